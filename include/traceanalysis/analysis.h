@@ -1,0 +1,52 @@
+/* Analyses. Each applies the filters, leaves its warnings on the input, and returns a table or a
+ * report that the caller frees. docs/programs.md lists every column.
+ */
+#ifndef TRACEANALYSIS_ANALYSIS_H
+#define TRACEANALYSIS_ANALYSIS_H
+
+#include <traceanalysis/input.h>
+#include <traceanalysis/report.h>
+
+TRA_BEGIN_DECLS
+
+/** Lists every span, nested, or with the "table" option the samples or the metadata. */
+TRA_API tra_error *tra_input_list_events(tra_input *input, const tra_options *options,
+                                         tra_table **table);
+
+/** Lists the "top" (default 20) spans by "sort": the longest, the earliest, or those with the
+ *  largest value of a numeric argument. Memory follows "top", not the input; depth is null. */
+TRA_API tra_error *tra_input_rank_events(tra_input *input, const tra_options *options,
+                                         tra_table **table);
+
+/** Gives statistics per group of spans. Options: by, sort, top, percentiles, across, mergeable. */
+TRA_API tra_error *tra_input_summarize(tra_input *input, const tra_options *options,
+                                       tra_table **table);
+
+/** Merges `count` summaries of distinct parts into exactly the summary of them all. Each is the
+ *  JSON rendering of a summary made with "mergeable" and the same "by" as `options`, and without
+ *  top, percentiles or across. Options: by, sort, top, mergeable. */
+TRA_API tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
+                                             const tra_options *options, tra_table **table);
+
+/** Compares two inputs group by group. Tables: changes, overview. Options: by, top, fail-above. */
+TRA_API tra_error *tra_input_compare(tra_input *before, tra_input *after,
+                                     const tra_options *options, tra_report **report);
+
+/** Credits sampled metrics to the kernels that were running. Tables: metrics, kernels. Options:
+ *  metric, plots, skew, device-map, weighting, table, top. */
+TRA_API tra_error *tra_input_correlate(tra_input *input, const tra_options *options,
+                                       tra_report **report);
+
+/** Tells why a build is slow, from Clang's traces and a ninja log; either alone will do.
+ *  Options: run, explain, table, top. */
+TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *options,
+                                           tra_report **report);
+
+/** Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps.
+ *  Options: table, top. */
+TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
+                                         tra_report **report);
+
+TRA_END_DECLS
+
+#endif

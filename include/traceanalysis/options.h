@@ -1,0 +1,138 @@
+/* Options: one handle of named settings, taken by every reader, analysis and writer.
+ *
+ * Each call uses the options that concern it and ignores the rest. The names are also the
+ * programs' flags. A DURATION is a number with a unit (ns, us, ms, s, min, h), or bare
+ * nanoseconds. A BOOL is 1, 0, true or false. In a GLOB, `*` matches any bytes, `?` one
+ * character, and a backslash makes the next one literal. Setting a repeatable option adds to it.
+ */
+#ifndef TRACEANALYSIS_OPTIONS_H
+#define TRACEANALYSIS_OPTIONS_H
+
+#include <traceanalysis/error.h>
+
+TRA_BEGIN_DECLS
+
+typedef struct tra_options tra_options;
+
+/* Reading */
+
+/** Threads to work on; 0 means one per core. Default 1. Results never depend on it. */
+#define TRA_OPTION_THREADS "threads"
+/** BOOL. Fail, rather than warn, when damage or an unusable event would lose data. */
+#define TRA_OPTION_STRICT "strict"
+/** GLOB, repeatable. In a folder, read only files whose name or relative path matches. */
+#define TRA_OPTION_FILES "files"
+/** BOOL. Make a reader hold one part at a time, to give depth, parent and the overlaps flag. */
+#define TRA_OPTION_NESTING "nesting"
+/** BOOL. Keep the spans' arguments in readers, loaded traces and timelines. Default true. */
+#define TRA_OPTION_ARGUMENTS "arguments"
+/** The deepest JSON nesting accepted. Default 1024. */
+#define TRA_OPTION_MAX_DEPTH "max-depth"
+/** The longest string or line accepted, in bytes. Default 64 MiB. */
+#define TRA_OPTION_MAX_STRING "max-string"
+/** The JSON scanner: auto (default), portable (no vector code) or off (yajl alone). */
+#define TRA_OPTION_SCANNER "scanner"
+/** Which run of a ninja log to read: a number from 1, last (default) or all. */
+#define TRA_OPTION_RUN "run"
+/** DURATION of one hardware cycle in a cycle dump. Default 1 ns. */
+#define TRA_OPTION_CLOCK_PERIOD "clock-period"
+/** GLOB, repeatable. OTF2 locations to pair as queues, whatever their declared type. */
+#define TRA_OPTION_QUEUE_TRACK "queue-track"
+/** GLOB, repeatable. OTF2 locations to pair as stacks, whatever their declared type. */
+#define TRA_OPTION_STACK_TRACK "stack-track"
+/** BOOL. Replace libotf2's process-wide error callback, which prints, with a silent one. Default
+ *  true. A host that uses libotf2 itself sets false on every call to keep its own. */
+#define TRA_OPTION_OTF2_ERROR_HOOK "otf2-error-hook"
+
+/* Filters. Nesting is worked out before they apply. */
+
+/** GLOB, repeatable. Keep spans, and samples of metrics, with a matching name. */
+#define TRA_OPTION_NAME "name"
+/** BOOL. Keep Clang's template events, as if each of their names were given to "name". */
+#define TRA_OPTION_TEMPLATES "templates"
+/** region, marker, kernel, copy, command or summary; repeatable. Default: all but summary. */
+#define TRA_OPTION_KIND "kind"
+/** GLOB, repeatable. Keep spans with a matching category. */
+#define TRA_OPTION_CATEGORY "category"
+/** GLOB, repeatable. Keep spans on tracks with a matching name. */
+#define TRA_OPTION_TRACK "track"
+/** DURATION. Keep spans at least this long. */
+#define TRA_OPTION_MIN_DURATION "min-duration"
+/** DURATION on the file's own clock: the start of the time window. */
+#define TRA_OPTION_FROM "from"
+/** DURATION on the file's own clock: the end of the time window, itself excluded. */
+#define TRA_OPTION_TO "to"
+/** GLOB, repeatable. Narrow each file's window to the times when a span of this name is open. */
+#define TRA_OPTION_WITHIN "within"
+
+/* Results */
+
+/** The one table to produce: of a report, or spans, samples or metadata from a reader. */
+#define TRA_OPTION_TABLE "table"
+/** The most rows a table gets; 0 (default) means all. */
+#define TRA_OPTION_TOP "top"
+/** The column to order by. For ranking: duration (default), start or an argument's name. */
+#define TRA_OPTION_SORT "sort"
+/** Keys to group by, comma-separated: name (default), detail, category, kind, track, process,
+ *  file, stack. A comparison also takes one of unit, template, template_set, function,
+ *  function_set, pass and header. */
+#define TRA_OPTION_BY "by"
+/** BOOL. Add p50_ns, p95_ns and p99_ns to a summary. */
+#define TRA_OPTION_PERCENTILES "percentiles"
+/** process or track. Add to a summary how evenly each group is spread over them. */
+#define TRA_OPTION_ACROSS "across"
+/** BOOL. Add to a summary the exact column that tra_table_merge_summaries() needs. */
+#define TRA_OPTION_MERGEABLE "mergeable"
+/** A percentage, such as 5%: the growth that a comparison reports as exceeded. */
+#define TRA_OPTION_FAIL_ABOVE "fail-above"
+/** GLOB, repeatable. Templates, sets or headers that a build report drills down into. */
+#define TRA_OPTION_EXPLAIN "explain"
+
+/* Correlation */
+
+/** NAME, NAME:counter, NAME:gauge or NAME:cumulative; repeatable. Default: every metric. */
+#define TRA_OPTION_METRIC "metric"
+/** The path of a JSON object that names the "counter", "stretch" and "freq" metrics. */
+#define TRA_OPTION_PLOTS "plots"
+/** DURATION, maybe negative, added to the time of every sample. */
+#define TRA_OPTION_SKEW "skew"
+/** GPU=DEVICE, comma-separated and repeatable: which sampled device each GPU is. */
+#define TRA_OPTION_DEVICE_MAP "device-map"
+/** time (default) weighs a gauge by how long it held; samples counts each row once. */
+#define TRA_OPTION_WEIGHTING "weighting"
+
+/* Output */
+
+/** How tables are written: text (default), csv or json. */
+#define TRA_OPTION_FORMAT "format"
+/** The columns of a terminal that text must fit; 0 (default) shortens nothing. */
+#define TRA_OPTION_WIDTH "width"
+/** perfetto, chrome, html or folded. Default: by the output's extension. */
+#define TRA_OPTION_TIMELINE "timeline"
+/** BOOL. Keep link and archive steps in a compile timeline. */
+#define TRA_OPTION_INCLUDE_LINKING "include-linking"
+
+/** Told how far the work has come, in bytes of input; `total` is 0 when unknown. Returns non-zero
+ *  to cancel. It runs on the thread that called the library, a few times a second. */
+typedef int32_t (*tra_progress_fn)(void *context, int64_t done, int64_t total);
+
+/** Makes options that hold the defaults. The caller frees them. */
+TRA_API tra_error *tra_options_new(tra_options **options);
+
+/** Sets the option `name` from text, which is copied. An unknown name or a bad value is an error
+ *  that leaves the options as they were. */
+TRA_API tra_error *tra_options_set(tra_options *options, const char *name, const char *value);
+
+/** Sets a number, BOOL or DURATION (in nanoseconds). */
+TRA_API tra_error *tra_options_set_int(tra_options *options, const char *name, int64_t value);
+
+/** Sets the progress callback, or clears it with NULL. `context` must outlive the calls and
+ *  readers that use these options. */
+TRA_API tra_error *tra_options_set_progress(tra_options *options, tra_progress_fn callback,
+                                            void *context);
+
+TRA_API void tra_options_free(tra_options *options);
+
+TRA_END_DECLS
+
+#endif

@@ -1,0 +1,39 @@
+/* Readers: pull an input's events one at a time, or a batch at a time as tables.
+ *
+ * By default a reader keeps flat memory and yields spans as they complete. With the "nesting" or
+ * "track" option it holds one part, and yields each track's spans in order of their start. The
+ * "table" option narrows it to spans, samples or metadata, and "top" ends it early.
+ */
+#ifndef TRACEANALYSIS_READER_H
+#define TRACEANALYSIS_READER_H
+
+#include <traceanalysis/input.h>
+
+TRA_BEGIN_DECLS
+
+typedef struct tra_reader tra_reader;
+
+/** Opens a reader, which the caller frees. It does not need `input` afterwards. */
+TRA_API tra_error *tra_reader_open(tra_input *input, const tra_options *options,
+                                   tra_reader **reader);
+
+/** Gives the next span or sample, or NULL at the end. The event is the reader's, and lives until
+ *  the next call on it. After a failure the reader can only be freed or asked for diagnostics. */
+TRA_API tra_error *tra_reader_next_event(tra_reader *reader, const tra_event **event);
+
+/** Gives the next rows of the "table" option (default spans), or NULL at the end. The caller
+ *  frees the table, which may outlive the reader. */
+TRA_API tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table);
+
+/** Writes all remaining rows to `stream` as one table, by the options format and width that the
+ *  reader was opened with. CSV and JSON are written batch by batch. */
+TRA_API tra_error *tra_reader_write(tra_reader *reader, FILE *stream);
+
+/** As tra_input_list_diagnostics(), for what this reader has read so far. */
+TRA_API tra_error *tra_reader_list_diagnostics(const tra_reader *reader, tra_table **diagnostics);
+
+TRA_API void tra_reader_free(tra_reader *reader);
+
+TRA_END_DECLS
+
+#endif

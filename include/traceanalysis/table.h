@@ -1,0 +1,51 @@
+/* Tables: the result of every analysis. Immutable, with named, typed, nullable columns.
+ *
+ * Later releases may add columns anywhere, so look them up by name.
+ */
+#ifndef TRACEANALYSIS_TABLE_H
+#define TRACEANALYSIS_TABLE_H
+
+#include <traceanalysis/options.h>
+
+#include <stdio.h>
+
+TRA_BEGIN_DECLS
+
+typedef struct tra_table tra_table;
+
+TRA_API int64_t tra_table_row_count(const tra_table *table);
+
+TRA_API int32_t tra_table_column_count(const tra_table *table);
+
+/** The column's name, which lives with the table; NULL if there is no such column. */
+TRA_API const char *tra_table_column_name(const tra_table *table, int32_t column);
+
+/** TRA_TYPE_INT, TRA_TYPE_REAL or TRA_TYPE_TEXT; TRA_TYPE_NULL if there is no such column. */
+TRA_API int32_t tra_table_column_type(const tra_table *table, int32_t column);
+
+/** Reads a cell of an integer column. A null reads as TRA_NULL_INT. */
+TRA_API tra_error *tra_table_get_int(const tra_table *table, int64_t row, const char *column,
+                                     int64_t *value);
+
+/** Reads a cell of a real or integer column. A null reads as NaN. */
+TRA_API tra_error *tra_table_get_real(const tra_table *table, int64_t row, const char *column,
+                                      double *value);
+
+/** Reads a cell of a text column: the trace's own bytes, NUL-terminated, living with the table.
+ *  A null reads as NULL. `size` may be NULL; it tells of text that holds a NUL itself. */
+TRA_API tra_error *tra_table_get_text(const tra_table *table, int64_t row, const char *column,
+                                      const char **text, size_t *size);
+
+/** Writes the table to `stream` and flushes it. Options: format, width, top. */
+TRA_API tra_error *tra_table_write(const tra_table *table, const tra_options *options,
+                                   FILE *stream);
+
+/** As tra_table_write(), into UTF-8 text that the caller frees with tra_text_free(). */
+TRA_API tra_error *tra_table_render(const tra_table *table, const tra_options *options,
+                                    char **text);
+
+TRA_API void tra_table_free(tra_table *table);
+
+TRA_END_DECLS
+
+#endif

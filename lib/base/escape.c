@@ -1,0 +1,145 @@
+#include "base/escape.h"
+
+#include <inttypes.h>
+
+#define REPLACEMENT TRA_TEXT("\xEF\xBF\xBD")
+
+size_t tra_utf8_character_size(tra_text text)
+{
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    if (text.size == 0)
+        return 0;
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xC2 || bytes[0] > 0xF4)
+        return 0;
+    size_t size = bytes[0] < 0xE0 ? 2 : bytes[0] < 0xF0 ? 3 : 4;
+    if (text.size < size)
+        return 0;
+    /* The second byte's range rules out overlong forms, surrogates and values past U+10FFFF. */
+    unsigned char low = bytes[0] == 0xE0 ? 0xA0 : bytes[0] == 0xF0 ? 0x90 : 0x80;
+    unsigned char high = bytes[0] == 0xED ? 0x9F : bytes[0] == 0xF4 ? 0x8F : 0xBF;
+    if (bytes[1] < low || bytes[1] > high)
+        return 0;
+    for (size_t i = 2; i < size; i++)
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+    return size;
+}
+
+static size_t character_size_at(tra_text text, size_t at)
+{
+    return tra_utf8_character_size((tra_text){text.data + at, text.size - at});
+}
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static uint64_t word_at(tra_text text, size_t at)
+{
+    uint64_t word;
+    memcpy(&word, text.data + at, sizeof word);
+    return word;
+}
+
+static size_t valid_prefix(tra_text text)
+{
+    size_t at = 0;
+    while (at < text.size) {
+        size_t size = at + 8 <= text.size && !(word_at(text, at) & EACH_BYTE(0x80))
+                          ? 8
+                          : character_size_at(text, at);
+        if (size == 0)
+            break;
+        at += size;
+    }
+    return at;
+}
+
+bool tra_utf8_is_valid(tra_text text)
+{
+    return valid_prefix(text) == text.size;
+}
+
+void tra_escape_utf8(tra_buffer *out, tra_text text)
+{
+    while (text.size) {
+        size_t valid = valid_prefix(text);
+        tra_buffer_add(out, text.data, valid);
+        if (valid == text.size)
+            break;
+        tra_buffer_add_text(out, REPLACEMENT);
+        text = (tra_text){text.data + valid + 1, text.size - valid - 1};
+    }
+}
+
+static bool is_plain_json_word(uint64_t word)
+{
+    uint64_t quotes = word ^ EACH_BYTE('"'), backslashes = word ^ EACH_BYTE('\\');
+    return !(
+        (word | (word - EACH_BYTE(' ')) | (quotes - EACH_BYTE(1)) | (backslashes - EACH_BYTE(1))) &
+        EACH_BYTE(0x80));
+}
+
+static void add_json_escape(tra_buffer *out, unsigned char byte)
+{
+    if (byte >= 0x80)
+        tra_buffer_add_text(out, REPLACEMENT);
+    else if (byte == '"' || byte == '\\')
+        tra_buffer_add(out, (char[]){'\\', (char)byte}, 2);
+    else if (byte == '\n' || byte == '\t')
+        tra_buffer_add_string(out, byte == '\n' ? "\\n" : "\\t");
+    else
+        tra_buffer_format(out, "\\u%04x", byte);
+}
+
+void tra_escape_json(tra_buffer *out, tra_text text)
+{
+    tra_buffer_add_byte(out, '"');
+    size_t copied = 0;
+    for (size_t at = 0; at < text.size;) {
+        if (at + 8 <= text.size && is_plain_json_word(word_at(text, at))) {
+            at += 8;
+            continue;
+        }
+        unsigned char byte = (unsigned char)text.data[at];
+        size_t size = byte < ' ' || byte == '"' || byte == '\\' ? 0 : character_size_at(text, at);
+        at += size;
+        if (size == 0) {
+            tra_buffer_add(out, text.data + copied, at - copied);
+            add_json_escape(out, byte);
+            copied = ++at;
+        }
+    }
+    if (copied < text.size)
+        tra_buffer_add(out, text.data + copied, text.size - copied);
+    tra_buffer_add_byte(out, '"');
+}
+
+void tra_escape_terminal(tra_buffer *out, tra_text text)
+{
+    for (size_t at = 0; at < text.size;) {
+        const unsigned char *bytes = (const unsigned char *)text.data + at;
+        size_t size = character_size_at(text, at);
+        if (size == 0)
+            tra_buffer_add_text(out, REPLACEMENT);
+        else if (bytes[0] < ' ' || bytes[0] == 0x7F)
+            tra_buffer_format(out, "\\x%02x", bytes[0]);
+        else if (bytes[0] == 0xC2 && bytes[1] < 0xA0)
+            tra_buffer_format(out, "\\u%04x", bytes[1]);
+        else
+            tra_buffer_add(out, bytes, size);
+        at += size ? size : 1;
+    }
+}
+
+void tra_escape_place(tra_buffer *out, tra_place place)
+{
+    if (!place.path)
+        return;
+    tra_escape_terminal(out, tra_text_of(place.path));
+    if (place.line != TRA_NULL_INT)
+        tra_buffer_format(out, ":%" PRId64, place.line);
+    else if (place.offset != TRA_NULL_INT)
+        tra_buffer_format(out, ": byte %" PRId64, place.offset);
+    tra_buffer_add_string(out, ": ");
+}

@@ -1,0 +1,24 @@
+/* Making a trace's bytes safe for where they are going. Invalid UTF-8 becomes U+FFFD in all. */
+#ifndef TRA_BASE_ESCAPE_H
+#define TRA_BASE_ESCAPE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* The length of the valid UTF-8 character that starts `text`, or 0. */
+size_t tra_utf8_character_size(tra_text text);
+
+bool tra_utf8_is_valid(tra_text text);
+
+void tra_escape_utf8(tra_buffer *out, tra_text text);
+
+/* A JSON string, with its quotes. */
+void tra_escape_json(tra_buffer *out, tra_text text);
+
+/* Spells out control characters, which could drive a terminal. */
+void tra_escape_terminal(tra_buffer *out, tra_text text);
+
+/* "PATH: ", "PATH:LINE: " or "PATH: byte N: ", to start a message; nothing without a path. */
+void tra_escape_place(tra_buffer *out, tra_place place);
+
+#endif

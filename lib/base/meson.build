@@ -1,0 +1,16 @@
+library_sources += files(
+  'api.c',
+  'buffer.c',
+  'diagnostics.c',
+  'error.c',
+  'escape.c',
+  'glob.c',
+  'lines.c',
+  'map.c',
+  'number.c',
+  'output.c',
+  'pool.c',
+  'source.c',
+  'vector.c',
+  'workers.c',
+)

@@ -1,0 +1,74 @@
+/* A stable sort of indexes that takes linear time on input that is nearly in order. It is inlined
+ * so that the comparison is too. */
+#ifndef TRA_BASE_SORT_H
+#define TRA_BASE_SORT_H
+
+#include "base/common.h"
+
+#include <stdlib.h>
+
+/* Whether item `a` belongs strictly before item `b`. */
+typedef bool (*tra_before_fn)(const void *context, uint32_t a, uint32_t b);
+
+/* Merges the sorted runs [0, middle) and [middle, count); `spare` holds the second one. */
+static TRA_ALWAYS_INLINE void tra_sort_merge(uint32_t *items, size_t middle, size_t count,
+                                             uint32_t *spare, tra_before_fn before,
+                                             const void *context)
+{
+    /* Only the items that come before the end of the first run have to move. */
+    size_t right = 1;
+    while (middle + right < count && before(context, items[middle + right], items[middle - 1]))
+        right++;
+    memcpy(spare, items + middle, right * sizeof *items);
+    for (size_t left = middle; right;) {
+        if (left && before(context, spare[right - 1], items[left - 1])) {
+            items[left + right - 1] = items[left - 1];
+            left--;
+        } else {
+            items[left + right - 1] = spare[right - 1];
+            right--;
+        }
+    }
+}
+
+/* False when out of memory; the items are then in some other order. */
+TRA_CHECKED static TRA_ALWAYS_INLINE bool
+tra_sort_indexes(uint32_t *items, size_t count, tra_before_fn before, const void *context)
+{
+    enum {
+        RUN = 8
+    };
+    for (size_t i = 1; i < count; i++) {
+        uint32_t item = items[i];
+        size_t at = i;
+        for (; at % RUN && before(context, item, items[at - 1]); at--)
+            items[at] = items[at - 1];
+        items[at] = item;
+    }
+    uint32_t *spare = NULL;
+    for (size_t width = RUN; width < count; width *= 2) {
+        for (size_t first = 0; first + width < count; first += 2 * width) {
+            if (!before(context, items[first + width], items[first + width - 1]))
+                continue;
+            if (!spare)
+                spare = malloc((count / 2 + 1) * sizeof *spare);
+            if (!spare)
+                return false;
+            size_t size = count - first < 2 * width ? count - first : 2 * width;
+            tra_sort_merge(items + first, width, size, spare, before, context);
+        }
+    }
+    free(spare);
+    return true;
+}
+
+/* The indexes 0 to count - 1, to be freed; NULL when out of memory. */
+static inline uint32_t *tra_indexes_up_to(size_t count)
+{
+    uint32_t *items = calloc(count + 1, sizeof *items);
+    for (size_t i = 0; items && i < count; i++)
+        items[i] = (uint32_t)i;
+    return items;
+}
+
+#endif

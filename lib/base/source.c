@@ -1,0 +1,354 @@
+#include "base/source.h"
+
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    CHUNK_BYTES = 64 * 1024,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+};
+
+struct tra_stream {
+    tra_source *source;
+    int descriptor;
+    int64_t position;
+    bool peeks;       /* must leave a pipe as it is */
+    bool has_started; /* the compression is known */
+    bool is_gzip, in_member, has_ended;
+    const char *damage;
+    z_stream inflater;
+    unsigned char *stored; /* compressed bytes on their way to the inflater */
+    size_t stored_capacity;
+};
+
+static tra_source *new_source(tra_source_type type, const char *name, int64_t size)
+{
+    tra_source *source = malloc(sizeof *source);
+    char *copy = strdup(name);
+    if (!source || !copy) {
+        free(source);
+        free(copy);
+        return NULL;
+    }
+    *source = (tra_source){.references = 1, .type = type, .name = copy, .size = size};
+    return source;
+}
+
+tra_source *tra_source_from_file(const char *path, int64_t size)
+{
+    return new_source(TRA_SOURCE_PATH, path, size);
+}
+
+tra_source *tra_source_from_memory(const char *name, tra_text memory)
+{
+    tra_source *source = new_source(TRA_SOURCE_MEMORY, name, (int64_t)memory.size);
+    if (source)
+        source->memory = memory;
+    return source;
+}
+
+tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool owned,
+                                      tra_source **source)
+{
+    struct stat status;
+    tra_error *error = fstat(descriptor, &status) ? tra_error_system(name, "read", errno) : NULL;
+    *source = error ? NULL : new_source(TRA_SOURCE_PIPE, name, 0);
+    if (!*source) {
+        if (owned)
+            close(descriptor);
+        return error ? error : tra_error_memory();
+    }
+    (*source)->descriptor = descriptor;
+    (*source)->owns_descriptor = owned;
+    off_t start = S_ISREG(status.st_mode) ? lseek(descriptor, 0, SEEK_CUR) : -1;
+    if (start >= 0) {
+        (*source)->type = TRA_SOURCE_SEEKABLE;
+        (*source)->start = start;
+        (*source)->size = tra_max(status.st_size - start, 0);
+    }
+    return NULL;
+}
+
+tra_source *tra_source_share(tra_source *source)
+{
+    atomic_fetch_add(&source->references, 1);
+    return source;
+}
+
+void tra_source_release(tra_source *source)
+{
+    if (!source || atomic_fetch_sub(&source->references, 1) != 1)
+        return;
+    if (source->owns_descriptor)
+        close(source->descriptor);
+    tra_buffer_free(&source->peeked);
+    free(source->name);
+    free(source);
+}
+
+/* Reads at `offset`, or from where a pipe stands if that is negative. */
+static tra_error *read_descriptor(const char *name, int descriptor, int64_t offset, void *into,
+                                  size_t capacity, size_t *size)
+{
+    for (;;) {
+        ssize_t got = offset < 0 ? read(descriptor, into, capacity)
+                                 : pread(descriptor, into, capacity, offset);
+        *size = got < 0 ? 0 : (size_t)got;
+        if (got >= 0)
+            return NULL;
+        if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, -1);
+        else if (errno != EINTR)
+            return tra_error_system(name, "read", errno);
+    }
+}
+
+static size_t copy_from(tra_text bytes, int64_t position, void *into, size_t capacity)
+{
+    size_t size = (size_t)tra_min(tra_max((int64_t)bytes.size - position, 0), (int64_t)capacity);
+    if (size)
+        memcpy(into, bytes.data + position, size);
+    return size;
+}
+
+static tra_error *read_stored(tra_stream *stream, void *into, size_t capacity, size_t *size)
+{
+    const tra_source *source = stream->source;
+    if (source->type == TRA_SOURCE_MEMORY) {
+        *size = copy_from(source->memory, stream->position, into, capacity);
+    } else if (source->type != TRA_SOURCE_PIPE) {
+        TRA_TRY(read_descriptor(source->name, stream->descriptor, source->start + stream->position,
+                                into, capacity, size));
+    } else {
+        *size = copy_from(tra_buffer_text(&source->peeked), stream->position, into, capacity);
+        if (*size == 0 && !stream->peeks && source->peeked.size == CHUNK_BYTES)
+            TRA_TRY(read_descriptor(source->name, stream->descriptor, -1, into, capacity, size));
+    }
+    stream->position += (int64_t)*size;
+    return NULL;
+}
+
+static tra_error *peek_pipe(tra_source *source)
+{
+    tra_buffer *peeked = &source->peeked;
+    if (source->is_drained)
+        return tra_error_new(
+            TRA_ERROR_IO, tra_in_file(source->name),
+            "a pipe can be read only once: load it into a trace, or save it first");
+    if (!tra_buffer_reserve(peeked, CHUNK_BYTES - peeked->size))
+        return tra_error_memory();
+    while (!source->has_peeked) {
+        size_t size;
+        TRA_TRY(read_descriptor(source->name, source->descriptor, -1, peeked->data + peeked->size,
+                                CHUNK_BYTES - peeked->size, &size));
+        peeked->size += size;
+        source->has_peeked = size == 0 || peeked->size == CHUNK_BYTES;
+    }
+    return NULL;
+}
+
+static tra_error *open_stream(tra_source *source, bool peeks, tra_stream **stream)
+{
+    *stream = NULL;
+    if (source->type == TRA_SOURCE_PIPE) {
+        TRA_TRY(peek_pipe(source));
+        source->is_drained = !peeks;
+    }
+    tra_stream *opened = malloc(sizeof *opened);
+    if (!opened)
+        return tra_error_memory();
+    *opened = (tra_stream){.source = source, .descriptor = source->descriptor, .peeks = peeks};
+    if (source->type == TRA_SOURCE_PATH) {
+        opened->descriptor = open(source->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        if (opened->descriptor < 0) {
+            tra_error *error = tra_error_system(source->name, "open", errno);
+            free(opened);
+            return error;
+        }
+    }
+    *stream = opened;
+    return NULL;
+}
+
+tra_error *tra_stream_open(tra_source *source, tra_stream **stream)
+{
+    return open_stream(source, false, stream);
+}
+
+/* The first read went to the caller's buffer; if it is gzip, it becomes the inflater's input. */
+static tra_error *start_gzip(tra_stream *stream, const char *first, size_t size)
+{
+    stream->stored_capacity = size > CHUNK_BYTES ? size : CHUNK_BYTES;
+    stream->stored = malloc(stream->stored_capacity);
+    if (!stream->stored || inflateInit2(&stream->inflater, GZIP_WINDOW_BITS) != Z_OK)
+        return tra_error_memory();
+    memcpy(stream->stored, first, size);
+    stream->inflater.next_in = stream->stored;
+    stream->inflater.avail_in = (uInt)size;
+    stream->is_gzip = true;
+    return NULL;
+}
+
+static tra_error *inflate_step(tra_stream *stream)
+{
+    z_stream *inflater = &stream->inflater;
+    if (inflater->avail_in == 0) {
+        size_t size;
+        TRA_TRY(read_stored(stream, stream->stored, stream->stored_capacity, &size));
+        inflater->next_in = stream->stored;
+        inflater->avail_in = (uInt)size;
+    }
+    /* Members may follow one another, and zeros may pad the last. */
+    if (!stream->in_member && (inflater->avail_in == 0 || *inflater->next_in == 0)) {
+        stream->has_ended = true;
+        return NULL;
+    }
+    int status = inflate(inflater, Z_NO_FLUSH);
+    stream->in_member = status != Z_STREAM_END;
+    if (status == Z_MEM_ERROR)
+        return tra_error_memory();
+    if (status == Z_STREAM_END) {
+        inflateReset(inflater);
+    } else if (status != Z_OK) {
+        stream->has_ended = true;
+        stream->damage = status == Z_BUF_ERROR
+                             ? "the gzip data is cut short"
+                             : "the gzip data is corrupt, so what was read from it may be wrong";
+    }
+    return NULL;
+}
+
+tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity, size_t *size)
+{
+    *size = 0;
+    if (capacity > INT_MAX)
+        capacity = INT_MAX;
+    if (!stream->is_gzip) {
+        TRA_TRY(read_stored(stream, into, capacity, size));
+        bool starts_gzip = !stream->has_started &&
+                           tra_text_starts_with((tra_text){into, *size}, TRA_TEXT("\x1F\x8B"));
+        stream->has_started = true;
+        if (!starts_gzip)
+            return NULL;
+        TRA_TRY(start_gzip(stream, into, *size));
+    }
+    stream->inflater.next_out = (unsigned char *)into;
+    stream->inflater.avail_out = (uInt)capacity;
+    while (!stream->has_ended && stream->inflater.avail_out == capacity)
+        TRA_TRY(inflate_step(stream));
+    *size = capacity - stream->inflater.avail_out;
+    return NULL;
+}
+
+const char *tra_stream_damage(const tra_stream *stream)
+{
+    return stream->damage;
+}
+
+int64_t tra_stream_position(const tra_stream *stream)
+{
+    return stream->position;
+}
+
+void tra_stream_close(tra_stream *stream)
+{
+    if (!stream)
+        return;
+    if (stream->source->type == TRA_SOURCE_PATH)
+        close(stream->descriptor);
+    if (stream->is_gzip)
+        inflateEnd(&stream->inflater);
+    free(stream->stored);
+    free(stream);
+}
+
+tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity, size_t *size,
+                           bool *is_gzip)
+{
+    tra_stream *stream;
+    TRA_TRY(open_stream(source, true, &stream));
+    tra_error *error = NULL;
+    *size = 0;
+    for (size_t got = 1; !error && got && *size < capacity; *size += got)
+        error = tra_stream_read(stream, into + *size, capacity - *size, &got);
+    *is_gzip = stream->is_gzip;
+    if (!error && *size == 0 && stream->damage)
+        error = tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(source->name), "%s", stream->damage);
+    tra_stream_close(stream);
+    return error;
+}
+
+static tra_error *copy_stream(tra_stream *stream, bool decompress, const char *path, int descriptor)
+{
+    char *chunk = malloc(CHUNK_BYTES);
+    tra_error *error = chunk ? NULL : tra_error_memory();
+    for (size_t size = 1; chunk && !error && size;) {
+        error = decompress ? tra_stream_read(stream, chunk, CHUNK_BYTES, &size)
+                           : read_stored(stream, chunk, CHUNK_BYTES, &size);
+        if (!error)
+            error = tra_write_all(path, descriptor, (tra_text){chunk, size});
+    }
+    free(chunk);
+    if (!error && stream->damage)
+        error = tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(stream->source->name), "%s",
+                              stream->damage);
+    return error;
+}
+
+/* On success the caller owns `path` and `descriptor`. */
+static tra_error *spool(tra_source *source, bool decompress, tra_buffer *path, int *descriptor)
+{
+    const char *folder = getenv("TMPDIR");
+    tra_buffer_format(path, "%s/traceanalysis-XXXXXX", folder && *folder ? folder : "/tmp");
+    *descriptor = path->failed ? -1 : mkostemp(path->data, O_CLOEXEC);
+    tra_stream *stream = NULL;
+    tra_error *error = path->failed      ? tra_error_memory()
+                       : *descriptor < 0 ? tra_error_system(path->data, "create", errno)
+                                         : tra_stream_open(source, &stream);
+    if (stream)
+        error = copy_stream(stream, decompress, path->data, *descriptor);
+    tra_stream_close(stream);
+    if (error && *descriptor >= 0) {
+        close(*descriptor);
+        unlink(path->data);
+    }
+    if (error)
+        tra_buffer_free(path);
+    return error;
+}
+
+tra_error *tra_source_keep(tra_source *source)
+{
+    if (source->type != TRA_SOURCE_PIPE)
+        return NULL;
+    tra_buffer path = {0};
+    int descriptor;
+    TRA_TRY(spool(source, false, &path, &descriptor));
+    unlink(tra_buffer_string(&path));
+    tra_buffer_free(&path);
+    if (source->owns_descriptor)
+        close(source->descriptor);
+    source->type = TRA_SOURCE_SEEKABLE;
+    source->descriptor = descriptor;
+    source->owns_descriptor = true;
+    source->size = lseek(descriptor, 0, SEEK_END);
+    return NULL;
+}
+
+tra_error *tra_source_copy_out(tra_source *source, char **path)
+{
+    tra_buffer name = {0};
+    int descriptor;
+    TRA_TRY(spool(source, true, &name, &descriptor));
+    close(descriptor);
+    *path = name.data;
+    return NULL;
+}

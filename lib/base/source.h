@@ -1,0 +1,68 @@
+/* Byte sources: a file, memory or a descriptor, read as a stream that undoes gzip. */
+#ifndef TRA_BASE_SOURCE_H
+#define TRA_BASE_SOURCE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <stdatomic.h>
+
+typedef enum tra_source_type {
+    TRA_SOURCE_PATH,
+    TRA_SOURCE_MEMORY,
+    TRA_SOURCE_SEEKABLE, /* a descriptor that can be read again */
+    TRA_SOURCE_PIPE,
+} tra_source_type;
+
+/* Reference-counted, since readers outlive the input that named the source. */
+typedef struct tra_source {
+    atomic_size_t references;
+    tra_source_type type;
+    char *name;        /* for messages; also the path of a TRA_SOURCE_PATH */
+    int64_t size;      /* as stored; 0 if unknown */
+    tra_text memory;   /* TRA_SOURCE_MEMORY */
+    int descriptor;    /* TRA_SOURCE_SEEKABLE and _PIPE */
+    int64_t start;     /* TRA_SOURCE_SEEKABLE */
+    tra_buffer peeked; /* the first bytes of a pipe */
+    bool owns_descriptor, has_peeked, is_drained;
+} tra_source;
+
+/* `size` is that of the regular file at `path`. NULL when out of memory, like the next. */
+tra_source *tra_source_from_file(const char *path, int64_t size);
+tra_source *tra_source_from_memory(const char *name, tra_text memory);
+
+/* An owned descriptor is closed with the source, or at once on failure. */
+TRA_CHECKED tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool owned,
+                                                  tra_source **source);
+
+tra_source *tra_source_share(tra_source *source);
+void tra_source_release(tra_source *source);
+
+/* Reads the first bytes, decompressed, without using up a pipe. Fewer only if it is shorter. */
+TRA_CHECKED tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity,
+                                       size_t *size, bool *is_gzip);
+
+/* Moves a pipe's bytes into an unnamed temporary file, so that they can be read many times. */
+TRA_CHECKED tra_error *tra_source_keep(tra_source *source);
+
+/* Writes the decompressed bytes to a new temporary file, for libraries that need a path. The caller
+ * unlinks and frees `path`. */
+TRA_CHECKED tra_error *tra_source_copy_out(tra_source *source, char **path);
+
+typedef struct tra_stream tra_stream;
+
+TRA_CHECKED tra_error *tra_stream_open(tra_source *source, tra_stream **stream);
+
+/* Reads up to `capacity` bytes; `size` is 0 only at the end. Broken gzip data ends the stream. */
+TRA_CHECKED tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity,
+                                       size_t *size);
+
+/* After the end: what was wrong with the compression, or NULL. */
+const char *tra_stream_damage(const tra_stream *stream);
+
+/* How many stored bytes have been read. */
+int64_t tra_stream_position(const tra_stream *stream);
+
+void tra_stream_close(tra_stream *stream);
+
+#endif

@@ -1,0 +1,20 @@
+/* Running one function on several threads. */
+#ifndef TRA_BASE_WORKERS_H
+#define TRA_BASE_WORKERS_H
+
+#include "base/common.h"
+
+typedef void (*tra_worker_fn)(void *context, size_t worker);
+
+/* The cores this process may use; at least 1. */
+size_t tra_core_count(void);
+
+/* Runs `work` as workers 0 to count - 1 and waits for them. Worker 0 is the calling thread. Threads
+ * that cannot be started are done without, so workers must take their work from a shared queue. */
+void tra_workers_run(size_t count, tra_worker_fn work, void *context);
+
+/* Runs `task` once for each number below `task_count`, on up to `threads` threads. */
+void tra_workers_share(size_t threads, size_t task_count,
+                       void (*task)(void *context, size_t number), void *context);
+
+#endif

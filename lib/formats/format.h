@@ -1,0 +1,106 @@
+/* The interface behind which every format is read. read/detect.c lists the formats. */
+#ifndef TRA_FORMATS_FORMAT_H
+#define TRA_FORMATS_FORMAT_H
+
+#include "base/diagnostics.h"
+#include "base/source.h"
+#include "model/options.h"
+#include "model/trace.h"
+
+enum {
+    /* How much of a file recognize() sees. */
+    TRA_HEAD_BYTES = 4096,
+    /* About how many events one step should add. */
+    TRA_BATCH_EVENTS = 4096,
+};
+
+/* What the consumer will look at. A decoder may leave out the rest, and should where that is
+ * faster. */
+enum tra_want {
+    TRA_WANT_SPANS = 1,
+    TRA_WANT_DETAILS = 2,
+    TRA_WANT_ARGUMENTS = 4,
+    TRA_WANT_LINKS = 8,
+    TRA_WANT_SAMPLES = 16,
+    TRA_WANT_ALL = 31,
+};
+
+typedef struct tra_format tra_format;
+
+/* One file, archive or database of an input. */
+typedef struct tra_file {
+    const char *name;
+    tra_source *source;
+    const tra_format *format;
+    bool is_gzip;
+    /* What the file's parts have in common: set by list_parts(), and released after the last part.
+     * Parts on different threads use it at once. */
+    void *shared;
+    /* In place of a source: a file of a trace in memory. */
+    const tra_trace *trace;
+    uint32_t trace_file;
+} tra_file;
+
+/* What can be decoded on its own. All the spans of a track are in one part, unless it is a slice.
+ */
+typedef struct tra_part {
+    const char *label; /* for people, or NULL; static or owned by `shared` */
+    int64_t bytes;     /* roughly its share of the file, for progress */
+    int64_t key[4];    /* the format's own */
+    bool is_slice;     /* a range of the rows of queues or samples */
+} tra_part;
+
+typedef struct tra_listing {
+    tra_file *file;
+    const tra_options *options;
+    bool may_slice; /* into pieces whose size does not depend on the number of threads */
+    tra_diagnostics *diagnostics;
+    TRA_VECTOR(tra_part) parts;
+} tra_listing;
+
+typedef struct tra_decoding {
+    tra_file *file;
+    const tra_part *part;
+    const tra_options *options;
+    uint32_t wants; /* tra_want bits */
+    uint32_t kinds; /* a track may be left out if it has none of these kinds */
+    /* The trace keeps every event until the part ends. Otherwise its spans, samples and texts may
+     * be cleared between steps, so a decoder holds no ids of texts across them. */
+    bool is_held;
+    tra_trace *trace; /* holds file 0 already; a file's metadata goes in its first part */
+    tra_diagnostics *diagnostics;
+
+    /* Set by the decoder. */
+    int64_t bytes_done; /* of the part's bytes */
+    bool has_events;    /* only needed when events are left out: the file is not empty */
+    bool is_done;       /* the tracks and the file's origin are now final */
+} tra_decoding;
+
+/* Damage that leaves earlier events whole is a diagnostic, not an error. TRA_ERROR_FORMAT means
+ * "not a trace after all": inside a folder such a file is skipped. */
+struct tra_format {
+    const char *name;
+    /* Judges the first bytes, decompressed and past any byte-order mark. */
+    bool (*recognize)(tra_text head);
+    /* Optional. Whether an entry of a folder belongs to a file beside it, and is to be passed over.
+     */
+    bool (*is_companion)(const char *path, bool is_folder);
+    /* Optional: by default a file is one part. The list depends only on the file and `may_slice`.
+     */
+    tra_error *(*list_parts)(tra_listing *listing);
+    /* Optional. Also called if list_parts() fails after setting `shared`. */
+    void (*release)(void *shared);
+    /* close() is called on whatever it stores in `decoder`, even if it fails. */
+    tra_error *(*open)(tra_decoding *decoding, void **decoder);
+    /* Adds about a batch of events, or sets `is_done`, or both. It must not take long, since work
+     * is cancelled between steps. */
+    tra_error *(*step)(void *decoder);
+    void (*close)(void *decoder);
+};
+
+static inline bool tra_wants(const tra_decoding *decoding, enum tra_want want)
+{
+    return (decoding->wants & want) != 0;
+}
+
+#endif

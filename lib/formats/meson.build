@@ -1,0 +1,6 @@
+subdir('cycles')
+subdir('json')
+subdir('memory')
+subdir('ninja')
+subdir('otf2')
+subdir('rocpd')

@@ -1,0 +1,13 @@
+library_sources += files(
+  'arguments.c',
+  'builder.c',
+  'filter.c',
+  'nesting.c',
+  'options.c',
+  'report.c',
+  'table.c',
+  'table_order.c',
+  'trace.c',
+  'transfer.c',
+  'window.c',
+)

@@ -1,0 +1,186 @@
+#include "model/nesting.h"
+
+#include "base/heap.h"
+#include "base/sort.h"
+
+typedef struct nesting {
+    tra_span *spans;
+    const tra_track *track;
+    uint32_t *order; /* the track's stretch */
+    size_t count;
+    tra_indexes stack;
+    tra_heap crossed_ends; /* of spans that left the stack while still running */
+    tra_overlap_count *overlaps;
+} nesting;
+
+static bool group_by_track(tra_trace *trace)
+{
+    size_t count = trace->spans.count;
+    if (!TRA_RESERVE(&trace->order, count + 1))
+        return false;
+    trace->order.count = count;
+    tra_track *tracks = trace->tracks.items;
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        tracks[i].count = 0;
+    for (size_t i = 0; i < count; i++)
+        tracks[trace->spans.items[i].track].count++;
+    for (size_t i = 0, first = 0; i < trace->tracks.count; i++) {
+        tracks[i].first = first;
+        first += tracks[i].count;
+        tracks[i].count = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        tra_track *track = &tracks[trace->spans.items[i].track];
+        trace->order.items[track->first + track->count++] = (uint32_t)i;
+    }
+    return true;
+}
+
+static inline bool before_in_time(const void *context, uint32_t left, uint32_t right)
+{
+    const nesting *self = context;
+    const tra_span *a = &self->spans[left], *b = &self->spans[right];
+    if (TRA_LIKELY(a->start != b->start))
+        return a->start < b->start;
+    int64_t longer_by = tra_span_length(a) - tra_span_length(b);
+    if (longer_by > self->track->slack_ns || longer_by < -self->track->slack_ns)
+        return longer_by > 0;
+    if (a->depth != b->depth)
+        return a->depth < b->depth;
+    return self->track->order == TRA_CHILDREN_FIRST ? left > right : left < right;
+}
+
+static inline bool is_shallower(const void *context, uint32_t left, uint32_t right)
+{
+    const nesting *self = context;
+    return self->spans[left].depth < self->spans[right].depth;
+}
+
+/* One backward pass through a stack. It turns spans stored as they completed into nesting order,
+ * and leaves alone those already in it, so that the sort after it has next to nothing to do. */
+static TRA_ALWAYS_INLINE bool lift_parents(nesting *self, tra_before_fn before)
+{
+    tra_indexes *stack = &self->stack;
+    size_t placed = self->count;
+    stack->count = 0;
+    for (size_t i = self->count; i-- > 0;) {
+        uint32_t span = self->order[i];
+        while (stack->count && !before(self, TRA_LAST(stack), span))
+            self->order[--placed] = stack->items[--stack->count];
+        if (!TRA_PUSH(stack, span))
+            return false;
+    }
+    while (stack->count)
+        self->order[--placed] = stack->items[--stack->count];
+    return true;
+}
+
+static void flag_overlap(nesting *self, uint32_t span)
+{
+    self->spans[span].flags |= TRA_FLAG_OVERLAPS;
+    if (!self->track->is_parallel && self->overlaps->spans++ == 0)
+        self->overlaps->first = span;
+}
+
+static void sweep_queue(nesting *self)
+{
+    int64_t busy_until = INT64_MIN;
+    for (size_t i = 0; i < self->count; i++) {
+        tra_span *span = &self->spans[self->order[i]];
+        span->depth = 0;
+        if (span->start < busy_until && span->start < span->end)
+            flag_overlap(self, self->order[i]);
+        busy_until = tra_max(busy_until, span->end);
+    }
+}
+
+static bool ends_by(const tra_span *span, int64_t end, int32_t slack)
+{
+    return span->end <= end || (uint64_t)span->end - (uint64_t)end <= (uint64_t)slack;
+}
+
+static tra_error *sweep_stack(nesting *self)
+{
+    tra_indexes *stack = &self->stack;
+    tra_heap *crossed = &self->crossed_ends;
+    int32_t slack = self->track->slack_ns;
+    stack->count = crossed->count = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        tra_span *span = &self->spans[self->order[i]];
+        for (; stack->count; stack->count--) {
+            int64_t end = self->spans[TRA_LAST(stack)].end;
+            if (span->start >= end)
+                continue;
+            if (ends_by(span, end, slack))
+                break;
+            if (!tra_heap_push(crossed, end, 0))
+                return tra_error_memory();
+        }
+        while (crossed->count && crossed->items[0].key <= span->start)
+            tra_heap_pop(crossed);
+        /* Crossing by no more than the rounding is not overlap. */
+        if (crossed->count && !ends_by(span, crossed->items[0].key, slack) &&
+            crossed->items[0].key - span->start > slack)
+            flag_overlap(self, self->order[i]);
+        if (stack->count > TRA_DEEPEST)
+            return tra_error_new(TRA_ERROR_LIMIT, TRA_NOWHERE, "spans nest over %d deep",
+                                 TRA_DEEPEST);
+        span->depth = (uint32_t)stack->count;
+        if (!TRA_PUSH(stack, self->order[i]))
+            return tra_error_memory();
+    }
+    return NULL;
+}
+
+/* Keeps a walk by depth safe even if an ancestor was dropped as unusable. */
+static void close_depth_gaps(nesting *self)
+{
+    uint32_t deepest = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        tra_span *span = &self->spans[self->order[i]];
+        if (span->depth > deepest)
+            span->depth = deepest;
+        deepest = span->depth + 1;
+    }
+}
+
+static tra_error *nest_track(nesting *self, bool skip_queues)
+{
+    bool is_queue = self->track->type == TRA_TRACK_QUEUE;
+    if (is_queue && skip_queues) {
+        for (size_t i = 0; i < self->count; i++)
+            self->spans[self->order[i]].depth = 0;
+        return NULL;
+    }
+    if (!is_queue && (self->track->order == TRA_POSTORDER || self->track->order == TRA_PREORDER)) {
+        if (self->track->order == TRA_POSTORDER && !lift_parents(self, is_shallower))
+            return tra_error_memory();
+        close_depth_gaps(self);
+        return NULL;
+    }
+    if (!lift_parents(self, before_in_time) ||
+        !tra_sort_indexes(self->order, self->count, before_in_time, self))
+        return tra_error_memory();
+    if (!is_queue)
+        return sweep_stack(self);
+    sweep_queue(self);
+    return NULL;
+}
+
+tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, tra_overlap_count *overlaps)
+{
+    *overlaps = (tra_overlap_count){0};
+    if (!group_by_track(trace))
+        return tra_error_memory();
+    nesting self = {.spans = trace->spans.items, .overlaps = overlaps};
+    tra_error *error = NULL;
+    for (size_t i = 0; !error && i < trace->tracks.count; i++) {
+        self.track = &trace->tracks.items[i];
+        self.order = trace->order.items + self.track->first;
+        self.count = self.track->count;
+        error = nest_track(&self, skip_queues);
+    }
+    free(self.stack.items);
+    free(self.crossed_ends.items);
+    return error;
+}

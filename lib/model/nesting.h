@@ -1,0 +1,28 @@
+/* Working out which span lies inside which.
+ *
+ * Afterwards `order` lists each track's spans by start, every parent before its descendants. So a
+ * span's parent is the latest one before it that is one level shallower, and a walk needs only a
+ * stack indexed by depth.
+ */
+#ifndef TRA_MODEL_NESTING_H
+#define TRA_MODEL_NESTING_H
+
+#include "model/trace.h"
+
+typedef struct tra_overlap_count {
+    int64_t spans;
+    uint32_t first; /* a span */
+} tra_overlap_count;
+
+/* Fills `order`, each track's `first` and `count`, and each span's depth and overlaps flag. With
+ * `skip_queues`, a queue's spans stay as stored and unflagged. Call it once per trace. */
+TRA_CHECKED tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues,
+                                      tra_overlap_count *overlaps);
+
+/* The span at `position` in nesting order. */
+static inline const tra_span *tra_nested_span(const tra_trace *trace, size_t position)
+{
+    return &trace->spans.items[trace->order.items[position]];
+}
+
+#endif

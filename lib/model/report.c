@@ -1,0 +1,107 @@
+#include "model/report.h"
+
+tra_report *tra_report_new(void)
+{
+    return calloc(1, sizeof(tra_report));
+}
+
+static void fail(tra_report *report, tra_table *table)
+{
+    tra_table_free(table);
+    if (report)
+        report->failed = true;
+}
+
+void tra_report_add_table(tra_report *report, const char *name, tra_table *table)
+{
+    if (!report || tra_table_status(table) ||
+        !TRA_PUSH(&report->tables, (tra_report_entry){name, table}))
+        fail(report, table);
+}
+
+static void add_section(tra_report *report, const char *heading, tra_table *table)
+{
+    tra_section section = {strdup(heading), table};
+    if (!report || !section.heading || !TRA_PUSH(&report->sections, section)) {
+        free(section.heading);
+        fail(report, table);
+    }
+}
+
+void tra_report_add_section(tra_report *report, const char *heading, tra_table *table)
+{
+    if (tra_table_status(table))
+        fail(report, table);
+    else
+        add_section(report, heading, table);
+}
+
+void tra_report_add_paragraph(tra_report *report, tra_buffer *text)
+{
+    add_section(report, tra_buffer_string(text), NULL);
+    if (text->failed)
+        fail(report, NULL);
+    text->size = 0;
+}
+
+const tra_table *tra_report_find_table(const tra_report *report, const char *name)
+{
+    for (size_t i = 0; report && i < report->tables.count; i++)
+        if (strcmp(report->tables.items[i].name, name) == 0)
+            return report->tables.items[i].table;
+    return NULL;
+}
+
+tra_error *tra_report_deliver(tra_report *report, tra_error *error, tra_report **result)
+{
+    if (!error && (!report || report->failed))
+        error = tra_error_memory();
+    *result = error ? NULL : report;
+    if (error)
+        tra_report_free(report);
+    return error;
+}
+
+int32_t tra_report_table_count(const tra_report *report)
+{
+    return report ? (int32_t)report->tables.count : 0;
+}
+
+const char *tra_report_table_name(const tra_report *report, int32_t index)
+{
+    return index >= 0 && index < tra_report_table_count(report) ? report->tables.items[index].name
+                                                                : NULL;
+}
+
+tra_error *tra_report_get_table(const tra_report *report, const char *name, tra_table **table)
+{
+    TRA_REQUIRE_OUTPUT(table);
+    TRA_REQUIRE(report);
+    TRA_REQUIRE(name);
+    *table = tra_table_share(tra_report_find_table(report, name));
+    if (*table)
+        return NULL;
+    tra_buffer names = {0};
+    for (size_t i = 0; i < report->tables.count; i++)
+        tra_buffer_format(&names, "%s%s", i ? ", " : "", report->tables.items[i].name);
+    tra_error *error =
+        tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the report has no table '%s'; it has %s",
+                      name, tra_buffer_string(&names));
+    tra_buffer_free(&names);
+    return error;
+}
+
+void tra_report_free(tra_report *report)
+{
+    if (!report)
+        return;
+    for (size_t i = 0; i < report->tables.count; i++)
+        tra_table_free(report->tables.items[i].table);
+    for (size_t i = 0; i < report->sections.count; i++) {
+        free(report->sections.items[i].heading);
+        tra_table_free(report->sections.items[i].table);
+    }
+    free(report->tables.items);
+    free(report->sections.items);
+    free(report);
+}

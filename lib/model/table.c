@@ -1,0 +1,272 @@
+#include "model/table.h"
+
+#include "base/buffer.h"
+
+#include <inttypes.h>
+
+tra_table *tra_table_new(const tra_column_spec *specs, size_t count)
+{
+    tra_table *table = calloc(1, sizeof *table + count * sizeof *table->columns);
+    if (!table)
+        return NULL;
+    atomic_init(&table->references, 1);
+    table->depth_column = -1;
+    table->column_count = count;
+    for (size_t i = 0; i < count; i++)
+        table->columns[i].spec = specs[i];
+    return table;
+}
+
+tra_table *tra_table_share(const tra_table *table)
+{
+    tra_table *shared = (tra_table *)table;
+    if (shared)
+        atomic_fetch_add(&shared->references, 1);
+    return shared;
+}
+
+void tra_table_free(tra_table *table)
+{
+    if (!table || atomic_fetch_sub(&table->references, 1) != 1)
+        return;
+    for (size_t i = 0; i < table->column_count; i++) {
+        free(table->columns[i].cells);
+        tra_pool_free(&table->columns[i].texts);
+    }
+    free(table);
+}
+
+static bool reserve_rows(tra_table *table, size_t rows)
+{
+    if (!table || table->failed)
+        return false;
+    if (TRA_LIKELY(rows <= table->row_capacity))
+        return true;
+    size_t capacity = table->row_capacity;
+    for (size_t i = 0; i < table->column_count && !table->failed; i++) {
+        tra_column *column = &table->columns[i];
+        capacity = table->row_capacity;
+        table->failed = rows >= TRA_NONE || !tra_vector_grow(&column->cells, &capacity, rows,
+                                                             tra_column_cell_size(column));
+    }
+    if (!table->failed)
+        table->row_capacity = capacity;
+    return !table->failed;
+}
+
+bool tra_table_add_rows(tra_table *table, size_t count)
+{
+    if (!table || !reserve_rows(table, table->row_count + count))
+        return false;
+    table->row_count += count;
+    return true;
+}
+
+/* The column of the next cell, whose row is stored in `row`; NULL after a failure. */
+static tra_column *next_cell(tra_table *table, size_t *row)
+{
+    if (!table || !reserve_rows(table, table->row_count + 1))
+        return NULL;
+    tra_column *column = &table->columns[table->next_column++];
+    *row = table->row_count;
+    if (table->next_column == table->column_count) {
+        table->next_column = 0;
+        table->row_count++;
+    }
+    return column;
+}
+
+void tra_table_put_int(tra_table *table, int64_t value)
+{
+    size_t row;
+    tra_column *column = next_cell(table, &row);
+    if (column)
+        column->integers[row] = value;
+}
+
+void tra_table_put_sum(tra_table *table, tra_int128 value)
+{
+    if (table && !tra_fits_int(value))
+        table->overflows++;
+    tra_table_put_int(table, tra_fits_int(value) ? (int64_t)value : TRA_NULL_INT);
+}
+
+void tra_table_put_real(tra_table *table, double value)
+{
+    size_t row;
+    tra_column *column = next_cell(table, &row);
+    if (column)
+        column->reals[row] = isfinite(value) ? value : NAN;
+}
+
+void tra_table_put_text(tra_table *table, tra_text text)
+{
+    size_t row;
+    tra_column *column = next_cell(table, &row);
+    if (column)
+        column->ids[row] = tra_pool_add(&column->texts, text);
+}
+
+void tra_table_put_string(tra_table *table, const char *string)
+{
+    tra_table_put_text(table, tra_text_of(string));
+}
+
+void tra_table_put_pooled(tra_table *table, const tra_pool *pool, uint32_t id)
+{
+    size_t row;
+    tra_column *column = next_cell(table, &row);
+    if (column)
+        column->ids[row] = tra_pool_import(&column->texts, pool, id);
+}
+
+void tra_table_put_null(tra_table *table)
+{
+    if (!table)
+        return;
+    enum tra_type type = tra_column_type(&table->columns[table->next_column]);
+    if (type == TRA_TYPE_TEXT)
+        tra_table_put_text(table, TRA_NO_TEXT);
+    else if (type == TRA_TYPE_INT)
+        tra_table_put_int(table, TRA_NULL_INT);
+    else
+        tra_table_put_real(table, NAN);
+}
+
+void tra_table_put_cell(tra_table *table, const tra_table *from, size_t row, size_t column)
+{
+    const tra_column *source = &from->columns[column];
+    enum tra_type type = tra_column_type(source);
+    if (type == TRA_TYPE_TEXT)
+        tra_table_put_pooled(table, &source->texts, source->ids[row]);
+    else if (type == TRA_TYPE_INT)
+        tra_table_put_int(table, source->integers[row]);
+    else
+        tra_table_put_real(table, source->reals[row]);
+}
+
+tra_error *tra_table_status(const tra_table *table)
+{
+    bool failed = !table || table->failed;
+    for (size_t i = 0; !failed && i < table->column_count; i++)
+        failed = table->columns[i].texts.failed;
+    return failed ? tra_error_memory() : NULL;
+}
+
+tra_error *tra_table_deliver(tra_table *table, tra_error *error, tra_table **result)
+{
+    if (!error)
+        error = tra_table_status(table);
+    *result = error ? NULL : table;
+    if (error)
+        tra_table_free(table);
+    return error;
+}
+
+int tra_table_find_column(const tra_table *table, const char *name)
+{
+    for (size_t i = 0; table && i < table->column_count; i++)
+        if (strcmp(table->columns[i].spec.name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+tra_error *tra_table_check_column(const tra_table *table, const char *name)
+{
+    if (!table)
+        return tra_error_memory();
+    if (tra_table_find_column(table, name) >= 0)
+        return NULL;
+    tra_buffer names = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        tra_buffer_format(&names, "%s%s", i ? ", " : "", table->columns[i].spec.name);
+    tra_error *error =
+        tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "there is no column '%s'; there are %s",
+                      name, tra_buffer_string(&names));
+    tra_buffer_free(&names);
+    return error;
+}
+
+int64_t tra_table_row_count(const tra_table *table)
+{
+    return table ? (int64_t)table->row_count : 0;
+}
+
+int32_t tra_table_column_count(const tra_table *table)
+{
+    return table ? (int32_t)table->column_count : 0;
+}
+
+static const tra_column *column_at(const tra_table *table, int32_t column)
+{
+    return column >= 0 && column < tra_table_column_count(table) ? &table->columns[column] : NULL;
+}
+
+const char *tra_table_column_name(const tra_table *table, int32_t column)
+{
+    const tra_column *found = column_at(table, column);
+    return found ? found->spec.name : NULL;
+}
+
+int32_t tra_table_column_type(const tra_table *table, int32_t column)
+{
+    const tra_column *found = column_at(table, column);
+    return found ? (int32_t)tra_column_type(found) : TRA_TYPE_NULL;
+}
+
+static tra_error *find_cell(const tra_table *table, int64_t row, const char *column,
+                            enum tra_type type, const tra_column **found)
+{
+    static const char *const holds[] = {
+        [TRA_TYPE_INT] = "integers", [TRA_TYPE_REAL] = "reals", [TRA_TYPE_TEXT] = "text"};
+    if (!table || !column)
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the table or the column is NULL");
+    TRA_TRY(tra_table_check_column(table, column));
+    if (row < 0 || row >= tra_table_row_count(table))
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                             "there is no row %" PRId64 " in a table of %zu", row,
+                             table->row_count);
+    *found = &table->columns[tra_table_find_column(table, column)];
+    enum tra_type actual = tra_column_type(*found);
+    if (actual != type && !(type == TRA_TYPE_REAL && actual == TRA_TYPE_INT))
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the column '%s' holds %s, not %s",
+                             column, holds[actual], holds[type]);
+    return NULL;
+}
+
+tra_error *tra_table_get_int(const tra_table *table, int64_t row, const char *column,
+                             int64_t *value)
+{
+    TRA_REQUIRE_OUTPUT(value);
+    const tra_column *found;
+    TRA_TRY(find_cell(table, row, column, TRA_TYPE_INT, &found));
+    *value = found->integers[row];
+    return NULL;
+}
+
+tra_error *tra_table_get_real(const tra_table *table, int64_t row, const char *column,
+                              double *value)
+{
+    TRA_REQUIRE_OUTPUT(value);
+    const tra_column *found;
+    TRA_TRY(find_cell(table, row, column, TRA_TYPE_REAL, &found));
+    *value = tra_column_is_null(found, (size_t)row)   ? NAN
+             : tra_column_type(found) == TRA_TYPE_INT ? (double)found->integers[row]
+                                                      : found->reals[row];
+    return NULL;
+}
+
+tra_error *tra_table_get_text(const tra_table *table, int64_t row, const char *column,
+                              const char **text, size_t *size)
+{
+    if (size)
+        *size = 0;
+    TRA_REQUIRE_OUTPUT(text);
+    const tra_column *found;
+    TRA_TRY(find_cell(table, row, column, TRA_TYPE_TEXT, &found));
+    tra_text cell = tra_column_text(found, (size_t)row);
+    *text = cell.data;
+    if (size)
+        *size = cell.size;
+    return NULL;
+}

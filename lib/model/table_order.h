@@ -1,0 +1,30 @@
+/* Sorting, cutting and projecting tables. Like the calls that build one, these accept NULL and
+ * leave failure to tra_table_status(). */
+#ifndef TRA_MODEL_TABLE_ORDER_H
+#define TRA_MODEL_TABLE_ORDER_H
+
+#include "model/table.h"
+
+typedef enum tra_direction {
+    TRA_ASCENDING,
+    TRA_DESCENDING,
+    TRA_LARGEST_CHANGE, /* descending by absolute value */
+} tra_direction;
+
+/* The rows in order of one column, nulls last. Ties go by the bytes of the text columns and then by
+ * the other columns, left to right, so the order never depends on how the rows arrived. Free the
+ * result; NULL on failure. */
+uint32_t *tra_table_sorted_rows(tra_table *table, const char *column, tra_direction direction);
+
+void tra_table_sort(tra_table *table, const char *column, tra_direction direction);
+
+/* Keeps only these rows, in this order. */
+void tra_table_keep_rows(tra_table *table, const uint32_t *rows, size_t count);
+
+/* Keeps the first `top` rows; 0 keeps all. */
+void tra_table_cut(tra_table *table, int64_t top);
+
+/* A new table of the named columns, which end with NULL, all shown, and of the first `top` rows. */
+tra_table *tra_table_select(const tra_table *table, const char *const *columns, int64_t top);
+
+#endif

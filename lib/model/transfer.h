@@ -1,0 +1,27 @@
+/* Copying one file's events from one trace into another. */
+#ifndef TRA_MODEL_TRANSFER_H
+#define TRA_MODEL_TRANSFER_H
+
+#include "model/trace.h"
+
+typedef struct tra_transfer {
+    tra_trace *into;
+    const tra_trace *from;
+    uint32_t into_file, from_file;
+    bool shares_texts;          /* the texts were moved over whole, so their ids stand */
+    tra_indexes names;          /* a memo */
+    tra_indexes tracks, series; /* the new index plus 1, or 0 if not copied yet */
+} tra_transfer;
+
+/* Copies the file's origin, metadata and sampled stacks. Tracks and series follow on first use. */
+void tra_transfer_begin(tra_transfer *transfer, tra_trace *into, uint32_t into_file,
+                        const tra_trace *from, uint32_t from_file);
+
+/* Returns the copy, which lives until the next; NULL when out of memory. */
+tra_span *tra_transfer_span(tra_transfer *transfer, size_t span);
+
+void tra_transfer_sample(tra_transfer *transfer, size_t sample);
+
+void tra_transfer_end(tra_transfer *transfer);
+
+#endif

@@ -1,0 +1,89 @@
+#include "read/detect.h"
+
+/* Tried in order, so those with a firm signature come first. */
+static const tra_format *const formats[] = {
+    NULL,
+};
+
+static bool starts_perfetto_packet(tra_text head)
+{
+    if (!tra_text_starts_with(head, TRA_TEXT("\n")))
+        return false;
+    size_t at = 1, size = 0;
+    for (unsigned shift = 0; at < head.size && shift < 28; shift += 7) {
+        unsigned char byte = (unsigned char)head.data[at++];
+        size |= (size_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    /* Text can look like a packet too, but has no bytes as low as protobuf's small numbers. */
+    bool is_binary = false;
+    for (size_t i = 1; i < head.size; i++)
+        is_binary |= (unsigned char)head.data[i] < '\t';
+    return is_binary && (at + size >= head.size || head.data[at + size] == '\n');
+}
+
+static bool is_utf16(tra_text head)
+{
+    return tra_text_starts_with(head, TRA_TEXT("\xFF\xFE")) ||
+           tra_text_starts_with(head, TRA_TEXT("\xFE\xFF")) ||
+           tra_text_starts_with(head, TRA_TEXT("{\0")) ||
+           tra_text_starts_with(head, TRA_TEXT("[\0")) ||
+           tra_text_starts_with(head, TRA_TEXT("\0{")) ||
+           tra_text_starts_with(head, TRA_TEXT("\0["));
+}
+
+static bool is_other_archive(tra_text head)
+{
+    enum {
+        TAR_MAGIC_AT = 257
+    };
+    static const char *const magics[] = {"\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh", "PK\x03\x04",
+                                         "\x1F\x8B"};
+    for (size_t i = 0; i < TRA_COUNT(magics); i++)
+        if (tra_text_starts_with(head, tra_text_of(magics[i])))
+            return true;
+    return head.size > TAR_MAGIC_AT + 5 && memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) == 0;
+}
+
+static const char *describe_unreadable(tra_text head)
+{
+    if (head.size == 0)
+        return "the file is empty";
+    if (is_utf16(head))
+        return "this is UTF-16 text; convert it first: iconv -f UTF-16 -t UTF-8";
+    if (starts_perfetto_packet(head))
+        return "this is a Perfetto protobuf trace, which can be written but not read; give the "
+               "trace it was made from, or export Chrome JSON with Perfetto's traceconv";
+    if (is_other_archive(head))
+        return "this is an archive, or compressed other than by one gzip; unpack it first";
+    return "not a trace; give Chrome or Clang trace JSON, a ninja log, an OTF2 archive (its .otf2 "
+           "file or its folder), a rocpd database or a Calyx cycle dump";
+}
+
+tra_error *tra_detect_format(tra_file *file)
+{
+    char bytes[TRA_HEAD_BYTES];
+    tra_text head = {bytes, 0};
+    TRA_TRY(tra_source_peek(file->source, bytes, sizeof bytes, &head.size, &file->is_gzip));
+    if (tra_text_starts_with(head, TRA_TEXT("\xEF\xBB\xBF")))
+        head = (tra_text){head.data + 3, head.size - 3};
+    /* A Perfetto packet of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
+    bool may_be_trace = head.size && !is_utf16(head) && !starts_perfetto_packet(head);
+    for (size_t i = 0; may_be_trace && i < TRA_COUNT(formats); i++) {
+        if (formats[i]->recognize(head)) {
+            file->format = formats[i];
+            return NULL;
+        }
+    }
+    return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s",
+                         describe_unreadable(head));
+}
+
+bool tra_is_companion(const char *path, bool is_folder)
+{
+    for (size_t i = 0; i < TRA_COUNT(formats); i++)
+        if (formats[i]->is_companion && formats[i]->is_companion(path, is_folder))
+            return true;
+    return false;
+}

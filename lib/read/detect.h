@@ -1,0 +1,13 @@
+/* Recognising formats by their content. */
+#ifndef TRA_READ_DETECT_H
+#define TRA_READ_DETECT_H
+
+#include "formats/format.h"
+
+/* Sets the file's `format` and `is_gzip`, or fails with TRA_ERROR_FORMAT and says what it is. */
+TRA_CHECKED tra_error *tra_detect_format(tra_file *file);
+
+/* Whether an entry of a folder is a piece of a trace that has its own entry. */
+bool tra_is_companion(const char *path, bool is_folder);
+
+#endif

@@ -1,0 +1,128 @@
+#include "read/job.h"
+
+#include "base/workers.h"
+
+#include <time.h>
+
+enum {
+    REPORT_EVERY_NS = 50 * 1000 * 1000
+};
+
+tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *options)
+{
+    *job = (tra_job){.input = input, .threads = 1};
+    if (input)
+        tra_diagnostics_free(&input->diagnostics);
+    TRA_TRY(tra_options_copy(&job->options, options));
+    if (!input || input->entries.count == 0)
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the input is %s",
+                             input ? "empty: add a path to it" : "NULL");
+    if (job->options.from_ns >= job->options.to_ns)
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                             "the window is empty: 'from' must be before 'to'");
+    job->threads = job->options.threads ? (size_t)job->options.threads : tra_core_count();
+    return NULL;
+}
+
+tra_error *tra_job_end(tra_job *job, tra_error *error)
+{
+    tra_diagnostics_settle(&job->diagnostics);
+    if (!error && job->diagnostics.failed)
+        error = tra_error_memory();
+    if (job->input) {
+        tra_diagnostics_free(&job->input->diagnostics);
+        job->input->diagnostics = job->diagnostics;
+    } else {
+        tra_diagnostics_free(&job->diagnostics);
+    }
+    for (size_t i = 0; i < job->files.count; i++) {
+        tra_job_file *file = &job->files.items[i];
+        tra_source_release(file->file.source);
+        free(file->parts.items);
+        free(file->within.items);
+    }
+    for (size_t i = 0; i < job->folders.count; i++)
+        free(job->folders.items[i]);
+    free(job->files.items);
+    free(job->folders.items);
+    free(job->from_to.items);
+    tra_options_release(&job->options);
+    return error;
+}
+
+static void warn_of_overflows(tra_job *job, const tra_table *table)
+{
+    if (table && table->overflows)
+        tra_warn_times(&job->diagnostics, (int64_t)table->overflows, TRA_DIAGNOSTIC_OVERFLOW,
+                       tra_in_file(tra_job_name(job)),
+                       "a sum does not fit in 64 bits, and is left empty");
+}
+
+tra_error *tra_job_end_table(tra_job *job, tra_error *error, tra_table *table, tra_table **result)
+{
+    warn_of_overflows(job, table);
+    return tra_table_deliver(table, tra_job_end(job, error), result);
+}
+
+tra_error *tra_job_end_report(tra_job *job, tra_error *error, tra_report *report,
+                              tra_report **result)
+{
+    for (size_t i = 0; report && i < report->tables.count; i++)
+        warn_of_overflows(job, report->tables.items[i].table);
+    return tra_report_deliver(report, tra_job_end(job, error), result);
+}
+
+tra_error *tra_job_poll(tra_job *job)
+{
+    if (!job->options.progress)
+        return NULL;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    int64_t now = (int64_t)clock.tv_sec * 1000000000 + clock.tv_nsec;
+    if (job->reported_at_ns && now - job->reported_at_ns < REPORT_EVERY_NS)
+        return NULL;
+    job->reported_at_ns = now;
+    int64_t done = atomic_load(&job->bytes_done);
+    if (job->bytes_total)
+        done = tra_min(done, job->bytes_total);
+    return job->options.progress(job->options.progress_context, done, job->bytes_total)
+               ? tra_error_new(TRA_ERROR_CANCELLED, TRA_NOWHERE, "cancelled")
+               : NULL;
+}
+
+const char *tra_job_name(const tra_job *job)
+{
+    if (job->folders.count && job->folders.items[0])
+        return job->folders.items[0];
+    return job->files.count ? job->files.items[0].file.name : NULL;
+}
+
+const tra_window *tra_job_window(const tra_job *job, size_t file)
+{
+    if (job->has_windows && tra_pool_count(&job->options.within))
+        return &job->files.items[file].within;
+    return job->from_to.count ? &job->from_to : NULL;
+}
+
+tra_error *tra_job_excuse(const tra_job *job, const tra_job_file *file,
+                          tra_diagnostics *diagnostics, tra_error *error)
+{
+    int32_t code = tra_error_code(error);
+    if (!error || !file->is_optional || code == TRA_ERROR_MEMORY || code == TRA_ERROR_CANCELLED ||
+        code == TRA_ERROR_ARGUMENT || (job->options.strict && code != TRA_ERROR_FORMAT))
+        return error;
+    tra_place place = tra_error_place(error);
+    if (!place.path)
+        place.path = file->file.name;
+    if (code == TRA_ERROR_FORMAT) {
+        /* The advice after the semicolon is for someone who named the file. */
+        const char *cause = tra_error_cause(error);
+        tra_warn(diagnostics, TRA_DIAGNOSTIC_SKIPPED_FILE, place, "%.*s", (int)strcspn(cause, ";"),
+                 cause);
+    } else {
+        tra_warn(diagnostics, TRA_DIAGNOSTIC_UNREADABLE_FILE, place, "left out: %s",
+                 tra_error_cause(error));
+    }
+    tra_error_free(error);
+    return NULL;
+}

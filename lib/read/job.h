@@ -1,0 +1,70 @@
+/* One call's work on an input: its options, the files found, its warnings and its progress.
+ *
+ *     tra_job job;
+ *     tra_error *error = tra_job_begin(&job, input, options);
+ *     if (!error)
+ *         error = tra_job_scan(&job, &scan);            (read/scan.h, or read/load.h)
+ *     return tra_job_end(&job, error);
+ */
+#ifndef TRA_READ_JOB_H
+#define TRA_READ_JOB_H
+
+#include "formats/format.h"
+#include "model/report.h"
+#include "model/window.h"
+#include "read/input.h"
+
+typedef struct tra_job_file {
+    tra_file file;
+    size_t entry;           /* of the input */
+    bool is_optional;       /* found in a folder: if unusable it is a warning, not an error */
+    tra_part_numbers parts; /* those chosen; none means all */
+    tra_window within;      /* its window, if the "within" option is set */
+    /* About the current pass. */
+    atomic_size_t parts_left;
+    atomic_bool was_read, has_events;
+} tra_job_file;
+
+typedef struct tra_job {
+    tra_input *input;     /* NULL once a reader has let go of it */
+    tra_options options;  /* the job's own copy, which it may change before reading */
+    size_t threads;       /* at least 1; workers are numbered below it */
+    bool reads_build_log; /* set before reading, to pick up a folder's .ninja_log */
+    tra_diagnostics diagnostics;
+
+    bool has_files, has_windows;
+    TRA_VECTOR(tra_job_file) files;
+    TRA_VECTOR(char *) folders; /* per entry of the input: its path if it is a folder */
+    tra_window from_to;
+
+    _Atomic int64_t bytes_done;
+    int64_t bytes_total, reported_at_ns;
+} tra_job;
+
+/* End the job even if this fails. */
+TRA_CHECKED tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *options);
+
+/* Leaves the warnings on the input, frees the job, and returns the call's result. */
+TRA_CHECKED tra_error *tra_job_end(tra_job *job, tra_error *error);
+
+/* The same, also warning of overflowed sums and delivering or freeing the result. */
+TRA_CHECKED tra_error *tra_job_end_table(tra_job *job, tra_error *error, tra_table *table,
+                                         tra_table **result);
+TRA_CHECKED tra_error *tra_job_end_report(tra_job *job, tra_error *error, tra_report *report,
+                                          tra_report **result);
+
+/* Reports progress if it is time to, and fails if the caller cancels. Long loops call it now and
+ * then, and only on the thread that began the job. */
+TRA_CHECKED tra_error *tra_job_poll(tra_job *job);
+
+/* What to name in a message about the input as a whole: its first path. */
+const char *tra_job_name(const tra_job *job);
+
+/* The times of a file that filters keep, or NULL for all. Valid once reading has started. */
+const tra_window *tra_job_window(const tra_job *job, size_t file);
+
+/* Decides what an unusable file means: a warning if it is optional, or else the error itself. */
+TRA_CHECKED tra_error *tra_job_excuse(const tra_job *job, const tra_job_file *file,
+                                      tra_diagnostics *diagnostics, tra_error *error);
+
+#endif

@@ -1,0 +1,19 @@
+/* Loading a whole input into one trace. */
+#ifndef TRA_READ_LOAD_H
+#define TRA_READ_LOAD_H
+
+#include "read/job.h"
+
+/* Fills a zeroed trace, which the caller releases even after a failure, with what passes the
+ * filters.
+ *
+ * A track's spans are spans[first] to spans[first + count - 1], in nesting order (see
+ * model/nesting.h), and their depths count only the ancestors that were kept. `order` is not
+ * filled. A track with nothing on it is left out, unless it is another's parent.
+ */
+TRA_CHECKED tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace);
+
+/* Every want that the options allow. */
+uint32_t tra_job_wants(const tra_job *job);
+
+#endif

@@ -1,0 +1,11 @@
+library_sources += files(
+  'detect.c',
+  'input.c',
+  'job.c',
+  'load.c',
+  'parts.c',
+  'pass.c',
+  'scan.c',
+  'walk.c',
+  'within.c',
+)

@@ -1,0 +1,199 @@
+#include "read/pass.h"
+
+#include "model/nesting.h"
+#include "read/walk.h"
+
+#include <inttypes.h>
+
+static void release_shared(tra_file *file)
+{
+    if (file->shared)
+        file->format->release(file->shared);
+    file->shared = NULL;
+}
+
+static tra_error *list_file(tra_listing *listing)
+{
+    const tra_file *file = listing->file;
+    if (file->format->list_parts)
+        return file->format->list_parts(listing);
+    tra_part whole = {.bytes = file->source ? file->source->size : 0};
+    return TRA_PUSH(&listing->parts, whole) ? NULL : tra_error_memory();
+}
+
+static tra_error *take_parts(tra_pass *pass, size_t index, const tra_listing *listing)
+{
+    tra_job_file *file = &pass->job->files.items[index];
+    size_t count = file->parts.count ? file->parts.count : listing->parts.count;
+    for (size_t i = 0; i < count; i++) {
+        int64_t number = file->parts.count ? file->parts.items[i] : (int64_t)i;
+        if (number < 0 || (size_t)number >= listing->parts.count)
+            return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(file->file.name),
+                                 "there is no part %" PRId64 " among its %zu", number,
+                                 listing->parts.count);
+        tra_pass_part part = {listing->parts.items[number], index, (size_t)number};
+        if (!TRA_PUSH(&pass->parts, part))
+            return tra_error_memory();
+        pass->job->bytes_total += part.part.bytes;
+    }
+    file->parts_left = count;
+    file->was_read = count == 0;
+    return NULL;
+}
+
+static tra_error *check_strictly(const tra_job *job, const tra_diagnostics *diagnostics)
+{
+    if (diagnostics->failed)
+        return tra_error_memory();
+    return job->options.strict ? tra_diagnostics_strict_error(diagnostics) : NULL;
+}
+
+tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is_held)
+{
+    *pass = (tra_pass){.job = job, .needs = needs, .is_held = is_held};
+    if (!needs.kinds)
+        pass->needs.kinds = tra_options_kinds(&job->options);
+    TRA_TRY(tra_job_find_files(job));
+    job->bytes_total = job->bytes_done = 0;
+    tra_diagnostics diagnostics = {0};
+    tra_listing listing = {.options = &job->options, .diagnostics = &diagnostics};
+    tra_error *error = NULL;
+    for (size_t i = 0; !error && i < job->files.count; i++) {
+        tra_job_file *file = &job->files.items[i];
+        file->was_read = file->has_events = false;
+        listing.file = &file->file;
+        listing.may_slice = needs.may_slice && file->parts.count == 0;
+        listing.parts.count = 0;
+        error = list_file(&listing);
+        if (!error)
+            error = check_strictly(job, &diagnostics);
+        if (!error)
+            error = take_parts(pass, i, &listing);
+        if (error || listing.parts.count == 0)
+            release_shared(&file->file);
+        error = tra_job_excuse(job, file, &diagnostics, error);
+        tra_diagnostics_absorb(&job->diagnostics, &diagnostics, i, 0);
+        if (!error)
+            error = tra_job_poll(job);
+    }
+    tra_diagnostics_free(&diagnostics);
+    free(listing.parts.items);
+    return error;
+}
+
+tra_error *tra_pass_conclude(tra_pass *pass)
+{
+    tra_job *job = pass->job;
+    size_t next = 0;
+    for (size_t entry = 0; entry < job->folders.count; entry++) {
+        bool has_trace = false;
+        for (; next < job->files.count && job->files.items[next].entry == entry; next++) {
+            const tra_job_file *file = &job->files.items[next];
+            has_trace |= file->was_read;
+            if (file->was_read && !file->has_events && file->parts.count == 0)
+                tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_EMPTY, tra_in_file(file->file.name),
+                         "the trace holds no events");
+        }
+        if (job->folders.items[entry] && !has_trace)
+            return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(job->folders.items[entry]),
+                                 "the folder holds no readable trace%s",
+                                 tra_pool_count(&job->options.files) ? " that 'files' matches"
+                                                                     : "");
+    }
+    job->bytes_done = tra_max(job->bytes_done, job->bytes_total);
+    job->reported_at_ns = 0;
+    return tra_job_poll(job);
+}
+
+void tra_pass_end(tra_pass *pass)
+{
+    for (size_t i = 0; pass->job && i < pass->job->files.count; i++)
+        release_shared(&pass->job->files.items[i].file);
+    TRA_VECTOR_FREE(&pass->parts);
+}
+
+tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
+{
+    tra_job *job = pass->job;
+    cursor->part = &pass->parts.items[part];
+    cursor->bytes_counted = 0;
+    tra_file *file = &job->files.items[cursor->part->file].file;
+    cursor->decoding = (tra_decoding){.file = file,
+                                      .part = &cursor->part->part,
+                                      .options = &job->options,
+                                      .wants = pass->needs.wants,
+                                      .kinds = pass->needs.kinds,
+                                      .is_held = pass->is_held,
+                                      .trace = &cursor->trace,
+                                      .diagnostics = &cursor->diagnostics};
+    tra_trace_clear(&cursor->trace);
+    tra_filter_reset(&cursor->filter, &job->options, &cursor->trace,
+                     tra_job_window(job, cursor->part->file));
+    tra_trace_push_file(&cursor->trace, tra_text_of(file->name), file->format->name);
+    TRA_TRY(tra_trace_status(&cursor->trace));
+    return file->format->open(&cursor->decoding, &cursor->decoder);
+}
+
+static void count_bytes(tra_cursor *cursor, tra_job *job, int64_t bytes)
+{
+    if (bytes > cursor->bytes_counted) {
+        atomic_fetch_add_explicit(&job->bytes_done, bytes - cursor->bytes_counted,
+                                  memory_order_relaxed);
+        cursor->bytes_counted = bytes;
+    }
+}
+
+static tra_error *nest(tra_cursor *cursor)
+{
+    tra_trace *trace = &cursor->trace;
+    tra_overlap_count overlaps;
+    TRA_TRY(tra_trace_nest(trace, cursor->part->part.is_slice, &overlaps));
+    if (overlaps.spans) {
+        const tra_span *span = &trace->spans.items[overlaps.first];
+        const char *track = tra_trace_name(trace, trace->tracks.items[span->track].name).data;
+        tra_warn_times(&cursor->diagnostics, overlaps.spans, TRA_DIAGNOSTIC_OVERLAP,
+                       tra_in_file(cursor->decoding.file->name),
+                       "a span on '%s' starts at %" PRId64
+                       " ns, before an earlier one ends; it is flagged, and its times are kept",
+                       track ? track : "", span->start);
+    }
+    return NULL;
+}
+
+tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
+{
+    tra_decoding *decoding = &cursor->decoding;
+    TRA_TRY(decoding->file->format->step(cursor->decoder));
+    TRA_TRY(tra_trace_status(&cursor->trace));
+    TRA_TRY(check_strictly(pass->job, &cursor->diagnostics));
+    decoding->has_events |= cursor->trace.spans.count || cursor->trace.samples.count;
+    count_bytes(cursor, pass->job, decoding->bytes_done);
+    return decoding->is_done && pass->needs.nests ? nest(cursor) : NULL;
+}
+
+tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error)
+{
+    tra_job_file *file = &pass->job->files.items[cursor->part->file];
+    if (cursor->decoder)
+        file->file.format->close(cursor->decoder);
+    cursor->decoder = NULL;
+    count_bytes(cursor, pass->job, cursor->part->part.bytes);
+    cursor->part = NULL;
+    if (!error)
+        file->was_read = true;
+    if (cursor->decoding.has_events)
+        file->has_events = true;
+    if (atomic_fetch_sub(&file->parts_left, 1) == 1)
+        release_shared(&file->file);
+    /* The error says it all, and what is no trace deserves no warnings. */
+    if (error)
+        tra_diagnostics_free(&cursor->diagnostics);
+    return tra_job_excuse(pass->job, file, &cursor->diagnostics, error);
+}
+
+void tra_cursor_release(tra_cursor *cursor)
+{
+    tra_trace_release(&cursor->trace);
+    tra_filter_release(&cursor->filter);
+    tra_diagnostics_free(&cursor->diagnostics);
+}

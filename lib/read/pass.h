@@ -1,0 +1,63 @@
+/* One pass over a job's files: listing their parts, and decoding one part at a time. Scans and
+ * readers are both built on it. */
+#ifndef TRA_READ_PASS_H
+#define TRA_READ_PASS_H
+
+#include "model/filter.h"
+#include "read/job.h"
+
+/* What a pass must produce. */
+typedef struct tra_needs {
+    uint32_t wants; /* tra_want bits */
+    uint32_t kinds; /* the kinds of span that must be decoded; 0 for those the filters keep */
+    bool nests;     /* see model/nesting.h */
+    /* Queues and samples may come in slices, which spread better over threads. A slice has tracks
+     * of its own, and its queues are neither sorted nor flagged. */
+    bool may_slice;
+} tra_needs;
+
+typedef struct tra_pass_part {
+    tra_part part;
+    size_t file;   /* in the job's files */
+    size_t number; /* within the file */
+} tra_pass_part;
+
+typedef struct tra_pass {
+    tra_job *job;
+    tra_needs needs;
+    bool is_held; /* see tra_decoding */
+    TRA_VECTOR(tra_pass_part) parts;
+} tra_pass;
+
+/* One thread's means of decoding parts, reused from one to the next. Zero it to start. */
+typedef struct tra_cursor {
+    tra_trace trace;
+    tra_filter filter;
+    tra_diagnostics diagnostics;
+    tra_decoding decoding;
+    const tra_pass_part *part; /* NULL between parts */
+    void *decoder;
+    int64_t bytes_counted;
+} tra_cursor;
+
+/* Lists the parts. End the pass even if this fails. */
+TRA_CHECKED tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is_held);
+
+/* After the last part: warns of empty files, and refuses a folder that held no trace. */
+TRA_CHECKED tra_error *tra_pass_conclude(tra_pass *pass);
+
+void tra_pass_end(tra_pass *pass);
+
+/* Close the cursor even if this fails. */
+TRA_CHECKED tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part);
+
+/* Decodes a batch. The step that sets `decoding.is_done` also nests, if that is needed. */
+TRA_CHECKED tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass);
+
+/* Ends the part, and returns `error` unless the file may be passed over. The caller then absorbs
+ * the cursor's diagnostics. */
+TRA_CHECKED tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error);
+
+void tra_cursor_release(tra_cursor *cursor);
+
+#endif

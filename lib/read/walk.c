@@ -1,0 +1,302 @@
+#include "read/walk.h"
+
+#include "base/glob.h"
+#include "base/workers.h"
+#include "formats/memory/memory.h"
+#include "read/detect.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#define BUILD_LOG ".ninja_log"
+
+enum {
+    /* Files are recognised in rounds of this many, with a chance to cancel between them. */
+    ROUND_FILES = 512,
+    FILES_WORTH_A_THREAD = 32,
+};
+
+typedef struct walk {
+    tra_job *job;
+    size_t entry;
+    tra_buffer path;
+    size_t root_size;
+    tra_pool seen; /* device and inode, so that links neither loop nor count a file twice */
+} walk;
+
+typedef TRA_VECTOR(char *) name_list;
+
+/* Takes over the source, which is NULL if memory ran out. */
+static tra_error *add_file(tra_job *job, size_t entry, tra_source *source, bool is_optional)
+{
+    if (!source || !TRA_EXTEND(&job->files, job->files.count + 1)) {
+        tra_source_release(source);
+        return tra_error_memory();
+    }
+    tra_job_file *file = &TRA_LAST(&job->files);
+    file->file = (tra_file){.name = source->name, .source = source};
+    file->entry = entry;
+    file->is_optional = is_optional;
+    return NULL;
+}
+
+static tra_error *pass_over(walk *self, tra_error *error)
+{
+    tra_job_file file = {.file.name = self->path.data, .is_optional = true};
+    return tra_job_excuse(self->job, &file, &self->job->diagnostics, error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static tra_error *read_names(const char *path, bool with_build_log, name_list *names)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return tra_error_system(path, "list", errno);
+    tra_error *error = NULL;
+    while (!error) {
+        errno = 0;
+        const struct dirent *entry = readdir(folder);
+        if (!entry) {
+            error = errno ? tra_error_system(path, "list", errno) : NULL;
+            break;
+        }
+        if (entry->d_name[0] == '.' && !(with_build_log && strcmp(entry->d_name, BUILD_LOG) == 0))
+            continue;
+        char *name = strdup(entry->d_name);
+        if (!name || !TRA_PUSH(names, name)) {
+            free(name);
+            error = tra_error_memory();
+        }
+    }
+    closedir(folder);
+    if (names->count)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+    return error;
+}
+
+static bool is_chosen(const walk *self, const char *name)
+{
+    const tra_pool *patterns = &self->job->options.files;
+    return tra_pool_count(patterns) == 0 || strcmp(name, BUILD_LOG) == 0 ||
+           tra_glob_any(patterns, tra_text_of(name)) ||
+           tra_glob_any(patterns, tra_text_of(self->path.data + self->root_size));
+}
+
+static tra_error *first_visit(walk *self, const struct stat *status, bool *is_first)
+{
+    uint64_t key[] = {status->st_dev, status->st_ino};
+    uint32_t known = tra_pool_count(&self->seen);
+    *is_first = tra_pool_add(&self->seen, TRA_KEY(key)) > known;
+    return self->seen.failed ? tra_error_memory() : NULL;
+}
+
+static tra_error *walk_folder(walk *self, bool is_root);
+
+static tra_error *walk_entry(walk *self, const char *name)
+{
+    const char *path = self->path.data;
+    struct stat status;
+    if (stat(path, &status)) {
+        if (errno != ENOENT && errno != ELOOP)
+            return pass_over(self, tra_error_system(path, "open", errno));
+        return pass_over(self, tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "a broken link"));
+    }
+    bool is_folder = S_ISDIR(status.st_mode), is_first;
+    if ((!is_folder && !is_chosen(self, name)) || tra_is_companion(path, is_folder))
+        return NULL;
+    TRA_TRY(first_visit(self, &status, &is_first));
+    if (!is_first)
+        return NULL;
+    if (is_folder)
+        return walk_folder(self, false);
+    if (!S_ISREG(status.st_mode))
+        return pass_over(self,
+                         tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "not a regular file"));
+    return add_file(self->job, self->entry, tra_source_from_file(path, status.st_size), true);
+}
+
+static tra_error *walk_folder(walk *self, bool is_root)
+{
+    name_list names = {0};
+    tra_error *error = read_names(self->path.data, is_root && self->job->reads_build_log, &names);
+    if (error && !is_root)
+        error = pass_over(self, error);
+    if (!tra_text_ends_with(tra_buffer_text(&self->path), TRA_TEXT("/")))
+        tra_buffer_add_byte(&self->path, '/');
+    size_t folder_size = self->path.size;
+    if (is_root)
+        self->root_size = folder_size;
+    for (size_t i = 0; i < names.count; i++) {
+        self->path.size = folder_size;
+        tra_buffer_add_string(&self->path, names.items[i]);
+        tra_buffer_string(&self->path);
+        if (!error)
+            error = self->path.failed ? tra_error_memory() : tra_job_poll(self->job);
+        if (!error)
+            error = walk_entry(self, names.items[i]);
+        free(names.items[i]);
+    }
+    free(names.items);
+    return error;
+}
+
+static tra_error *add_folder(tra_job *job, size_t entry, const char *path,
+                             const struct stat *status)
+{
+    walk self = {.job = job, .entry = entry};
+    tra_buffer_add_string(&self.path, path);
+    tra_buffer_string(&self.path);
+    job->folders.items[entry] = strdup(path);
+    bool is_first;
+    tra_error *error = self.path.failed || !job->folders.items[entry]
+                           ? tra_error_memory()
+                           : first_visit(&self, status, &is_first);
+    if (!error)
+        error = walk_folder(&self, true);
+    tra_buffer_free(&self.path);
+    tra_pool_free(&self.seen);
+    return error;
+}
+
+static tra_error *add_path(tra_job *job, size_t index, const tra_input_entry *entry)
+{
+    struct stat status;
+    if (stat(entry->path, &status))
+        return tra_error_system(entry->path, "open", errno);
+    if (S_ISDIR(status.st_mode) && entry->parts.count)
+        return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(entry->path),
+                             "a folder has no parts of its own: give one of its files");
+    if (S_ISDIR(status.st_mode))
+        return add_folder(job, index, entry->path, &status);
+    tra_source *source;
+    if (S_ISREG(status.st_mode)) {
+        source = tra_source_from_file(entry->path, status.st_size);
+    } else {
+        int descriptor = open(entry->path, O_RDONLY | O_CLOEXEC);
+        if (descriptor < 0)
+            return tra_error_system(entry->path, "open", errno);
+        TRA_TRY(tra_source_from_descriptor(entry->path, descriptor, true, &source));
+    }
+    /* A listed part may come from a folder's JSON file that proves, when read, to be no trace. */
+    TRA_TRY(add_file(job, index, source, entry->parts.count > 0));
+    for (size_t i = 0; i < entry->parts.count; i++)
+        if (!TRA_PUSH(&TRA_LAST(&job->files).parts, entry->parts.items[i]))
+            return tra_error_memory();
+    return NULL;
+}
+
+static tra_error *add_trace(tra_job *job, size_t entry, const tra_trace *trace)
+{
+    for (uint32_t i = 0; i < trace->files.count; i++) {
+        if (!TRA_EXTEND(&job->files, job->files.count + 1))
+            return tra_error_memory();
+        TRA_LAST(&job->files).entry = entry;
+        TRA_LAST(&job->files).file = (tra_file){.name = tra_trace_path(trace, i).data,
+                                                .format = &tra_memory_format,
+                                                .trace = trace,
+                                                .trace_file = i};
+    }
+    return NULL;
+}
+
+typedef struct detection {
+    tra_job_file *files;
+    tra_error *errors[ROUND_FILES];
+} detection;
+
+static void detect_one(void *context, size_t number)
+{
+    detection *round = context;
+    tra_file *file = &round->files[number].file;
+    round->errors[number] = file->format ? NULL : tra_detect_format(file);
+}
+
+static tra_error *detect_formats(tra_job *job)
+{
+    tra_error *error = NULL;
+    tra_diagnostics skipped = {0};
+    for (size_t first = 0; !error && first < job->files.count; first += ROUND_FILES) {
+        detection round = {.files = job->files.items + first};
+        size_t count = (size_t)tra_min((int64_t)(job->files.count - first), ROUND_FILES);
+        tra_workers_share(count < FILES_WORTH_A_THREAD ? 1 : job->threads, count, detect_one,
+                          &round);
+        for (size_t i = 0; i < count; i++) {
+            error = tra_error_first(
+                error, tra_job_excuse(job, &round.files[i], &skipped, round.errors[i]));
+            if (skipped.entries.count)
+                tra_diagnostics_absorb(&job->diagnostics, &skipped, first + i, 0);
+        }
+        if (!error)
+            error = tra_job_poll(job);
+    }
+    job->diagnostics.failed |= skipped.failed;
+    tra_diagnostics_free(&skipped);
+    return error;
+}
+
+static void drop_unrecognized(tra_job *job)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < job->files.count; i++) {
+        tra_job_file *file = &job->files.items[i];
+        if (file->file.format) {
+            memmove(&job->files.items[kept++], file, sizeof *file);
+        } else {
+            tra_source_release(file->file.source);
+            free(file->parts.items);
+        }
+    }
+    job->files.count = kept;
+}
+
+tra_error *tra_job_find_files(tra_job *job)
+{
+    if (job->has_files)
+        return NULL;
+    job->has_files = true;
+    if (!TRA_EXTEND(&job->folders, job->input->entries.count))
+        return tra_error_memory();
+    for (size_t i = 0; i < job->input->entries.count; i++) {
+        const tra_input_entry *entry = &job->input->entries.items[i];
+        TRA_TRY(entry->path    ? add_path(job, i, entry)
+                : entry->trace ? add_trace(job, i, entry->trace)
+                               : add_file(job, i, tra_source_share(entry->source), false));
+    }
+    TRA_TRY(detect_formats(job));
+    drop_unrecognized(job);
+    return NULL;
+}
+
+tra_error *tra_job_keep_pipes(tra_job *job)
+{
+    TRA_TRY(tra_job_find_files(job));
+    for (size_t i = 0; i < job->files.count; i++)
+        if (job->files.items[i].file.source)
+            TRA_TRY(tra_source_keep(job->files.items[i].file.source));
+    return NULL;
+}
+
+tra_error *tra_job_check_output(tra_job *job, const char *path)
+{
+    TRA_TRY(tra_job_find_files(job));
+    struct stat output, input;
+    if (stat(path, &output) || !S_ISREG(output.st_mode))
+        return NULL;
+    for (size_t i = 0; i < job->files.count; i++) {
+        const tra_source *source = job->files.items[i].file.source;
+        if (!source || source->type == TRA_SOURCE_MEMORY ||
+            (source->type == TRA_SOURCE_PATH ? stat(source->name, &input)
+                                             : fstat(source->descriptor, &input)))
+            continue;
+        if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
+                                 "the output is also an input; write it somewhere else");
+    }
+    return NULL;
+}

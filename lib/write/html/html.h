@@ -1,0 +1,11 @@
+/* The timeline as one web page that needs no network. */
+#ifndef TRA_WRITE_HTML_HTML_H
+#define TRA_WRITE_HTML_HTML_H
+
+#include "base/output.h"
+#include "read/job.h"
+
+/* `trace` is laid out as tra_job_load() leaves it, with its files already on one clock. */
+TRA_CHECKED tra_error *tra_html_write(tra_job *job, const tra_trace *trace, tra_output *output);
+
+#endif

@@ -1,0 +1,4 @@
+subdir('arrow')
+subdir('html')
+subdir('table')
+subdir('timeline')

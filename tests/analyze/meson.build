@@ -1,0 +1,4 @@
+subdir('build')
+subdir('correlate')
+subdir('gpu')
+subdir('summary')

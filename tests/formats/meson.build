@@ -1,0 +1,5 @@
+subdir('cycles')
+subdir('json')
+subdir('ninja')
+subdir('otf2')
+subdir('rocpd')

@@ -1,0 +1,81 @@
+/* Scratch files. */
+#include "support.h"
+
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+static char *folder;
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    (void)remove(path);
+    return 0;
+}
+
+static void remove_folder(void *path)
+{
+    enum {
+        OPEN_FOLDERS = 16
+    };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    folder = NULL;
+}
+
+const char *scratch_path(const char *name)
+{
+    if (!folder) {
+        const char *temporary = getenv("TMPDIR");
+        folder = printed("%s/tra-test-XXXXXX", temporary ? temporary : "/tmp");
+        ck_assert_ptr_nonnull(mkdtemp(folder));
+        keep(folder, remove_folder);
+    }
+    char *path = printed("%s/%s", folder, name);
+    for (char *slash = path + strlen(folder); (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    return path;
+}
+
+const char *write_bytes(const char *name, const void *data, size_t size)
+{
+    const char *path = scratch_path(name);
+    FILE *file = fopen(path, "wb");
+    ck_assert_ptr_nonnull(file);
+    ck_assert_uint_eq(fwrite(data, 1, size, file), size);
+    ck_assert_int_eq(fclose(file), 0);
+    return path;
+}
+
+const char *write_text(const char *name, const char *text)
+{
+    return write_bytes(name, text, strlen(text));
+}
+
+const char *write_gzip(const char *name, const void *data, size_t size)
+{
+    const char *path = scratch_path(name);
+    gzFile file = gzopen(path, "wb");
+    ck_assert_ptr_nonnull(file);
+    ck_assert_uint_eq(gzfwrite(data, 1, size, file), size);
+    ck_assert_int_eq(gzclose(file), Z_OK);
+    return path;
+}
+
+char *read_file(const char *path, size_t *size)
+{
+    struct stat status;
+    ck_assert_msg(stat(path, &status) == 0, "no file %s", path);
+    char *bytes = keep(calloc((size_t)status.st_size + 1, 1), free);
+    FILE *file = fopen(path, "rb");
+    ck_assert(bytes && file);
+    ck_assert_uint_eq(fread(bytes, 1, (size_t)status.st_size, file), (size_t)status.st_size);
+    ck_assert_int_eq(fclose(file), 0);
+    if (size)
+        *size = (size_t)status.st_size;
+    return bytes;
+}
