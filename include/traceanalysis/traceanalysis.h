@@ -12,6 +12,7 @@
 #include <traceanalysis/options.h>
 #include <traceanalysis/reader.h>
 #include <traceanalysis/report.h>
+#include <traceanalysis/sampler.h>
 #include <traceanalysis/table.h>
 #include <traceanalysis/timeline.h>
 #include <traceanalysis/trace.h>

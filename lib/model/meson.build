@@ -5,6 +5,7 @@ library_sources += files(
   'nesting.c',
   'options.c',
   'report.c',
+  'sampler.c',
   'table.c',
   'table_order.c',
   'trace.c',
