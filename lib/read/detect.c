@@ -1,8 +1,10 @@
 #include "read/detect.h"
 
+#include "formats/ninja/ninja.h"
+
 /* Tried in order, so those with a firm signature come first. */
 static const tra_format *const formats[] = {
-    NULL,
+    &tra_ninja_format,
 };
 
 static bool starts_perfetto_packet(tra_text head)

@@ -1,0 +1,6 @@
+library_sources += files(
+  'log.c',
+  'ninja.c',
+  'outputs.c',
+  'runs.c',
+)
