@@ -1,0 +1,4 @@
+library_sources += files(
+  'join.c',
+  'paths.c',
+)

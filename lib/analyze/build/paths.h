@@ -1,0 +1,17 @@
+/* Paths as compilers and build tools write them, on any platform. */
+#ifndef TRA_ANALYZE_BUILD_PATHS_H
+#define TRA_ANALYZE_BUILD_PATHS_H
+
+#include "base/buffer.h"
+
+/* Replaces what `out` holds with the path in forward slashes, without `.`, doubled slashes, or any
+ * `..` that follows a folder. The disk is not consulted. */
+tra_text tra_path_normalize(tra_buffer *out, tra_text path);
+
+/* What follows the last forward slash. */
+tra_text tra_path_base(tra_text path);
+
+/* The path without the last extension of its base name. */
+tra_text tra_path_stem(tra_text path);
+
+#endif
