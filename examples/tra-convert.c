@@ -1,0 +1,34 @@
+/* Writes traces as a timeline or as folded stacks. */
+#include "cli/cli.h"
+
+int main(int argc, char **argv)
+{
+    const char *output = NULL;
+    const cli_flag flags[] = {
+        {"output", "FILE", "the file to write", 'o', .target = &output},
+        {TRA_OPTION_TIMELINE, "FORMAT", "perfetto, chrome, html or folded, whatever the extension"},
+        {TRA_OPTION_ARGUMENTS, "BOOL", "false leaves out the spans' arguments, for a smaller file"},
+        {TRA_OPTION_BY, "KEY,...", "add detail, track, process or file to folded stacks"},
+        {0},
+    };
+    const cli_program program = {
+        .name = "tra-convert",
+        .operands = "PATH... -o FILE",
+        .description = "Writes traces as one timeline, in the format of FILE's extension:\n"
+                       "  .pftrace  for ui.perfetto.dev\n"
+                       "  .json     Chrome JSON, which these programs also read\n"
+                       "  .html     a page that needs no network\n"
+                       "  .folded   stacks for flame graph tools\n"
+                       "A further .gz compresses it. For example:\n"
+                       "  tra-convert build --min-duration 1ms -o build.pftrace",
+        .flags = flags,
+        .flag_sets = CLI_FILTER_FLAGS,
+        .least_paths = 1,
+    };
+    cli self;
+    cli_start(&self, &program, argc, argv);
+    if (!output)
+        cli_misuse(&self, "name the file to write with -o, such as -o trace.pftrace");
+    tra_input *input = cli_input(&self, self.paths, self.path_count);
+    return cli_finish(&self, tra_input_write_timeline(input, self.options, output));
+}

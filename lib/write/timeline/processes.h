@@ -1,0 +1,39 @@
+/* Grouping tracks and counters into processes, with the ids that viewers need.
+ *
+ * A pid or tid is kept if it lies between 1 and INT32_MAX and is the first of its number. The rest
+ * get spare numbers, so that two files with one pid stay apart.
+ */
+#ifndef TRA_WRITE_TIMELINE_PROCESSES_H
+#define TRA_WRITE_TIMELINE_PROCESSES_H
+
+#include "base/map.h"
+#include "model/trace.h"
+
+typedef struct tra_process {
+    uint32_t name, host; /* in the trace's names; either may be 0 */
+    uint32_t file;
+    uint32_t pid;
+    bool is_for_counters; /* made for the series that belong to no track or GPU */
+} tra_process;
+
+typedef struct tra_processes {
+    TRA_VECTOR(tra_process) list;
+    tra_indexes of_track, of_series; /* in `list` */
+    tra_indexes tids;                /* per track */
+    bool has_many_files;
+    tra_map taken;
+    uint32_t last_spare;
+} tra_processes;
+
+/* Fills a zeroed structure, to be released in any case. False when out of memory. */
+TRA_CHECKED bool tra_processes_find(tra_processes *processes, const tra_trace *trace);
+
+/* A number that no process or thread has. */
+uint32_t tra_processes_spare_id(tra_processes *processes);
+
+void tra_processes_release(tra_processes *processes);
+
+/* The metric, with its device if it has one. */
+void tra_series_print_title(tra_buffer *out, const tra_trace *trace, const tra_series *series);
+
+#endif

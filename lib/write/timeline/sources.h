@@ -1,0 +1,32 @@
+/* How a loaded trace relates to the job that loaded it. */
+#ifndef TRA_WRITE_TIMELINE_SOURCES_H
+#define TRA_WRITE_TIMELINE_SOURCES_H
+
+#include "read/job.h"
+
+/* Fills `sources` with the job's file for each file of the trace, which lacks those that could not
+ * be read. False when out of memory. */
+TRA_CHECKED static inline bool tra_find_sources(const tra_job *job, const tra_trace *trace,
+                                                tra_indexes *sources)
+{
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < trace->files.count; i++, next++) {
+        while (next + trace->files.count - i < job->files.count &&
+               strcmp(job->files.items[next].file.name, tra_trace_path(trace, i).data) != 0)
+            next++;
+        if (!TRA_PUSH(sources, next))
+            return false;
+    }
+    return true;
+}
+
+static inline bool tra_job_has_filters(const tra_job *job)
+{
+    const tra_options *options = &job->options;
+    return options->kinds || options->templates || options->min_duration_ns ||
+           options->from_ns != INT64_MIN || options->to_ns != INT64_MAX ||
+           tra_pool_count(&options->names) || tra_pool_count(&options->categories) ||
+           tra_pool_count(&options->tracks) || tra_pool_count(&options->within);
+}
+
+#endif

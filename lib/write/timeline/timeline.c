@@ -1,0 +1,106 @@
+/* tra_input_write_timeline(): choosing a writer, and preparing the trace for it. */
+#include "read/load.h"
+#include "read/walk.h"
+#include "write/html/html.h"
+#include "write/timeline/align.h"
+#include "write/timeline/sources.h"
+#include "write/timeline/writers.h"
+
+#include <traceanalysis/timeline.h>
+
+static const struct {
+    const char *extension;
+    enum tra_timeline_format format;
+} extensions[] = {
+    {".pftrace", TRA_TIMELINE_PERFETTO}, {".perfetto-trace", TRA_TIMELINE_PERFETTO},
+    {".json", TRA_TIMELINE_CHROME},      {".html", TRA_TIMELINE_HTML},
+    {".htm", TRA_TIMELINE_HTML},         {".folded", TRA_TIMELINE_FOLDED},
+};
+
+/* Removes a lower-case extension, however the name spells it. */
+static bool take_extension(tra_text *name, const char *extension)
+{
+    size_t size = strlen(extension);
+    if (name->size < size)
+        return false;
+    for (size_t i = 0; i < size; i++) {
+        char letter = name->data[name->size - size + i];
+        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != extension[i])
+            return false;
+    }
+    name->size -= size;
+    return true;
+}
+
+static tra_error *choose_format(tra_options *options, const char *path, bool *is_gzip)
+{
+    tra_text name = tra_text_of(path);
+    *is_gzip = take_extension(&name, ".gz");
+    for (size_t i = 0; !options->timeline && i < TRA_COUNT(extensions); i++)
+        if (take_extension(&name, extensions[i].extension))
+            options->timeline = extensions[i].format;
+    if (options->timeline)
+        return NULL;
+    return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
+                         "the extension names no timeline format; end the name in .pftrace, .json, "
+                         ".html or .folded, or set 'timeline' to perfetto, chrome, html or folded");
+}
+
+static tra_error *prepare(tra_job *job, tra_trace *trace)
+{
+    bool is_folded = job->options.timeline == TRA_TIMELINE_FOLDED;
+    uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
+    TRA_TRY(tra_job_load(job, wants, trace));
+    if (!trace->spans.count && tra_job_has_filters(job))
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
+                 "no span passes the filters");
+    /* Folded stacks hold only lengths. */
+    return is_folded ? NULL : tra_align_files(job, trace);
+}
+
+static tra_error *write_trace(tra_job *job, const tra_trace *trace, tra_output *output)
+{
+    switch (job->options.timeline) {
+    case TRA_TIMELINE_PERFETTO:
+        return tra_perfetto_write(job, trace, output);
+    case TRA_TIMELINE_CHROME:
+        return tra_chrome_write(job, trace, output);
+    case TRA_TIMELINE_HTML:
+        return tra_error_new(TRA_ERROR_UNSUPPORTED, TRA_NOWHERE, "web pages cannot be written");
+    default:
+        return tra_folded_write(job, trace, output);
+    }
+}
+
+static tra_error *write_file(tra_job *job, const tra_trace *trace, const char *path, bool is_gzip)
+{
+    tra_output output;
+    TRA_TRY(tra_output_create(&output, path, is_gzip));
+    tra_error *error = write_trace(job, trace, &output);
+    /* The call is about to fail for this, and must then leave the old file in place. */
+    if (!error && job->diagnostics.failed)
+        error = tra_error_memory();
+    return tra_output_finish(&output, error);
+}
+
+static tra_error *convert(tra_job *job, const char *path)
+{
+    bool is_gzip;
+    TRA_TRY(choose_format(&job->options, path, &is_gzip));
+    job->reads_build_log = true;
+    TRA_TRY(tra_job_check_output(job, path));
+    tra_trace trace = {0};
+    tra_error *error = prepare(job, &trace);
+    if (!error)
+        error = write_file(job, &trace, path, is_gzip);
+    tra_trace_release(&trace);
+    return error;
+}
+
+tra_error *tra_input_write_timeline(tra_input *input, const tra_options *options, const char *path)
+{
+    TRA_REQUIRE(path);
+    tra_job job;
+    tra_error *error = tra_job_begin(&job, input, options);
+    return tra_job_end(&job, error ? error : convert(&job, path));
+}
