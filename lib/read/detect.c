@@ -1,9 +1,11 @@
 #include "read/detect.h"
 
 #include "formats/ninja/ninja.h"
+#include "formats/rocpd/rocpd.h"
 
 /* Tried in order, so those with a firm signature come first. */
 static const tra_format *const formats[] = {
+    &tra_rocpd_format,
     &tra_ninja_format,
 };
 

@@ -1,0 +1,148 @@
+#include "formats/rocpd/sdk.h"
+
+#include <inttypes.h>
+
+static const rocpd_argument symbol_arguments[] = {{"sgpr_count", "sgpr_count"},
+                                                  {"arch_vgpr_count", "arch_vgpr_count"},
+                                                  {"accum_vgpr_count", "accum_vgpr_count"},
+                                                  {0}};
+
+/* A process's environment, which may hold secrets, is never read. */
+static const rocpd_query indexes[ROCPD_MOST_INDEXES] = {
+    [ROCPD_STRINGS] = {"rocpd_string",
+                       ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"string", ROCPD_TEXT, ROCPD_REQUIRED})},
+    [ROCPD_METADATA] = {"rocpd_metadata",
+                        ROCPD_COLUMNS({"id"}, {"tag", ROCPD_TEXT}, {"value", ROCPD_TEXT})},
+    [SDK_NODES] = {"rocpd_info_node", ROCPD_COLUMNS({"id"}, {"hostname", ROCPD_TEXT})},
+    [SDK_PROCESSES] = {"rocpd_info_process",
+                       ROCPD_COLUMNS({"id"}, {"pid"}, {"command", ROCPD_TEXT}, {"nid"})},
+    [SDK_THREADS] = {"rocpd_info_thread", ROCPD_COLUMNS({"id"}, {"tid"}, {"name", ROCPD_TEXT})},
+    [SDK_AGENTS] = {"rocpd_info_agent",
+                    ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"type", ROCPD_TEXT, ROCPD_REQUIRED},
+                                  ROCPD_NEEDS("type_index"), {"product_name", ROCPD_TEXT})},
+    [SDK_SYMBOLS] = {"rocpd_info_kernel_symbol",
+                     ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"display_name", ROCPD_TEXT},
+                                   {"kernel_name", ROCPD_TEXT}),
+                     symbol_arguments},
+    [SDK_EVENTS] = {"rocpd_event", ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"category_id"}, {"stack_id"},
+                                                 {"extdata", ROCPD_MESSAGE})},
+    [SDK_ARGUMENTS] = {"rocpd_arg",
+                       ROCPD_COLUMNS({"event_id"}, {"name", ROCPD_TEXT}, {"value", ROCPD_TEXT})},
+    [SDK_TRACKS] = {"rocpd_track", ROCPD_COLUMNS({"id"}, {"name_id"}, {"pid"}, {"tid"})},
+    [SDK_METRICS] = {"rocpd_info_pmc",
+                     ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"name", ROCPD_TEXT, ROCPD_REQUIRED},
+                                   {"units", ROCPD_TEXT}, {"value_type", ROCPD_TEXT}, {"agent_id"},
+                                   {"pid"})},
+    [SDK_VALUES] = {"rocpd_pmc_event",
+                    ROCPD_COLUMNS({"event_id"}, {"pmc_id"}, {"value", ROCPD_REAL})},
+    [SDK_TIME_OF_EVENT] = {"rocpd_sample", ROCPD_COLUMNS({"event_id"}, ROCPD_NEEDS("timestamp"))},
+    [SDK_TIME_OF_SAMPLE] = {"rocpd_sample", ROCPD_COLUMNS({"id"}, ROCPD_NEEDS("timestamp"))},
+    [SDK_KERNEL_EVENTS] = {"rocpd_kernel_dispatch", ROCPD_COLUMNS({"event_id"})},
+    [SDK_COPY_EVENTS] = {"rocpd_memory_copy", ROCPD_COLUMNS({"event_id"})},
+    [SDK_AGENTS_OF_STREAM] = {"rocpd_kernel_dispatch", ROCPD_COLUMNS({"stream_id"}, {"agent_id"})},
+};
+
+int64_t tra_sdk_gpu_of(rocpd_decoder *decoder, int64_t agent)
+{
+    const rocpd_index *agents = tra_rocpd_index(decoder, SDK_AGENTS);
+    const int64_t *row = tra_rocpd_index_find(agents, agent);
+    return row && tra_text_equals(tra_rocpd_index_text(agents, row, SDK_AGENT_TYPE),
+                                  TRA_TEXT("GPU"))
+               ? row[SDK_AGENT_NUMBER]
+               : TRA_NULL_INT;
+}
+
+static tra_text program_of(tra_text command)
+{
+    size_t end = command.data ? strcspn(command.data, " ") : 0, start = end;
+    while (start && command.data[start - 1] != '/')
+        start--;
+    return start < end ? (tra_text){command.data + start, end - start} : TRA_TEXT("process");
+}
+
+void tra_sdk_set_process(rocpd_decoder *decoder, tra_track *track, int64_t process)
+{
+    const rocpd_index *processes = tra_rocpd_index(decoder, SDK_PROCESSES);
+    const int64_t *row = tra_rocpd_index_find(processes, process);
+    track->pid = row && row[1] != TRA_NULL_INT ? row[1] : process;
+    tra_text program = program_of(tra_rocpd_index_text(processes, row, 2));
+    if (track->pid != TRA_NULL_INT)
+        track->process = tra_rocpd_format_name(decoder, "%.*s %" PRId64, (int)program.size,
+                                               program.data, track->pid);
+    if (row)
+        track->host =
+            tra_trace_intern(decoder->trace, tra_rocpd_find_text(decoder, SDK_NODES, row[3], 1));
+}
+
+int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event)
+{
+    const int64_t *row = tra_rocpd_find(decoder, SDK_EVENTS, event);
+    if (!row || row[SDK_EVENT_STACK] <= 0)
+        return 0;
+    /* The runs of a merged file use the same ids. */
+    tra_int128 link = (tra_int128)row[SDK_EVENT_STACK] * decoder->file->runs.count +
+                      (decoder->run - decoder->file->runs.items);
+    return tra_fits_int(link) ? (int64_t)link : 0;
+}
+
+tra_text tra_sdk_kernel_name(tra_text symbol)
+{
+    const tra_text endings[] = {TRA_TEXT(" [clone .kd]"), TRA_TEXT(" (.kd)"), TRA_TEXT(".kd")};
+    for (size_t i = 0; i < TRA_COUNT(endings); i++)
+        if (symbol.size > endings[i].size && tra_text_ends_with(symbol, endings[i]))
+            return (tra_text){symbol.data, symbol.size - endings[i].size};
+    return symbol;
+}
+
+static void describe_column(rocpd_decoder *decoder, int which, size_t column, tra_text key)
+{
+    const rocpd_index *index = tra_rocpd_index(decoder, which);
+    for (size_t i = 0; i < index->count; i++) {
+        tra_text value = tra_rocpd_index_text(index, tra_rocpd_index_row(index, i), column);
+        if (value.size)
+            tra_trace_push_metadata(decoder->trace, key, value);
+    }
+}
+
+static void describe(rocpd_decoder *decoder)
+{
+    describe_column(decoder, SDK_NODES, 1, TRA_TEXT("host"));
+    describe_column(decoder, SDK_PROCESSES, 2, TRA_TEXT("command"));
+    const rocpd_index *agents = tra_rocpd_index(decoder, SDK_AGENTS);
+    for (size_t i = 0; i < agents->count; i++) {
+        const int64_t *row = tra_rocpd_index_row(agents, i);
+        int64_t gpu = tra_sdk_gpu_of(decoder, row[0]);
+        tra_text product = tra_rocpd_index_text(agents, row, SDK_AGENT_PRODUCT);
+        if (gpu == TRA_NULL_INT || !product.size)
+            continue;
+        uint32_t key = tra_rocpd_format_name(decoder, "GPU %" PRId64, gpu);
+        tra_trace_push_metadata(decoder->trace, tra_trace_name(decoder->trace, key), product);
+    }
+}
+
+/* Version 4 moved times, threads and queues out of the tables of events. */
+static tra_error *check(rocpd_connection *connection, const char *suffix)
+{
+    const rocpd_database *database = connection->database;
+    const char *table = tra_rocpd_find_table(&database->tables, "rocpd_kernel_dispatch", suffix);
+    if (table && (tra_rocpd_has_column(connection, table, "start_id") ||
+                  (tra_rocpd_has_column(connection, table, "track_id") &&
+                   !tra_rocpd_has_column(connection, table, "agent_id"))))
+        return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(database->name),
+                             "this is rocpd schema version 4, and only version 3 can be read");
+    return NULL;
+}
+
+const rocpd_family tra_sdk_family = {
+    .name = "rocprofiler-sdk",
+    .expected_tables = (const char *const[]){"rocpd_kernel_dispatch", "rocpd_memory_copy",
+                                             "rocpd_region", "rocpd_event", "rocpd_string",
+                                             "rocpd_info_agent", "rocpd_info_kernel_symbol", NULL},
+    .optional_tables = (const char *const[]){"rocpd_sample", "rocpd_pmc_event", "rocpd_info_pmc",
+                                             "rocpd_arg", "rocpd_memory_allocate", NULL},
+    .contents = (const rocpd_content *const[]){&tra_sdk_threads, &tra_sdk_kernels, &tra_sdk_copies,
+                                               &tra_sdk_samples, NULL},
+    .indexes = indexes,
+    .check = check,
+    .describe = describe,
+};

@@ -1,0 +1,198 @@
+/* The kernels and copies of an SDK database. */
+#include "formats/rocpd/sdk.h"
+
+#include <inttypes.h>
+
+enum {
+    KERNEL_START,
+    KERNEL_END,
+    KERNEL_PROCESS,
+    KERNEL_AGENT,
+    KERNEL_QUEUE,
+    KERNEL_SYMBOL,
+    KERNEL_REGION,
+    KERNEL_EVENT,
+    KERNEL_ARGUMENTS
+};
+
+enum {
+    COPY_START,
+    COPY_END,
+    COPY_PROCESS,
+    COPY_SOURCE,
+    COPY_DESTINATION,
+    COPY_STREAM,
+    COPY_NAME,
+    COPY_EVENT,
+    COPY_ARGUMENTS
+};
+
+/* The last part of a slot's key. */
+enum {
+    KEY_OF_TRACK,
+    KEY_OF_STREAM
+};
+
+static const rocpd_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
+                                                  {"grid_size_y", "grid_y"},
+                                                  {"grid_size_z", "grid_z"},
+                                                  {"workgroup_size_x", "workgroup_x"},
+                                                  {"workgroup_size_y", "workgroup_y"},
+                                                  {"workgroup_size_z", "workgroup_z"},
+                                                  {"group_segment_size", "group_segment_size"},
+                                                  {"private_segment_size", "private_segment_size"},
+                                                  {"stream_id", "stream"},
+                                                  {0}};
+
+static const rocpd_argument copy_arguments[] = {{"size", "bytes"}, {"stream_id", "stream"}, {0}};
+
+static uint32_t find_queue(rocpd_decoder *self, int64_t process, int64_t gpu, const char *what,
+                           int64_t number)
+{
+    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){process, gpu, number, KEY_OF_TRACK});
+    if (!slot || *slot)
+        return slot ? *slot - 1 : TRA_NONE;
+    tra_track track = tra_rocpd_gpu_track(self, gpu);
+    const char *owner = track.process ? tra_trace_name(self->trace, track.process).data : "host";
+    track.name = tra_rocpd_format_name(self, "%s %s %" PRId64, owner, what,
+                                       number == TRA_NULL_INT ? 0 : number);
+    tra_sdk_set_process(self, &track, process);
+    *slot = tra_trace_push_track(self->trace, track) + 1;
+    return *slot - 1;
+}
+
+static uint32_t name_of_symbol(rocpd_decoder *self, int64_t symbol)
+{
+    uint32_t name = tra_map_get(&self->memo, (uint64_t)symbol);
+    if (TRA_LIKELY(name != TRA_NONE))
+        return name;
+    tra_text text = tra_rocpd_find_text(self, SDK_SYMBOLS, symbol, 1);
+    if (!text.size)
+        text = tra_rocpd_find_text(self, SDK_SYMBOLS, symbol, 2);
+    if (!text.size) {
+        tra_rocpd_warn_of_dangling(self, SDK_SYMBOLS, symbol);
+        return 0;
+    }
+    name = tra_trace_intern(self->trace, tra_sdk_kernel_name(text));
+    tra_rocpd_remember(self, symbol, name);
+    return name;
+}
+
+static void add_kernel_arguments(rocpd_decoder *self, sqlite3_value **cells)
+{
+    tra_rocpd_pack_arguments(&self->arguments, kernel_arguments, cells + KERNEL_ARGUMENTS);
+    const rocpd_index *symbols = tra_rocpd_index(self, SDK_SYMBOLS);
+    const int64_t *symbol = tra_rocpd_index_find(symbols, tra_rocpd_int(cells[KERNEL_SYMBOL]));
+    tra_buffer_add_text(&self->arguments, tra_rocpd_index_arguments(symbols, symbol));
+    const rocpd_index *values = tra_rocpd_index(self, SDK_VALUES);
+    for (const int64_t *row = tra_rocpd_index_find(values, tra_rocpd_int(cells[KERNEL_EVENT])); row;
+         row = tra_rocpd_index_next(values, row)) {
+        tra_text counter = tra_rocpd_find_text(self, SDK_METRICS, row[1], SDK_METRIC_NAME);
+        if (!counter.data)
+            tra_rocpd_warn_of_dangling(self, SDK_METRICS, row[1]);
+        tra_rocpd_count(self, tra_trace_intern(self->trace, counter), tra_rocpd_index_real(row, 2));
+    }
+}
+
+static int64_t link_of(rocpd_decoder *self, sqlite3_value *event)
+{
+    return tra_rocpd_wants(self, TRA_WANT_LINKS) ? tra_sdk_link_of(self, tra_rocpd_int(event)) : 0;
+}
+
+static void read_kernel(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    tra_span span = {.kind = TRA_KIND_KERNEL};
+    if (!tra_rocpd_read_times(self, cells + KERNEL_START, &span))
+        return;
+    int64_t gpu = tra_sdk_gpu_of(self, tra_rocpd_int(cells[KERNEL_AGENT]));
+    if (gpu == TRA_NULL_INT) {
+        ROCPD_SKIP(self, "names no GPU");
+        return;
+    }
+    span.track = find_queue(self, tra_rocpd_int(cells[KERNEL_PROCESS]), gpu, "queue",
+                            tra_rocpd_int(cells[KERNEL_QUEUE]));
+    span.name = name_of_symbol(self, tra_rocpd_int(cells[KERNEL_SYMBOL]));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT("KERNEL_DISPATCH"));
+    if (tra_rocpd_wants(self, TRA_WANT_DETAILS))
+        span.detail = tra_pool_import(&self->trace->texts, &self->trace->names,
+                                      tra_rocpd_name(self, tra_rocpd_int(cells[KERNEL_REGION])));
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
+        add_kernel_arguments(self, cells);
+    tra_rocpd_push_span(self, span, link_of(self, cells[KERNEL_EVENT]));
+}
+
+static const rocpd_table kernels = {
+    {"rocpd_kernel_dispatch",
+     ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, ROCPD_NEEDS("agent_id"),
+                   {"queue_id"}, ROCPD_NEEDS("kernel_id"), {"region_name_id"}, {"event_id"}),
+     kernel_arguments},
+    read_kernel};
+
+const rocpd_content tra_sdk_kernels = {.label = "kernels",
+                                       .kinds = TRA_KIND_BIT(TRA_KIND_KERNEL),
+                                       .can_slice = true,
+                                       .tables = {&kernels}};
+
+/* The GPU that ran every kernel of the stream, or TRA_NULL_INT. */
+static int64_t gpu_of_stream(rocpd_decoder *self, int64_t stream)
+{
+    enum {
+        ONE_AGENT = 1,
+        SEVERAL_AGENTS
+    };
+    const rocpd_index *agents = tra_rocpd_index(self, SDK_AGENTS_OF_STREAM);
+    const int64_t *first = tra_rocpd_index_find(agents, stream);
+    uint32_t *verdict = tra_rocpd_slot(self, (int64_t[4]){stream, 0, 0, KEY_OF_STREAM});
+    if (!first || !verdict)
+        return TRA_NULL_INT;
+    if (!*verdict) {
+        const int64_t *row = first;
+        while (row && row[1] == first[1])
+            row = tra_rocpd_index_next(agents, row);
+        *verdict = row ? SEVERAL_AGENTS : ONE_AGENT;
+    }
+    return *verdict == ONE_AGENT ? tra_sdk_gpu_of(self, first[1]) : TRA_NULL_INT;
+}
+
+static int64_t gpu_of_copy(rocpd_decoder *self, sqlite3_value **cells, tra_text name)
+{
+    int64_t gpu = tra_sdk_gpu_of(self, tra_rocpd_int(cells[COPY_SOURCE]));
+    if (gpu == TRA_NULL_INT)
+        gpu = tra_sdk_gpu_of(self, tra_rocpd_int(cells[COPY_DESTINATION]));
+    /* Some versions of rocprofiler-systems store the destination as the source too. */
+    if (gpu == TRA_NULL_INT && tra_rocpd_mentions(name, "device"))
+        gpu = gpu_of_stream(self, tra_rocpd_int(cells[COPY_STREAM]));
+    return gpu;
+}
+
+static void read_copy(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    tra_span span = {.kind = TRA_KIND_COPY};
+    if (!tra_rocpd_read_times(self, cells + COPY_START, &span))
+        return;
+    span.name = tra_rocpd_name(self, tra_rocpd_int(cells[COPY_NAME]));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT("MEMORY_COPY"));
+    tra_text name = tra_trace_name(self->trace, span.name);
+    span.track =
+        find_queue(self, tra_rocpd_int(cells[COPY_PROCESS]), gpu_of_copy(self, cells, name),
+                   "copies of stream", tra_rocpd_int(cells[COPY_STREAM]));
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS)) {
+        tra_rocpd_add_direction(self, name);
+        tra_rocpd_pack_arguments(&self->arguments, copy_arguments, cells + COPY_ARGUMENTS);
+    }
+    tra_rocpd_push_span(self, span, link_of(self, cells[COPY_EVENT]));
+}
+
+static const rocpd_table copies = {
+    {"rocpd_memory_copy",
+     ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"src_agent_id"},
+                   {"dst_agent_id"}, {"stream_id"}, ROCPD_NEEDS("name_id"), {"event_id"}),
+     copy_arguments},
+    read_copy};
+
+const rocpd_content tra_sdk_copies = {.label = "copies",
+                                      .kinds = TRA_KIND_BIT(TRA_KIND_COPY),
+                                      .can_slice = true,
+                                      .tables = {&copies}};

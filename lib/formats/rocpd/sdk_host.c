@@ -1,0 +1,193 @@
+/* What the threads of an SDK database did: calls, roctx markers and allocations. */
+#include "formats/rocpd/sdk.h"
+
+#include "base/number.h"
+
+#include <inttypes.h>
+
+/* The columns of regions and of allocations. */
+enum {
+    CALL_START,
+    CALL_END,
+    CALL_PROCESS,
+    CALL_THREAD,
+    CALL_NAME,
+    CALL_EVENT,
+    CALL_ARGUMENTS
+};
+
+enum {
+    INSTANT_TIME,
+    INSTANT_TRACK,
+    INSTANT_EVENT
+};
+
+static const rocpd_argument allocation_arguments[] = {
+    {"size", "bytes"}, {"level", "level"}, {"address", "address"}, {0}};
+
+/* Repeats of GPU work get a track of their own, or they would enclose the thread's calls. */
+static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread, bool is_repeat)
+{
+    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){process, thread, is_repeat});
+    if (!slot || *slot)
+        return slot ? *slot - 1 : TRA_NONE;
+    tra_track track = tra_track_blank();
+    tra_sdk_set_process(self, &track, process);
+    const int64_t *row = tra_rocpd_find(self, SDK_THREADS, thread);
+    track.tid = row ? row[1] : thread;
+    track.order = TRA_CHILDREN_FIRST;
+    tra_text name = tra_rocpd_find_text(self, SDK_THREADS, thread, 2);
+    track.name = name.size ? tra_trace_intern(self->trace, name)
+                 : track.tid == TRA_NULL_INT
+                     ? tra_trace_intern(self->trace, TRA_TEXT("thread"))
+                     : tra_rocpd_format_name(self, "thread %" PRId64, track.tid);
+    if (is_repeat && track.name) {
+        track.name = tra_rocpd_format_name(self, "%s, GPU work",
+                                           tra_trace_name(self->trace, track.name).data);
+        track.type = TRA_TRACK_QUEUE;
+        track.is_overlay = track.is_parallel = true;
+    }
+    *slot = tra_trace_push_track(self->trace, track) + 1;
+    return *slot - 1;
+}
+
+static void remember_links(rocpd_decoder *self, int which)
+{
+    const rocpd_index *events = tra_rocpd_index(self, which);
+    for (size_t i = 0; i < events->count; i++)
+        tra_rocpd_remember(self, tra_sdk_link_of(self, *tra_rocpd_index_row(events, i)), true);
+}
+
+/* Every call has a stack id, but only one that GPU work shares is a link. */
+static int64_t link_of_call(rocpd_decoder *self, int64_t event)
+{
+    if (self->memo.count == 0) {
+        tra_rocpd_remember(self, 0, true);
+        remember_links(self, SDK_KERNEL_EVENTS);
+        remember_links(self, SDK_COPY_EVENTS);
+    }
+    int64_t link = tra_sdk_link_of(self, event);
+    return tra_map_get(&self->memo, (uint64_t)link) == TRA_NONE ? 0 : link;
+}
+
+static void add_call_arguments(rocpd_decoder *self, int64_t event)
+{
+    const rocpd_index *arguments = tra_rocpd_index(self, SDK_ARGUMENTS);
+    for (const int64_t *row = tra_rocpd_index_find(arguments, event); row;
+         row = tra_rocpd_index_next(arguments, row)) {
+        tra_argument argument = tra_text_argument(tra_rocpd_index_text(arguments, row, 1),
+                                                  tra_rocpd_index_text(arguments, row, 2));
+        if (!argument.name.size || !argument.text.data)
+            continue;
+        if (tra_parse_int(argument.text, &argument.integer))
+            argument.type = TRA_TYPE_INT;
+        tra_arguments_add(&self->arguments, &argument);
+    }
+}
+
+static enum tra_kind kind_of(tra_text category, tra_text name)
+{
+    if (tra_text_starts_with(category, TRA_TEXT("MARKER_")) ||
+        tra_text_starts_with(category, TRA_TEXT("rocm_marker")) ||
+        tra_text_starts_with(name, TRA_TEXT("roctx")))
+        return TRA_KIND_MARKER;
+    if (tra_text_equals(category, TRA_TEXT("rocm_kernel_dispatch")) ||
+        tra_text_equals(category, TRA_TEXT("rocm_memory_copy")) ||
+        tra_text_equals(category, TRA_TEXT("rocm_memory_allocate")))
+        return TRA_KIND_SUMMARY;
+    return TRA_KIND_REGION;
+}
+
+/* Completes a span that has its times and name. */
+static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_t thread,
+                     int64_t event)
+{
+    tra_trace *trace = self->trace;
+    const rocpd_index *events = tra_rocpd_index(self, SDK_EVENTS);
+    const int64_t *row = tra_rocpd_index_find(events, event);
+    if (row)
+        span.category = tra_rocpd_name(self, row[SDK_EVENT_CATEGORY]);
+    else
+        tra_rocpd_warn_of_dangling(self, SDK_EVENTS, event);
+    span.kind = kind_of(tra_trace_name(trace, span.category), tra_trace_name(trace, span.name));
+    /* Of a marker and a call with equal times, the marker is the parent. */
+    span.depth = span.kind != TRA_KIND_MARKER;
+    tra_text message = tra_rocpd_index_text(events, row, SDK_EVENT_MESSAGE);
+    if (span.kind == TRA_KIND_MARKER && message.size)
+        span.name = tra_trace_intern(trace, message);
+    else if (span.kind == TRA_KIND_SUMMARY)
+        span.name = tra_trace_intern(trace, tra_sdk_kernel_name(tra_trace_name(trace, span.name)));
+    span.track = find_thread(self, process, thread, span.kind == TRA_KIND_SUMMARY);
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
+        add_call_arguments(self, event);
+    bool may_launch = span.kind == TRA_KIND_REGION && tra_rocpd_wants(self, TRA_WANT_LINKS);
+    tra_rocpd_push_span(self, span, may_launch ? link_of_call(self, event) : 0);
+}
+
+static void read_region(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    tra_span span = {0};
+    if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
+        return;
+    span.name = tra_rocpd_name(self, tra_rocpd_int(cells[CALL_NAME]));
+    add_call(self, span, tra_rocpd_int(cells[CALL_PROCESS]), tra_rocpd_int(cells[CALL_THREAD]),
+             tra_rocpd_int(cells[CALL_EVENT]));
+}
+
+/* A row of rocpd_sample is the time of a metric's values if it has any, and else a mark. */
+static void read_instant(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    int64_t event = tra_rocpd_int(cells[INSTANT_EVENT]), time = tra_rocpd_int(cells[INSTANT_TIME]);
+    if (tra_rocpd_find(self, SDK_VALUES, event) || !tra_rocpd_check_times(self, time, time))
+        return;
+    const int64_t *track = tra_rocpd_find(self, SDK_TRACKS, tra_rocpd_int(cells[INSTANT_TRACK]));
+    if (!track) {
+        ROCPD_SKIP(self, "is on no known track");
+        return;
+    }
+    tra_span span = {.start = time,
+                     .end = time,
+                     .name = tra_rocpd_name(self, track[1]),
+                     .flags = TRA_FLAG_INSTANT};
+    add_call(self, span, track[2], track[3], event);
+}
+
+static void read_allocation(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    tra_span span = {.kind = TRA_KIND_REGION, .depth = 2};
+    if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
+        return;
+    span.name = tra_trace_intern(self->trace, tra_rocpd_text(cells[CALL_NAME]));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT("MEMORY_ALLOCATION"));
+    span.track = find_thread(self, tra_rocpd_int(cells[CALL_PROCESS]),
+                             tra_rocpd_int(cells[CALL_THREAD]), false);
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
+        tra_rocpd_pack_arguments(&self->arguments, allocation_arguments, cells + CALL_ARGUMENTS);
+    tra_rocpd_push_span(self, span, 0);
+}
+
+static const rocpd_table regions = {
+    {"rocpd_region", ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"tid"},
+                                   ROCPD_NEEDS("name_id"), {"event_id"})},
+    read_region};
+
+static const rocpd_table instants = {
+    {"rocpd_sample",
+     ROCPD_COLUMNS(ROCPD_NEEDS("timestamp"), ROCPD_NEEDS("track_id"), {"event_id"})},
+    read_instant};
+
+static const rocpd_table allocations = {
+    {"rocpd_memory_allocate",
+     ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"tid"}, {"type", ROCPD_TEXT},
+                   {"event_id"}),
+     allocation_arguments},
+    read_allocation};
+
+const rocpd_content tra_sdk_threads = {.label = "host threads",
+                                       .kinds = TRA_KIND_BIT(TRA_KIND_REGION) |
+                                                TRA_KIND_BIT(TRA_KIND_MARKER) |
+                                                TRA_KIND_BIT(TRA_KIND_SUMMARY),
+                                       .tables = {&regions, &instants, &allocations}};
