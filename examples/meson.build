@@ -1,0 +1,1 @@
+executable('make-sample-rocpd', 'samples/make-rocpd.c', dependencies: sqlite)
