@@ -1,5 +1,6 @@
 #include "read/detect.h"
 
+#include "formats/json/json.h"
 #include "formats/ninja/ninja.h"
 #include "formats/rocpd/rocpd.h"
 
@@ -7,6 +8,7 @@
 static const tra_format *const formats[] = {
     &tra_rocpd_format,
     &tra_ninja_format,
+    &tra_json_format,
 };
 
 static bool starts_perfetto_packet(tra_text head)

@@ -1,0 +1,168 @@
+/* The decoder: decides whether JSON is a trace at all, and what its damage means. */
+#include "formats/json/json.h"
+
+#include "base/number.h"
+#include "formats/json/framer.h"
+#include "formats/json/interpreter.h"
+#include "formats/json/reserved.h"
+
+enum {
+    /* A bare array with this many elements and no event among them is something else. */
+    STRANGERS_TOLERATED = 256
+};
+
+typedef struct json_decoder {
+    tra_decoding *decoding;
+    tra_json_framer framer;
+    tra_json_interpreter interpreter;
+    bool has_seen_event;
+    /* Elements that are no events. They are warned of only once the file is known to be a trace. */
+    int64_t strangers, first_stranger_at;
+} json_decoder;
+
+static bool recognize_json(tra_text head)
+{
+    char opener = 0;
+    for (size_t i = 0; i < head.size; i++) {
+        char byte = head.data[i];
+        if (tra_is_json_space(byte))
+            continue;
+        if (opener)
+            return opener == '[' ? byte == '{' || byte == ']' : byte == '"' || byte == '}';
+        if (byte != '[' && byte != '{')
+            return false;
+        opener = byte;
+    }
+    return opener || head.size > TRA_HEAD_BYTES / 2;
+}
+
+static tra_error *open_json(tra_decoding *decoding, void **decoder)
+{
+    json_decoder *self = *decoder = calloc(1, sizeof *self);
+    if (!self)
+        return tra_error_memory();
+    self->decoding = decoding;
+    tra_json_interpreter_init(&self->interpreter, decoding);
+    return tra_json_framer_open(&self->framer, decoding->file->source, decoding->options);
+}
+
+static bool is_trace(const json_decoder *self)
+{
+    return self->has_seen_event || (self->framer.has_event_array && !self->framer.is_bare_array);
+}
+
+static tra_error *refuse(const json_decoder *self, const char *cause)
+{
+    return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(self->decoding->file->name), "%s", cause);
+}
+
+static tra_error *refuse_array(const json_decoder *self)
+{
+    return refuse(self,
+                  "this JSON array holds no trace events; give a trace, such as the .json that "
+                  "clang -ftime-trace writes beside an object file");
+}
+
+static tra_error *add_element(json_decoder *self, bool is_object)
+{
+    const tra_raw_event *event = &self->framer.event;
+    if (TRA_LIKELY(is_object && (event->present & 1U << TRA_FIELD_PH))) {
+        self->has_seen_event = true;
+        tra_json_interpret(&self->interpreter, event, self->framer.item_offset);
+    } else if (!is_object || event->present) { /* some producers pad the array with {} */
+        if (self->strangers++ == 0)
+            self->first_stranger_at = self->framer.item_offset;
+        if (self->strangers > STRANGERS_TOLERATED && !is_trace(self))
+            return refuse_array(self);
+    }
+    return NULL;
+}
+
+static void add_metadata(json_decoder *self)
+{
+    tra_text key = tra_buffer_text(&self->framer.key), value = self->framer.parser.value.text;
+    tra_trace *trace = self->decoding->trace;
+    tra_trace_push_metadata(trace, key, value);
+    bool is_clang = tra_text_equals(key, TRA_TEXT("beginningOfTime"));
+    int64_t origin;
+    if ((is_clang || tra_text_equals(key, TRA_TEXT(TRA_JSON_ORIGIN))) &&
+        tra_parse_scaled(value, is_clang ? 3 : 0, &origin))
+        trace->files.items[0].origin_ns = origin;
+    self->interpreter.is_clang |= is_clang;
+}
+
+static tra_error *refuse_non_trace(json_decoder *self, tra_json_item ending, tra_place place)
+{
+    tra_json_framer *framer = &self->framer;
+    if (ending == TRA_JSON_DAMAGE)
+        return tra_error_new(TRA_ERROR_FORMAT, place,
+                             "not a trace, or damaged before its first event: %s",
+                             tra_buffer_string(&framer->damage));
+    if (framer->is_bare_array)
+        return self->strangers ? refuse_array(self) : NULL;
+    return refuse(self,
+                  ending == TRA_JSON_CUT
+                      ? "the JSON is cut short before any \"traceEvents\" array"
+                      : "this JSON has no \"traceEvents\" array; give a trace in Chrome's format");
+}
+
+static tra_error *finish(json_decoder *self, tra_json_item ending)
+{
+    tra_decoding *decoding = self->decoding;
+    tra_json_framer *framer = &self->framer;
+    tra_place place = tra_at_offset(decoding->file->name, framer->item_offset);
+    if (!is_trace(self))
+        TRA_TRY(refuse_non_trace(self, ending, place));
+    tra_warn_times(decoding->diagnostics, self->strangers, TRA_DIAGNOSTIC_BAD_EVENT,
+                   tra_at_offset(place.path, self->first_stranger_at),
+                   "skipped an element that is not an object with a \"ph\"");
+    const char *compression = tra_stream_damage(framer->stream);
+    if (ending == TRA_JSON_DAMAGE)
+        tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, place,
+                 "invalid JSON (%s); only the events before it are read",
+                 tra_buffer_string(&framer->damage));
+    else if (ending == TRA_JSON_CUT)
+        tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_TRUNCATED, place,
+                 "the file is cut short; only the whole events before the cut are read");
+    if (compression)
+        tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, place, "%s", compression);
+    tra_json_interpreter_finish(&self->interpreter);
+    decoding->is_done = true;
+    return NULL;
+}
+
+static tra_error *step_json(void *decoder)
+{
+    json_decoder *self = decoder;
+    tra_json_framer *framer = &self->framer;
+    for (int i = 0; i < TRA_BATCH_EVENTS; i++) {
+        tra_json_item item;
+        TRA_TRY(tra_json_framer_next(framer, &item));
+        if (TRA_LIKELY(item <= TRA_JSON_STRAY))
+            TRA_TRY(add_element(self, item == TRA_JSON_EVENT));
+        else if (item == TRA_JSON_METADATA)
+            add_metadata(self);
+        else if (item != TRA_JSON_KEY)
+            return finish(self, item);
+        else if (tra_text_equals(tra_buffer_text(&framer->key), TRA_TEXT("rocprofiler-sdk-tool")))
+            return refuse(self,
+                          "this is rocprofv3's own JSON, which is not a Chrome trace; give the "
+                          "output of rocprofv3 --output-format rocpd (or otf2)");
+    }
+    self->decoding->bytes_done = tra_stream_position(framer->stream);
+    return NULL;
+}
+
+static void close_json(void *decoder)
+{
+    json_decoder *self = decoder;
+    tra_json_framer_close(&self->framer);
+    tra_json_interpreter_release(&self->interpreter);
+    free(self);
+}
+
+const tra_format tra_json_format = {.name = "json",
+                                    .recognize = recognize_json,
+                                    .open = open_json,
+                                    .step = step_json,
+                                    .close = close_json};

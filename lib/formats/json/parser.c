@@ -1,0 +1,210 @@
+#include "formats/json/parser.h"
+
+#include <yajl/yajl_parse.h>
+
+/* A top-level value is only metadata, and can be as large as the events. */
+#define LONGEST_METADATA ((size_t)1 << 20)
+
+static tra_text hold(tra_json_parser *self, tra_text text)
+{
+    uint32_t id = tra_pool_add(&self->texts, (tra_text){text.size ? text.data : "", text.size});
+    self->failed |= id == 0;
+    return tra_pool_text(&self->texts, id);
+}
+
+static int deliver(tra_json_parser *self, tra_json_type type, tra_text text)
+{
+    tra_json_value value = {hold(self, text), type};
+    if (self->depth == 0) {
+        self->value = value;
+        self->values_ended++;
+    } else if (self->in_arguments) {
+        self->failed |=
+            !TRA_PUSH(&self->event->arguments, (tra_json_member){self->argument_name, value});
+    } else {
+        *tra_raw_event_set(self->event, self->field) = value;
+    }
+    return !self->failed;
+}
+
+static bool is_outsize(const tra_json_parser *self)
+{
+    return self->nested_depth == 1 && self->nested.size > LONGEST_METADATA;
+}
+
+static void respell_string(tra_buffer *out, tra_text text)
+{
+    tra_buffer_add_byte(out, '"');
+    for (size_t i = 0; i < text.size; i++) {
+        if ((unsigned char)text.data[i] < ' ') {
+            tra_buffer_format(out, "\\u%04x", (unsigned)text.data[i]);
+            continue;
+        }
+        if (text.data[i] == '"' || text.data[i] == '\\')
+            tra_buffer_add_byte(out, '\\');
+        tra_buffer_add_byte(out, text.data[i]);
+    }
+    tra_buffer_add_byte(out, '"');
+}
+
+/* Adds the start of a value or a key to the array or object being respelled. */
+static int respell(tra_json_parser *self, tra_text token, bool is_string)
+{
+    tra_buffer *out = &self->nested;
+    if (is_outsize(self))
+        return true;
+    if (out->size && !strchr("[{:", out->data[out->size - 1]))
+        tra_buffer_add_byte(out, ',');
+    if (is_string)
+        respell_string(out, token);
+    else
+        tra_buffer_add_text(out, token);
+    self->failed |= out->failed;
+    return !self->failed;
+}
+
+static int on_scalar(tra_json_parser *self, tra_json_type type, tra_text text)
+{
+    return self->nested_depth ? respell(self, text, type == TRA_JSON_STRING)
+                              : deliver(self, type, text);
+}
+
+static int on_null(void *context)
+{
+    return on_scalar(context, TRA_JSON_NULL, TRA_TEXT("null"));
+}
+
+static int on_boolean(void *context, int value)
+{
+    return on_scalar(context, TRA_JSON_BOOL, value ? TRA_TEXT("true") : TRA_TEXT("false"));
+}
+
+static int on_number(void *context, const char *text, size_t size)
+{
+    return on_scalar(context, TRA_JSON_NUMBER, (tra_text){text, size});
+}
+
+static int on_string(void *context, const unsigned char *text, size_t size)
+{
+    return on_scalar(context, TRA_JSON_STRING, (tra_text){(const char *)text, size});
+}
+
+static int on_key(void *context, const unsigned char *text, size_t size)
+{
+    tra_json_parser *self = context;
+    tra_text key = {(const char *)text, size};
+    if (self->nested_depth && respell(self, key, true) && !is_outsize(self))
+        tra_buffer_add_byte(&self->nested, ':');
+    else if (!self->nested_depth && self->in_arguments)
+        self->argument_name = hold(self, key);
+    else if (!self->nested_depth)
+        self->field = tra_json_field_of(key);
+    return !self->failed;
+}
+
+static int open_nested(tra_json_parser *self, tra_text bracket)
+{
+    if (!self->nested_depth) {
+        self->nested_depth = self->depth + 1;
+        self->nested.size = 0;
+    }
+    self->depth++;
+    return respell(self, bracket, false);
+}
+
+static int close_nested(tra_json_parser *self, char bracket)
+{
+    bool is_dropped = is_outsize(self);
+    if (!is_dropped)
+        tra_buffer_add_byte(&self->nested, bracket);
+    self->failed |= self->nested.failed;
+    if (self->depth-- != self->nested_depth)
+        return !self->failed;
+    self->nested_depth = 0;
+    return deliver(self, TRA_JSON_NESTED,
+                   is_dropped ? TRA_TEXT("(over 1 MiB, not kept)")
+                              : tra_buffer_text(&self->nested));
+}
+
+static int on_array_start(void *context)
+{
+    return open_nested(context, TRA_TEXT("["));
+}
+
+static int on_array_end(void *context)
+{
+    return close_nested(context, ']');
+}
+
+static int on_object_start(void *context)
+{
+    tra_json_parser *self = context;
+    if (self->depth == 0 && self->event) {
+        self->filled_event = true;
+    } else if (self->depth == 1 && !self->nested_depth && self->field == TRA_FIELD_ARGS) {
+        *tra_raw_event_set(self->event, TRA_FIELD_ARGS) =
+            (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
+        self->in_arguments = true;
+    } else {
+        return open_nested(self, TRA_TEXT("{"));
+    }
+    self->depth++;
+    return true;
+}
+
+static int on_object_end(void *context)
+{
+    tra_json_parser *self = context;
+    if (self->nested_depth)
+        return close_nested(self, '}');
+    self->in_arguments = false;
+    self->values_ended += --self->depth == 0;
+    return true;
+}
+
+void tra_json_parser_begin(tra_json_parser *parser, tra_raw_event *event)
+{
+    /* Numbers come as text: yajl's own conversions round, and follow the locale. */
+    static const yajl_callbacks callbacks = {
+        on_null,         on_boolean, NULL,          NULL,           on_number,   on_string,
+        on_object_start, on_key,     on_object_end, on_array_start, on_array_end};
+    if (!parser->yajl) {
+        parser->yajl = yajl_alloc(&callbacks, NULL, parser);
+        parser->failed = !parser->yajl ||
+                         !yajl_config(parser->yajl, yajl_dont_validate_strings, 1) ||
+                         !yajl_config(parser->yajl, yajl_allow_multiple_values, 1);
+    }
+    tra_pool_clear(&parser->texts);
+    parser->event = event;
+    parser->filled_event = false;
+    parser->values_ended = 0;
+    if (event)
+        tra_raw_event_clear(event);
+}
+
+bool tra_json_parser_feed(tra_json_parser *parser, tra_text bytes)
+{
+    return !parser->failed && yajl_parse(parser->yajl, (const unsigned char *)bytes.data,
+                                         bytes.size) == yajl_status_ok;
+}
+
+size_t tra_json_parser_explain(tra_json_parser *parser, tra_buffer *description)
+{
+    unsigned char *message = yajl_get_error(parser->yajl, 0, NULL, 0);
+    if (message) {
+        const char *text = (const char *)message, *colon = strstr(text, ": ");
+        text = colon ? colon + 2 : text;
+        size_t size = strcspn(text, "\n");
+        tra_buffer_add(description, text, size - (size && text[size - 1] == '.'));
+        yajl_free_error(parser->yajl, message);
+    }
+    return yajl_get_bytes_consumed(parser->yajl);
+}
+
+void tra_json_parser_release(tra_json_parser *parser)
+{
+    if (parser->yajl)
+        yajl_free(parser->yajl);
+    tra_buffer_free(&parser->nested);
+    tra_pool_free(&parser->texts);
+}

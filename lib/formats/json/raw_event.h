@@ -1,0 +1,90 @@
+/* One element of the event array, parsed but not yet interpreted. The scanner and yajl both fill
+ * it. */
+#ifndef TRA_FORMATS_JSON_RAW_EVENT_H
+#define TRA_FORMATS_JSON_RAW_EVENT_H
+
+#include "base/vector.h"
+
+typedef enum tra_json_type {
+    TRA_JSON_NULL,
+    TRA_JSON_BOOL,
+    TRA_JSON_NUMBER,
+    TRA_JSON_STRING,
+    TRA_JSON_NESTED, /* an array or object */
+} tra_json_type;
+
+/* A string's text is unescaped. Any other text is JSON without white space. */
+typedef struct tra_json_value {
+    tra_text text;
+    tra_json_type type;
+} tra_json_value;
+
+typedef enum tra_json_field {
+    TRA_FIELD_NAME,
+    TRA_FIELD_CAT,
+    TRA_FIELD_PH,
+    TRA_FIELD_TS,
+    TRA_FIELD_DUR,
+    TRA_FIELD_PID,
+    TRA_FIELD_TID,
+    TRA_FIELD_ID,
+    TRA_FIELD_ID2,
+    TRA_FIELD_BP,
+    TRA_FIELD_ARGS, /* an object's members go to `arguments` instead */
+    TRA_FIELD_OTHER,
+    TRA_FIELD_COUNT
+} tra_json_field;
+
+typedef struct tra_json_member {
+    tra_text name;
+    tra_json_value value;
+} tra_json_member;
+
+typedef struct tra_raw_event {
+    uint32_t present; /* a bit per field; none for `{}` */
+    tra_json_value fields[TRA_FIELD_COUNT];
+    TRA_VECTOR(tra_json_member) arguments;
+} tra_raw_event;
+
+static inline tra_json_field tra_json_field_of(tra_text key)
+{
+    static const char *const names[] = {"name", "cat", "ph",  "ts", "dur", "pid",
+                                        "tid",  "id",  "id2", "bp", "args"};
+    tra_json_field field = 0;
+    while (field < TRA_FIELD_OTHER && !tra_text_equals(key, tra_text_of(names[field])))
+        field++;
+    return field;
+}
+
+static inline void tra_raw_event_clear(tra_raw_event *event)
+{
+    event->present = 0;
+    event->arguments.count = 0;
+}
+
+/* Marks a field as present and gives its value to be filled. Of repeated keys the last wins. */
+static inline tra_json_value *tra_raw_event_set(tra_raw_event *event, tra_json_field field)
+{
+    event->present |= 1U << field;
+    return &event->fields[field];
+}
+
+/* Absent text for a field that is missing or null. */
+static inline tra_text tra_raw_event_text(const tra_raw_event *event, tra_json_field field)
+{
+    return (event->present & 1U << field) && event->fields[field].type != TRA_JSON_NULL
+               ? event->fields[field].text
+               : TRA_NO_TEXT;
+}
+
+/* The last argument of this name, or NULL. */
+static inline const tra_json_value *tra_raw_event_argument(const tra_raw_event *event,
+                                                           tra_text name)
+{
+    for (size_t i = event->arguments.count; i-- > 0;)
+        if (tra_text_equals(event->arguments.items[i].name, name))
+            return &event->arguments.items[i].value;
+    return NULL;
+}
+
+#endif

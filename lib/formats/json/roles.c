@@ -1,0 +1,65 @@
+/* The names and categories by which producers say what an event is. */
+#include "formats/json/interpreter.h"
+
+#define ROLE(text, role)                                                                           \
+    {                                                                                              \
+        text, sizeof(text) - 1, role                                                               \
+    }
+
+static const struct {
+    const char *text;
+    size_t size;
+    tra_json_role role;
+} roles[] = {
+    ROLE("ExecuteCompiler", TRA_ROLE_CLANG),
+    ROLE("ExecuteLinker", TRA_ROLE_CLANG),
+    ROLE("InstantiateClass", TRA_ROLE_CLANG),
+    ROLE("InstantiateFunction", TRA_ROLE_CLANG),
+    ROLE("OptFunction", TRA_ROLE_CLANG),
+    ROLE("ParseClass", TRA_ROLE_CLANG),
+    ROLE("Source", TRA_ROLE_CLANG_SOURCE),
+    /* PyTorch, then its spellings before 1.13. */
+    ROLE("kernel", TRA_ROLE_KERNEL),
+    ROLE("gpu_memcpy", TRA_ROLE_COPY),
+    ROLE("gpu_memset", TRA_ROLE_COPY),
+    ROLE("user_annotation", TRA_ROLE_MARKER),
+    ROLE("gpu_user_annotation", TRA_ROLE_GPU_MARKER),
+    ROLE("cuda_sync", TRA_ROLE_GPU_WAIT),
+    ROLE("Trace", TRA_ROLE_SUMMARY),
+    ROLE("Kernel", TRA_ROLE_KERNEL),
+    ROLE("Memcpy", TRA_ROLE_COPY),
+    ROLE("Memset", TRA_ROLE_COPY),
+    /* Bazel. */
+    ROLE("critical path component", TRA_ROLE_SUMMARY),
+};
+
+tra_json_role tra_json_learn_role(tra_json_interpreter *self, uint32_t name)
+{
+    tra_text text = tra_trace_name(self->trace, name);
+    tra_json_role role = TRA_ROLE_NONE;
+    for (size_t i = 0; role == TRA_ROLE_NONE && i < TRA_COUNT(roles); i++)
+        if (tra_text_equals(text, (tra_text){roles[i].text, roles[i].size}))
+            role = roles[i].role;
+    /* Without memory for the answer, it is merely worked out again. */
+    if (TRA_EXTEND(&self->roles, (size_t)name + 1))
+        self->roles.items[name] = (uint8_t)(role + 1);
+    return role;
+}
+
+tra_text tra_json_copy_direction(tra_text name)
+{
+    static const struct {
+        const char *word, *direction;
+    } directions[] = {
+        {"HtoD", "HostToDevice"},   {"HostToDevice", "HostToDevice"},
+        {"DtoH", "DeviceToHost"},   {"DeviceToHost", "DeviceToHost"},
+        {"DtoD", "DeviceToDevice"}, {"DeviceToDevice", "DeviceToDevice"},
+        {"HtoH", "HostToHost"},     {"HostToHost", "HostToHost"},
+        {"PtoP", "DeviceToDevice"}, {"Memset", "Fill"},
+        {"Fill", "Fill"},
+    };
+    for (size_t i = 0; name.size && i < TRA_COUNT(directions); i++)
+        if (memmem(name.data, name.size, directions[i].word, strlen(directions[i].word)))
+            return tra_text_of(directions[i].direction);
+    return TRA_NO_TEXT;
+}

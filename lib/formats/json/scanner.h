@@ -1,0 +1,34 @@
+/* The fast path: a validating scanner for ordinary event objects.
+ *
+ * It accepts nothing that yajl refuses, and declines whatever is rare, such as \u escapes, deep
+ * nesting and every error, for yajl to judge.
+ */
+#ifndef TRA_FORMATS_JSON_SCANNER_H
+#define TRA_FORMATS_JSON_SCANNER_H
+
+#include "formats/json/raw_event.h"
+
+enum {
+    /* The text must be followed by this many zero bytes, which stop every loop. */
+    TRA_SCANNER_PADDING = 64,
+    /* The deepest that it nests, counting from the event object. */
+    TRA_SCANNER_DEPTH = 16,
+};
+
+/* Scans the object whose brace is at `at`, and returns where it ends. On declining it returns NULL,
+ * and sets `stopped_at`. `scratch` needs as much room as there is text; the event points into both.
+ */
+typedef const char *tra_scanner_fn(const char *at, char *scratch, tra_raw_event *event,
+                                   const char **stopped_at);
+
+/* The variants that this processor can run: the portable one first, the fastest last. */
+size_t tra_scanner_count(void);
+tra_scanner_fn *tra_scanner_variant(size_t index);
+
+static inline bool tra_is_json_space(char byte)
+{
+    return (unsigned char)byte <= ' ' &&
+           (byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r');
+}
+
+#endif
