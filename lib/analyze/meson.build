@@ -1,3 +1,7 @@
+library_sources += files(
+  'list.c',
+  'rank.c',
+)
 subdir('build')
 subdir('correlate')
 subdir('gpu')

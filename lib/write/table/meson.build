@@ -1,0 +1,6 @@
+library_sources += files(
+  'cell.c',
+  'data.c',
+  'text.c',
+  'write.c',
+)

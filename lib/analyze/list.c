@@ -1,0 +1,50 @@
+/* Every event of an input, as one table. */
+#include "read/reader.h"
+#include "read/scan.h"
+
+#include <traceanalysis/analysis.h>
+
+typedef struct listing {
+    tra_table *table;
+    tra_content content;
+    tra_numbering numbering;
+    size_t most_rows;
+} listing;
+
+static tra_error *list_part(void *context, tra_visit *visit)
+{
+    listing *self = context;
+    size_t position = 0;
+    tra_event_table_fill(self->table, self->content, &self->numbering, visit->filter, &position,
+                         self->most_rows - self->table->row_count);
+    self->numbering.first_span += (int64_t)visit->trace->spans.count;
+    self->numbering.first_track += (int64_t)visit->trace->tracks.count;
+    return tra_table_status(self->table);
+}
+
+static tra_error *list(tra_job *job, listing *self)
+{
+    TRA_TRY(tra_content_of(&job->options, &self->content));
+    self->table = tra_event_table_new(self->content, false);
+    TRA_TRY(tra_table_status(self->table));
+    self->most_rows = job->options.top ? (size_t)job->options.top : SIZE_MAX;
+    self->numbering.is_nested = self->content == TRA_CONTENT_SPANS;
+    tra_scan scan = {.needs = {.wants = tra_content_wants(job, self->content),
+                               .nests = self->numbering.is_nested},
+                     .on_part = list_part,
+                     .is_ordered = true,
+                     .context = self};
+    return tra_job_scan(job, &scan);
+}
+
+tra_error *tra_input_list_events(tra_input *input, const tra_options *options, tra_table **table)
+{
+    TRA_REQUIRE_OUTPUT(table);
+    tra_job job;
+    listing self = {0};
+    tra_error *error = tra_job_begin(&job, input, options);
+    if (!error)
+        error = list(&job, &self);
+    free(self.numbering.ancestors.items);
+    return tra_job_end_table(&job, error, self.table, table);
+}

@@ -1,0 +1,47 @@
+/* The tables of spans, samples and metadata, filled from the parts of a pass. */
+#ifndef TRA_READ_EVENT_TABLE_H
+#define TRA_READ_EVENT_TABLE_H
+
+#include "model/filter.h"
+#include "model/table.h"
+
+typedef enum tra_content {
+    TRA_CONTENT_SPANS,
+    TRA_CONTENT_SAMPLES,
+    TRA_CONTENT_METADATA,
+} tra_content;
+
+/* Numbers spans and tracks through a whole input, and follows who is whose parent. Zero it to
+ * start. */
+typedef struct tra_numbering {
+    int64_t first_span, first_track; /* the ids of the first that the trace now holds */
+    bool is_nested;
+    TRA_VECTOR(int64_t) ancestors; /* the latest id at each depth */
+    bool failed;
+} tra_numbering;
+
+/* A span that passed the filters. */
+typedef struct tra_span_row {
+    uint32_t span;
+    int64_t id, parent_id, depth;
+} tra_span_row;
+
+/* Moves `position` past the next span that the filter keeps; false if there is none. */
+bool tra_next_span_row(tra_numbering *numbering, tra_filter *filter, size_t *position,
+                       tra_span_row *row);
+
+/* What the "table" option asks for. */
+TRA_CHECKED tra_error *tra_content_of(const tra_options *options, tra_content *content);
+
+/* An empty table; with `has_value`, that of spans has a further column, "value", to be filled in.
+ */
+tra_table *tra_event_table_new(tra_content content, bool has_value);
+
+void tra_event_table_add_spans(tra_table *table, const tra_trace *trace, int64_t first_track,
+                               const tra_span_row *rows, size_t count);
+
+/* Adds up to `limit` rows that pass the filter, starting at `position` and moving it on. */
+void tra_event_table_fill(tra_table *table, tra_content content, tra_numbering *numbering,
+                          tra_filter *filter, size_t *position, size_t limit);
+
+#endif

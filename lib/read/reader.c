@@ -1,0 +1,215 @@
+#include "read/reader.h"
+
+#include "read/load.h"
+#include "read/scan.h"
+
+enum {
+    TABLE_ROWS = 65536
+};
+
+uint32_t tra_content_wants(const tra_job *job, tra_content content)
+{
+    if (content == TRA_CONTENT_SPANS)
+        return tra_job_wants(job) & ~(uint32_t)TRA_WANT_SAMPLES;
+    return content == TRA_CONTENT_SAMPLES ? TRA_WANT_SAMPLES : 0;
+}
+
+static tra_error *start(tra_reader *self)
+{
+    tra_job *job = &self->job;
+    const tra_options *options = &job->options;
+    TRA_TRY(tra_content_of(options, &self->content));
+    TRA_TRY(tra_job_find_windows(job));
+    /* A track's name is certain only at the end of its part. */
+    bool nests = options->nesting || tra_pool_count(&options->tracks);
+    tra_needs needs = {.wants = options->table ? tra_content_wants(job, self->content)
+                                               : tra_job_wants(job),
+                       .nests = nests};
+    self->numbering.is_nested = nests;
+    self->rows_left = options->top ? (size_t)options->top : SIZE_MAX;
+    return tra_pass_begin(&self->pass, job, needs, nests);
+}
+
+tra_error *tra_reader_open(tra_input *input, const tra_options *options, tra_reader **reader)
+{
+    TRA_REQUIRE_OUTPUT(reader);
+    tra_reader *self = calloc(1, sizeof *self);
+    if (!self)
+        return tra_error_memory();
+    tra_error *error = tra_job_begin(&self->job, input, options);
+    if (!error)
+        error = start(self);
+    if (error) {
+        tra_reader_free(self);
+        return error;
+    }
+    self->job.input = NULL;
+    *reader = self;
+    return NULL;
+}
+
+static tra_error *close_part(tra_reader *self, tra_error *error)
+{
+    size_t file = self->cursor.part->file;
+    error = tra_cursor_close(&self->cursor, &self->pass, error);
+    tra_diagnostics_absorb(&self->job.diagnostics, &self->cursor.diagnostics, file,
+                           self->next_part);
+    return error;
+}
+
+/* Replaces the events in hand with the next batch, or the next whole part. */
+static tra_error *decode_more(tra_reader *self)
+{
+    tra_cursor *cursor = &self->cursor;
+    tra_trace *trace = &cursor->trace;
+    self->numbering.first_span += (int64_t)trace->spans.count;
+    self->next_span = self->next_sample = 0;
+    tra_trace_clear_events(trace);
+    tra_error *unreadable = NULL;
+    if (!cursor->part && self->next_part == self->pass.parts.count) {
+        self->has_ended = true;
+        return tra_pass_conclude(&self->pass);
+    }
+    if (!cursor->part) {
+        self->numbering.first_track += (int64_t)trace->tracks.count;
+        self->next_metadata = 0;
+        unreadable = tra_cursor_open(cursor, &self->pass, self->next_part++);
+    }
+    for (bool goes_on = true; !unreadable && goes_on;) {
+        TRA_TRY(tra_job_poll(&self->job));
+        unreadable = tra_cursor_step(cursor, &self->pass);
+        goes_on = self->pass.is_held && !cursor->decoding.is_done;
+    }
+    if (unreadable) {
+        tra_trace_clear_events(trace);
+        trace->metadata.count = 0;
+    }
+    return unreadable || cursor->decoding.is_done ? close_part(self, unreadable) : NULL;
+}
+
+static tra_error *note_failure(tra_reader *self, tra_error *error)
+{
+    if (!error && (self->numbering.failed || self->job.diagnostics.failed))
+        error = tra_error_memory();
+    self->has_failed |= error != NULL;
+    return error;
+}
+
+static tra_error *check_usable(const tra_reader *self)
+{
+    return self->has_failed
+               ? tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the reader has failed already")
+               : NULL;
+}
+
+static bool take_event(tra_reader *self)
+{
+    tra_filter *filter = &self->cursor.filter;
+    const tra_trace *trace = &self->cursor.trace;
+    uint32_t wants = self->pass.needs.wants;
+    self->event = (tra_event){.trace = trace, .first_track = self->numbering.first_track};
+    if ((wants & TRA_WANT_SPANS) && trace->spans.count &&
+        tra_next_span_row(&self->numbering, filter, &self->next_span, &self->event.row))
+        return true;
+    while ((wants & TRA_WANT_SAMPLES) && self->next_sample < trace->samples.count) {
+        self->event.sample = &trace->samples.items[self->next_sample++];
+        if (tra_filter_sample(filter, self->event.sample))
+            return true;
+    }
+    return false;
+}
+
+tra_error *tra_reader_next_event(tra_reader *reader, const tra_event **event)
+{
+    TRA_REQUIRE_OUTPUT(event);
+    TRA_REQUIRE(reader);
+    TRA_TRY(check_usable(reader));
+    while (reader->rows_left && !reader->has_ended) {
+        if (take_event(reader)) {
+            reader->rows_left--;
+            *event = &reader->event;
+            break;
+        }
+        TRA_TRY(note_failure(reader, NULL));
+        TRA_TRY(note_failure(reader, decode_more(reader)));
+    }
+    return NULL;
+}
+
+tra_table *tra_reader_empty_table(const tra_reader *reader)
+{
+    return tra_event_table_new(reader->content, false);
+}
+
+static tra_error *fill_table(tra_reader *self, tra_table *table)
+{
+    size_t *position = self->content == TRA_CONTENT_SPANS     ? &self->next_span
+                       : self->content == TRA_CONTENT_SAMPLES ? &self->next_sample
+                                                              : &self->next_metadata;
+    size_t limit = self->rows_left < TABLE_ROWS ? self->rows_left : TABLE_ROWS;
+    while (table->row_count < limit && !self->has_ended) {
+        /* Until its part ends, a file may still turn out to be no trace. */
+        bool waits = self->content == TRA_CONTENT_METADATA && self->cursor.part;
+        if (self->next_part && !waits)
+            tra_event_table_fill(table, self->content, &self->numbering, &self->cursor.filter,
+                                 position, limit - table->row_count);
+        TRA_TRY(tra_table_status(table));
+        if (table->row_count < limit)
+            TRA_TRY(decode_more(self));
+    }
+    self->rows_left -= table->row_count;
+    return NULL;
+}
+
+tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table)
+{
+    TRA_REQUIRE_OUTPUT(table);
+    TRA_REQUIRE(reader);
+    TRA_TRY(check_usable(reader));
+    tra_table *rows = tra_reader_empty_table(reader);
+    tra_error *error = note_failure(reader, rows ? fill_table(reader, rows) : tra_error_memory());
+    if (rows && !error && rows->row_count)
+        *table = rows;
+    else
+        tra_table_free(rows);
+    return error;
+}
+
+tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows)
+{
+    reader->rows_left = SIZE_MAX;
+    for (*rows = 0;;) {
+        tra_table *batch;
+        TRA_TRY(tra_reader_next_table(reader, &batch));
+        if (!batch)
+            return NULL;
+        *rows += batch->row_count;
+        tra_table_free(batch);
+    }
+}
+
+tra_error *tra_reader_list_diagnostics(const tra_reader *reader, tra_table **diagnostics)
+{
+    TRA_REQUIRE_OUTPUT(diagnostics);
+    TRA_REQUIRE(reader);
+    tra_diagnostics all = {0};
+    tra_diagnostics_copy(&all, &reader->job.diagnostics);
+    tra_diagnostics_copy(&all, &reader->cursor.diagnostics);
+    tra_diagnostics_settle(&all);
+    tra_error *error = tra_diagnostics_to_table(&all, diagnostics);
+    tra_diagnostics_free(&all);
+    return error;
+}
+
+void tra_reader_free(tra_reader *reader)
+{
+    if (!reader)
+        return;
+    if (reader->cursor.part)
+        tra_error_free(close_part(reader, NULL));
+    tra_cursor_release(&reader->cursor);
+    tra_pass_end(&reader->pass);
+    tra_error_free(tra_job_end(&reader->job, NULL));
+    free(reader->numbering.ancestors.items);
+    free(reader);
+}

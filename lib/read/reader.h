@@ -1,0 +1,39 @@
+/* The reader handle, and the event that it lends. */
+#ifndef TRA_READ_READER_H
+#define TRA_READ_READER_H
+
+#include "read/event_table.h"
+#include "read/pass.h"
+
+#include <traceanalysis/reader.h>
+
+struct tra_event {
+    const tra_trace *trace;
+    const tra_sample *sample; /* or NULL for a span */
+    tra_span_row row;
+    int64_t first_track;
+};
+
+struct tra_reader {
+    tra_job job;
+    tra_pass pass;
+    tra_cursor cursor;
+    size_t next_part;
+    tra_content content;
+    bool has_ended, has_failed;
+    size_t rows_left; /* under the "top" option */
+    tra_numbering numbering;
+    size_t next_span, next_sample, next_metadata; /* in the cursor's trace */
+    tra_event event;
+};
+
+/* A table with the columns of tra_reader_next_table() and no rows; NULL when out of memory. */
+tra_table *tra_reader_empty_table(const tra_reader *reader);
+
+/* Reads to the end, counting the rows that the "top" option left out. */
+TRA_CHECKED tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows);
+
+/* The tra_want bits for a table of this content. */
+uint32_t tra_content_wants(const tra_job *job, tra_content content);
+
+#endif

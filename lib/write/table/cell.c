@@ -1,0 +1,126 @@
+#include "write/table/cell.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+
+void tra_print_heading(tra_buffer *out, const tra_column *column)
+{
+    /* A duration is shown with its own unit. */
+    tra_text name = tra_text_of(column->spec.name);
+    bool is_duration =
+        column->spec.style == TRA_AS_DURATION || column->spec.style == TRA_AS_REAL_DURATION;
+    if (is_duration && tra_text_ends_with(name, TRA_TEXT("_ns")))
+        name.size -= 3;
+    tra_buffer_add_text(out, name);
+}
+
+static void print_count(tra_buffer *out, int64_t count)
+{
+    if (count > -1000 && count < 1000) {
+        tra_print_int(out, count);
+    } else {
+        print_count(out, count / 1000);
+        tra_buffer_format(out, ",%03d", abs((int)(count % 1000)));
+    }
+}
+
+static void print_real(tra_buffer *out, double value)
+{
+    double size = fabs(value);
+    if (size >= 1e15 || (size > 0 && size < 1e-6))
+        tra_print_real(out, value);
+    else if (size >= 9999.5 || value == round(value))
+        print_count(out, llround(value));
+    else
+        tra_print_fixed(out, value, size >= 100 ? 1 : size >= 1 ? 2 : 2 - (int)floor(log10(size)));
+}
+
+void tra_print_cell(tra_buffer *out, const tra_column *column, size_t row)
+{
+    tra_style style = column->spec.style;
+    if (tra_column_is_null(column, row)) {
+        tra_buffer_add_string(out, style == TRA_AS_TEXT ? "" : "-");
+        return;
+    }
+    switch (style) {
+    case TRA_AS_TEXT:
+        tra_escape_terminal(out, tra_column_text(column, row));
+        break;
+    case TRA_AS_NUMBER:
+        tra_print_int(out, column->integers[row]);
+        break;
+    case TRA_AS_COUNT:
+        print_count(out, column->integers[row]);
+        break;
+    case TRA_AS_DURATION:
+        tra_print_duration(out, (double)column->integers[row]);
+        break;
+    case TRA_AS_BYTES:
+        tra_print_bytes(out, (double)column->integers[row]);
+        break;
+    case TRA_AS_REAL:
+        print_real(out, column->reals[row]);
+        break;
+    case TRA_AS_REAL_DURATION:
+        tra_print_duration(out, column->reals[row]);
+        break;
+    case TRA_AS_SHARE:
+        tra_print_fixed(out, column->reals[row] * 100, 1);
+        tra_buffer_add_byte(out, '%');
+        break;
+    case TRA_AS_BANDWIDTH:
+        tra_print_bytes(out, column->reals[row]);
+        tra_buffer_add_string(out, "/s");
+        break;
+    }
+}
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* The width that the byte at `at` adds. wcwidth() follows the locale, so this knows only the main
+ * blocks: combining marks take no room, and East Asian scripts and emoji take two columns. */
+static size_t width_at(const char *at)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (continues_character(*at) || bytes[0] == 0xCC || (bytes[0] == 0xCD && bytes[1] < 0xB0))
+        return 0;
+    if (bytes[0] < 0xE0)
+        return 1;
+    uint32_t point = (bytes[0] & 0x0FU) << 12 | (bytes[1] & 0x3FU) << 6 | (bytes[2] & 0x3FU);
+    return bytes[0] >= 0xF0 || (point >= 0x2E80 && point <= 0xD7A3) ||
+                   (point >= 0xFF01 && point <= 0xFF60)
+               ? 2
+               : 1;
+}
+
+size_t tra_display_width(tra_text text)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < text.size; i++)
+        width += width_at(text.data + i);
+    return width;
+}
+
+size_t tra_print_fitted(tra_buffer *out, tra_text text, size_t width)
+{
+    const tra_text gap = TRA_TEXT("...");
+    size_t whole = tra_display_width(text);
+    if (whole <= width || width <= gap.size) {
+        tra_buffer_add_text(out, text);
+        return whole;
+    }
+    size_t room = width - gap.size, used = 0, head = 0, tail = text.size;
+    while (used + width_at(text.data + head) <= room - room / 2)
+        used += width_at(text.data + head++);
+    while (used + width_at(text.data + tail - 1) <= room)
+        used += width_at(text.data + --tail);
+    while (tail < text.size && continues_character(text.data[tail]))
+        tail++;
+    tra_buffer_add(out, text.data, head);
+    tra_buffer_add_text(out, gap);
+    tra_buffer_add(out, text.data + tail, text.size - tail);
+    return used + gap.size;
+}

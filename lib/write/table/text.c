@@ -1,0 +1,187 @@
+/* Laying a table out for a terminal. */
+#include "base/escape.h"
+#include "write/table/cell.h"
+#include "write/table/table_writer.h"
+
+enum {
+    GAP = 2,
+    INDENT = 2,
+    DEEPEST_INDENT = 24,
+    /* Text is never squeezed below this; spare columns go before it is squeezed below the next. */
+    NARROWEST_TEXT = 12,
+    COMFORTABLE_TEXT = 40,
+    /* One outsize name does not push every other row's columns this far out. */
+    WIDEST_PADDING = 100,
+};
+
+typedef struct layout {
+    const tra_table *table;
+    size_t rows;
+    size_t *widths; /* per column; 0 if it is left out */
+    size_t tree_column;
+    tra_buffer cell;
+} layout;
+
+static bool is_text(const layout *self, size_t column)
+{
+    return self->table->columns[column].spec.style == TRA_AS_TEXT;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t indent_of(const layout *self, size_t column, size_t row)
+{
+    if (column != self->tree_column || row == SIZE_MAX)
+        return 0;
+    int64_t depth = self->table->columns[self->table->depth_column].integers[row];
+    return INDENT * (size_t)tra_min(tra_max(depth, 0), DEEPEST_INDENT);
+}
+
+/* Row SIZE_MAX is the heading. */
+static tra_text cell_at(layout *self, size_t column, size_t row)
+{
+    self->cell.size = 0;
+    if (row == SIZE_MAX)
+        tra_print_heading(&self->cell, &self->table->columns[column]);
+    else
+        tra_print_cell(&self->cell, &self->table->columns[column], row);
+    return self->cell.failed ? TRA_TEXT("") : tra_buffer_text(&self->cell);
+}
+
+static size_t natural_width(layout *self, size_t index)
+{
+    const tra_column *column = &self->table->columns[index];
+    size_t width = tra_display_width(cell_at(self, index, SIZE_MAX));
+    bool has_value = self->rows == 0 && column->spec.visibility == TRA_SHOWN;
+    for (size_t row = 0; column->spec.visibility != TRA_HIDDEN && row < self->rows; row++) {
+        size_t cell = indent_of(self, index, row) + tra_display_width(cell_at(self, index, row));
+        width = cell > width ? cell : width;
+        has_value |= !tra_column_is_null(column, row);
+    }
+    return has_value ? width : 0;
+}
+
+static size_t line_width(const layout *self, size_t text_cap)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < self->table->column_count; i++)
+        if (self->widths[i])
+            width += (width ? GAP : 0) +
+                     (is_text(self, i) ? smaller(self->widths[i], text_cap) : self->widths[i]);
+    return width;
+}
+
+static void fit(layout *self, size_t width)
+{
+    size_t count = self->table->column_count;
+    for (size_t i = count; i-- > 0 && line_width(self, COMFORTABLE_TEXT) > width;)
+        if (self->table->columns[i].spec.visibility == TRA_SPARE)
+            self->widths[i] = 0;
+    size_t low = NARROWEST_TEXT, high = width;
+    while (low < high) {
+        size_t middle = high - (high - low) / 2;
+        if (line_width(self, middle) <= width)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (is_text(self, i))
+            self->widths[i] = smaller(self->widths[i], low);
+}
+
+static void write_line(layout *self, tra_buffer *out, size_t row, bool shortens)
+{
+    size_t owed = 0; /* spaces, held back so that no line ends in them */
+    for (size_t i = 0; i < self->table->column_count; i++) {
+        size_t width = self->widths[i];
+        if (width == 0)
+            continue;
+        tra_text cell = cell_at(self, i, row);
+        size_t used = is_text(self, i) ? indent_of(self, i, row) : width - tra_display_width(cell);
+        if (is_text(self, i) && shortens)
+            used = smaller(
+                used, width - smaller(width, smaller(tra_display_width(cell), NARROWEST_TEXT)));
+        owed += used;
+        if (cell.size) {
+            tra_buffer_repeat(out, ' ', owed);
+            used += tra_print_fitted(out, cell, shortens ? width - used : SIZE_MAX);
+            owed = 0;
+        }
+        owed += GAP + width - smaller(width, used);
+    }
+    tra_buffer_add_byte(out, '\n');
+}
+
+void tra_write_text_table(tra_output *output, const tra_table *table, size_t rows, size_t width)
+{
+    tra_buffer *out = &output->buffer;
+    layout self = {
+        table, rows, calloc(table->column_count + 1, sizeof *self.widths), SIZE_MAX, {0}};
+    if (!self.widths) {
+        out->failed = true;
+        return;
+    }
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->depth_column >= 0 && self.tree_column == SIZE_MAX && is_text(&self, i))
+            self.tree_column = i;
+        self.widths[i] = natural_width(&self, i);
+        if (!width)
+            self.widths[i] = smaller(self.widths[i], WIDEST_PADDING);
+    }
+    if (width)
+        fit(&self, width);
+    write_line(&self, out, SIZE_MAX, width != 0);
+    for (size_t row = 0; row < rows && tra_output_flush(output); row++)
+        write_line(&self, out, row, width != 0);
+    size_t omitted = table->omitted_rows + table->row_count - rows;
+    if (omitted)
+        tra_buffer_format(out, "... and %zu more\n", omitted);
+    else if (rows == 0)
+        tra_buffer_add_string(out, "(no rows)\n");
+    out->failed |= self.cell.failed;
+    tra_buffer_free(&self.cell);
+    free(self.widths);
+}
+
+/* The length of the longest run of whole words that fits, or of the first word if none does. */
+static size_t fitting_words(tra_text line, size_t width)
+{
+    size_t size = 0;
+    for (size_t at = 0, used = 0; at < line.size; size = at) {
+        size_t start = at;
+        at += strspn(line.data + at, " ");
+        at += strcspn(line.data + at, " \n");
+        used += tra_display_width((tra_text){line.data + start, at - start});
+        if (width && used > width && size)
+            break;
+    }
+    return size;
+}
+
+void tra_write_paragraph(tra_output *output, const char *text, size_t width)
+{
+    tra_buffer safe = {0}, *out = &output->buffer;
+    while (*text) {
+        size_t size = strcspn(text, "\n"), indent = strspn(text, " ");
+        safe.size = 0;
+        tra_escape_terminal(&safe, (tra_text){text, size});
+        text += size + (text[size] == '\n');
+        tra_text rest = tra_text_of(tra_buffer_string(&safe));
+        for (size_t lead = 0;; lead = indent) {
+            size_t fits = fitting_words(rest, width > lead ? width - lead : width);
+            tra_buffer_repeat(out, ' ', lead);
+            tra_buffer_add(out, rest.data, fits);
+            tra_buffer_add_byte(out, '\n');
+            fits += strspn(rest.data + fits, " ");
+            rest = (tra_text){rest.data + fits, rest.size - fits};
+            if (rest.size == 0)
+                break;
+        }
+    }
+    out->failed |= safe.failed;
+    tra_buffer_free(&safe);
+}
