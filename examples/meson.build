@@ -1,1 +1,22 @@
+cli = static_library('cli', 'cli/cli.c', 'cli/flags.c', dependencies: traceanalysis)
+
+programs = {}
+foreach name : [
+  'tra-events',
+]
+  programs += {name: executable(name, name + '.c',
+    dependencies: traceanalysis,
+    link_with: cli,
+    install: true,
+    install_rpath: get_option('prefix') / get_option('libdir'),
+  )}
+endforeach
+
+# The short examples of the API.
+foreach name : [
+  'time_trace',
+]
+  executable('api-' + name, 'api' / name + '.c', dependencies: traceanalysis)
+endforeach
+
 executable('make-sample-rocpd', 'samples/make-rocpd.c', dependencies: sqlite)

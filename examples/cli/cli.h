@@ -43,12 +43,16 @@ typedef struct cli {
     tra_options *options;
     char **paths;
     int path_count;
-    bool is_text, is_quiet, shows_progress;
+    bool is_text, is_quiet, has_top, shows_progress;
+    int progress_reports;
     tra_input *inputs[2];
 } cli;
 
 /* Parses the command line. Exits after --help or --version, and on misuse. */
 void cli_start(cli *self, const cli_program *program, int argc, char **argv);
+
+/* Shows a progress bar during long work, if there is a terminal to show it on. */
+void cli_watch_progress(cli *self);
 
 /* An input of these paths, where "-" is standard input; at most two may be made. Exits on failure.
  */

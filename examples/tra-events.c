@@ -1,0 +1,55 @@
+#include "cli/cli.h"
+
+#include <string.h>
+
+static int print_every_event(cli *self)
+{
+    tra_reader *reader;
+    tra_error *error =
+        tra_reader_open(cli_input(self, self->paths, self->path_count), self->options, &reader);
+    if (!error) {
+        tra_table *diagnostics;
+        error = tra_reader_write(reader, stdout);
+        tra_error_free(tra_reader_list_diagnostics(reader, &diagnostics));
+        cli_warn(self, diagnostics);
+    }
+    tra_reader_free(reader);
+    return cli_finish(self, error);
+}
+
+int main(int argc, char **argv)
+{
+    const char *longest = NULL, *sort = NULL, *stream = NULL;
+    const cli_flag flags[] = {
+        {"table", "NAME", "spans (default), samples or metadata"},
+        {"longest", "N", "only the N longest spans, in little memory and with no depth",
+         .target = &longest},
+        {"sort", "KEY", "rank by duration, start or a numeric argument (default: top 20)",
+         .target = &sort},
+        {"stream", NULL, "keep memory flat: spans as they complete, with no depth",
+         .target = &stream},
+        {0},
+    };
+    const cli_program program = {
+        .name = "tra-events",
+        .operands = "PATH...",
+        .description = "Lists the events of traces: files, folders, or - for standard input.\n"
+                       "  tra-events build/ --templates --longest 10",
+        .flags = flags,
+        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .least_paths = 1,
+        .text_rows = 20,
+    };
+    cli self;
+    cli_start(&self, &program, argc, argv);
+    if (longest && strspn(longest, "0") == strlen(longest))
+        cli_misuse(&self, "--longest needs a number from 1");
+    if (longest)
+        cli_set(&self, TRA_OPTION_TOP, longest);
+    if (sort)
+        cli_set(&self, TRA_OPTION_SORT, sort);
+    if (longest || sort)
+        return cli_print_table(&self, tra_input_rank_events);
+    cli_set(&self, TRA_OPTION_NESTING, stream ? "0" : "1");
+    return print_every_event(&self);
+}
