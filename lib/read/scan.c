@@ -69,7 +69,8 @@ static void scan_part(scanning *self, tra_cursor *cursor, size_t worker, size_t 
                        .diagnostics = &cursor->diagnostics,
                        .worker = worker,
                        .file = self->pass.parts.items[part].file,
-                       .part = part};
+                       .part = part,
+                       .is_slice = self->pass.parts.items[part].part.is_slice};
     /* Only a decoder's error can be excused. */
     tra_error *unreadable = tra_cursor_open(cursor, &self->pass, part), *error = NULL;
     while (!unreadable && !error && !cursor->decoding.is_done && !is_given_up(self, part)) {

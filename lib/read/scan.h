@@ -12,6 +12,7 @@ typedef struct tra_visit {
     size_t worker;                /* below the job's `threads`; one visit at a time has it */
     size_t file;                  /* in the job's files */
     size_t part;                  /* rises through the input, whatever the threads */
+    bool is_slice;                /* see tra_needs */
 } tra_visit;
 
 typedef tra_error *(*tra_visitor)(void *context, tra_visit *visit);
