@@ -3,6 +3,7 @@ cli = static_library('cli', 'cli/cli.c', 'cli/flags.c', dependencies: traceanaly
 programs = {}
 foreach name : [
   'tra-events',
+  'tra-gpu',
 ]
   programs += {name: executable(name, name + '.c',
     dependencies: traceanalysis,

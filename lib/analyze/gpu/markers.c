@@ -1,0 +1,167 @@
+/* The markers table: the GPU work launched inside each marker.
+ *
+ * The ranges of one name on one thread are united, so that recursion counts once. With the launches
+ * in order of thread and time, the work inside a range is the difference of two running totals. */
+#include "analyze/gpu/moments.h"
+#include "analyze/gpu/tables.h"
+#include "base/sort.h"
+#include "model/table_order.h"
+
+static const tra_column_spec columns[] = {
+    {"marker", TRA_AS_TEXT},
+    {"ranges", TRA_AS_COUNT},
+    {"host_ns", TRA_AS_DURATION},
+    {"kernels", TRA_AS_COUNT},
+    {"copies", TRA_AS_COUNT},
+    {"gpu_ns", TRA_AS_DURATION},
+    {"share", TRA_AS_SHARE},
+    {"self_gpu_ns", TRA_AS_DURATION},
+    {"kernel_ns", TRA_AS_DURATION, TRA_SPARE},
+    {"copy_ns", TRA_AS_DURATION, TRA_SPARE},
+};
+
+typedef struct work_total {
+    tra_int128 kernel_ns, copy_ns;
+    int64_t kernels, copies;
+} work_total;
+
+typedef struct marker_total {
+    work_total work;
+    tra_int128 host_ns, self_gpu_ns;
+    int64_t ranges;
+} marker_total;
+
+typedef struct attribution {
+    const tra_gpu_activity *activity;
+    tra_moments launches; /* one per kernel or copy, which is its owner */
+    work_total *before;   /* per launch: the total of those before it */
+    marker_total *totals; /* per name */
+} attribution;
+
+static bool list_launches(attribution *self)
+{
+    const tra_gpu_activity *activity = self->activity;
+    for (uint32_t i = 0; i < activity->work.count; i++) {
+        const tra_gpu_work *work = &activity->work.items[i];
+        const tra_host_span *launch = tra_gpu_launch_of(activity, work);
+        if (launch && work->is_inside &&
+            !TRA_PUSH(&self->launches, (tra_moment){launch->start, launch->thread, i}))
+            return false;
+    }
+    return tra_moments_sort(&self->launches);
+}
+
+static bool sum_launches(attribution *self)
+{
+    self->before = calloc(self->launches.count + 1, sizeof *self->before);
+    for (size_t i = 0; self->before && i < self->launches.count; i++) {
+        const tra_gpu_work *work = &self->activity->work.items[self->launches.items[i].owner];
+        work_total total = self->before[i];
+        *(work->is_copy ? &total.copy_ns : &total.kernel_ns) += work->inside_ns;
+        *(work->is_copy ? &total.copies : &total.kernels) += 1;
+        self->before[i + 1] = total;
+    }
+    return self->before != NULL;
+}
+
+static bool credit_innermost(attribution *self, tra_gpu_findings *findings)
+{
+    uint32_t *names = tra_moments_innermost(&self->launches, &self->activity->markers);
+    if (!names)
+        return false;
+    for (size_t i = 0; i < self->launches.count; i++) {
+        int64_t length = self->activity->work.items[self->launches.items[i].owner].inside_ns;
+        self->totals[names[i]].self_gpu_ns += length;
+        findings->marked_ns += names[i] ? length : 0;
+    }
+    free(names);
+    return true;
+}
+
+/* Credits the part of a range from `start` on. */
+static void credit_range(attribution *self, const tra_host_span *range, int64_t start)
+{
+    const tra_gpu_activity *activity = self->activity;
+    const tra_window *window =
+        tra_job_window(activity->job, activity->thread_files.items[range->thread]);
+    marker_total *total = &self->totals[range->name];
+    total->ranges += !window || tra_window_meets(window, range->start, range->end);
+    if (start >= range->end)
+        return;
+    const work_total *from = &self->before[tra_moments_seek(&self->launches, range->thread, start)];
+    const work_total *to =
+        &self->before[tra_moments_seek(&self->launches, range->thread, range->end)];
+    total->host_ns += tra_gpu_share(window, start, range->end);
+    total->work.kernel_ns += to->kernel_ns - from->kernel_ns;
+    total->work.copy_ns += to->copy_ns - from->copy_ns;
+    total->work.kernels += to->kernels - from->kernels;
+    total->work.copies += to->copies - from->copies;
+}
+
+static inline bool range_before(const void *context, uint32_t left, uint32_t right)
+{
+    const tra_host_span *ranges = context, *a = &ranges[left], *b = &ranges[right];
+    if (a->name != b->name)
+        return a->name < b->name;
+    return a->thread != b->thread ? a->thread < b->thread : a->start < b->start;
+}
+
+static bool credit_ranges(attribution *self)
+{
+    const tra_host_spans *markers = &self->activity->markers;
+    uint32_t *order = tra_indexes_up_to(markers->count);
+    bool is_ok = order && tra_sort_indexes(order, markers->count, range_before, markers->items);
+    const tra_host_span *last = NULL;
+    int64_t covered_until = INT64_MIN;
+    for (size_t i = 0; is_ok && i < markers->count; i++) {
+        const tra_host_span *range = &markers->items[order[i]];
+        if (last && (last->name != range->name || last->thread != range->thread))
+            covered_until = INT64_MIN;
+        credit_range(self, range, tra_max(range->start, covered_until));
+        covered_until = tra_max(covered_until, range->end);
+        last = range;
+    }
+    free(order);
+    return is_ok;
+}
+
+static tra_table *list_totals(const attribution *self, const tra_gpu_findings *findings)
+{
+    const tra_pool *names = &self->activity->names;
+    tra_table *table = TRA_TABLE_OF(columns);
+    for (uint32_t name = 1; name <= tra_pool_count(names); name++) {
+        const marker_total *total = &self->totals[name];
+        tra_int128 gpu_ns = total->work.kernel_ns + total->work.copy_ns;
+        if (!total->ranges && !total->work.kernels && !total->work.copies)
+            continue;
+        tra_table_put_pooled(table, names, name);
+        tra_table_put_int(table, total->ranges);
+        tra_table_put_sum(table, total->host_ns);
+        tra_table_put_int(table, total->work.kernels);
+        tra_table_put_int(table, total->work.copies);
+        tra_table_put_sum(table, gpu_ns);
+        tra_table_put_real(table,
+                           findings->work_ns ? (double)gpu_ns / (double)findings->work_ns : NAN);
+        tra_table_put_sum(table, total->self_gpu_ns);
+        tra_table_put_sum(table, total->work.kernel_ns);
+        tra_table_put_sum(table, total->work.copy_ns);
+    }
+    tra_table_sort(table, "gpu_ns", TRA_DESCENDING);
+    return table;
+}
+
+tra_table *tra_gpu_markers_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+{
+    /* Without launches every marker would seem to have used no GPU time. */
+    if (!findings->launched || !activity->markers.count)
+        return TRA_TABLE_OF(columns);
+    attribution self = {.activity = activity};
+    self.totals = calloc((size_t)tra_pool_count(&activity->names) + 1, sizeof *self.totals);
+    bool is_ok = self.totals && list_launches(&self) && sum_launches(&self) &&
+                 credit_innermost(&self, findings) && credit_ranges(&self);
+    tra_table *table = is_ok ? list_totals(&self, findings) : NULL;
+    free(self.launches.items);
+    free(self.before);
+    free(self.totals);
+    return table;
+}
