@@ -2,10 +2,12 @@
 
 #include "formats/json/json.h"
 #include "formats/ninja/ninja.h"
+#include "formats/otf2/otf2.h"
 #include "formats/rocpd/rocpd.h"
 
 /* Tried in order, so those with a firm signature come first. */
 static const tra_format *const formats[] = {
+    &tra_otf2_format,
     &tra_rocpd_format,
     &tra_ninja_format,
     &tra_json_format,

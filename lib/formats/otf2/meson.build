@@ -1,0 +1,16 @@
+library_sources += files(
+  'anchor.c',
+  'archive.c',
+  'attributes.c',
+  'clock.c',
+  'definitions.c',
+  'file.c',
+  'framing.c',
+  'location.c',
+  'otf2.c',
+  'pairing.c',
+  'places.c',
+  'regions.c',
+  'samples.c',
+  'spans.c',
+)

@@ -1,0 +1,136 @@
+#include "formats/otf2/otf2.h"
+
+#include "formats/otf2/bytes.h"
+#include "formats/otf2/framing.h"
+#include "formats/otf2/location.h"
+#include "formats/otf2/places.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+typedef struct shared {
+    tra_otf2_archive archive;
+    tra_pool labels;
+} shared;
+
+/* A file of events or definitions starts with the number of its first event, which is 1. */
+static bool is_member_file(tra_text head)
+{
+    const uint8_t *bytes = (const uint8_t *)head.data;
+    return head.size >= TRA_OTF2_EMPTY_FILE_BYTES && tra_otf2_starts_chunk(bytes) &&
+           tra_otf2_number(bytes + 2, 8, bytes[1] == TRA_OTF2_BIG_ENDIAN) == 1;
+}
+
+/* Members are claimed too, in order to say what to give instead. */
+static bool recognize_otf2(tra_text head)
+{
+    return tra_otf2_is_anchor(head) || is_member_file(head);
+}
+
+static bool drop_suffix(tra_text *path, const char *suffix)
+{
+    bool has_suffix = tra_text_ends_with(*path, tra_text_of(suffix));
+    path->size -= has_suffix ? strlen(suffix) : 0;
+    return has_suffix;
+}
+
+/* NAME/, NAME.def, NAME.marker and NAME.0.thumb belong to NAME.otf2. */
+static bool is_otf2_companion(const char *path, bool is_folder)
+{
+    tra_text stem = tra_text_of(path);
+    if (!is_folder && drop_suffix(&stem, ".thumb")) {
+        while (stem.size && stem.data[stem.size - 1] >= '0' && stem.data[stem.size - 1] <= '9')
+            stem.size--;
+        drop_suffix(&stem, ".");
+    } else if (!is_folder && !drop_suffix(&stem, ".def") && !drop_suffix(&stem, ".marker")) {
+        return false;
+    }
+    char anchor[PATH_MAX];
+    int size =
+        snprintf(anchor, sizeof anchor, "%.*s" TRA_OTF2_ANCHOR_SUFFIX, (int)stem.size, stem.data);
+    struct stat status;
+    return (size_t)size < sizeof anchor && stat(anchor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static tra_error *refuse_member(const tra_file *file)
+{
+    char bytes[TRA_OTF2_EMPTY_FILE_BYTES];
+    tra_text head = {bytes, 0};
+    bool is_gzip;
+    TRA_TRY(tra_source_peek(file->source, bytes, sizeof bytes, &head.size, &is_gzip));
+    if (!is_member_file(head))
+        return NULL;
+    return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name),
+                         "this is one of the inner files of an OTF2 archive; give the archive's "
+                         ".otf2 file, or the folder that holds that");
+}
+
+static int64_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) ? 0 : status.st_size;
+}
+
+static tra_part describe_part(shared *self, size_t index, tra_buffer *text)
+{
+    tra_otf2_archive *archive = &self->archive;
+    const tra_otf2_location *location = &archive->locations.items[index];
+    tra_part part = {.bytes = size_of(tra_otf2_location_path(archive, location->id, ".evt", text)),
+                     .key = {(int64_t)index}};
+    if (!archive->maps_ids)
+        archive->maps_ids = size_of(tra_otf2_location_path(archive, location->id, ".def", text)) >
+                            TRA_OTF2_EMPTY_FILE_BYTES;
+    text->size = 0;
+    tra_buffer_add_text(text, tra_otf2_process_name(archive, location));
+    if (text->size)
+        tra_buffer_add_string(text, ": ");
+    tra_otf2_print_location(text, archive, location);
+    part.label =
+        tra_pool_text(&self->labels, tra_pool_add(&self->labels, tra_buffer_text(text))).data;
+    return part;
+}
+
+static tra_error *list_locations(tra_listing *listing)
+{
+    TRA_TRY(refuse_member(listing->file));
+    shared *self = listing->file->shared = calloc(1, sizeof *self);
+    if (!self)
+        return tra_error_memory();
+    TRA_TRY(tra_otf2_archive_open(&self->archive, listing));
+    tra_buffer text = {0};
+    bool failed = false;
+    for (size_t i = 0; !failed && i < self->archive.locations.count; i++) {
+        tra_part part = describe_part(self, i, &text);
+        failed = text.failed || self->labels.failed || !TRA_PUSH(&listing->parts, part);
+    }
+    tra_buffer_free(&text);
+    return failed ? tra_error_memory() : NULL;
+}
+
+static void release_otf2(void *object)
+{
+    shared *self = object;
+    tra_otf2_archive_release(&self->archive);
+    tra_pool_free(&self->labels);
+    free(self);
+}
+
+static tra_error *open_location(tra_decoding *decoding, void **decoder)
+{
+    const tra_otf2_archive *archive = &((const shared *)decoding->file->shared)->archive;
+    int64_t index = decoding->part->key[0];
+    decoding->trace->files.items[0].origin_ns = tra_otf2_origin(archive);
+    if (index == 0)
+        tra_otf2_archive_describe(archive, decoding->trace);
+    return tra_otf2_location_open(archive, &archive->locations.items[index], decoding, decoder);
+}
+
+const tra_format tra_otf2_format = {.name = "otf2",
+                                    .recognize = recognize_otf2,
+                                    .is_companion = is_otf2_companion,
+                                    .list_parts = list_locations,
+                                    .release = release_otf2,
+                                    .open = open_location,
+                                    .step = tra_otf2_location_step,
+                                    .close = tra_otf2_location_close};

@@ -1,0 +1,57 @@
+/* Turns one location's Enters and Leaves into spans. */
+#ifndef TRA_FORMATS_OTF2_SPANS_H
+#define TRA_FORMATS_OTF2_SPANS_H
+
+#include "formats/otf2/attributes.h"
+#include "formats/otf2/pairing.h"
+
+/* Lack of memory is noted in the trace. */
+typedef struct tra_otf2_spans {
+    const tra_otf2_archive *archive;
+    tra_decoding *decoding;
+    uint32_t track;
+    bool is_on_accelerator;
+    bool reads_attributes;
+    tra_pairing pairing;
+    tra_otf2_attributes attributes;
+
+    /* Only the regions that this location uses, so that its cost does not grow with the rest. */
+    tra_map region_numbers;
+    TRA_VECTOR(struct tra_otf2_used_region) regions;
+    uint64_t batch;
+    tra_buffer arguments, both_ends, own;
+} tra_otf2_spans;
+
+/* `track` is in the decoding's trace. */
+void tra_otf2_spans_begin(tra_otf2_spans *self, const tra_otf2_archive *archive,
+                          const tra_otf2_location *location, tra_decoding *decoding,
+                          uint32_t track);
+
+/* Numbers a region on its first use; TRA_NONE when out of memory. */
+uint32_t tra_otf2_spans_add_region(tra_otf2_spans *self, OTF2_RegionRef id);
+
+static inline void tra_otf2_spans_add(tra_otf2_spans *self, bool is_enter, uint64_t time,
+                                      OTF2_RegionRef region, OTF2_AttributeList *attributes)
+{
+    tra_pairing_event event = {.time = time, .region = tra_map_get(&self->region_numbers, region)};
+    if (TRA_UNLIKELY(event.region == TRA_NONE))
+        event.region = tra_otf2_spans_add_region(self, region);
+    if (TRA_UNLIKELY(event.region == TRA_NONE))
+        return;
+    if (self->reads_attributes && OTF2_AttributeList_GetNumberOfElements(attributes))
+        event.tag = tra_otf2_attributes_take(&self->attributes, attributes);
+    if (is_enter)
+        tra_pairing_enter(&self->pairing, &event);
+    else
+        tra_pairing_leave(&self->pairing, &event);
+}
+
+/* Stores the spans completed so far. Call it once in each step. */
+void tra_otf2_spans_store(tra_otf2_spans *self);
+
+/* Stores the rest. `last_time` is that of the location's last event of any kind. */
+void tra_otf2_spans_finish(tra_otf2_spans *self, uint64_t last_time);
+
+void tra_otf2_spans_release(tra_otf2_spans *self);
+
+#endif
