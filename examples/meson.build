@@ -15,9 +15,11 @@ endforeach
 
 # The short examples of the API.
 foreach name : [
+  'otf2',
   'time_trace',
 ]
   executable('api-' + name, 'api' / name + '.c', dependencies: traceanalysis)
 endforeach
 
+executable('make-sample-otf2', 'samples/make-otf2.c', dependencies: otf2)
 executable('make-sample-rocpd', 'samples/make-rocpd.c', dependencies: sqlite)
