@@ -36,6 +36,7 @@ tra_error *tra_reader_open(tra_input *input, const tra_options *options, tra_rea
     tra_reader *self = calloc(1, sizeof *self);
     if (!self)
         return tra_error_memory();
+    atomic_init(&self->references, 1);
     tra_error *error = tra_job_begin(&self->job, input, options);
     if (!error)
         error = start(self);
@@ -201,9 +202,15 @@ tra_error *tra_reader_list_diagnostics(const tra_reader *reader, tra_table **dia
     return error;
 }
 
+tra_reader *tra_reader_share(tra_reader *reader)
+{
+    atomic_fetch_add(&reader->references, 1);
+    return reader;
+}
+
 void tra_reader_free(tra_reader *reader)
 {
-    if (!reader)
+    if (!reader || atomic_fetch_sub(&reader->references, 1) != 1)
         return;
     if (reader->cursor.part)
         tra_error_free(close_part(reader, NULL));

@@ -15,6 +15,7 @@ struct tra_event {
 };
 
 struct tra_reader {
+    atomic_size_t references;
     tra_job job;
     tra_pass pass;
     tra_cursor cursor;
@@ -26,6 +27,9 @@ struct tra_reader {
     size_t next_span, next_sample, next_metadata; /* in the cursor's trace */
     tra_event event;
 };
+
+/* Adds a reference; tra_reader_free() drops one. */
+tra_reader *tra_reader_share(tra_reader *reader);
 
 /* A table with the columns of tra_reader_next_table() and no rows; NULL when out of memory. */
 tra_table *tra_reader_empty_table(const tra_reader *reader);
