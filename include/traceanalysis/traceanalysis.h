@@ -6,6 +6,7 @@
 
 #include <traceanalysis/analysis.h>
 #include <traceanalysis/api.h>
+#include <traceanalysis/arrow.h>
 #include <traceanalysis/error.h>
 #include <traceanalysis/event.h>
 #include <traceanalysis/input.h>

@@ -1,0 +1,1 @@
+check_suites += {'arrow': files('arrow.c')}

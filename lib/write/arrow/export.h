@@ -1,0 +1,17 @@
+/* Tables as Arrow schemas and arrays. Each call returns false when out of memory, and then leaves
+ * its output released. Every child owns what it needs, since a consumer may keep one alone. */
+#ifndef TRA_WRITE_ARROW_EXPORT_H
+#define TRA_WRITE_ARROW_EXPORT_H
+
+#include "model/table.h"
+
+#include <traceanalysis/arrow.h>
+
+TRA_CHECKED bool tra_arrow_describe_column(const tra_column *column, struct ArrowSchema *schema);
+
+/* A struct with a field for each column. */
+TRA_CHECKED bool tra_arrow_describe_table(const tra_table *table, struct ArrowSchema *schema);
+
+TRA_CHECKED bool tra_arrow_export_table(const tra_table *table, struct ArrowArray *array);
+
+#endif
