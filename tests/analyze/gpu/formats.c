@@ -1,0 +1,359 @@
+/* One workload, written as each profiler would write it, gives the same answers. */
+#include "analyze/gpu/workload.h"
+#include "base/buffer.h"
+#include "support/random.h"
+
+#include <otf2/otf2.h>
+#include <sqlite3.h>
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    OPS = 240,
+    OPS_PER_STEP = 40,
+    GPUS = 2,
+    QUEUES_PER_GPU = 3, /* the last takes the copies */
+    QUEUES = GPUS * QUEUES_PER_GPU,
+    CALL_NS = 700,
+    COPY = 3 /* in `names` */
+};
+
+static const char *const names[] = {"gemm", "softmax", "ncclDevKernel_AllReduce",
+                                    "MEMORY_COPY_HOST_TO_DEVICE"};
+
+/* Op i is launched by call i + 1. */
+typedef struct op {
+    int64_t called, start, end, bytes;
+    int queue, name;
+} op;
+
+static op ops[OPS];
+
+static int gpu_of(int queue)
+{
+    return queue / QUEUES_PER_GPU;
+}
+
+/* On each queue an op may start just before the one before it ends, as on MI300. */
+static void plan_workload(void)
+{
+    uint64_t state = 5;
+    int64_t now = INT64_C(8400000000000001), free_at[QUEUES] = {0};
+    for (int i = 0; i < OPS; i++) {
+        op *next = &ops[i];
+        now += CALL_NS + 1 + random_below(&state, 3000);
+        next->called = now;
+        next->queue = (int)random_below(&state, QUEUES);
+        bool is_copy = next->queue % QUEUES_PER_GPU == QUEUES_PER_GPU - 1;
+        next->name = is_copy ? COPY : (int)random_below(&state, COPY);
+        next->start = free_at[next->queue] - random_below(&state, 50);
+        if (next->start < now + 900)
+            next->start = now + 900;
+        next->end = free_at[next->queue] = next->start + 200 + random_below(&state, 9000);
+        next->bytes = 1 + random_below(&state, 1 << 20);
+    }
+}
+
+/* A marker covers the calls of the first half of each step. */
+static int64_t step_end(int first_op)
+{
+    return ops[first_op + OPS_PER_STEP / 2].called;
+}
+
+static const char *write_database(const char *name, tra_buffer *script)
+{
+    sqlite3 *database;
+    tra_buffer_add_string(script, "COMMIT;");
+    ck_assert_int_eq(sqlite3_open(scratch_path(name), &database), SQLITE_OK);
+    int status = sqlite3_exec(database, tra_buffer_string(script), NULL, NULL, NULL);
+    ck_assert_msg(status == SQLITE_OK, "%s", sqlite3_errmsg(database));
+    sqlite3_close(database);
+    tra_buffer_free(script);
+    return scratch_path(name);
+}
+
+static const char rpd_schema[] =
+    "PRAGMA synchronous = OFF; BEGIN;"
+    "CREATE TABLE rocpd_string (id INTEGER PRIMARY KEY, string);"
+    "CREATE TABLE rocpd_api (id INTEGER PRIMARY KEY, pid, tid, start, end, apiName_id, args_id);"
+    "CREATE TABLE rocpd_op (id INTEGER PRIMARY KEY, gpuId, queueId, start, end, description_id,"
+    "  opType_id);"
+    "CREATE TABLE rocpd_api_ops (id INTEGER PRIMARY KEY, api_id, op_id);"
+    "CREATE TABLE rocpd_copyapi (api_ptr_id INTEGER PRIMARY KEY, size, kind);"
+    "INSERT INTO rocpd_string VALUES (1, 'gemm'), (2, 'softmax'), (3, 'ncclDevKernel_AllReduce'),"
+    "  (4, ''), (5, 'KernelExecution'), (6, 'CopyHostToDevice'), (7, 'launch'), (8, 'UserMarker'),"
+    "  (9, 'step');";
+
+static const char *write_rpd(void)
+{
+    tra_buffer sql = {0};
+    tra_buffer_add_string(&sql, rpd_schema);
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        tra_buffer_format(&sql,
+                          "INSERT INTO rocpd_api VALUES (%d, 7, 7, %" PRId64 ", %" PRId64 ", 7, 4);"
+                          "INSERT INTO rocpd_api_ops VALUES (NULL, %d, %d);",
+                          i + 1, at->called, at->called + CALL_NS, i + 1, i + 1);
+        tra_buffer_format(
+            &sql, "INSERT INTO rocpd_op VALUES (%d, %d, %d, %" PRId64 ", %" PRId64 ", %d, %d);",
+            i + 1, gpu_of(at->queue), at->queue, at->start, at->end, at->name + 1,
+            at->name == COPY ? 6 : 5);
+        if (at->name == COPY)
+            tra_buffer_format(&sql, "INSERT INTO rocpd_copyapi VALUES (%d, %" PRId64 ", 1);", i + 1,
+                              at->bytes);
+    }
+    for (int i = 0; i < OPS; i += OPS_PER_STEP)
+        tra_buffer_format(
+            &sql, "INSERT INTO rocpd_api VALUES (NULL, 7, 7, %" PRId64 ", %" PRId64 ", 8, 9);",
+            ops[i].called, step_end(i));
+    return write_database("trace.rpd", &sql);
+}
+
+static const char sdk_schema[] =
+    "PRAGMA synchronous = OFF; BEGIN;"
+    "CREATE TABLE rocpd_string_a (id INTEGER PRIMARY KEY, string);"
+    "CREATE TABLE rocpd_info_agent_a (id INTEGER PRIMARY KEY, type, type_index);"
+    "CREATE TABLE rocpd_info_kernel_symbol_a (id INTEGER PRIMARY KEY, display_name);"
+    "CREATE TABLE rocpd_event_a (id INTEGER PRIMARY KEY, category_id, stack_id, extdata);"
+    "CREATE TABLE rocpd_region_a (id INTEGER PRIMARY KEY, pid, tid, start, end, name_id, event_id);"
+    "CREATE TABLE rocpd_kernel_dispatch_a (id INTEGER PRIMARY KEY, pid, agent_id, queue_id, start,"
+    "  end, event_id, kernel_id);"
+    "CREATE TABLE rocpd_memory_copy_a (id INTEGER PRIMARY KEY, pid, dst_agent_id, stream_id, start,"
+    "  end, event_id, size, src_agent_id, name_id);"
+    "INSERT INTO rocpd_string_a VALUES (1, 'MEMORY_COPY_HOST_TO_DEVICE'), (2, 'launch'),"
+    "  (3, 'roctxThreadRangeA'), (4, 'HIP_RUNTIME_API_EXT'), (5, 'MARKER_CORE_RANGE_API');"
+    "INSERT INTO rocpd_info_agent_a VALUES (9, 'CPU', 0), (10, 'GPU', 0), (11, 'GPU', 1);"
+    "INSERT INTO rocpd_info_kernel_symbol_a VALUES (1, 'gemm'), (2, 'softmax'),"
+    "  (3, 'ncclDevKernel_AllReduce');"
+    "INSERT INTO rocpd_event_a VALUES (9999, 5, 0, '{\"message\":\"step\"}');";
+
+static const char *write_sdk(void)
+{
+    tra_buffer sql = {0};
+    tra_buffer_add_string(&sql, sdk_schema);
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        tra_buffer_format(
+            &sql,
+            "INSERT INTO rocpd_event_a VALUES (%d, 4, %d, '{}'), (%d, 4, %d, '{}');"
+            "INSERT INTO rocpd_region_a VALUES (NULL, 7, 7, %" PRId64 ", %" PRId64 ", 2, %d);",
+            i + 1, i + 1, OPS + i + 1, i + 1, at->called, at->called + CALL_NS, i + 1);
+        tra_buffer_format(
+            &sql, "INSERT INTO rocpd_%s_a VALUES (NULL, 7, %d, %d, %" PRId64 ", %" PRId64 ", %d, ",
+            at->name == COPY ? "memory_copy" : "kernel_dispatch", 10 + gpu_of(at->queue), at->queue,
+            at->start, at->end, OPS + i + 1);
+        if (at->name == COPY)
+            tra_buffer_format(&sql, "%" PRId64 ", 9, 1);", at->bytes);
+        else
+            tra_buffer_format(&sql, "%d);", at->name + 1);
+    }
+    for (int i = 0; i < OPS; i += OPS_PER_STEP)
+        tra_buffer_format(&sql,
+                          "INSERT INTO rocpd_region_a VALUES (NULL, 7, 7, %" PRId64 ", %" PRId64
+                          ", 3, 9999);",
+                          ops[i].called, step_end(i));
+    return write_database("results.db", &sql);
+}
+
+/* Leaves the event's arguments open. */
+static void begin_event(tra_buffer *json, const char *category, const char *name, int pid, int tid,
+                        int64_t start, int64_t end)
+{
+    tra_buffer_format(json,
+                      "%s{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,"
+                      "\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d,\"args\":{",
+                      json->size ? "," : "{\"traceEvents\":[", category, name, pid, tid,
+                      start / 1000, (int)(start % 1000), (end - start) / 1000,
+                      (int)((end - start) % 1000));
+}
+
+/* As PyTorch does on ROCm: sizes are on the calls, and annotations are repeated on the GPU. */
+static const char *write_json(void)
+{
+    tra_buffer json = {0};
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        bool is_copy = at->name == COPY;
+        begin_event(&json, "cuda_runtime", "launch", 7, 7, at->called, at->called + CALL_NS);
+        tra_buffer_format(&json, "\"correlation\":%d,\"size\":\"%" PRId64 "\"}}", i + 1, at->bytes);
+        begin_event(&json, is_copy ? "gpu_memcpy" : "kernel",
+                    is_copy ? "Memcpy HtoD (Host -> Device)" : names[at->name], gpu_of(at->queue),
+                    at->queue, at->start, at->end);
+        tra_buffer_format(&json, "\"correlation\":%d,\"device\":%d}}", i + 1, gpu_of(at->queue));
+    }
+    for (int i = 0; i < OPS; i += OPS_PER_STEP) {
+        begin_event(&json, "user_annotation", "step", 7, 7, ops[i].called, step_end(i));
+        tra_buffer_add_string(&json, "}}");
+        begin_event(&json, "gpu_user_annotation", "step", gpu_of(ops[i].queue), ops[i].queue,
+                    ops[i].start, ops[i].end + 50000);
+        tra_buffer_add_string(&json, "}}");
+    }
+    tra_buffer_add_string(&json, "]}");
+    const char *path = write_text("trace.json", tra_buffer_string(&json));
+    tra_buffer_free(&json);
+    return path;
+}
+
+static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
+                                   void *caller, bool is_final)
+{
+    (void)context, (void)type, (void)location, (void)caller, (void)is_final;
+    return OTF2_FLUSH;
+}
+
+/* The ends of a queue's ops are in order, as are their starts; gives the number of events. */
+static uint64_t write_otf2_queue(OTF2_Archive *archive, int queue)
+{
+    OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, (OTF2_LocationRef)queue);
+    const op *own[OPS];
+    int count = 0;
+    for (int i = 0; i < OPS; i++)
+        if (ops[i].queue == queue)
+            own[count++] = &ops[i];
+    for (int entered = 0, left = 0; left < count;) {
+        if (entered < count && own[entered]->start < own[left]->end) {
+            const op *at = own[entered++];
+            OTF2_EvtWriter_Enter(writer, NULL, (uint64_t)at->start, (OTF2_RegionRef)at->name);
+        } else {
+            const op *at = own[left++];
+            OTF2_EvtWriter_Leave(writer, NULL, (uint64_t)at->end, (OTF2_RegionRef)at->name);
+        }
+    }
+    OTF2_Archive_CloseEvtWriter(archive, writer);
+    return 2 * (uint64_t)count;
+}
+
+static void write_otf2_definitions(OTF2_GlobalDefWriter *writer, const uint64_t *event_counts)
+{
+    enum {
+        OTHER = COPY + 1,
+        FIRST_LOCATION_NAME
+    };
+    OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, 0, OTF2_UNDEFINED_TIMESTAMP);
+    OTF2_GlobalDefWriter_WriteString(writer, OTHER, "app");
+    for (uint32_t name = 0; name <= COPY; name++) {
+        OTF2_GlobalDefWriter_WriteString(writer, name, names[name]);
+        OTF2_GlobalDefWriter_WriteRegion(writer, name, name, name, OTHER,
+                                         name == COPY ? OTF2_REGION_ROLE_DATA_TRANSFER
+                                                      : OTF2_REGION_ROLE_FUNCTION,
+                                         OTF2_PARADIGM_HIP, OTF2_REGION_FLAG_NONE, OTHER, 0, 0);
+    }
+    OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, OTHER, OTHER,
+                                             OTF2_UNDEFINED_SYSTEM_TREE_NODE);
+    for (uint32_t gpu = 0; gpu < GPUS; gpu++)
+        OTF2_GlobalDefWriter_WriteLocationGroup(writer, gpu, OTHER,
+                                                OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, 0,
+                                                OTF2_UNDEFINED_LOCATION_GROUP);
+    for (int queue = 0; queue < QUEUES; queue++) {
+        OTF2_StringRef name = FIRST_LOCATION_NAME + (uint32_t)queue;
+        OTF2_GlobalDefWriter_WriteString(
+            writer, name,
+            queue % QUEUES_PER_GPU == QUEUES_PER_GPU - 1
+                ? printed("Thread 7, Copy to GPU %d", gpu_of(queue))
+                : printed("Thread 7, Compute on GPU %d, Queue %d", gpu_of(queue), queue));
+        OTF2_GlobalDefWriter_WriteLocation(writer, (OTF2_LocationRef)queue, name,
+                                           OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
+                                           event_counts[queue], (uint32_t)gpu_of(queue));
+    }
+}
+
+static const char *write_otf2(void)
+{
+    static const OTF2_FlushCallbacks flushing = {always_flush};
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(scratch_path("otf2"), "results", OTF2_FILEMODE_WRITE, 1 << 18, 1 << 18,
+                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    ck_assert_ptr_nonnull(archive);
+    OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_OpenEvtFiles(archive);
+    uint64_t event_counts[QUEUES];
+    for (int queue = 0; queue < QUEUES; queue++)
+        event_counts[queue] = write_otf2_queue(archive, queue);
+    OTF2_Archive_CloseEvtFiles(archive);
+    write_otf2_definitions(OTF2_Archive_GetGlobalDefWriter(archive), event_counts);
+    ck_assert_int_eq(OTF2_Archive_Close(archive), OTF2_SUCCESS);
+    return scratch_path("otf2/results.otf2");
+}
+
+static tra_input *own_trace(void)
+{
+    tra_trace *trace = new_trace("own");
+    lane thread = add_thread(trace, "main"), queues[QUEUES];
+    for (int queue = 0; queue < QUEUES; queue++)
+        queues[queue] = add_queue(trace, printed("%d", queue), NULL, gpu_of(queue));
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        add_call(thread, "launch", at->called, at->called + CALL_NS, i + 1);
+        if (at->name == COPY)
+            add_copy(queues[at->queue], "HostToDevice", at->bytes, at->start, at->end, i + 1);
+        else
+            add_kernel(queues[at->queue], names[at->name], at->start, at->end, i + 1);
+        if (i % OPS_PER_STEP == 0)
+            add_marker(thread, "step", at->called, step_end(i));
+    }
+    return input_of_trace(trace);
+}
+
+static void expect_same(tra_input *input, const char *name, const char *columns)
+{
+    tra_table *expected = gpu_table(own_trace(), name, OPTIONS("top=25"));
+    ck_assert_int_gt(tra_table_row_count(expected), 0);
+    ck_assert_str_eq(cells(gpu_table(input, name, OPTIONS("top=25", "threads=3")), columns),
+                     cells(expected, columns));
+}
+
+static void expect_same_gpu_side(tra_input *input)
+{
+    expect_same(input, "devices",
+                "device,kernels,copies,span_ns,busy_ns,idle_ns,kernel_busy_ns,copy_busy_ns,"
+                "compute_busy_ns,communication_busy_ns,hidden_communication_ns,hidden_copy_ns");
+    expect_same(input, "gaps", "device,start_ns,end_ns,idle_ns");
+    expect_same(input, "overlaps", "overlaps");
+    expect_same(input, "copies", "copies,total_ns");
+}
+
+START_TEST(formats_with_launches_agree_on_every_table)
+{
+    const char *(*const writers[])(void) = {write_rpd, write_sdk, write_json};
+    plan_workload();
+    tra_input *input = input_of_path(writers[_i]());
+    expect_same_gpu_side(input);
+    expect_same(input, "gaps", "cause,late_ns,launching_ns,queued_ns,host_marker,host_call");
+    expect_same(input, "markers", "marker,ranges,host_ns,kernels,copies,gpu_ns,self_gpu_ns");
+    expect_same(input, "launches", "kernel,launches,shorter,call_ns,min_delay_ns,max_delay_ns");
+    expect_same(input, "copies", "direction,sized_copies,bytes");
+}
+END_TEST
+
+START_TEST(otf2_agrees_on_the_gpu_side_and_admits_the_rest)
+{
+    plan_workload();
+    tra_input *input = input_of_path(write_otf2());
+    expect_same_gpu_side(input);
+    ck_assert_str_eq(cells(gpu_table(input, "copies", NULL), "bytes"), "-");
+    ck_assert_int_eq(tra_table_row_count(gpu_table(input, "launches", NULL)), 0);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_UNAVAILABLE), 1);
+}
+END_TEST
+
+START_TEST(a_queue_read_in_slices_is_still_one_queue)
+{
+    tra_buffer sql = {0};
+    tra_buffer_add_string(&sql, rpd_schema);
+    tra_buffer_add_string(&sql, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n"
+                                "  LIMIT 70000) INSERT INTO rocpd_op"
+                                "  SELECT i, 0, 0, 10 * i, 10 * i + 11, 1, 5 FROM n;");
+    tra_input *input = input_of_path(write_database("long.rpd", &sql));
+    ck_assert_str_eq(cells(gpu_table(input, "overlaps", OPTIONS("threads=2")), "spans,overlaps"),
+                     "70000,69999");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, formats_with_launches_agree_on_every_table, 0, 3);
+    tcase_add_test(tests, otf2_agrees_on_the_gpu_side_and_admits_the_rest);
+    tcase_add_test(tests, a_queue_read_in_slices_is_still_one_queue);
+}
