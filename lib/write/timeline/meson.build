@@ -1,5 +1,6 @@
 library_sources += files(
   'align.c',
+  'build.c',
   'chrome.c',
   'flows.c',
   'folded.c',
@@ -7,5 +8,7 @@ library_sources += files(
   'perfetto.c',
   'perfetto_tracks.c',
   'processes.c',
+  'refilter.c',
   'timeline.c',
+  'units.c',
 )

@@ -3,6 +3,7 @@
 #include "read/walk.h"
 #include "write/html/html.h"
 #include "write/timeline/align.h"
+#include "write/timeline/build.h"
 #include "write/timeline/sources.h"
 #include "write/timeline/writers.h"
 
@@ -50,7 +51,8 @@ static tra_error *prepare(tra_job *job, tra_trace *trace)
 {
     bool is_folded = job->options.timeline == TRA_TIMELINE_FOLDED;
     uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
-    TRA_TRY(tra_job_load(job, wants, trace));
+    TRA_TRY(tra_job_is_build(job) ? tra_job_load_build(job, wants, trace)
+                                  : tra_job_load(job, wants, trace));
     if (!trace->spans.count && tra_job_has_filters(job))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span passes the filters");
