@@ -2,6 +2,7 @@ cli = static_library('cli', 'cli/cli.c', 'cli/flags.c', dependencies: traceanaly
 
 programs = {}
 foreach name : [
+  'tra-convert',
   'tra-events',
   'tra-gpu',
 ]
@@ -17,6 +18,7 @@ endforeach
 foreach name : [
   'otf2',
   'time_trace',
+  'timeline',
 ]
   executable('api-' + name, 'api' / name + '.c', dependencies: traceanalysis)
 endforeach
