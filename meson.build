@@ -39,6 +39,11 @@ zlib = dependency('zlib')
 xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
 
 subdir('lib')
+if get_option('wheel')
+  subdir('python')
+  subdir_done()
+endif
+
 subdir('examples')
 if get_option('tests').allowed()
   subdir('tests')

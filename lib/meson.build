@@ -11,17 +11,24 @@ subdir('analyze')
 subdir('write')
 
 symbol_map = meson.current_source_dir() / 'traceanalysis.map'
-libraries = both_libraries('traceanalysis', library_sources,
-  c_args: library_arguments,
-  dependencies: library_dependencies,
-  include_directories: [public_include, library_include],
-  gnu_symbol_visibility: 'hidden',
-  link_args: [
+library_settings = {
+  'c_args': library_arguments,
+  'dependencies': library_dependencies,
+  'include_directories': [public_include, library_include],
+  'gnu_symbol_visibility': 'hidden',
+  'link_args': [
     '-Wl,--version-script=' + symbol_map,
     # libotf2 keeps a pointer to our error callback for the life of the process.
     '-Wl,-z,nodelete',
   ],
-  link_depends: symbol_map,
+  'link_depends': symbol_map,
+}
+if get_option('wheel')
+  subdir_done()
+endif
+
+libraries = both_libraries('traceanalysis', library_sources,
+  kwargs: library_settings,
   version: meson.project_version(),
   soversion: 1,
   install: true,

@@ -1,0 +1,147 @@
+"""One function for each of the library's readers, analyses and writers."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ._abi import ReportHandle, TableHandle, TraceHandle, lib
+from ._convert import StrPath, to_path, to_text
+from ._errors import check, warn
+from ._job import Job
+from ._options import (
+    BuildOptions,
+    CompileTimelineOptions,
+    ConvertOptions,
+    CorrelateOptions,
+    DiffOptions,
+    MergeOptions,
+    RankOptions,
+    ReaderOptions,
+    ReadOptions,
+    SummaryOptions,
+    TableOptions,
+    check_options,
+    make_options,
+    spell_options,
+)
+from ._reader import Reader, sweep_exports
+from ._sources import Sources, list_entries
+from ._table import Report, Table
+from ._trace import Trace
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def _call(
+    function: Any, inputs: list[Sources], options: Mapping[str, Any], accepted: type, output: object
+) -> None:
+    sweep_exports()
+    check_options(options, accepted)
+    settings = spell_options(options)
+    with Job([list_entries(sources) for sources in inputs], settings) as job:
+        job.watch(options.get("progress"))
+        error = job.run(function, *job.inputs, job.options, output)
+    try:
+        check(error)
+    finally:
+        warn(job.diagnostics())
+
+
+def _table(function: Any, sources: Sources, options: Mapping[str, Any], accepted: type) -> Table:
+    table = TableHandle()
+    _call(function, [sources], options, accepted, table)
+    return Table._of(table)
+
+
+def _report(
+    function: Any, inputs: list[Sources], options: Mapping[str, Any], accepted: type
+) -> Report:
+    report = ReportHandle()
+    _call(function, inputs, options, accepted, report)
+    return Report._of(report)
+
+
+def events(sources: Sources, **options: Unpack[TableOptions]) -> Table:
+    """Lists every span, nested; or with table="samples" or table="metadata", those."""
+    return _table(lib.tra_input_list_events, sources, options, TableOptions)
+
+
+def read(sources: Sources, **options: Unpack[ReaderOptions]) -> Reader:
+    """Streams the rows of `events` in flat memory. Depth and parent need nesting=True."""
+    check_options(options, ReaderOptions)
+    return Reader._of(sources, options)
+
+
+def rank(sources: Sources, **options: Unpack[RankOptions]) -> Table:
+    """Lists the `top` (20) spans by `sort`: "duration", "start" or an argument's name."""
+    return _table(lib.tra_input_rank_events, sources, options, RankOptions)
+
+
+def load(sources: Sources, **options: Unpack[ReadOptions]) -> Trace:
+    """Reads what passes the filters into memory, to be analysed many times."""
+    trace = TraceHandle()
+    _call(lib.tra_input_load, [sources], options, ReadOptions, trace)
+    return Trace._of(trace)
+
+
+def parts(sources: Sources, **options: Unpack[ReadOptions]) -> Table:
+    """Lists what can be read on its own, such as files and OTF2 locations. See `Part`."""
+    return _table(lib.tra_input_list_parts, sources, options, ReadOptions)
+
+
+def summary(sources: Sources, **options: Unpack[SummaryOptions]) -> Table:
+    """Gives the count and times of each group of spans, by name unless `by` says otherwise."""
+    return _table(lib.tra_input_summarize, sources, options, SummaryOptions)
+
+
+def merge_summaries(summaries: Iterable[Table | str], **options: Unpack[MergeOptions]) -> Table:
+    """Merges summaries of distinct parts into exactly the summary of them all.
+
+    Each was made with mergeable=True and the same `by`, and is a table or its render("json").
+    """
+    check_options(options, MergeOptions)
+    if isinstance(summaries, (str, Table)):
+        raise TypeError("expected several summaries, as a list")
+    texts = [
+        to_text(item.render("json") if isinstance(item, Table) else item) for item in summaries
+    ]
+    array, table = (ctypes.c_char_p * len(texts))(*texts), TableHandle()
+    settings = make_options(spell_options(options))
+    check(lib.tra_table_merge_summaries(array, len(texts), settings, table))
+    return Table._of(table)
+
+
+def diff(before: Sources, after: Sources, **options: Unpack[DiffOptions]) -> Report:
+    """Compares two runs group by group. Tables: changes, overview."""
+    return _report(lib.tra_input_compare, [before, after], options, DiffOptions)
+
+
+def correlate(sources: Sources, **options: Unpack[CorrelateOptions]) -> Report:
+    """Credits sampled metrics to the GPU kernels that were running. Tables: metrics, kernels."""
+    return _report(lib.tra_input_correlate, [sources], options, CorrelateOptions)
+
+
+def build(sources: Sources, **options: Unpack[BuildOptions]) -> Report:
+    """Tells why a build is slow, from Clang's traces, a ninja log or both."""
+    return _report(lib.tra_input_analyze_build, [sources], options, BuildOptions)
+
+
+def gpu(sources: Sources, **options: Unpack[TableOptions]) -> Report:
+    """Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps."""
+    return _report(lib.tra_input_analyze_gpu, [sources], options, TableOptions)
+
+
+def convert(sources: Sources, output: StrPath, **options: Unpack[ConvertOptions]) -> None:
+    """Writes a timeline, by the extension of `output`: .pftrace, .json, .html or .folded."""
+    _call(lib.tra_input_write_timeline, [sources], options, ConvertOptions, to_path(output))
+
+
+def compile_timeline(
+    sources: Sources, output: StrPath, **options: Unpack[CompileTimelineOptions]
+) -> None:
+    """Writes a web page with one row for each command of a ninja log."""
+    function = lib.tra_input_write_compile_timeline
+    _call(function, [sources], options, CompileTimelineOptions, to_path(output))

@@ -1,0 +1,95 @@
+"""OTF2 archives as a data frame in OTF2's own terms."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from typing import TYPE_CHECKING, Any
+
+from ._analyses import events
+from ._options import ReadOptions, check_options
+from ._sources import Sources
+
+if TYPE_CHECKING:
+    import pandas
+    from typing_extensions import Unpack
+
+_REGION_KEYS = ("region.role", "region.paradigm", "region.file", "region.line")
+
+
+@dataclasses.dataclass(frozen=True)
+class Region:
+    """The definition of an OTF2 region. It prints as its name."""
+
+    name: str | None
+    role: str | None = None
+    paradigm: str | None = None
+    file: str | None = None
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.name or ""
+
+
+def _objects(items: list[Any]) -> Any:
+    import numpy
+
+    array = numpy.empty(len(items), object)
+    array[:] = items
+    return array
+
+
+def _regions(names: Any, argument_codes: Any, definitions: list[tuple[Any, ...]]) -> Any:
+    """Makes one Region for each distinct pair of a name and a definition."""
+    import numpy
+    import pandas
+
+    numbers: dict[tuple[Any, ...], int] = {}
+    numbered = [numbers.setdefault(definition, len(numbers)) for definition in definitions]
+    distinct, texts = list(numbers), [*names.categories, None]
+    keys = names.codes.astype(numpy.int64)
+    keys *= len(distinct)
+    keys += numpy.array(numbered, numpy.int32)[argument_codes]
+    codes, pairs = pandas.factorize(keys, sort=True, size_hint=len(texts))
+    regions = [
+        Region(texts[pair // len(distinct)], *distinct[pair % len(distinct)])
+        for pair in pairs.tolist()
+    ]
+    return pandas.Categorical.from_codes(codes, pandas.Index(_objects(regions)))
+
+
+def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataFrame:
+    """Reads OTF2 archives into a frame with one row for each Enter and Leave pair.
+
+    The columns are system_tree_node, location_group, location, region (a `Region`), attributes
+    (a dict, shared by the rows for which it is equal), depth, name, category, start_ts and
+    end_ts (nanoseconds).
+    """
+    import pandas
+
+    check_options(options, ReadOptions)
+    wanted = ("host", "process", "track", "depth", "name", "category", "start_ns", "end_ns")
+    with events(sources, **options) as table:
+        taken = {name: table._column(name) for name in ("arguments", *wanted)}
+    # Once the table is closed, each column's memory goes as soon as it is converted.
+    columns = {name: taken.pop(name).to_pandas() for name in list(taken)}
+
+    arguments = columns["arguments"]
+    # A null's code, -1, picks the last item.
+    attributes = json.loads(f"[{','.join([*arguments.categories, '{}'])}]")
+    definitions = [tuple(each.pop(key, None) for key in _REGION_KEYS) for each in attributes]
+    frame = {
+        "system_tree_node": columns["host"],
+        "location_group": columns["process"],
+        "location": columns["track"],
+        "region": _regions(columns["name"], arguments.codes, definitions),
+        "attributes": pandas.Series(
+            _objects(attributes)[arguments.codes], dtype=object, copy=False
+        ),
+        "depth": columns["depth"],
+        "name": columns["name"],
+        "category": columns["category"],
+        "start_ts": columns["start_ns"],
+        "end_ts": columns["end_ns"],
+    }
+    return pandas.DataFrame(frame, copy=False)
