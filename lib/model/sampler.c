@@ -54,9 +54,10 @@ static void end_before(tra_sampler *sampler, int64_t tick, uint32_t flags)
     sampler->active.count = kept;
 }
 
-void tra_sampler_end_all(tra_sampler *sampler, uint32_t flags)
+void tra_sampler_end_all(tra_sampler *sampler, int64_t unclosed_from)
 {
-    end_before(sampler, INT64_MAX, flags);
+    end_before(sampler, unclosed_from, 0);
+    end_before(sampler, INT64_MAX, TRA_FLAG_UNCLOSED);
     sampler->is_finished = true;
 }
 
@@ -269,7 +270,7 @@ tra_error *tra_sampler_add_stack(tra_sampler *sampler, int64_t tick, const char 
 tra_error *tra_sampler_finish(tra_sampler *sampler)
 {
     TRA_REQUIRE(sampler);
-    tra_sampler_end_all(sampler, 0);
+    tra_sampler_end_all(sampler, INT64_MAX);
     return publish_spans(sampler);
 }
 

@@ -53,8 +53,9 @@ bool tra_sampler_can_time(const tra_sampler *sampler, int64_t tick);
 /* `tick` can be timed and is not before the latest. There is at least one frame. */
 void tra_sampler_sample(tra_sampler *sampler, int64_t tick, const tra_frames *frames);
 
-/* Ends every active element, giving its span these tra_flag bits. */
-void tra_sampler_end_all(tra_sampler *sampler, uint32_t flags);
+/* Ends every active element. Those seen at `unclosed_from` or later may have gone on, and are
+ * flagged as unclosed: give INT64_MAX if nothing is missing. */
+void tra_sampler_end_all(tra_sampler *sampler, int64_t unclosed_from);
 
 /* Frees what the sampler holds, but not the structure. */
 void tra_sampler_release(tra_sampler *sampler);

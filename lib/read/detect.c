@@ -1,5 +1,6 @@
 #include "read/detect.h"
 
+#include "formats/cycles/calyx.h"
 #include "formats/json/json.h"
 #include "formats/ninja/ninja.h"
 #include "formats/otf2/otf2.h"
@@ -10,6 +11,7 @@ static const tra_format *const formats[] = {
     &tra_otf2_format,
     &tra_rocpd_format,
     &tra_ninja_format,
+    &tra_calyx_format, /* before JSON: the log above a dump may start with a bracket */
     &tra_json_format,
 };
 

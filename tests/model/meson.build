@@ -1,0 +1,1 @@
+check_suites += {'sampler': files('test_sampler.c')}

@@ -1,0 +1,4 @@
+library_sources += files(
+  'calyx.c',
+  'syntax.c',
+)
