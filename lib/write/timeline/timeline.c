@@ -68,7 +68,7 @@ static tra_error *write_trace(tra_job *job, const tra_trace *trace, tra_output *
     case TRA_TIMELINE_CHROME:
         return tra_chrome_write(job, trace, output);
     case TRA_TIMELINE_HTML:
-        return tra_error_new(TRA_ERROR_UNSUPPORTED, TRA_NOWHERE, "web pages cannot be written");
+        return tra_html_write(job, trace, output);
     default:
         return tra_folded_write(job, trace, output);
     }

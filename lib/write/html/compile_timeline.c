@@ -1,0 +1,151 @@
+/* tra_input_write_compile_timeline(): the page of a build's commands, less those that are noise. */
+#include "base/number.h"
+#include "read/load.h"
+#include "read/walk.h"
+#include "write/html/page.h"
+#include "write/timeline/align.h"
+
+#include <traceanalysis/timeline.h>
+
+typedef struct selection {
+    int64_t shortest_ns;
+    bool includes_linking;
+    size_t commands, too_short, links;
+    int64_t longest_hidden_ns; /* of those too short */
+} selection;
+
+static bool is_link_step(const tra_trace *trace, const tra_span *span)
+{
+    tra_text category = tra_trace_name(trace, span->category);
+    return tra_text_equals(category, TRA_TEXT("link")) ||
+           tra_text_equals(category, TRA_TEXT("archive"));
+}
+
+static bool shows(selection *self, const tra_trace *trace, const tra_span *span)
+{
+    self->commands++;
+    if (!self->includes_linking && is_link_step(trace, span)) {
+        self->links++;
+        return false;
+    }
+    if (tra_span_length(span) >= self->shortest_ns)
+        return true;
+    self->too_short++;
+    self->longest_hidden_ns = tra_max(self->longest_hidden_ns, tra_span_length(span));
+    return false;
+}
+
+/* Leaves the trace laid out as it was loaded, but for the spans that are not shown. */
+static void select_commands(selection *self, tra_trace *trace)
+{
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        trace->tracks.items[i].count = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < trace->spans.count; i++) {
+        tra_span span = trace->spans.items[i];
+        if (!shows(self, trace, &span))
+            continue;
+        tra_track *track = &trace->tracks.items[span.track];
+        if (track->count++ == 0)
+            track->first = kept;
+        span.depth = 0;
+        trace->spans.items[kept++] = span;
+    }
+    trace->spans.count = kept;
+}
+
+static void describe_hidden(const selection *self, tra_buffer *out)
+{
+    if (self->too_short) {
+        tra_buffer_format(out, "%zu under ", self->too_short);
+        tra_print_duration(out, (double)self->shortest_ns);
+        tra_buffer_add_string(out, " (the longest took ");
+        tra_print_duration(out, (double)self->longest_hidden_ns);
+        tra_buffer_add_string(out, self->links ? ") and " : ")");
+    }
+    if (self->links)
+        tra_buffer_format(out, "%zu link or archive step%s", self->links,
+                          self->links == 1 ? "" : "s");
+}
+
+static void report_hidden(const selection *self, tra_job *job)
+{
+    size_t shown = self->commands - self->too_short - self->links;
+    tra_place place = tra_in_file(tra_job_name(job));
+    tra_buffer hidden = {0};
+    describe_hidden(self, &hidden);
+    if (shown == 0 && self->commands)
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
+                 "every command is hidden: %s; %s", tra_buffer_string(&hidden),
+                 self->too_short ? "lower the threshold" : "include linking");
+    else if (shown < self->commands)
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_OUTPUT_ADJUSTED, TRA_NOWHERE,
+                 "showing %zu of %zu commands; hidden are %s", shown, self->commands,
+                 tra_buffer_string(&hidden));
+    job->diagnostics.failed |= hidden.failed;
+    tra_buffer_free(&hidden);
+}
+
+static tra_error *check_for_commands(tra_job *job, const tra_trace *trace)
+{
+    if (trace->spans.count)
+        return NULL;
+    for (size_t i = 0; i < trace->files.count; i++)
+        if (strcmp(trace->files.items[i].format, "ninja") == 0)
+            return NULL;
+    return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(tra_job_name(job)),
+                         "there are no build commands here; give a ninja log, or the build folder "
+                         "that holds it");
+}
+
+static tra_error *load_commands(tra_job *job, const char *path, tra_trace *trace)
+{
+    tra_options *options = &job->options;
+    job->reads_build_log = true;
+    options->kinds = TRA_KIND_BIT(TRA_KIND_COMMAND);
+    /* Hidden commands still count towards the build's total time. */
+    options->min_duration_ns = 0;
+    /* Spares reading a build folder's compiler traces, which hold no commands. */
+    if (tra_pool_count(&options->files) == 0 &&
+        !tra_pool_add(&options->files, TRA_TEXT(".ninja_log")))
+        return tra_error_memory();
+    TRA_TRY(tra_job_check_output(job, path));
+    for (size_t i = 0; job->files.count == 0 && i < job->folders.count; i++)
+        if (job->folders.items[i])
+            return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(job->folders.items[i]),
+                                 "the folder holds no .ninja_log; build with ninja first");
+    TRA_TRY(tra_job_load(job, tra_job_wants(job) & ~TRA_WANT_SAMPLES & ~TRA_WANT_LINKS, trace));
+    TRA_TRY(check_for_commands(job, trace));
+    return tra_align_files(job, trace);
+}
+
+static tra_error *write_commands(tra_job *job, const char *path, tra_trace *trace)
+{
+    selection chosen = {.shortest_ns = job->options.min_duration_ns,
+                        .includes_linking = job->options.include_linking};
+    TRA_TRY(load_commands(job, path, trace));
+    tra_output output;
+    tra_page page = {.job = job,
+                     .trace = trace,
+                     .output = &output,
+                     .extent = tra_trace_extent(trace),
+                     .opens_on_files = true};
+    select_commands(&chosen, trace);
+    report_hidden(&chosen, job);
+    bool is_gzip = tra_text_ends_with(tra_text_of(path), TRA_TEXT(".gz"));
+    TRA_TRY(tra_output_create(&output, path, is_gzip));
+    return tra_output_finish(&output, tra_page_write(&page));
+}
+
+tra_error *tra_input_write_compile_timeline(tra_input *input, const tra_options *options,
+                                            const char *path)
+{
+    TRA_REQUIRE(path);
+    tra_job job;
+    tra_trace trace = {0};
+    tra_error *error = tra_job_begin(&job, input, options);
+    if (!error)
+        error = write_commands(&job, path, &trace);
+    tra_trace_release(&trace);
+    return tra_job_end(&job, error);
+}

@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Joins the page's markup, styles and script modules into a C header of two byte arrays.
+
+Usage: embed.py OUTPUT MARKUP STYLES MODULE...
+
+The arrays are the document before and after its data. Modules become one script, in the order
+given, so their top-level names must all differ.
+"""
+
+import base64
+import hashlib
+import re
+import sys
+from pathlib import Path
+
+BYTES_PER_LINE = 24
+
+
+def read(path: str) -> str:
+    return Path(path).read_text(encoding="utf-8")
+
+
+def join_modules(paths: list[str]) -> str:
+    script = "\n".join(map(read, paths))
+    script = re.sub(r'^import \{[^}]*\} from "[^"]+";\n', "", script, flags=re.MULTILINE)
+    return "\n" + re.sub(r"^export ", "", script, flags=re.MULTILINE)
+
+
+def policy_source(text: str) -> str:
+    """What a Content-Security-Policy lists to allow exactly this inline text."""
+    return "'sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() + "'"
+
+
+def c_array(name: str, text: str) -> str:
+    # Not a string literal: compilers need not accept one this long.
+    data = text.encode()
+    rows = (data[at : at + BYTES_PER_LINE] for at in range(0, len(data), BYTES_PER_LINE))
+    body = "".join(",".join(map(str, row)) + ",\n" for row in rows)
+    return f"static const unsigned char {name}[] = {{\n{body}}};\n"
+
+
+def main(output: str, markup: str, styles: str, *modules: str) -> None:
+    parts = {"style": "\n" + read(styles), "script": join_modules(list(modules))}
+    for name, text in list(parts.items()):
+        if f"</{name}" in text.lower() or "<!--" in text:
+            sys.exit(f"embed.py: the page's {name} holds markup that would end its element")
+        parts[f"{name}-source"] = policy_source(text)
+    head, tail = (
+        re.sub(r"\{\{([a-z-]+)\}\}", lambda match: parts[match[1]], half)
+        for half in read(markup).split("{{data}}")
+    )
+    Path(output).write_text(
+        "/* Made by embed.py from the files in page/. */\n"
+        + c_array("document_head", head)
+        + c_array("document_tail", tail),
+        encoding="ascii",
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

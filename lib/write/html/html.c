@@ -1,0 +1,157 @@
+#include "write/html/html.h"
+
+#include "base/number.h"
+#include "write/html/document.h"
+#include "write/html/values.h"
+
+enum {
+    MOST_NOTES = 8
+};
+
+static void widen(tra_extent *extent, int64_t start, int64_t end)
+{
+    extent->first = tra_min(extent->first, start);
+    extent->last = tra_max(extent->last, end);
+}
+
+tra_extent tra_trace_extent(const tra_trace *trace)
+{
+    tra_extent extent = {INT64_MAX, INT64_MIN};
+    for (size_t i = 0; i < trace->spans.count; i++)
+        widen(&extent, trace->spans.items[i].start, trace->spans.items[i].end);
+    for (size_t i = 0; i < trace->samples.count; i++)
+        widen(&extent, trace->samples.items[i].start, trace->samples.items[i].end);
+    return extent;
+}
+
+/* The length of a cycle, if every file counts cycles of one length; else TRA_NULL_INT. */
+static int64_t shared_clock_period(const tra_trace *trace)
+{
+    uint32_t key = tra_pool_find(&trace->names, TRA_TEXT("clock_period_ns")), value = 0;
+    size_t files = 0;
+    for (size_t i = 0; key && i < trace->metadata.count; i++) {
+        const tra_metadata *entry = &trace->metadata.items[i];
+        if (entry->key == key && (files == 0 || entry->value == value)) {
+            value = entry->value;
+            files++;
+        }
+    }
+    int64_t period;
+    bool is_shared = files && files == trace->files.count &&
+                     tra_parse_int(tra_trace_name(trace, value), &period) && period > 0;
+    return is_shared ? period : TRA_NULL_INT;
+}
+
+static void write_clock(tra_page *page)
+{
+    tra_extent extent = page->extent.first <= page->extent.last ? page->extent : (tra_extent){0, 0};
+    int64_t period = shared_clock_period(page->trace);
+    /* Cycles, and a clock that starts with the trace, read best as they are. */
+    bool keeps_clock =
+        extent.first >= 0 && (period != TRA_NULL_INT || extent.first <= extent.last / 2);
+    page->origin = keeps_clock ? 0 : extent.first;
+    tra_page_int_member(page, "origin", page->origin);
+    tra_page_int_member(page, "first", (tra_int128)extent.first - page->origin);
+    tra_page_int_member(page, "last", (tra_int128)extent.last - page->origin);
+    tra_page_int_member(page, "clockPeriod", period);
+}
+
+/* The last `count` parts of a path: a page that is passed on need not tell whose it was. */
+static tra_text path_tail(tra_text path, int count)
+{
+    while (path.size > 1 && path.data[path.size - 1] == '/')
+        path.size--;
+    for (size_t at = path.size; at > 0; at--)
+        if (path.data[at - 1] == '/' && --count == 0)
+            return (tra_text){path.data + at, path.size - at};
+    return path;
+}
+
+static void write_sources(tra_page *page)
+{
+    const tra_trace *trace = page->trace;
+    tra_text name = tra_text_of(tra_job_name(page->job));
+    bool is_hidden = tra_text_starts_with(path_tail(name, 1), TRA_TEXT("."));
+    tra_page_key(page, "title");
+    tra_page_text(page, path_tail(name, is_hidden ? 2 : 1));
+    tra_page_open(page, "files", '[');
+    for (uint32_t i = 0; i < trace->files.count; i++)
+        tra_page_text(page, path_tail(tra_trace_path(trace, i), 2));
+    tra_page_close(page, ']');
+}
+
+static bool is_about_output(int32_t code)
+{
+    return code == TRA_DIAGNOSTIC_OUTPUT_REDUCED || code == TRA_DIAGNOSTIC_OUTPUT_ADJUSTED;
+}
+
+/* Whoever is sent the page has not seen the warnings, so it repeats them. */
+static void write_notes(tra_page *page)
+{
+    tra_diagnostics *diagnostics = &page->job->diagnostics;
+    tra_diagnostics_settle(diagnostics);
+    tra_buffer message = {0};
+    size_t warnings = 0;
+    tra_page_open(page, "notes", '[');
+    for (size_t i = 0; i < diagnostics->entries.count; i++) {
+        tra_diagnostic entry = diagnostics->entries.items[i];
+        bool is_note = tra_diagnostic_is_note(entry.code);
+        if (!is_about_output(entry.code) && (is_note || warnings++ >= MOST_NOTES))
+            continue;
+        if (entry.path)
+            entry.path += path_tail(tra_text_of(entry.path), 1).data - entry.path;
+        message.size = 0;
+        tra_diagnostic_print(&message, &entry);
+        tra_page_open(page, NULL, '{');
+        tra_page_key(page, "text");
+        tra_page_text(page, tra_buffer_text(&message));
+        tra_page_int_member(page, "isWarning", !is_note);
+        tra_page_close(page, '}');
+    }
+    tra_page_close(page, ']');
+    tra_page_int_member(page, "furtherWarnings", warnings > MOST_NOTES ? warnings - MOST_NOTES : 0);
+    page->scratch.failed |= message.failed;
+    tra_buffer_free(&message);
+}
+
+static void write_strings(tra_page *page)
+{
+    tra_page_open(page, "strings", '[');
+    tra_page_string(page, TRA_TEXT(""));
+    for (uint32_t id = 1; id <= tra_pool_count(&page->strings); id++)
+        tra_page_string(page, tra_pool_text(&page->strings, id));
+    tra_page_close(page, ']');
+}
+
+static tra_error *write_document(tra_page *page)
+{
+    tra_buffer *out = &page->output->buffer;
+    tra_buffer_add(out, document_head, sizeof document_head);
+    tra_buffer_add_byte(out, '{');
+    write_clock(page);
+    write_sources(page);
+    TRA_TRY(tra_page_write_spans(page));
+    TRA_TRY(tra_page_write_counters(page));
+    TRA_TRY(tra_page_write_totals(page));
+    write_notes(page);
+    write_strings(page);
+    tra_buffer_format(out, "\"opensOnFiles\":%d}", page->opens_on_files);
+    tra_buffer_add(out, document_tail, sizeof document_tail);
+    bool has_failed = page->strings.failed || page->scratch.failed || page->job->diagnostics.failed;
+    return has_failed ? tra_error_memory() : NULL;
+}
+
+tra_error *tra_page_write(tra_page *page)
+{
+    tra_error *error = write_document(page);
+    tra_pool_free(&page->strings);
+    tra_buffer_free(&page->scratch);
+    return error;
+}
+
+tra_error *tra_html_write(tra_job *job, const tra_trace *trace, tra_output *output)
+{
+    tra_page page = {
+        .job = job, .trace = trace, .output = output, .extent = tra_trace_extent(trace)};
+    return tra_page_write(&page);
+}

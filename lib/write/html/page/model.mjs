@@ -1,0 +1,82 @@
+// The trace, as the C code beside this folder wrote it.
+//
+// Text is an index in `strings`. Times count nanoseconds from `origin`, and any that a double would
+// round is a string of digits: draw with Number(time), and show BigInt(time).
+import { byId } from "./dom.mjs";
+
+export const data = JSON.parse(byId("data").textContent);
+export const strings = data.strings;
+
+/** One array per field. Spans are in order of track, row and time, and a row's never overlap. */
+export const spans = data.spans;
+export const starts = Float64Array.from(spans.start, Number);
+export const ends = starts.map((start, span) => start + Number(spans.length[span]));
+
+export const KINDS = ["region", "marker", "kernel", "copy", "command", "summary"];
+export const FLAGS = ["instant", "overlaps", "unclosed", "mismatched", "ambiguous"];
+
+/** The time that can be shown, which is never empty. */
+export const wholeRange = {
+  from: data.origin === 0 ? 0 : Number(data.first),
+  to: Number(data.last) + (data.first === data.last ? 1 : 0),
+};
+
+export const trackOf = new Uint32Array(starts.length);
+
+data.tracks.reduce((first, track, index) => {
+  track.first = first;
+  track.end = track.rows.reduce((end, size) => end + size, first);
+  trackOf.fill(index, first, track.end);
+  return track.end;
+}, 0);
+
+for (const counter of data.counters) {
+  const times = Float64Array.from(counter.start, Number);
+  counter.starts = times;
+  // A point holds until the next sample, and so does a sample that stands for several.
+  counter.ends = times.map((start, at) => {
+    const own = start + Number(counter.length[at]);
+    if (at + 1 === times.length) return own;
+    return own > start && !counter.isThinned ? Math.min(own, times[at + 1]) : times[at + 1];
+  });
+  counter.low = counter.value.reduce((low, value) => Math.min(low, value), 0);
+  counter.high = counter.value.reduce((high, value) => Math.max(high, value), 0);
+}
+
+export function isCommand(span) {
+  return KINDS[spans.kind[span]] === "command";
+}
+
+export const commands = Array.from(starts.keys())
+  .filter(isCommand)
+  .sort((a, b) => starts[a] - starts[b] || ends[a] - ends[b]);
+
+/** What is written on a span: a command's file without its folders, or its name and detail. */
+export function captionOf(span) {
+  const name = strings[spans.name[span]];
+  if (isCommand(span)) return name.slice(name.search(/[^/\\]*$/)) || name;
+  return spans.detail[span] ? `${name}  ${strings[spans.detail[span]]}` : name;
+}
+
+export function trackName(track) {
+  return strings[track.name] || (track.tid === undefined ? "track" : `thread ${track.tid}`);
+}
+
+/** The spans that launched this one, or that it launched. */
+export function linkedSpans(span) {
+  const linked = [];
+  const link = spans.link[span];
+  for (let at = -1; link && (at = spans.link.indexOf(link, at + 1)) >= 0; )
+    if (at !== span) linked.push(at);
+  return linked;
+}
+
+/** The first index from `low` up to `high` at which `isPast` holds; it must hold from there on. */
+export function bisect(low, high, isPast) {
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isPast(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

@@ -1,0 +1,189 @@
+/* A page's tracks, and its spans as one array per field. */
+#include "base/number.h"
+#include "model/arguments.h"
+#include "write/html/rows.h"
+#include "write/html/values.h"
+
+#include <math.h>
+
+enum column {
+    START,
+    LENGTH,
+    NAME,
+    CATEGORY,
+    DETAIL,
+    KIND,
+    FLAGS,
+    ARGUMENTS,
+    LINK,
+    COLUMN_COUNT
+};
+
+typedef struct span_writer {
+    tra_page *page;
+    tra_rows rows;
+    tra_pool argument_lists, links; /* the page numbers both from 1 */
+    tra_buffer text;
+} span_writer;
+
+static void write_track(tra_page *page, const tra_track *track, const uint32_t *row_sizes,
+                        size_t row_count)
+{
+    tra_page_open(page, NULL, '{');
+    tra_page_name_member(page, "name", track->name);
+    tra_page_name_member(page, "process", track->process);
+    tra_page_name_member(page, "host", track->host);
+    tra_page_int_member(page, "file", track->file);
+    tra_page_int_member(page, "pid", track->pid);
+    tra_page_int_member(page, "tid", track->tid);
+    tra_page_int_member(page, "device", track->device);
+    if (track->parent != TRA_NONE)
+        tra_page_int_member(page, "parent", track->parent);
+    tra_page_open(page, "rows", '[');
+    for (size_t i = 0; i < row_count; i++)
+        tra_page_int(page, row_sizes[i]);
+    tra_page_close(page, ']');
+    tra_page_close(page, '}');
+}
+
+static void write_tracks(tra_page *page, const tra_rows *rows)
+{
+    tra_page_open(page, "tracks", '[');
+    for (size_t i = 0, first_row = 0; i < rows->row_counts.count; i++) {
+        uint32_t row_count = rows->row_counts.items[i];
+        write_track(page, &page->trace->tracks.items[i],
+                    row_count ? rows->row_sizes.items + first_row : NULL, row_count);
+        first_row += row_count;
+    }
+    tra_page_close(page, ']');
+}
+
+static uint32_t link_number(span_writer *self, uint32_t index)
+{
+    const tra_trace *trace = self->page->trace;
+    int64_t key[] = {tra_trace_link(trace, index),
+                     trace->tracks.items[trace->spans.items[index].track].file};
+    return key[0] ? tra_pool_add(&self->links, TRA_KEY(key)) : 0;
+}
+
+static void write_cell(span_writer *self, enum column column, uint32_t index)
+{
+    tra_page *page = self->page;
+    const tra_span *span = &page->trace->spans.items[index];
+    switch (column) {
+    case START:
+        tra_page_int(page, (tra_int128)span->start - page->origin);
+        break;
+    case LENGTH:
+        tra_page_int(page, tra_span_length(span));
+        break;
+    case NAME:
+        tra_page_name(page, span->name);
+        break;
+    case CATEGORY:
+        tra_page_name(page, span->category);
+        break;
+    case DETAIL:
+        tra_page_text(page, tra_trace_text(page->trace, span->detail));
+        break;
+    case KIND:
+        tra_page_int(page, span->kind);
+        break;
+    case FLAGS:
+        tra_page_int(page, span->flags);
+        break;
+    case ARGUMENTS:
+        tra_page_int(page,
+                     tra_pool_import(&self->argument_lists, &page->trace->texts, span->arguments));
+        break;
+    default:
+        tra_page_int(page, link_number(self, index));
+    }
+}
+
+static tra_error *write_columns(span_writer *self)
+{
+    static const char *const keys[COLUMN_COUNT] = {
+        "start", "length", "name", "category", "detail", "kind", "flags", "arguments", "link"};
+    tra_page_open(self->page, "spans", '{');
+    for (enum column column = START; column < COLUMN_COUNT; column++) {
+        tra_page_open(self->page, keys[column], '[');
+        for (size_t i = 0; i < self->rows.spans.count; i++)
+            write_cell(self, column, self->rows.spans.items[i]);
+        tra_page_close(self->page, ']');
+        TRA_TRY(tra_job_poll(self->page->job));
+    }
+    tra_page_close(self->page, '}');
+    return NULL;
+}
+
+static tra_text spell_value(tra_buffer *text, const tra_argument *argument)
+{
+    text->size = 0;
+    if (argument->type == TRA_TYPE_TEXT || argument->type == TRA_TYPE_JSON)
+        return argument->text;
+    if (argument->type == TRA_TYPE_INT)
+        tra_print_int(text, argument->integer);
+    else if (argument->type == TRA_TYPE_BOOL)
+        tra_buffer_add_string(text, argument->integer ? "true" : "false");
+    else if (argument->type == TRA_TYPE_REAL && isfinite(argument->real))
+        tra_print_real(text, argument->real);
+    else
+        tra_buffer_add_string(text, "null");
+    return tra_buffer_text(text);
+}
+
+/* Each list is its names and values in turn. */
+static void write_argument_lists(span_writer *self)
+{
+    tra_page_open(self->page, "argumentLists", '[');
+    for (uint32_t id = 0; id <= tra_pool_count(&self->argument_lists); id++) {
+        tra_text list = tra_pool_text(&self->argument_lists, id);
+        tra_page_open(self->page, NULL, '[');
+        for (tra_argument argument; tra_arguments_next(&list, &argument);) {
+            tra_page_text(self->page, argument.name);
+            tra_page_text(self->page, spell_value(&self->text, &argument));
+        }
+        tra_page_close(self->page, ']');
+    }
+    tra_page_close(self->page, ']');
+}
+
+static void warn_of_omissions(span_writer *self)
+{
+    tra_job *job = self->page->job;
+    size_t total = self->page->trace->spans.count;
+    if (total <= TRA_PAGE_MOST_SPANS)
+        return;
+    self->text.size = 0;
+    tra_print_duration(&self->text, (double)self->rows.cutoff_ns);
+    tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_OUTPUT_REDUCED, TRA_NOWHERE,
+             "the page shows only the %d longest of %zu spans, those of %s or more; to see them "
+             "all, write a .pftrace file and open it in Perfetto, or narrow the time window",
+             TRA_PAGE_MOST_SPANS, total, tra_buffer_string(&self->text));
+}
+
+static tra_error *write_spans(span_writer *self)
+{
+    if (!tra_rows_arrange(&self->rows, self->page->trace, TRA_PAGE_MOST_SPANS))
+        return tra_error_memory();
+    warn_of_omissions(self);
+    tra_page_int_member(self->page, "spanCount", self->page->trace->spans.count);
+    write_tracks(self->page, &self->rows);
+    TRA_TRY(write_columns(self));
+    write_argument_lists(self);
+    return self->argument_lists.failed || self->links.failed || self->text.failed
+               ? tra_error_memory()
+               : NULL;
+}
+
+tra_error *tra_page_write_spans(tra_page *page)
+{
+    span_writer self = {.page = page};
+    tra_error *error = write_spans(&self);
+    tra_rows_release(&self.rows);
+    tra_pool_free(&self.argument_lists);
+    tra_pool_free(&self.links);
+    tra_buffer_free(&self.text);
+    return error;
+}

@@ -1,0 +1,114 @@
+#include "write/html/values.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+
+#define LARGEST_EXACT_DOUBLE (INT64_C(1) << 53)
+
+/* Output is passed on before a value and never after, so that the last comma is still at hand. */
+static tra_buffer *start_value(tra_page *page)
+{
+    tra_output_flush(page->output);
+    return &page->output->buffer;
+}
+
+void tra_page_key(tra_page *page, const char *key)
+{
+    tra_buffer *out = start_value(page);
+    tra_buffer_add_byte(out, '"');
+    tra_buffer_add_string(out, key);
+    tra_buffer_add_string(out, "\":");
+}
+
+void tra_page_open(tra_page *page, const char *key, char bracket)
+{
+    if (key)
+        tra_page_key(page, key);
+    tra_buffer_add_byte(start_value(page), bracket);
+}
+
+void tra_page_close(tra_page *page, char bracket)
+{
+    tra_buffer *out = &page->output->buffer;
+    if (out->size && out->data[out->size - 1] == ',')
+        out->size--;
+    tra_buffer_add(out, (char[]){bracket, ','}, 2);
+}
+
+static void add_quoted_int(tra_buffer *out, tra_int128 value)
+{
+    char digits[40];
+    size_t at = sizeof digits;
+    for (tra_uint128 rest = value < 0 ? -(tra_uint128)value : (tra_uint128)value; rest; rest /= 10)
+        digits[--at] = (char)('0' + (int)(rest % 10));
+    tra_buffer_add_string(out, value < 0 ? "\"-" : "\"");
+    tra_buffer_add(out, digits + at, sizeof digits - at);
+    tra_buffer_add_byte(out, '"');
+}
+
+void tra_page_int(tra_page *page, tra_int128 value)
+{
+    tra_buffer *out = start_value(page);
+    if (value >= -LARGEST_EXACT_DOUBLE && value <= LARGEST_EXACT_DOUBLE)
+        tra_print_int(out, (int64_t)value);
+    else
+        add_quoted_int(out, value);
+    tra_buffer_add_byte(out, ',');
+}
+
+void tra_page_real(tra_page *page, double value)
+{
+    tra_buffer *out = start_value(page);
+    tra_print_real(out, value);
+    tra_buffer_add_byte(out, ',');
+}
+
+void tra_page_string(tra_page *page, tra_text text)
+{
+    page->scratch.size = 0;
+    tra_escape_json(&page->scratch, text);
+    tra_text rest = tra_buffer_text(&page->scratch);
+    tra_buffer *out = start_value(page);
+    /* Without a "<", nothing can end the script element or open a comment in it. */
+    for (const char *angle; (angle = memchr(rest.data, '<', rest.size));) {
+        size_t before = (size_t)(angle - rest.data);
+        tra_buffer_add(out, rest.data, before);
+        tra_buffer_add_string(out, "\\u003c");
+        rest = (tra_text){angle + 1, rest.size - before - 1};
+    }
+    tra_buffer_add_text(out, rest);
+    tra_buffer_add_byte(out, ',');
+}
+
+void tra_page_text(tra_page *page, tra_text text)
+{
+    if (text.size > TRA_PAGE_LONGEST_TEXT) {
+        size_t size = TRA_PAGE_LONGEST_TEXT;
+        while (size > TRA_PAGE_LONGEST_TEXT - 3 && (text.data[size] & 0xC0) == 0x80)
+            size--;
+        page->scratch.size = 0;
+        tra_buffer_add(&page->scratch, text.data, size);
+        tra_buffer_add_string(&page->scratch, "...");
+        text = tra_buffer_text(&page->scratch);
+    }
+    tra_page_int(page, tra_pool_add(&page->strings, text));
+}
+
+void tra_page_name(tra_page *page, uint32_t name)
+{
+    tra_page_text(page, tra_trace_name(page->trace, name));
+}
+
+void tra_page_int_member(tra_page *page, const char *key, tra_int128 value)
+{
+    if (value == TRA_NULL_INT)
+        return;
+    tra_page_key(page, key);
+    tra_page_int(page, value);
+}
+
+void tra_page_name_member(tra_page *page, const char *key, uint32_t name)
+{
+    tra_page_key(page, key);
+    tra_page_name(page, name);
+}
