@@ -7,7 +7,7 @@
 
 /* The new tracks, spans and links are gathered in `laid`, and then replace the trace's. */
 typedef struct layout {
-    const tra_trace *trace;
+    tra_trace *trace;
     const tra_units *units;
     bool keeps_arguments;
     tra_trace laid;
@@ -69,6 +69,21 @@ static const tra_unit *placed_unit(const layout *self, size_t position)
     return &self->units->of_file.items[self->units->placed.items[position]];
 }
 
+/* "lane 1 (Source)" */
+static uint32_t name_overlay(tra_trace *trace, const tra_track *lane, uint32_t overlay)
+{
+    const tra_track *track = &trace->tracks.items[overlay];
+    tra_buffer name = {0};
+    tra_buffer_add_text(&name, tra_trace_name(trace, lane->name));
+    tra_buffer_add_string(&name, " (");
+    tra_buffer_add_text(&name, tra_trace_name(trace, trace->spans.items[track->first].name));
+    tra_buffer_add_byte(&name, ')');
+    uint32_t id = tra_trace_intern(trace, tra_buffer_text(&name));
+    trace->failed |= name.failed;
+    tra_buffer_free(&name);
+    return id;
+}
+
 static void lay_overlay(layout *self, tra_track lane, uint32_t lane_index, size_t first_placed)
 {
     bool is_started = false;
@@ -77,7 +92,7 @@ static void lay_overlay(layout *self, tra_track lane, uint32_t lane_index, size_
         if (unit->fate != TRA_UNIT_INSIDE || unit->overlay_track == TRA_NONE)
             continue;
         if (!is_started) {
-            lane.name = self->trace->tracks.items[unit->overlay_track].name;
+            lane.name = name_overlay(self->trace, &lane, unit->overlay_track);
             lane.type = TRA_TRACK_STACK;
             lane.parent = lane_index;
             lane.is_overlay = is_started = true;
@@ -148,7 +163,7 @@ static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_a
         lay_tracks(&self);
     else
         self.laid.failed = true;
-    tra_error *error = tra_trace_status(&self.laid);
+    tra_error *error = tra_error_first(tra_trace_status(trace), tra_trace_status(&self.laid));
     if (!error) {
         SWAP_VECTORS(trace->tracks, self.laid.tracks);
         SWAP_VECTORS(trace->spans, self.laid.spans);

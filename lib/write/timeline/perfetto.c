@@ -131,20 +131,20 @@ static size_t open_annotation(perfetto *self, size_t position, tra_text name)
     return start;
 }
 
+/* JSON goes in as text. Given as legacy_json_value, a null crashes the importer or hides what
+ * follows it. */
 static void add_argument(perfetto *self, size_t position, const tra_argument *argument)
 {
     tra_buffer *out = &self->extras;
     size_t start = open_annotation(self, position, argument->name);
     if (argument->type == TRA_TYPE_INT)
         tra_proto_add_int(out, ANNOTATION_INT, (uint64_t)argument->integer);
-    else if (argument->type == TRA_TYPE_TEXT)
+    else if (argument->type == TRA_TYPE_TEXT || argument->type == TRA_TYPE_JSON)
         tra_proto_add_text(out, ANNOTATION_STRING, argument->text);
     else if (argument->type == TRA_TYPE_REAL)
         tra_proto_add_double(out, ANNOTATION_DOUBLE, argument->real);
     else if (argument->type == TRA_TYPE_BOOL)
         tra_proto_add_int(out, ANNOTATION_BOOL, argument->integer != 0);
-    else if (argument->type == TRA_TYPE_JSON)
-        tra_proto_add_text(out, ANNOTATION_JSON, argument->text);
     else
         tra_proto_add_text(out, ANNOTATION_STRING, TRA_TEXT("null"));
     tra_proto_close(out, start);

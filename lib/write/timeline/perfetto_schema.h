@@ -90,7 +90,6 @@ enum annotation_field {
     ANNOTATION_INT = 4,
     ANNOTATION_DOUBLE = 5,
     ANNOTATION_STRING = 6,
-    ANNOTATION_JSON = 9,
     ANNOTATION_STRING_IID = 17,
 };
 

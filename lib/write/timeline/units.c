@@ -35,7 +35,7 @@ static bool is_compiler_root(const tra_trace *trace, const tra_span *span)
 static void survey_track(const tra_trace *trace, uint32_t index, tra_unit *unit)
 {
     const tra_track *track = &trace->tracks.items[index];
-    if (track->is_overlay && unit->overlay_track == TRA_NONE)
+    if (track->is_overlay && track->count && unit->overlay_track == TRA_NONE)
         unit->overlay_track = index;
     for (size_t i = track->first; i < track->first + track->count; i++) {
         const tra_span *span = &trace->spans.items[i];

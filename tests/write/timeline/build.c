@@ -70,6 +70,7 @@ START_TEST(each_trace_lies_inside_its_command)
                                             "lane 2+ Source 30-70 0\n"
                                             "lane 1 app 200-250 0\n");
     ck_assert_str_eq(diagnostic_messages(input), "");
+    ck_assert_str_eq(timeline(input, OPTIONS("track=lane 2 (Source)")), "lane 2+ Source 30-70 0\n");
     ASSERT_CONTAINS(read_file(convert(input, NULL, "out.folded"), NULL),
                     "src/a.o 20000000\nsrc/a.o;ExecuteCompiler 40000000\n"
                     "src/a.o;ExecuteCompiler;Frontend 40000000\napp 50000000\n");

@@ -58,8 +58,8 @@ static void add_typed_arguments(tra_trace *trace)
     tra_arguments_add_real(&list, "ratio", 0.5);
     tra_arguments_add_text(&list, "path", TRA_TEXT("a\"b"));
     tra_arguments_add(&list, &(tra_argument){TRA_TEXT("hit"), TRA_TYPE_BOOL, .integer = 1});
-    tra_arguments_add(&list,
-                      &(tra_argument){TRA_TEXT("grid"), TRA_TYPE_JSON, .text = TRA_TEXT("[1,2]")});
+    tra_arguments_add(
+        &list, &(tra_argument){TRA_TEXT("grid"), TRA_TYPE_JSON, .text = TRA_TEXT("[null,2]")});
     TRA_LAST(&trace->spans).arguments = tra_arguments_store(trace, &list);
     tra_buffer_free(&list);
 }

@@ -180,8 +180,6 @@ static const char *annotation_value(const importer *self, tra_text annotation)
         return printed("%gd", double_of(value));
     case 6:
         return printed("'%s'", string_of(value));
-    case 9:
-        return string_of(value);
     default:
         EXPECT(value.number == 17);
         return printed("'%s'", look_up(self, 29, value));

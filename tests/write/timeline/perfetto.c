@@ -23,7 +23,7 @@ START_TEST(tracks_slices_counters_and_flows_arrive)
     const imported_slice *run = slice_named(trace, "run");
     ck_assert_str_eq(run->category, "cpu");
     ck_assert_str_eq(run->annotations, "detail='vector<int>' tra_flags='unclosed' count=-3 "
-                                       "ratio=0.5d path='a\"b' hit=true grid=[1,2] ");
+                                       "ratio=0.5d path='a\"b' hit=true grid='[null,2]' ");
     ck_assert_uint_eq(trace->tracks.items[run->track].tid, 77);
     ck_assert_str_eq(trace->flows, "launch>gemm launch>copy ");
     ck_assert_str_eq(trace->counters, "GPU 2/power (GPU 2)@10=0.1W Counters/faults (device 7)@20=4 "
