@@ -20,7 +20,7 @@ typedef struct cli_flag {
     const char *help;
     char letter;         /* a short form, or 0 */
     const char *option;  /* the option to set, if it has another name */
-    const char **target; /* or where to store the value, for the program's own use */
+    const char **target; /* where to store the value instead; or as well, given `option` */
 } cli_flag;
 
 enum cli_flag_set {

@@ -145,6 +145,8 @@ static void apply(cli *self, const flag_list *list, const cli_flag *flag, const 
         *flag->target = value;
     else
         cli_set(self, option, value);
+    if (flag->target && flag->option)
+        cli_set(self, option, value);
     if (strcmp(option, TRA_OPTION_FORMAT) == 0)
         self->is_text = strcmp(value, "text") == 0;
     if (strcmp(option, TRA_OPTION_TOP) == 0 && !flag->target)
