@@ -3,6 +3,7 @@ cli = static_library('cli', 'cli/cli.c', 'cli/flags.c', dependencies: traceanaly
 programs = {}
 foreach name : [
   'tra-compile-timeline',
+  'tra-build',
   'tra-convert',
   'tra-events',
   'tra-gpu',
@@ -17,6 +18,7 @@ endforeach
 
 # The short examples of the API.
 foreach name : [
+  'ninja',
   'otf2',
   'sampler',
   'time_trace',

@@ -1,0 +1,145 @@
+/* What compiling a template or a header once, instead of in every unit, would save.
+ *
+ * A name is shared if several units pay for it. It is covered if it is shared or ever occurs under
+ * a covered name. A shared name is credited only with its time under names that are not covered, so
+ * no time is in two rows.
+ */
+#include "analyze/build/ranking.h"
+#include "analyze/build/tables.h"
+
+/* The unshared children of one parent, as a linked list. */
+typedef struct child_link {
+    uint32_t child, next; /* next is an index plus 1, or 0 */
+} child_link;
+
+typedef struct estimate {
+    const tra_ledger *ledger;
+    const char *action;
+    uint32_t limit;
+    bool *is_covered;
+    uint32_t *first_child;
+    TRA_VECTOR(child_link) children;
+    uint64_t *credit;
+} estimate;
+
+typedef bool edge_fn(estimate *self, tra_edge edge);
+
+static TRA_ALWAYS_INLINE bool each_edge(estimate *self, edge_fn visit)
+{
+    for (uint32_t number = 0; number < TRA_SHARDS; number++) {
+        const tra_shard *shard = &self->ledger->shards[number];
+        for (uint32_t i = 1; i < shard->accounts.count; i++) {
+            const tra_cost *cost = &shard->accounts.items[i].cost;
+            if (cost->parent &&
+                !visit(self, (tra_edge){i * TRA_SHARDS + number, cost->parent, cost->part}))
+                return false;
+        }
+        for (size_t i = 0; i < shard->edges.count; i++)
+            if (!visit(self, shard->edges.items[i]))
+                return false;
+    }
+    return true;
+}
+
+static inline bool is_shared(const estimate *self, uint32_t id)
+{
+    return tra_ledger_cost(self->ledger, id)->units > 1;
+}
+
+static inline bool note_edge(estimate *self, tra_edge edge)
+{
+    if (is_shared(self, edge.child)) {
+        self->is_covered[edge.child] = true;
+        return true;
+    }
+    if (!TRA_PUSH(&self->children, (child_link){edge.child, self->first_child[edge.parent]}))
+        return false;
+    self->first_child[edge.parent] = (uint32_t)self->children.count;
+    return true;
+}
+
+static bool spread_cover(estimate *self)
+{
+    tra_indexes pending = {0};
+    bool ok = true;
+    for (uint32_t id = 0; ok && id < self->limit; id++)
+        if (self->is_covered[id] && self->first_child[id])
+            ok = TRA_PUSH(&pending, id);
+    while (ok && pending.count) {
+        for (uint32_t at = self->first_child[pending.items[--pending.count]]; ok && at;) {
+            child_link link = self->children.items[at - 1];
+            if (!self->is_covered[link.child])
+                ok = TRA_PUSH(&pending, link.child);
+            self->is_covered[link.child] = true;
+            at = link.next;
+        }
+    }
+    free(pending.items);
+    return ok;
+}
+
+static inline bool credit_edge(estimate *self, tra_edge edge)
+{
+    if (is_shared(self, edge.child) && !self->is_covered[edge.parent])
+        tra_add_time(&self->credit[edge.child], edge.time);
+    return true;
+}
+
+static bool work_out(estimate *self)
+{
+    self->limit = tra_ledger_id_limit(self->ledger);
+    self->is_covered = calloc(self->limit, sizeof *self->is_covered);
+    self->first_child = calloc(self->limit, sizeof *self->first_child);
+    self->credit = calloc(self->limit, sizeof *self->credit);
+    bool ok = self->is_covered && self->first_child && self->credit && each_edge(self, note_edge) &&
+              spread_cover(self) && each_edge(self, credit_edge);
+    free(self->is_covered);
+    free(self->first_child);
+    free(self->children.items);
+    return ok;
+}
+
+/* One unit's share of the work remains. */
+static uint64_t saving_of(const estimate *self, uint32_t id)
+{
+    uint64_t credit = self->credit[id];
+    return credit == UINT64_MAX ? credit
+                                : credit - credit / tra_ledger_cost(self->ledger, id)->units;
+}
+
+static void put_rows(tra_table *table, const estimate *self, const tra_ranking *ranking)
+{
+    for (uint32_t id = 0; id < self->limit; id++) {
+        if (!self->credit[id] || !tra_ranking_admits(ranking, saving_of(self, id)))
+            continue;
+        tra_table_put_string(table, self->action);
+        tra_table_put_text(table, tra_ledger_key(self->ledger, id));
+        tra_table_put_int(table, tra_ledger_cost(self->ledger, id)->units);
+        tra_table_put_sum(table, self->credit[id]);
+        tra_table_put_sum(table, saving_of(self, id));
+    }
+}
+
+tra_table *tra_advice_table(const tra_survey *survey, int64_t top)
+{
+    static const tra_column_spec columns[] = {
+        {"action", TRA_AS_TEXT},         {"name", TRA_AS_TEXT},          {"units", TRA_AS_COUNT},
+        {"counted_ns", TRA_AS_DURATION}, {"saving_ns", TRA_AS_DURATION},
+    };
+    estimate estimates[] = {{&survey->ledgers[TRA_HEADERS], "precompile"},
+                            {&survey->ledgers[TRA_TEMPLATES], "extern template"}};
+    tra_ranking ranking = {.top = top};
+    for (size_t i = 0; !ranking.failed && i < TRA_COUNT(estimates); i++) {
+        ranking.failed = !work_out(&estimates[i]);
+        for (uint32_t id = 0; !ranking.failed && id < estimates[i].limit; id++)
+            if (estimates[i].credit[id])
+                tra_ranking_offer(&ranking, saving_of(&estimates[i], id));
+    }
+    tra_table *table = TRA_TABLE_OF(columns);
+    for (size_t i = 0; i < TRA_COUNT(estimates); i++) {
+        if (!ranking.failed)
+            put_rows(table, &estimates[i], &ranking);
+        free(estimates[i].credit);
+    }
+    return tra_ranking_finish(&ranking, table, "saving_ns");
+}

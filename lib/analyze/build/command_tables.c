@@ -1,0 +1,197 @@
+#include "analyze/build/tables.h"
+#include "model/table_order.h"
+
+typedef void run_fn(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+                    const tra_run *run);
+
+typedef struct type_sum {
+    int64_t commands;
+    tra_int128 total, weighted;
+} type_sum;
+
+/* Which log and run a row is from matters to a reader only if there are several. */
+static tra_visibility log_visibility(const tra_survey *survey)
+{
+    return survey->logs.count > 1 ? TRA_SHOWN : TRA_HIDDEN;
+}
+
+static tra_visibility run_visibility(const tra_survey *survey)
+{
+    return survey->job->options.run == TRA_RUN_ALL ? TRA_SHOWN : TRA_HIDDEN;
+}
+
+static void put_run(tra_table *table, const tra_build_log *log, const tra_run *run)
+{
+    tra_table_put_int(table, run->number);
+    tra_table_put_int(table, run->kept);
+    tra_table_put_sum(table, run->wall);
+    tra_table_put_real(table, run->wall ? (double)run->total / (double)run->wall : NAN);
+    tra_table_put_int(table, run->most_at_once);
+    tra_table_put_sum(table, run->total);
+    tra_table_put_sum(table, run->busy);
+    tra_table_put_sum(table, run->serial);
+    tra_table_put_int(table, run->origin);
+    tra_table_put_pooled(table, &log->names, log->rule);
+    tra_table_put_pooled(table, &log->names, log->path);
+}
+
+tra_table *tra_runs_table(const tra_survey *survey, int64_t top)
+{
+    const tra_column_spec columns[] = {
+        {"run", TRA_AS_NUMBER},
+        {"commands", TRA_AS_COUNT},
+        {"wall_ns", TRA_AS_DURATION},
+        {"parallelism", TRA_AS_REAL},
+        {"lanes", TRA_AS_COUNT},
+        {"total_ns", TRA_AS_DURATION},
+        {"busy_ns", TRA_AS_DURATION, TRA_SPARE},
+        {"serial_ns", TRA_AS_DURATION},
+        {"origin_ns", TRA_AS_NUMBER, TRA_HIDDEN},
+        {"rule", TRA_AS_TEXT, TRA_SPARE},
+        {"log", TRA_AS_TEXT, log_visibility(survey)},
+    };
+    (void)top;
+    tra_table *table = TRA_TABLE_OF(columns);
+    for (size_t i = 0; i < survey->logs.count; i++)
+        for (size_t run = 0; run < survey->logs.items[i].runs.count; run++)
+            put_run(table, &survey->logs.items[i], &survey->logs.items[i].runs.items[run]);
+    return table;
+}
+
+static tra_table *fill(tra_table *table, const tra_survey *survey, run_fn put_rows,
+                       const char *column, int64_t top)
+{
+    for (size_t i = 0; table && i < survey->logs.count; i++) {
+        const tra_build_log *log = &survey->logs.items[i];
+        for (size_t run = 0; run < log->runs.count; run++)
+            if (log->runs.items[run].is_chosen)
+                put_rows(table, survey, log, &log->runs.items[run]);
+    }
+    tra_table_sort(table, column, TRA_DESCENDING);
+    tra_table_cut(table, top);
+    return table;
+}
+
+static void put_source(tra_table *table, const tra_build_log *log, const tra_run *run)
+{
+    tra_table_put_int(table, run->number);
+    tra_table_put_pooled(table, &log->names, log->path);
+}
+
+static void put_interval(tra_table *table, const tra_run *run, int64_t start, int64_t end)
+{
+    tra_table_put_int(table, run->offset + start);
+    tra_table_put_int(table, run->offset + end);
+    tra_table_put_int(table, end - start);
+}
+
+static void put_commands(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+                         const tra_run *run)
+{
+    for (size_t i = run->first_command; i < run->end_command; i++) {
+        const tra_command *command = &log->commands.items[i];
+        if (!command->is_kept)
+            continue;
+        tra_table_put_pooled(table, &log->names, command->name);
+        tra_table_put_pooled(table, &log->names, command->category);
+        put_interval(table, run, command->start, command->end);
+        tra_table_put_int(table, command->weighted);
+        if (command->has_trace)
+            tra_table_put_sum(table, command->traced);
+        else
+            tra_table_put_null(table);
+        tra_table_put_int(table, survey->has_traces ? tra_command_unexplained(log, command)
+                                                    : TRA_NULL_INT);
+        put_source(table, log, run);
+    }
+}
+
+tra_table *tra_commands_table(const tra_survey *survey, int64_t top)
+{
+    const tra_column_spec columns[] = {
+        {"output", TRA_AS_TEXT},
+        {"type", TRA_AS_TEXT},
+        {"start_ns", TRA_AS_DURATION, TRA_SPARE},
+        {"end_ns", TRA_AS_DURATION, TRA_HIDDEN},
+        {"duration_ns", TRA_AS_DURATION},
+        {"weighted_ns", TRA_AS_DURATION},
+        {"traced_ns", TRA_AS_DURATION, TRA_HIDDEN},
+        {"unexplained_ns", TRA_AS_DURATION},
+        {"run", TRA_AS_NUMBER, run_visibility(survey)},
+        {"log", TRA_AS_TEXT, log_visibility(survey)},
+    };
+    return fill(TRA_TABLE_OF(columns), survey, put_commands, "weighted_ns", top);
+}
+
+static void put_types(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+                      const tra_run *run)
+{
+    (void)survey;
+    tra_pool types = {0};
+    TRA_VECTOR(type_sum) sums = {0};
+    for (size_t i = run->first_command; !table->failed && i < run->end_command; i++) {
+        const tra_command *command = &log->commands.items[i];
+        uint32_t type = tra_pool_import(&types, &log->names, command->category);
+        table->failed = types.failed || !TRA_EXTEND(&sums, (size_t)type + 1);
+        if (table->failed || !command->is_kept)
+            continue;
+        sums.items[type].commands++;
+        sums.items[type].total += command->end - command->start;
+        sums.items[type].weighted += command->weighted;
+    }
+    for (uint32_t type = 0; type < sums.count; type++) {
+        const type_sum *sum = &sums.items[type];
+        if (!sum->commands)
+            continue;
+        tra_table_put_pooled(table, &types, type);
+        tra_table_put_int(table, sum->commands);
+        tra_table_put_sum(table, sum->total);
+        tra_table_put_sum(table, sum->weighted);
+        tra_table_put_real(table, run->busy ? (double)sum->weighted / (double)run->busy : NAN);
+        put_source(table, log, run);
+    }
+    tra_pool_free(&types);
+    free(sums.items);
+}
+
+tra_table *tra_output_types_table(const tra_survey *survey, int64_t top)
+{
+    const tra_column_spec columns[] = {
+        {"type", TRA_AS_TEXT},
+        {"commands", TRA_AS_COUNT},
+        {"total_ns", TRA_AS_DURATION},
+        {"weighted_ns", TRA_AS_DURATION},
+        {"share", TRA_AS_SHARE},
+        {"run", TRA_AS_NUMBER, run_visibility(survey)},
+        {"log", TRA_AS_TEXT, log_visibility(survey)},
+    };
+    return fill(TRA_TABLE_OF(columns), survey, put_types, "weighted_ns", top);
+}
+
+static void put_stretches(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+                          const tra_run *run)
+{
+    (void)survey;
+    for (size_t i = run->first_stretch; i < run->end_stretch; i++) {
+        const tra_stretch *stretch = &log->stretches.items[i];
+        const tra_command *command = &log->commands.items[stretch->command];
+        tra_table_put_pooled(table, &log->names, command->name);
+        tra_table_put_pooled(table, &log->names, command->category);
+        put_interval(table, run, stretch->start, stretch->end);
+        put_source(table, log, run);
+    }
+}
+
+tra_table *tra_serial_table(const tra_survey *survey, int64_t top)
+{
+    const tra_column_spec columns[] = {
+        {"output", TRA_AS_TEXT},
+        {"type", TRA_AS_TEXT},
+        {"start_ns", TRA_AS_DURATION},
+        {"end_ns", TRA_AS_DURATION},
+        {"duration_ns", TRA_AS_DURATION},
+        {"run", TRA_AS_NUMBER, run_visibility(survey)},
+        {"log", TRA_AS_TEXT, log_visibility(survey)},
+    };
+    return fill(TRA_TABLE_OF(columns), survey, put_stretches, "duration_ns", top);
+}

@@ -1,0 +1,227 @@
+#include "analyze/build/commands.h"
+
+#include "base/heap.h"
+#include "base/sort.h"
+#include "model/arguments.h"
+
+#include <inttypes.h>
+
+enum {
+    /* Shares are summed in fixed point, with this many bits below the nanosecond. */
+    FRACTION_BITS = 48,
+    /* A log's times are cut to milliseconds at both ends. */
+    ROUNDING_NS = 2000000,
+};
+
+typedef struct listed {
+    const tra_span *span;
+    int64_t run;
+} listed;
+
+/* The state of a sweep through one run. */
+typedef struct sweep {
+    tra_build_log *log;
+    tra_run *run;
+    tra_heap running; /* by end */
+    int64_t now;
+    tra_uint128 share;   /* what a command that had run all along would have got by now */
+    tra_uint128 *shares; /* per command */
+} sweep;
+
+static int64_t int_argument(const tra_trace *trace, const tra_span *span, tra_text name,
+                            int64_t fallback)
+{
+    tra_argument argument;
+    return tra_arguments_find(tra_trace_text(trace, span->arguments), name, &argument) &&
+                   argument.type == TRA_TYPE_INT
+               ? argument.integer
+               : fallback;
+}
+
+static inline bool listed_before(const void *context, uint32_t left, uint32_t right)
+{
+    const listed *spans = context, *a = &spans[left], *b = &spans[right];
+    return a->run != b->run ? a->run < b->run : a->span->start < b->span->start;
+}
+
+static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item)
+{
+    const tra_trace *trace = visit->trace;
+    tra_span span = *item->span;
+    if (!log->runs.count || TRA_LAST(&log->runs).number != item->run) {
+        int64_t offset = int_argument(trace, &span, TRA_TEXT("run_offset_ns"), 0);
+        tra_run run = {.number = item->run,
+                       .offset = offset >= 0 && offset <= span.start ? offset : 0,
+                       .origin =
+                           int_argument(trace, &span, TRA_TEXT("run_origin_ns"), TRA_NULL_INT),
+                       .first_command = log->commands.count};
+        if (!TRA_PUSH(&log->runs, run))
+            return false;
+    }
+    tra_run *run = &TRA_LAST(&log->runs);
+    span.start -= run->offset;
+    span.end -= run->offset;
+    tra_command command = {.start = span.start,
+                           .end = span.end,
+                           .name = tra_pool_import(&log->names, &trace->names, span.name),
+                           .category = tra_pool_import(&log->names, &trace->names, span.category),
+                           .is_kept = tra_filter_span(visit->filter, &span)};
+    tra_join_add_command(&log->join, trace, item->span, (uint32_t)log->commands.count);
+    run->end_command = log->commands.count + 1;
+    return TRA_PUSH(&log->commands, command);
+}
+
+static bool add_stretch(sweep *self, int64_t until)
+{
+    tra_build_log *log = self->log;
+    uint32_t command = self->running.items[0].value;
+    self->run->serial += until - self->now;
+    if (log->stretches.count && TRA_LAST(&log->stretches).command == command &&
+        TRA_LAST(&log->stretches).end == self->now) {
+        TRA_LAST(&log->stretches).end = until;
+        return true;
+    }
+    return TRA_PUSH(&log->stretches, (tra_stretch){self->now, until, command});
+}
+
+/* Moves on to `time`, ending the commands on the way. */
+static bool advance(sweep *self, int64_t time)
+{
+    tra_heap *running = &self->running;
+    while (running->count && self->now < time) {
+        int64_t until = tra_min(running->items[0].key, time);
+        if (running->count == 1 && !add_stretch(self, until))
+            return false;
+        self->run->busy += until - self->now;
+        self->share += ((tra_uint128)(until - self->now) << FRACTION_BITS) / running->count;
+        self->now = until;
+        while (running->count && running->items[0].key <= until)
+            self->shares[tra_heap_pop(running).value] += self->share;
+    }
+    self->now = time;
+    return true;
+}
+
+/* Rounding the running sum, rather than each share, keeps the total exact. */
+static void round_shares(const sweep *self)
+{
+    tra_uint128 sum = (tra_uint128)1 << (FRACTION_BITS - 1), given = 0;
+    for (size_t i = self->run->first_command; i < self->run->end_command; i++) {
+        sum += self->shares[i];
+        self->log->commands.items[i].weighted = (int64_t)((sum >> FRACTION_BITS) - given);
+        given = sum >> FRACTION_BITS;
+    }
+}
+
+static bool sweep_run(sweep *self, tra_run *run)
+{
+    int64_t first_start = INT64_MAX, last_end = INT64_MIN;
+    self->run = run;
+    self->share = 0;
+    run->first_stretch = self->log->stretches.count;
+    for (size_t i = run->first_command; i < run->end_command; i++) {
+        const tra_command *command = &self->log->commands.items[i];
+        if (!command->is_kept)
+            continue;
+        run->kept++;
+        run->total += command->end - command->start;
+        first_start = tra_min(first_start, command->start);
+        last_end = tra_max(last_end, command->end);
+        if (command->start == command->end)
+            continue;
+        if (!advance(self, command->start) ||
+            !tra_heap_push(&self->running, command->end, (uint32_t)i))
+            return false;
+        self->shares[i] = -self->share;
+        run->most_at_once = tra_max(run->most_at_once, (int64_t)self->running.count);
+    }
+    if (!advance(self, INT64_MAX))
+        return false;
+    run->end_stretch = self->log->stretches.count;
+    run->wall = run->kept ? (tra_int128)last_end - first_start : 0;
+    round_shares(self);
+    return true;
+}
+
+static bool sweep_runs(tra_build_log *log)
+{
+    sweep self = {.log = log, .shares = calloc(log->commands.count + 1, sizeof *self.shares)};
+    bool ok = self.shares != NULL;
+    for (size_t i = 0; ok && i < log->runs.count; i++)
+        ok = sweep_run(&self, &log->runs.items[i]);
+    free(self.shares);
+    free(self.running.items);
+    return ok;
+}
+
+static bool add_commands(tra_build_log *log, tra_visit *visit, const listed *spans, size_t count)
+{
+    tra_text path = tra_trace_path(visit->trace, 0);
+    log->path = tra_pool_add(&log->names, path);
+    log->rule = tra_pool_add(&log->names, tra_trace_find_metadata(visit->trace, "run_rule"));
+    tra_join_set_log(&log->join, path);
+    uint32_t *order = tra_indexes_up_to(count);
+    bool ok = order && tra_sort_indexes(order, count, listed_before, spans);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = add_command(log, visit, &spans[order[i]]);
+    free(order);
+    return ok && !log->names.failed && !tra_join_failed(&log->join) && sweep_runs(log);
+}
+
+tra_error *tra_build_log_read(tra_build_log *log, tra_visit *visit)
+{
+    const tra_trace *trace = visit->trace;
+    TRA_VECTOR(listed) spans = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < trace->spans.count; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        if (span->kind == TRA_KIND_COMMAND)
+            ok = TRA_PUSH(&spans, (listed){span, int_argument(trace, span, TRA_TEXT("run"), 1)});
+    }
+    if (ok && spans.count)
+        ok = add_commands(log, visit, spans.items, spans.count);
+    free(spans.items);
+    return ok ? NULL : tra_error_memory();
+}
+
+tra_error *tra_build_log_choose(tra_build_log *log, int64_t run)
+{
+    int64_t last = TRA_LAST(&log->runs).number;
+    bool is_found = false;
+    for (size_t i = 0; i < log->runs.count; i++) {
+        tra_run *each = &log->runs.items[i];
+        each->is_chosen = run == TRA_RUN_ALL || each->number == (run == TRA_RUN_LAST ? last : run);
+        is_found |= each->is_chosen;
+        if (run != TRA_RUN_ALL)
+            each->offset = 0;
+    }
+    if (is_found)
+        return NULL;
+    return tra_error_new(TRA_ERROR_ARGUMENT,
+                         tra_in_file(tra_pool_text(&log->names, log->path).data),
+                         "there is no run %" PRId64 ": the last is run %" PRId64, run, last);
+}
+
+bool tra_command_has_stale_trace(const tra_command *command)
+{
+    return command->traced - ROUNDING_NS > command->end - command->start;
+}
+
+int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *command)
+{
+    bool compiles =
+        tra_text_equals(tra_pool_text(&log->names, command->category), TRA_TEXT("compile"));
+    if (!compiles || tra_command_has_stale_trace(command))
+        return TRA_NULL_INT;
+    return tra_max((int64_t)(command->end - command->start - command->traced), 0);
+}
+
+void tra_build_log_free(tra_build_log *log)
+{
+    tra_pool_free(&log->names);
+    free(log->commands.items);
+    free(log->stretches.items);
+    free(log->runs.items);
+    tra_join_free(&log->join);
+    *log = (tra_build_log){0};
+}

@@ -1,0 +1,58 @@
+/* The commands of one build log, run by run, and how they shared the time. */
+#ifndef TRA_ANALYZE_BUILD_COMMANDS_H
+#define TRA_ANALYZE_BUILD_COMMANDS_H
+
+#include "analyze/build/join.h"
+#include "read/scan.h"
+
+typedef struct tra_command {
+    int64_t start, end;      /* on its run's clock */
+    int64_t weighted;        /* its share of the time, split evenly among the commands running */
+    uint32_t name, category; /* in the log's `names` */
+    bool is_kept;            /* by the filters */
+    bool has_trace;
+    tra_int128 traced;
+} tra_command;
+
+/* A time when one command ran alone. */
+typedef struct tra_stretch {
+    int64_t start, end;
+    uint32_t command;
+} tra_stretch;
+
+typedef struct tra_run {
+    int64_t number;
+    int64_t offset; /* of its clock, when runs are laid end to end */
+    int64_t origin; /* or TRA_NULL_INT */
+    size_t first_command, end_command, first_stretch, end_stretch;
+    int64_t kept, most_at_once;
+    tra_int128 wall, busy, total, serial;
+    bool is_chosen;
+} tra_run;
+
+/* A zeroed log is empty. */
+typedef struct tra_build_log {
+    tra_pool names;
+    uint32_t path, rule; /* in `names` */
+    TRA_VECTOR(tra_command) commands;
+    TRA_VECTOR(tra_stretch) stretches;
+    TRA_VECTOR(tra_run) runs;
+    tra_join join; /* gives indexes of commands */
+} tra_build_log;
+
+/* Takes the commands of the visited trace, if it has any. */
+TRA_CHECKED tra_error *tra_build_log_read(tra_build_log *log, tra_visit *visit);
+
+/* Marks the runs that the "run" option chooses. */
+TRA_CHECKED tra_error *tra_build_log_choose(tra_build_log *log, int64_t run);
+
+/* Whether the command's traces are longer than it was, and so of another compile. */
+bool tra_command_has_stale_trace(const tra_command *command);
+
+/* The time of a compile that its traces, if any, do not cover. TRA_NULL_INT for other commands, and
+ * where the trace is stale. */
+int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *command);
+
+void tra_build_log_free(tra_build_log *log);
+
+#endif

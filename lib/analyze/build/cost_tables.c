@@ -1,0 +1,195 @@
+#include "analyze/build/paths.h"
+#include "analyze/build/ranking.h"
+#include "analyze/build/tables.h"
+
+/* How one ledger becomes a table. */
+typedef struct layout {
+    const tra_survey *survey;
+    tra_subject subject;
+    const char *column;
+    size_t shortest_key; /* entries with a shorter one are left out */
+    void (*put_row)(struct layout *self, uint32_t id, const tra_cost *cost);
+    tra_table *table;
+    tra_buffer text;
+} layout;
+
+enum measure {
+    BY_COUNT,
+    BY_TOTAL,
+    BY_SELF,
+    BY_OUTER,
+    BY_UNITS,
+    MEASURE_COUNT
+};
+
+static enum measure measure_of(const char *column)
+{
+    static const char *const names[] = {"count", "total_ns", "self_ns", "outer_ns", "units"};
+    enum measure measure = BY_COUNT;
+    while (measure < BY_UNITS && strcmp(names[measure], column) != 0)
+        measure++;
+    return measure;
+}
+
+static inline bool measure_entry(const layout *self, uint32_t id, enum measure measure,
+                                 uint64_t *key)
+{
+    const tra_ledger *ledger = &self->survey->ledgers[self->subject];
+    const tra_cost *cost = tra_ledger_cost(ledger, id);
+    if (!cost || !cost->count ||
+        (self->shortest_key && tra_ledger_key(ledger, id).size < self->shortest_key))
+        return false;
+    uint64_t keys[MEASURE_COUNT] = {cost->count, cost->total, cost->self, cost->outer, cost->units};
+    *key = keys[measure];
+    return true;
+}
+
+static tra_table *fill(layout *self, int64_t top)
+{
+    const tra_ledger *ledger = &self->survey->ledgers[self->subject];
+    enum measure measure = measure_of(self->column);
+    uint32_t limit = tra_ledger_id_limit(ledger);
+    tra_ranking ranking = {.top = top};
+    uint64_t key;
+    for (uint32_t id = 0; id < limit; id++)
+        if (measure_entry(self, id, measure, &key))
+            tra_ranking_offer(&ranking, key);
+    for (uint32_t id = 0; id < limit; id++)
+        if (measure_entry(self, id, measure, &key) && tra_ranking_admits(&ranking, key))
+            self->put_row(self, id, tra_ledger_cost(ledger, id));
+    ranking.failed |= self->text.failed;
+    tra_buffer_free(&self->text);
+    return tra_ranking_finish(&ranking, self->table, self->column);
+}
+
+static bool has_codegen(tra_subject subject)
+{
+    return subject == TRA_FUNCTIONS || subject == TRA_FUNCTION_SETS;
+}
+
+static void put_costs(layout *self, uint32_t id, const tra_cost *cost)
+{
+    const tra_shard *shard = &self->survey->ledgers[self->subject].shards[id % TRA_SHARDS];
+    tra_table_put_pooled(self->table, &shard->keys, id / TRA_SHARDS);
+    tra_table_put_sum(self->table, cost->count);
+    tra_table_put_sum(self->table, cost->total);
+    tra_table_put_sum(self->table, cost->self);
+    tra_table_put_sum(self->table, cost->outer);
+    tra_table_put_int(self->table, cost->units);
+    if (has_codegen(self->subject))
+        tra_table_put_sum(self->table, cost->part);
+}
+
+tra_table *tra_costs_table(const tra_survey *survey, tra_subject subject, const char *column,
+                           int64_t top)
+{
+    /* Functions do not nest, so their three times are equal. */
+    tra_visibility nested = has_codegen(subject) ? TRA_HIDDEN : TRA_SHOWN;
+    const tra_column_spec columns[] = {
+        {"name", TRA_AS_TEXT},
+        {"count", TRA_AS_COUNT},
+        {"total_ns", TRA_AS_DURATION},
+        {"self_ns", TRA_AS_DURATION, nested},
+        {"outer_ns", TRA_AS_DURATION, nested},
+        {"units", TRA_AS_COUNT},
+        {"codegen_ns", TRA_AS_DURATION},
+    };
+    tra_table *table = tra_table_new(columns, TRA_COUNT(columns) - !has_codegen(subject));
+    return fill(&(layout){survey, subject, column, 0, put_costs, table}, top);
+}
+
+static uint32_t id_at(tra_text ids, size_t index)
+{
+    uint32_t id;
+    memcpy(&id, ids.data + index * sizeof id, sizeof id);
+    return id;
+}
+
+/* Two cells: the chain by base names, outermost first, and the whole path of its first header. */
+static void put_chain(layout *self, tra_text ids)
+{
+    const tra_ledger *headers = &self->survey->ledgers[TRA_HEADERS];
+    self->text.size = 0;
+    for (size_t i = 0; i < ids.size / sizeof(uint32_t); i++) {
+        uint32_t id = id_at(ids, i);
+        tra_buffer_add_string(&self->text, i ? " > " : "");
+        tra_buffer_add_text(&self->text,
+                            id ? tra_path_base(tra_ledger_key(headers, id)) : TRA_TEXT("..."));
+    }
+    tra_table_put_text(self->table, ids.size ? tra_buffer_text(&self->text) : TRA_NO_TEXT);
+    tra_table_put_text(self->table,
+                       ids.size ? tra_ledger_key(headers, id_at(ids, 0)) : TRA_NO_TEXT);
+}
+
+static void put_inclusion(layout *self, uint32_t id, const tra_cost *cost)
+{
+    tra_text ids = tra_ledger_key(&self->survey->ledgers[TRA_CHAINS], id);
+    ids.size -= sizeof(uint32_t);
+    tra_table_put_text(self->table, tra_ledger_key(&self->survey->ledgers[TRA_HEADERS],
+                                                   id_at(ids, ids.size / sizeof(uint32_t))));
+    put_chain(self, ids);
+    tra_table_put_sum(self->table, cost->count);
+    tra_table_put_sum(self->table, cost->total);
+    tra_table_put_int(self->table, cost->units);
+}
+
+static tra_table *chains_table(const tra_survey *survey, size_t fewest_headers, int64_t top)
+{
+    static const tra_column_spec columns[] = {
+        {"name", TRA_AS_TEXT},   {"via", TRA_AS_TEXT},          {"root", TRA_AS_TEXT, TRA_HIDDEN},
+        {"count", TRA_AS_COUNT}, {"total_ns", TRA_AS_DURATION}, {"units", TRA_AS_COUNT},
+    };
+    return fill(&(layout){survey, TRA_CHAINS, "total_ns", fewest_headers * sizeof(uint32_t),
+                          put_inclusion, TRA_TABLE_OF(columns)},
+                top);
+}
+
+tra_table *tra_chains_table(const tra_survey *survey, int64_t top)
+{
+    return chains_table(survey, 0, top);
+}
+
+tra_table *tra_indirect_chains_table(const tra_survey *survey, int64_t top)
+{
+    return chains_table(survey, 2, top);
+}
+
+static void put_explanation(layout *self, uint32_t id, const tra_cost *cost)
+{
+    const tra_ledger *ledgers = self->survey->ledgers;
+    tra_text key = tra_ledger_key(&ledgers[TRA_EXPLANATIONS], id);
+    tra_explanation head;
+    memcpy(&head, key.data, sizeof head);
+    tra_text ids = {key.data + sizeof head, key.size - sizeof head};
+    tra_table_put_string(self->table, head.subject == TRA_HEADERS     ? "header"
+                                      : head.subject == TRA_TEMPLATES ? "template"
+                                                                      : "template_set");
+    tra_table_put_text(self->table, tra_ledger_key(&ledgers[head.subject], head.id));
+    tra_table_put_text(self->table, tra_unit_name(self->survey->job, head.unit));
+    if (head.subject == TRA_HEADERS) {
+        put_chain(self, ids);
+    } else {
+        tra_text root =
+            ids.size ? tra_ledger_key(&ledgers[TRA_TEMPLATES], id_at(ids, 0)) : TRA_NO_TEXT;
+        tra_table_put_text(self->table, root);
+        tra_table_put_text(self->table, root);
+    }
+    tra_table_put_sum(self->table, cost->count);
+    tra_table_put_sum(self->table, cost->total);
+}
+
+tra_table *tra_explain_table(const tra_survey *survey, int64_t top)
+{
+    static const tra_column_spec columns[] = {
+        {"kind", TRA_AS_TEXT, TRA_SPARE},
+        {"name", TRA_AS_TEXT},
+        {"unit", TRA_AS_TEXT},
+        {"via", TRA_AS_TEXT},
+        {"root", TRA_AS_TEXT, TRA_HIDDEN},
+        {"count", TRA_AS_COUNT},
+        {"total_ns", TRA_AS_DURATION},
+    };
+    return fill(
+        &(layout){survey, TRA_EXPLANATIONS, "total_ns", 0, put_explanation, TRA_TABLE_OF(columns)},
+        top);
+}

@@ -1,0 +1,131 @@
+#include "analyze/build/demangle.h"
+
+#include <stdlib.h>
+
+#ifdef TRA_HAVE_CXA_DEMANGLE
+
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
+enum {
+    /* The runtime recurses on the symbol's structure, and libstdc++ stops here itself. */
+    LONGEST_SYMBOL = 1024,
+    LARGEST_EXPANSION = 1 << 26,
+    OUT_OF_MEMORY = -1,
+};
+
+/* The first reference to a component numbered higher than any before it. */
+typedef struct milestone {
+    uint64_t number, size_before;
+} milestone;
+
+/* The size of the reference such as S_, S1A_ or T0_ that starts `text`, or 0. */
+static size_t reference_size(tra_text text, uint64_t *number)
+{
+    *number = 0;
+    for (size_t at = 1; at < text.size; at++) {
+        char byte = text.data[at];
+        if (byte == '_') {
+            *number += at > 1;
+            return at + 1;
+        }
+        bool is_digit = byte >= '0' && byte <= '9';
+        if (!is_digit && !(text.data[0] == 'S' && byte >= 'A' && byte <= 'Z'))
+            break;
+        *number = (uint64_t)tra_min(
+            (int64_t)*number * 36 + (is_digit ? byte - '0' : byte - 'A' + 10), INT32_MAX);
+    }
+    return 0;
+}
+
+/* Whether `text` starts a pack expansion that repeats more than the pack's own elements. */
+static bool starts_pattern(tra_text text)
+{
+    if (!tra_text_starts_with(text, TRA_TEXT("Dp")) && !tra_text_starts_with(text, TRA_TEXT("sp")))
+        return false;
+    size_t at = 2;
+    while (at < text.size && text.data[at] && strchr("ORKP", text.data[at]))
+        at++;
+    return at < text.size && text.data[at] != 'T';
+}
+
+/* A few hundred bytes of back-references can spell a name of terabytes, which the runtime would set
+ * about printing. This bounds the expansion without parsing: a component is no larger than all that
+ * came before the first reference to it, or to any later one. */
+static bool expands_modestly(tra_text symbol)
+{
+    milestone milestones[LONGEST_SYMBOL / 2];
+    size_t count = 0, patterns = 0;
+    uint64_t size = 0, arguments_size = 0, number;
+    bool has_parameters = false;
+    for (size_t at = 0; at < symbol.size && size <= LARGEST_EXPANSION; at++, size++) {
+        tra_text rest = {symbol.data + at, symbol.size - at};
+        char byte = rest.data[0];
+        if (byte == 'Z') {
+            arguments_size = 0; /* a local name has template arguments of its own */
+        } else if (byte == 'T' && reference_size(rest, &number)) {
+            arguments_size = arguments_size ? arguments_size : size;
+            size += arguments_size;
+            has_parameters = true;
+        } else if (byte == 'S' && reference_size(rest, &number)) {
+            size_t known = 0;
+            while (known < count && milestones[known].number < number)
+                known++;
+            if (known == TRA_COUNT(milestones))
+                return false;
+            if (known == count)
+                milestones[count++] = (milestone){number, size};
+            size += milestones[known].size_before;
+        } else if (byte == 'D' || byte == 's') {
+            patterns += starts_pattern(rest);
+        }
+    }
+    /* Patterns may nest, each repeating the next for every element of a pack. */
+    for (; has_parameters && patterns > 1 && size <= LARGEST_EXPANSION; patterns--)
+        size *= symbol.size / 8 + 1;
+    return size <= LARGEST_EXPANSION;
+}
+
+static void demangle_in_place(tra_buffer *text)
+{
+    /* Mach-O puts one more underscore before every symbol. */
+    size_t skip = tra_text_starts_with(tra_buffer_text(text), TRA_TEXT("__Z"));
+    const char *symbol = tra_buffer_string(text);
+    if (text->failed || strncmp(symbol + skip, "_Z", 2) != 0 || text->size > LONGEST_SYMBOL ||
+        strlen(symbol) != text->size || !expands_modestly(tra_buffer_text(text)))
+        return;
+    int status = 0;
+    char *name = __cxa_demangle(symbol + skip, NULL, NULL, &status);
+    text->failed = status == OUT_OF_MEMORY;
+    if (name) {
+        text->size = 0;
+        tra_buffer_add_string(text, name);
+    }
+    free(name);
+}
+
+bool tra_can_demangle(void)
+{
+    return true;
+}
+
+#else
+
+static void demangle_in_place(tra_buffer *text)
+{
+    (void)text;
+}
+
+bool tra_can_demangle(void)
+{
+    return false;
+}
+
+#endif
+
+tra_text tra_demangle(tra_buffer *out, tra_text symbol)
+{
+    out->size = 0;
+    tra_buffer_add_text(out, symbol);
+    demangle_in_place(out);
+    return tra_buffer_text(out);
+}

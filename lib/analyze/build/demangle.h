@@ -1,0 +1,13 @@
+/* Turning symbols back into C++ names. */
+#ifndef TRA_ANALYZE_BUILD_DEMANGLE_H
+#define TRA_ANALYZE_BUILD_DEMANGLE_H
+
+#include "base/buffer.h"
+
+/* Replaces what `out` holds with the name of an Itanium symbol. The symbol stays as it is if it is
+ * of another kind, invalid or outsize, or if the library was built without a C++ runtime. */
+tra_text tra_demangle(tra_buffer *out, tra_text symbol);
+
+bool tra_can_demangle(void);
+
+#endif

@@ -1,0 +1,185 @@
+/* The build report for people: about two screens, with what to fix first at the top. */
+#include "analyze/build/tables.h"
+#include "base/number.h"
+#include "model/table_order.h"
+
+#include <inttypes.h>
+
+#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum {
+    DEFAULT_ROWS = 5
+};
+
+typedef struct digest {
+    tra_report *report;
+    const tra_survey *survey;
+    tra_overview overview;
+    int64_t rows;
+    tra_buffer text;
+} digest;
+
+static void say(digest *self, const char *words)
+{
+    tra_buffer_add_string(&self->text, words);
+}
+
+static void say_time(digest *self, const char *words, tra_int128 time)
+{
+    say(self, words);
+    tra_print_duration(&self->text, (double)time);
+}
+
+static void say_count(digest *self, int64_t count, const char *noun)
+{
+    tra_buffer_format(&self->text, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static void describe_runs(digest *self)
+{
+    const tra_overview *sum = &self->overview;
+    int64_t run = self->survey->job->options.run;
+    if (sum->runs > 1)
+        tra_buffer_format(&self->text, "%" PRId64 " runs of ninja ran ", sum->runs);
+    else if (sum->logged_runs > 1)
+        tra_buffer_format(&self->text, "Run %" PRId64 " of %" PRId64 " ran ",
+                          run > 0 ? run : sum->logged_runs, sum->logged_runs);
+    else
+        say(self, "The build ran ");
+    say_count(self, sum->commands, "command");
+    say_time(self, " in ", sum->wall);
+    if (sum->wall) {
+        say(self, ", on average ");
+        tra_print_fixed(&self->text, (double)sum->command_time / (double)sum->wall, 1);
+        say_time(self, " at a time. For ", sum->serial);
+        say(self, " only one was running");
+    }
+    say(self, ".");
+    tra_report_add_paragraph(self->report, &self->text);
+}
+
+static void describe_units(digest *self)
+{
+    const tra_overview *sum = &self->overview;
+    say(self, "Clang traced ");
+    say_count(self, sum->units, "unit");
+    say_time(self, ", which took ", sum->times.total);
+    say_time(self, ": ", sum->times.frontend);
+    say_time(self, " in the frontend and ", sum->times.backend);
+    say(self, " in the backend.");
+    if (sum->device_time)
+        say_time(self, " GPU code took ", sum->device_time);
+    say(self, sum->device_time ? " of that." : "");
+    if (sum->runs && sum->unexplained) {
+        say_time(self, " No trace explains ", sum->unexplained);
+        say(self, " of the compile commands' time");
+        if (sum->untraced_commands) {
+            say_time(self, ", of which ", sum->untraced);
+            say(self, " is in ");
+            say_count(self, sum->untraced_commands, "command");
+            say(self, " without a trace");
+        }
+        say(self, ".");
+    }
+    tra_report_add_paragraph(self->report, &self->text);
+}
+
+static void show(digest *self, const char *heading, const tra_table *table,
+                 const char *const *columns)
+{
+    if (table && !table->failed && table->row_count == 0)
+        return;
+    tra_table *shown = tra_table_select(table, columns, self->rows);
+    if (shown)
+        shown->omitted_rows = 0; /* the last paragraph says so for all */
+    tra_report_add_section(self->report, heading, shown);
+}
+
+static void show_named(digest *self, const char *heading, const char *name,
+                       const char *const *columns)
+{
+    show(self, heading, tra_report_find_table(self->report, name), columns);
+}
+
+static void show_and_free(digest *self, const char *heading, tra_table *table,
+                          const char *const *columns)
+{
+    show(self, heading, table, columns);
+    tra_table_free(table);
+}
+
+static void show_traces(digest *self)
+{
+    show_named(self, "What to try first, and the most it would save", "advice",
+               COLUMNS("action", "name", "units", "saving_ns"));
+    show_named(
+        self, "Slowest units", "units",
+        COLUMNS("unit", "total_ns", "frontend_ns", "backend_ns", "device_ns", "unexplained_ns"));
+    show_named(self, "Headers", "headers", COLUMNS("name", "outer_ns", "self_ns", "units"));
+    show_and_free(self, "Headers included through others",
+                  tra_indirect_chains_table(self->survey, self->rows),
+                  COLUMNS("name", "via", "total_ns", "units"));
+    /* By any other time, the top templates tend to be one chain of calls. */
+    show_and_free(self, "Template sets, by their own time",
+                  tra_costs_table(self->survey, TRA_TEMPLATE_SETS, "self_ns", self->rows),
+                  COLUMNS("name", "self_ns", "outer_ns", "count", "units"));
+    show_and_free(self, "Templates, by their own time",
+                  tra_costs_table(self->survey, TRA_TEMPLATES, "self_ns", self->rows),
+                  COLUMNS("name", "self_ns", "outer_ns", "count", "units"));
+    show_named(self, "Functions, by time in the backend", "functions",
+               COLUMNS("name", "total_ns", "codegen_ns", "units"));
+    show_named(self, "Optimiser passes", "passes", COLUMNS("name", "self_ns", "outer_ns", "count"));
+}
+
+/* Next to traces, the log gets one section; alone, it gets them all. */
+static void show_commands(digest *self)
+{
+    bool is_alone = !self->overview.units;
+    show_named(self, "Commands, by their share of the wall time", "commands",
+               self->overview.runs > 1 ? COLUMNS("output", "run", "weighted_ns", "duration_ns")
+                                       : COLUMNS("output", "type", "weighted_ns", "duration_ns"));
+    if (!is_alone)
+        return;
+    if (self->overview.runs == 1)
+        show_named(self, "Types of output", "output_types",
+                   COLUMNS("type", "commands", "weighted_ns", "share", "total_ns"));
+    show_named(self, "Stretches with one command running", "serial",
+               COLUMNS("output", "duration_ns", "start_ns", "end_ns"));
+    if (self->overview.logged_runs > 1)
+        show_named(self, "Runs", "runs",
+                   COLUMNS("run", "commands", "wall_ns", "parallelism", "serial_ns"));
+}
+
+static void list_tables(digest *self)
+{
+    size_t listed = 0;
+    say(self, "For more, choose a table:  ");
+    for (size_t i = 0; self->report && i < self->report->tables.count; i++) {
+        const tra_report_entry *entry = &self->report->tables.items[i];
+        if (entry->table->row_count)
+            tra_buffer_format(&self->text, "%s%s", listed++ ? ", " : "", entry->name);
+    }
+    say(self, ".");
+    tra_report_add_paragraph(self->report, &self->text);
+}
+
+void tra_add_digest(tra_report *report, const tra_survey *survey)
+{
+    const tra_options *options = &survey->job->options;
+    if (tra_pool_count(&options->explain)) {
+        tra_report_add_section(report, "Which units pay, and through what",
+                               tra_table_share(tra_report_find_table(report, "explain")));
+        return;
+    }
+    digest self = {report, survey, tra_survey_overview(survey),
+                   options->top ? options->top : DEFAULT_ROWS};
+    if (self.overview.runs)
+        describe_runs(&self);
+    if (self.overview.units) {
+        describe_units(&self);
+        show_traces(&self);
+    }
+    show_commands(&self);
+    list_tables(&self);
+    tra_buffer_free(&self.text);
+}

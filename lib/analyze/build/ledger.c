@@ -1,0 +1,202 @@
+#include "analyze/build/ledger.h"
+
+enum {
+    /* A large ledger is mostly out of cache, so its memory is asked for this many names early. */
+    LOOK_AHEAD = 8
+};
+
+typedef struct batch {
+    void *items;
+    size_t count;
+    const tra_pool *pool;
+} batch;
+
+typedef size_t shard_fn(const batch *work, size_t item);
+typedef bool apply_fn(const batch *work, tra_shard *shard, const uint32_t *items, size_t count);
+
+void tra_ledger_init(tra_ledger *ledger)
+{
+    for (size_t i = 0; i < TRA_SHARDS; i++)
+        ledger->shards[i] = (tra_shard){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void tra_ledger_free(tra_ledger *ledger)
+{
+    for (size_t i = 0; i < TRA_SHARDS; i++) {
+        tra_shard *shard = &ledger->shards[i];
+        pthread_mutex_destroy(&shard->lock);
+        tra_pool_free(&shard->keys);
+        TRA_VECTOR_FREE(&shard->accounts);
+        TRA_VECTOR_FREE(&shard->edges);
+        tra_map_free(&shard->edge_index);
+    }
+}
+
+/* Sorts the items by shard, and applies each shard's under its lock. */
+static TRA_ALWAYS_INLINE bool apply_by_shard(tra_ledger *ledger, const batch *work,
+                                             tra_indexes *order, shard_fn shard_of, apply_fn apply)
+{
+    if (!TRA_RESERVE(order, work->count))
+        return false;
+    size_t counts[TRA_SHARDS] = {0}, starts[TRA_SHARDS];
+    for (size_t i = 0; i < work->count; i++)
+        counts[shard_of(work, i)]++;
+    for (size_t i = 0, end = 0; i < TRA_SHARDS; i++)
+        starts[i] = end += counts[i];
+    for (size_t i = work->count; i-- > 0;)
+        order->items[--starts[shard_of(work, i)]] = (uint32_t)i;
+
+    bool ok = true;
+    /* The first round passes over shards that another thread holds. */
+    for (size_t turn = 0; ok && turn < (size_t)2 * TRA_SHARDS; turn++) {
+        size_t i = turn % TRA_SHARDS;
+        tra_shard *shard = &ledger->shards[i];
+        if (counts[i] == 0 || (turn < TRA_SHARDS ? pthread_mutex_trylock(&shard->lock)
+                                                 : pthread_mutex_lock(&shard->lock)))
+            continue;
+        ok = apply(work, shard, order->items + starts[i], counts[i]);
+        pthread_mutex_unlock(&shard->lock);
+        counts[i] = 0;
+    }
+    return ok;
+}
+
+static inline uint32_t hash_of(const batch *work, size_t item)
+{
+    const tra_query *queries = work->items;
+    return work->pool->entries.items[queries[item].text - 1].hash;
+}
+
+/* The pool finds its slots by the hash's low bits. */
+static inline size_t shard_of_text(const batch *work, size_t item)
+{
+    return hash_of(work, item) >> (32 - TRA_SHARD_BITS);
+}
+
+/* Each step needs the memory that the one before it asked for. */
+static inline void prefetch_name(const batch *work, const tra_shard *shard, const uint32_t *items,
+                                 size_t count)
+{
+    const tra_pool *keys = &shard->keys;
+    size_t mask = keys->slot_count - 1;
+    if (!keys->slots)
+        return;
+    if (count > LOOK_AHEAD)
+        __builtin_prefetch(&keys->slots[hash_of(work, items[LOOK_AHEAD]) & mask]);
+    uint32_t id;
+    if (count > LOOK_AHEAD / 2 && (id = keys->slots[hash_of(work, items[LOOK_AHEAD / 2]) & mask])) {
+        __builtin_prefetch(&keys->entries.items[id - 1]);
+        __builtin_prefetch(&shard->accounts.items[id].links);
+    }
+    if (count > LOOK_AHEAD / 4 && (id = keys->slots[hash_of(work, items[LOOK_AHEAD / 4]) & mask]))
+        __builtin_prefetch(keys->entries.items[id - 1].data);
+}
+
+static inline bool resolve(const batch *work, tra_shard *shard, const uint32_t *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        prefetch_name(work, shard, items + i, count - i);
+        tra_query *query = (tra_query *)work->items + items[i];
+        uint32_t index = tra_pool_import(&shard->keys, work->pool, query->text);
+        if (!index || index >= TRA_NONE / TRA_SHARDS ||
+            !TRA_EXTEND(&shard->accounts, (size_t)index + 1))
+            return false;
+        query->id = index * TRA_SHARDS + (uint32_t)shard_of_text(work, items[i]);
+        memcpy(query->links, shard->accounts.items[index].links, sizeof query->links);
+    }
+    return true;
+}
+
+bool tra_ledger_resolve(tra_ledger *ledger, const tra_pool *pool, tra_query *queries, size_t count,
+                        tra_indexes *scratch)
+{
+    return apply_by_shard(ledger, &(batch){queries, count, pool}, scratch, shard_of_text, resolve);
+}
+
+static inline size_t shard_of_query(const batch *work, size_t item)
+{
+    return ((const tra_query *)work->items)[item].id % TRA_SHARDS;
+}
+
+static inline bool store_links(const batch *work, tra_shard *shard, const uint32_t *items,
+                               size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const tra_query *query = (const tra_query *)work->items + items[i];
+        memcpy(shard->accounts.items[query->id / TRA_SHARDS].links, query->links,
+               sizeof query->links);
+    }
+    return true;
+}
+
+bool tra_ledger_link(tra_ledger *ledger, tra_query *queries, size_t count, tra_indexes *scratch)
+{
+    return apply_by_shard(ledger, &(batch){queries, count}, scratch, shard_of_query, store_links);
+}
+
+static inline size_t shard_of_charge(const batch *work, size_t item)
+{
+    return ((const tra_charge *)work->items)[item].id % TRA_SHARDS;
+}
+
+static inline bool add_charges(const batch *work, tra_shard *shard, const uint32_t *items,
+                               size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const tra_charge *charge = (const tra_charge *)work->items + items[i];
+        tra_cost *sum = &shard->accounts.items[charge->id / TRA_SHARDS].cost;
+        sum->count += charge->cost.count;
+        sum->units += charge->cost.units;
+        tra_add_time(&sum->total, charge->cost.total);
+        tra_add_time(&sum->self, charge->cost.self);
+        tra_add_time(&sum->outer, charge->cost.outer);
+        tra_add_time(&sum->part, charge->cost.part);
+    }
+    return true;
+}
+
+bool tra_ledger_charge(tra_ledger *ledger, tra_charge *charges, size_t count, tra_indexes *scratch)
+{
+    return apply_by_shard(ledger, &(batch){charges, count}, scratch, shard_of_charge, add_charges);
+}
+
+static inline size_t shard_of_edge(const batch *work, size_t item)
+{
+    return ((const tra_edge *)work->items)[item].child % TRA_SHARDS;
+}
+
+/* Most names only ever have one parent, which their account holds. */
+static inline bool add_edges(const batch *work, tra_shard *shard, const uint32_t *items,
+                             size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const tra_edge *edge = (const tra_edge *)work->items + items[i];
+        tra_cost *cost = &shard->accounts.items[edge->child / TRA_SHARDS].cost;
+        if (!cost->parent || cost->parent == edge->parent) {
+            cost->parent = edge->parent;
+            tra_add_time(&cost->part, edge->time);
+            continue;
+        }
+        uint64_t key = tra_map_pair(edge->child, edge->parent);
+        uint32_t index = tra_map_get(&shard->edge_index, key);
+        if (index != TRA_NONE)
+            tra_add_time(&shard->edges.items[index].time, edge->time);
+        else if (!TRA_PUSH(&shard->edges, *edge) ||
+                 !tra_map_put(&shard->edge_index, key, (uint32_t)shard->edges.count - 1))
+            return false;
+    }
+    return true;
+}
+
+bool tra_ledger_add_edges(tra_ledger *ledger, tra_edge *edges, size_t count, tra_indexes *scratch)
+{
+    return apply_by_shard(ledger, &(batch){edges, count}, scratch, shard_of_edge, add_edges);
+}
+
+uint32_t tra_ledger_id_limit(const tra_ledger *ledger)
+{
+    int64_t most = 1;
+    for (size_t i = 0; i < TRA_SHARDS; i++)
+        most = tra_max(most, (int64_t)ledger->shards[i].accounts.count);
+    return (uint32_t)most * TRA_SHARDS;
+}

@@ -1,0 +1,108 @@
+/* What each name has cost across a build.
+ *
+ * All threads share one ledger, so that each name is stored once however many there are. It is cut
+ * into shards, and a thread brings a whole unit's names at a time, taking each lock once.
+ */
+#ifndef TRA_ANALYZE_BUILD_LEDGER_H
+#define TRA_ANALYZE_BUILD_LEDGER_H
+
+#include "base/map.h"
+#include "base/pool.h"
+
+#include <pthread.h>
+
+enum {
+    TRA_SHARD_BITS = 4,
+    TRA_SHARDS = 1 << TRA_SHARD_BITS,
+};
+
+/* The parent of what nothing encloses. No name has this id. */
+#define TRA_TOP_LEVEL 1U
+
+/* The times stick at UINT64_MAX, which tables report as an overflow. */
+typedef struct tra_cost {
+    uint64_t count, total, self, outer;
+    uint64_t part; /* of a function, code generation; otherwise the time under `parent` */
+    uint32_t units;
+    uint32_t parent; /* the first that it was seen under, or 0; the rest are edges */
+} tra_cost;
+
+typedef struct tra_account {
+    tra_cost cost;
+    uint32_t links[2]; /* ids of what the name stands for in other ledgers; 0 until known */
+} tra_account;
+
+/* The time that `child` took directly under `parent`. */
+typedef struct tra_edge {
+    uint32_t child, parent;
+    uint64_t time;
+} tra_edge;
+
+typedef struct tra_shard {
+    pthread_mutex_t lock;
+    tra_pool keys;
+    TRA_VECTOR(tra_account) accounts; /* by id in `keys` */
+    TRA_VECTOR(tra_edge) edges;
+    tra_map edge_index;
+} tra_shard;
+
+typedef struct tra_ledger {
+    tra_shard shards[TRA_SHARDS];
+} tra_ledger;
+
+/* A name of one unit, on its way to being known by its id. */
+typedef struct tra_query {
+    uint32_t text; /* in the unit's pool */
+    uint32_t id, links[2];
+} tra_query;
+
+/* What one name cost in one unit. */
+typedef struct tra_charge {
+    uint32_t id;
+    uint32_t open; /* how many of its spans enclose the walk's position */
+    tra_cost cost;
+} tra_charge;
+
+static inline void tra_add_time(uint64_t *sum, uint64_t time)
+{
+    if (__builtin_add_overflow(*sum, time, sum))
+        *sum = UINT64_MAX;
+}
+
+void tra_ledger_init(tra_ledger *ledger);
+void tra_ledger_free(tra_ledger *ledger);
+
+/* These four may be called from many threads. `scratch` is the caller's, for reuse. False when out
+ * of memory. */
+
+/* Sets each query's id and links, adding the names that are new. */
+TRA_CHECKED bool tra_ledger_resolve(tra_ledger *ledger, const tra_pool *pool, tra_query *queries,
+                                    size_t count, tra_indexes *scratch);
+/* Stores each query's links. */
+TRA_CHECKED bool tra_ledger_link(tra_ledger *ledger, tra_query *queries, size_t count,
+                                 tra_indexes *scratch);
+TRA_CHECKED bool tra_ledger_charge(tra_ledger *ledger, tra_charge *charges, size_t count,
+                                   tra_indexes *scratch);
+TRA_CHECKED bool tra_ledger_add_edges(tra_ledger *ledger, tra_edge *edges, size_t count,
+                                      tra_indexes *scratch);
+
+/* The rest is for when the threads are done. Ids depend on the threads' timing, so no result may.
+ */
+
+/* A bound on the ids, not all of which are in use. */
+uint32_t tra_ledger_id_limit(const tra_ledger *ledger);
+
+/* NULL for an id that is not in use. */
+static inline const tra_cost *tra_ledger_cost(const tra_ledger *ledger, uint32_t id)
+{
+    const tra_shard *shard = &ledger->shards[id % TRA_SHARDS];
+    size_t index = id / TRA_SHARDS;
+    return index && index < shard->accounts.count ? &shard->accounts.items[index].cost : NULL;
+}
+
+static inline tra_text tra_ledger_key(const tra_ledger *ledger, uint32_t id)
+{
+    return tra_pool_text(&ledger->shards[id % TRA_SHARDS].keys, id / TRA_SHARDS);
+}
+
+#endif

@@ -1,0 +1,176 @@
+#include "analyze/build/units.h"
+
+#include "analyze/build/paths.h"
+
+static tra_text path_of(const tra_job *job, size_t file)
+{
+    return tra_text_of(job->files.items[file].file.name);
+}
+
+/* The part of the path that the walk found; all of it for a file that was named. */
+static tra_text path_in_folder(const tra_job *job, size_t file)
+{
+    tra_text path = path_of(job, file);
+    const char *folder = job->folders.items[job->files.items[file].entry];
+    size_t skip = folder ? strlen(folder) : 0;
+    skip += folder && path.data[skip] == '/';
+    return skip ? (tra_text){path.data + skip, path.size - skip} : path;
+}
+
+static bool is_probe(const tra_job *job, size_t file)
+{
+    static const char *const folders[] = {"CMakeTmp/", "CMakeScratch/", "meson-private/"};
+    if (!job->folders.items[job->files.items[file].entry])
+        return false;
+    tra_text path = path_in_folder(job, file);
+    for (size_t i = 0; i < TRA_COUNT(folders); i++)
+        if (strstr(path.data, folders[i]))
+            return true;
+    return strstr(path_of(job, file).data, "/CompilerId") &&
+           strstr(tra_path_base(path).data, "CompilerId");
+}
+
+static void add_to_unit(tra_units *units, uint32_t file, uint32_t unit)
+{
+    tra_unit_file *first = &units->files.items[unit];
+    units->files.items[file].unit = unit;
+    units->files.items[file].next = first->next;
+    first->next = file;
+    first->files_left++;
+}
+
+/* A device trace joins its host's unit, or with no host trace the other devices' of its source. */
+static bool group_devices(tra_units *units, const tra_job *job, tra_join *hosts)
+{
+    tra_pool sources = {0};
+    tra_indexes firsts = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < job->files.count; i++) {
+        tra_text source;
+        if (!tra_join_architecture(path_of(job, i), &source).data)
+            continue;
+        uint32_t unit = tra_join_find(hosts, path_of(job, i));
+        if (unit == TRA_NONE) {
+            uint32_t id = tra_pool_add(&sources, source);
+            ok = id && (id <= firsts.count || TRA_PUSH(&firsts, i));
+            unit = ok ? firsts.items[id - 1] : i;
+        }
+        if (unit != i)
+            add_to_unit(units, i, unit);
+    }
+    tra_pool_free(&sources);
+    free(firsts.items);
+    return ok;
+}
+
+tra_error *tra_units_plan(tra_units *units, const tra_job *job)
+{
+    if (!TRA_RESERVE(&units->files, job->files.count))
+        return tra_error_memory();
+    bool has_devices = false;
+    for (uint32_t i = 0; i < job->files.count; i++) {
+        units->files.items[units->files.count++] = (tra_unit_file){
+            .unit = i, .next = TRA_NONE, .is_probe = is_probe(job, i), .files_left = 1};
+        has_devices |= tra_join_architecture(path_of(job, i), NULL).data != NULL;
+    }
+    if (!has_devices)
+        return NULL;
+    /* A host's trace is named like its object. A log in the working folder makes paths match whole.
+     */
+    tra_join hosts = {0};
+    tra_join_set_log(&hosts, TRA_TEXT(".ninja_log"));
+    for (uint32_t i = 0; i < job->files.count; i++)
+        if (!tra_join_architecture(path_of(job, i), NULL).data)
+            tra_join_add_object(&hosts, path_of(job, i), i);
+    bool ok = group_devices(units, job, &hosts) && !tra_join_failed(&hosts);
+    tra_join_free(&hosts);
+    return ok ? NULL : tra_error_memory();
+}
+
+tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t file)
+{
+    tra_unit_sum sum = {0};
+    if (units->files.items[file].unit != file)
+        return sum;
+    for (size_t i = file; i != TRA_NONE; i = units->files.items[i].next) {
+        const tra_unit_file *part = &units->files.items[i];
+        sum.traces += part->is_compile;
+        sum.times.frontend += part->times.frontend;
+        sum.times.backend += part->times.backend;
+        sum.times.total += part->times.total;
+        if (tra_join_architecture(path_of(job, i), NULL).data)
+            sum.device_time += part->times.total;
+    }
+    return sum;
+}
+
+static bool is_beneath(const tra_build_log *log, tra_text path, tra_buffer *scratch)
+{
+    return log->join.has_folder && tra_text_starts_with(tra_path_normalize(scratch, path),
+                                                        tra_buffer_text(&log->join.folder));
+}
+
+/* Builds in two folders have the same outputs, so the log above a trace is asked first. */
+static tra_command *find_command(tra_unit_file *unit, tra_text path, tra_build_log *logs,
+                                 size_t log_count, tra_buffer *scratch)
+{
+    bool has_own_log = false;
+    for (size_t i = 0; i < log_count; i++)
+        has_own_log |= is_beneath(&logs[i], path, scratch);
+    for (size_t i = 0; i < log_count; i++) {
+        if (has_own_log && logs[i].join.has_folder && !is_beneath(&logs[i], path, scratch))
+            continue;
+        uint32_t found = tra_join_find(&logs[i].join, path);
+        if (found != TRA_NONE) {
+            unit->log = &logs[i];
+            return &logs[i].commands.items[found];
+        }
+    }
+    return NULL;
+}
+
+tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_build_log *logs,
+                          size_t log_count)
+{
+    tra_buffer scratch = {0};
+    for (size_t i = 0; log_count && i < units->files.count; i++) {
+        tra_unit_file *unit = &units->files.items[i];
+        tra_unit_sum sum = tra_units_sum(units, job, i);
+        tra_command *command =
+            sum.traces ? find_command(unit, path_of(job, i), logs, log_count, &scratch) : NULL;
+        if (command) {
+            unit->command = command;
+            command->has_trace = true;
+            command->traced += sum.times.total;
+        }
+    }
+    bool failed = scratch.failed;
+    for (size_t i = 0; i < log_count; i++)
+        failed |= tra_join_failed(&logs[i].join);
+    tra_buffer_free(&scratch);
+    return failed ? tra_error_memory() : NULL;
+}
+
+tra_text tra_unit_name(const tra_job *job, size_t file)
+{
+    tra_text name = path_of(job, file);
+    if (job->folders.count == 1 && job->folders.items[0])
+        name = path_in_folder(job, file);
+    else if (job->files.count == 1)
+        name = tra_path_base(name);
+    if (tra_join_architecture(name, &name).data)
+        return name;
+    if (tra_text_ends_with(name, TRA_TEXT(".gz")))
+        name.size -= strlen(".gz");
+    if (tra_text_ends_with(name, TRA_TEXT(".json")))
+        name.size -= strlen(".json");
+    return name;
+}
+
+void tra_units_free(tra_units *units)
+{
+    for (size_t i = 0; i < units->files.count; i++)
+        tra_map_free(&units->files.items[i].seen);
+    TRA_VECTOR_FREE(&units->files);
+    pthread_mutex_destroy(&units->lock);
+}

@@ -1,0 +1,57 @@
+/* Translation units: which traces make up each, and how long it took. */
+#ifndef TRA_ANALYZE_BUILD_UNITS_H
+#define TRA_ANALYZE_BUILD_UNITS_H
+
+#include "analyze/build/commands.h"
+#include "base/map.h"
+#include "read/job.h"
+
+#include <pthread.h>
+
+typedef struct tra_unit_times {
+    tra_int128 frontend, backend, total;
+} tra_unit_times;
+
+/* One of the job's files. HIP and CUDA write several traces for one unit. */
+typedef struct tra_unit_file {
+    uint32_t unit;       /* the index of the unit's first file, which speaks for it below */
+    uint32_t next;       /* the unit's next file, or TRA_NONE */
+    bool is_probe;       /* from a build system's test of the compiler */
+    bool is_compile;     /* it proved to be a compiler's trace */
+    bool has_old_source; /* its header times are approximate */
+    tra_unit_times times;
+
+    /* About the whole unit. */
+    uint32_t files_left; /* to scan */
+    tra_map seen; /* subjects and ids that its files have counted it for, while any are left */
+    const tra_build_log *log;
+    const tra_command *command; /* that made it, or NULL */
+} tra_unit_file;
+
+typedef struct tra_units {
+    TRA_VECTOR(tra_unit_file) files;
+    pthread_mutex_t lock; /* guards `files_left` and `seen` */
+} tra_units;
+
+typedef struct tra_unit_sum {
+    tra_unit_times times;
+    tra_int128 device_time;
+    int64_t traces; /* 0 if the file starts no unit */
+} tra_unit_sum;
+
+/* Groups the job's files by their paths. */
+TRA_CHECKED tra_error *tra_units_plan(tra_units *units, const tra_job *job);
+
+/* After the scan: finds each unit's command, and tells the command how much of it was traced. */
+TRA_CHECKED tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_build_log *logs,
+                                      size_t log_count);
+
+tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t file);
+
+/* The unit's trace without its extension. With one input it is relative to that, so that two builds
+ * name their units alike. */
+tra_text tra_unit_name(const tra_job *job, size_t file);
+
+void tra_units_free(tra_units *units);
+
+#endif

@@ -1,0 +1,294 @@
+/* One pass through a compiler's trace in nesting order, charging each span to its names. */
+#include "analyze/build/worksheet.h"
+
+#include "model/nesting.h"
+
+enum {
+    /* Of a longer include chain, only this many headers at each end are kept. */
+    CHAIN_END = 32
+};
+
+/* What a span inherits from those around it. */
+typedef struct setting {
+    uint32_t root_template;     /* the outermost instantiation's id, or 0 */
+    uint32_t function_template; /* the nearest function instantiation's id, or TRA_TOP_LEVEL */
+    uint32_t header_frame;      /* of the nearest header, or TRA_NONE */
+    uint32_t chain_size;
+    bool in_compiler, in_frontend, in_backend, in_optimizer, in_function;
+    bool in_unavoidable; /* a function template that parsing a header called for */
+} setting;
+
+typedef struct tra_frame {
+    const tra_span *span;
+    setting inside;
+    int64_t length, covered, covered_until;
+    bool is_header;
+    /* Its open charges. Passes arrive during the walk and may move, so they go by index. */
+    tra_tally *tallies[2];
+    uint32_t charges[2];
+} frame;
+
+/* Takes the child's time out of the parent's self time, once however children overlap. */
+static inline void cover(const tra_worksheet *sheet, frame *parent, const tra_span *child)
+{
+    int64_t start = tra_max(child->start, parent->covered_until);
+    int64_t end = tra_min(child->end, parent->span->end);
+    if (start < end) {
+        parent->covered += tra_filter_length(sheet->visit->filter, start, end);
+        parent->covered_until = end;
+    }
+}
+
+static inline tra_charge *open_charge(frame *self, size_t slot, tra_tally *tally, uint32_t index)
+{
+    tra_charge *charge = &tally->charges.items[index];
+    charge->cost.count++;
+    tra_add_time(&charge->cost.total, (uint64_t)self->length);
+    if (charge->open++ == 0)
+        tra_add_time(&charge->cost.outer, (uint64_t)self->length);
+    self->tallies[slot] = tally;
+    self->charges[slot] = index;
+    return charge;
+}
+
+static inline void close_frames(tra_worksheet *sheet, size_t depth)
+{
+    for (; sheet->frames.count > depth; sheet->frames.count--) {
+        const frame *self = &TRA_LAST(&sheet->frames);
+        for (size_t slot = 0; slot < 2 && self->tallies[slot]; slot++) {
+            tra_charge *charge = &self->tallies[slot]->charges.items[self->charges[slot]];
+            tra_add_time(&charge->cost.self, (uint64_t)(self->length - self->covered));
+            charge->open--;
+        }
+    }
+}
+
+/* Charges the span to the key that is being built, and empties that. */
+static bool charge_key(tra_worksheet *sheet, tra_subject subject, const frame *self)
+{
+    tra_text key = {(const char *)sheet->key.items, sheet->key.count * sizeof(uint32_t)};
+    uint32_t index = tra_tally_find_key(&sheet->tallies[subject], key);
+    sheet->key.count = 0;
+    if (index == TRA_NONE)
+        return false;
+    tra_cost *cost = &sheet->tallies[subject].charges.items[index].cost;
+    cost->count++;
+    tra_add_time(&cost->total, (uint64_t)self->length);
+    return true;
+}
+
+static bool add_chain_to_key(tra_worksheet *sheet, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        bool skips = i == CHAIN_END && size > 2 * CHAIN_END + 1;
+        if (!TRA_PUSH(&sheet->key, skips ? 0 : sheet->chain.items[i]))
+            return false;
+        if (skips)
+            i = size - CHAIN_END - 1;
+    }
+    return true;
+}
+
+static bool start_explanation(tra_worksheet *sheet, tra_subject subject, const tra_charge *charge)
+{
+    tra_explanation head = {subject, charge->id, sheet->file->unit};
+    if (!TRA_EXTEND(&sheet->key, sizeof head / sizeof(uint32_t)))
+        return false;
+    memcpy(sheet->key.items, &head, sizeof head);
+    return true;
+}
+
+static bool explain_template(tra_worksheet *sheet, tra_subject subject, const tra_charge *charge,
+                             const frame *self)
+{
+    uint32_t root = self->inside.root_template;
+    return charge->open > 1 ||
+           (start_explanation(sheet, subject, charge) && (!root || TRA_PUSH(&sheet->key, root)) &&
+            charge_key(sheet, TRA_EXPLANATIONS, self));
+}
+
+/* `extern template` spares only the bodies of functions, and not those that parsing needs. */
+static bool add_template_edge(tra_worksheet *sheet, frame *self, uint32_t id)
+{
+    setting *inside = &self->inside;
+    if (inside->function_template == TRA_TOP_LEVEL && !inside->in_unavoidable)
+        inside->in_unavoidable =
+            tra_window_meets(&sheet->in_headers, self->span->start, self->span->end);
+    tra_edge edge = {id, inside->function_template, (uint64_t)self->length};
+    inside->function_template = id;
+    return inside->in_unavoidable || TRA_PUSH(&sheet->tallies[TRA_TEMPLATES].edges, edge);
+}
+
+static bool enter_template(tra_worksheet *sheet, frame *self, tra_clang_role role, bool is_kept)
+{
+    const tra_target *target = tra_lookup_target(&sheet->templates, self->span);
+    if (!target)
+        return true;
+    tra_tally *tally = &sheet->tallies[TRA_TEMPLATES];
+    uint32_t id = tally->charges.items[target->charge].id;
+    bool ok = true;
+    if (is_kept) {
+        const tra_charge *charge = open_charge(self, 0, tally, target->charge);
+        if (target->is_explained)
+            ok = explain_template(sheet, TRA_TEMPLATES, charge, self);
+        if (target->set_charge != TRA_NONE)
+            charge = open_charge(self, 1, &sheet->tallies[TRA_TEMPLATE_SETS], target->set_charge);
+        if (target->is_set_explained)
+            ok = explain_template(sheet, TRA_TEMPLATE_SETS, charge, self);
+        if (ok && role == TRA_CLANG_FUNCTION_TEMPLATE && sheet->survey->wants_edges)
+            ok = add_template_edge(sheet, self, id);
+    }
+    if (!self->inside.root_template)
+        self->inside.root_template = id;
+    return ok;
+}
+
+static bool enter_header(tra_worksheet *sheet, frame *self, bool is_kept)
+{
+    const tra_target *target = tra_lookup_target(&sheet->headers, self->span);
+    if (!target)
+        return true;
+    tra_tally *tally = &sheet->tallies[TRA_HEADERS];
+    setting *inside = &self->inside;
+    size_t above = inside->chain_size;
+    tra_edge edge = {tally->charges.items[target->charge].id,
+                     above ? sheet->chain.items[above - 1] : TRA_TOP_LEVEL, (uint64_t)self->length};
+    if (inside->header_frame != TRA_NONE)
+        cover(sheet, &sheet->frames.items[inside->header_frame], self->span);
+    self->is_header = true;
+    inside->header_frame = (uint32_t)(self - sheet->frames.items);
+    sheet->chain.count = inside->chain_size++;
+    if (!TRA_PUSH(&sheet->chain, edge.child))
+        return false;
+    if (!is_kept)
+        return true;
+
+    const tra_charge *charge = open_charge(self, 0, tally, target->charge);
+    if (target->is_explained && charge->open == 1 &&
+        !(start_explanation(sheet, TRA_HEADERS, charge) && add_chain_to_key(sheet, above) &&
+          charge_key(sheet, TRA_EXPLANATIONS, self)))
+        return false;
+    if (sheet->survey->wants[TRA_CHAINS] &&
+        !(add_chain_to_key(sheet, above + 1) && charge_key(sheet, TRA_CHAINS, self)))
+        return false;
+    return !sheet->survey->wants_edges || TRA_PUSH(&tally->edges, edge);
+}
+
+static void charge_function(tra_cost *cost, const frame *self, tra_clang_role role, bool is_first)
+{
+    cost->count += is_first;
+    tra_add_time(&cost->total, (uint64_t)self->length);
+    cost->self = cost->outer = cost->total;
+    if (role == TRA_CLANG_CODEGEN)
+        tra_add_time(&cost->part, (uint64_t)self->length);
+}
+
+/* Whatever runs within a function's outermost event is work on that function. */
+static void enter_function(tra_worksheet *sheet, frame *self, tra_clang_role role)
+{
+    const tra_target *target = tra_lookup_target(&sheet->functions, self->span);
+    if (!target || self->inside.in_function)
+        return;
+    self->inside.in_function = true;
+    tra_cost *cost = &sheet->tallies[TRA_FUNCTIONS].charges.items[target->charge].cost;
+    bool is_first = cost->count == 0;
+    charge_function(cost, self, role, is_first);
+    if (target->set_charge != TRA_NONE)
+        charge_function(&sheet->tallies[TRA_FUNCTION_SETS].charges.items[target->set_charge].cost,
+                        self, role, is_first);
+}
+
+static bool enter_pass(tra_worksheet *sheet, frame *self, tra_text name)
+{
+    tra_tally *tally = &sheet->tallies[TRA_PASSES];
+    if (!sheet->survey->wants[TRA_PASSES] || !name.data)
+        return true;
+    uint32_t index = tra_tally_find_key(tally, name);
+    if (index != TRA_NONE)
+        open_charge(self, 0, tally, index);
+    return index != TRA_NONE;
+}
+
+/* A phase inside another, as when Clang builds a module on the way, is already counted. */
+static void enter_phase(tra_worksheet *sheet, frame *self, tra_clang_role role, bool is_kept)
+{
+    tra_unit_times *times = &sheet->file->times;
+    setting *inside = &self->inside;
+    bool in_half = inside->in_frontend || inside->in_backend;
+    int64_t length = is_kept && !in_half ? self->length : 0;
+    if (!inside->in_compiler)
+        times->total += length;
+    if (role == TRA_CLANG_FRONTEND) {
+        times->frontend += length;
+        inside->in_frontend = true;
+    } else if (role == TRA_CLANG_BACKEND) {
+        times->backend += length;
+        inside->in_backend = inside->in_optimizer = true;
+    } else {
+        inside->in_compiler = true;
+    }
+}
+
+static bool enter(tra_worksheet *sheet, frame *self)
+{
+    const tra_trace *trace = sheet->visit->trace;
+    const tra_span *span = self->span;
+    tra_clang_role role = sheet->roles.items[span->name];
+    bool is_kept = span->kind == TRA_KIND_REGION && tra_filter_span(sheet->visit->filter, span);
+    switch (role) {
+    case TRA_CLANG_CLASS_TEMPLATE:
+    case TRA_CLANG_FUNCTION_TEMPLATE:
+        return enter_template(sheet, self, role, is_kept);
+    case TRA_CLANG_SOURCE:
+        return enter_header(sheet, self, is_kept);
+    case TRA_CLANG_COMPILER:
+    case TRA_CLANG_FRONTEND:
+    case TRA_CLANG_BACKEND:
+        enter_phase(sheet, self, role, is_kept);
+        return true;
+    case TRA_CLANG_OPTIMIZER:
+        self->inside.in_optimizer = true;
+        return true;
+    case TRA_CLANG_CODEGEN:
+        if (is_kept)
+            enter_function(sheet, self, role);
+        return true;
+    case TRA_CLANG_NAMED_PASS:
+        return !is_kept || enter_pass(sheet, self, tra_trace_text(trace, span->detail));
+    case TRA_CLANG_OTHER:
+        if (!is_kept || !self->inside.in_optimizer)
+            return true;
+        enter_function(sheet, self, role);
+        return enter_pass(sheet, self, tra_trace_name(trace, span->name));
+    default:
+        return true;
+    }
+}
+
+bool tra_worksheet_walk(tra_worksheet *sheet)
+{
+    const tra_trace *trace = sheet->visit->trace;
+    const setting outermost = {.function_template = TRA_TOP_LEVEL, .header_frame = TRA_NONE};
+    sheet->frames.count = sheet->key.count = 0;
+    for (size_t i = 0; i < trace->order.count; i++) {
+        const tra_span *span = tra_nested_span(trace, i);
+        close_frames(sheet, span->depth);
+        size_t depth = sheet->frames.count;
+        if (!TRA_RESERVE(&sheet->frames, depth + 1))
+            return false;
+        frame *self = &sheet->frames.items[sheet->frames.count++];
+        frame *parent = depth ? self - 1 : NULL;
+        /* A header gives up time only to headers, so that Clang 19's separate track changes
+         * nothing. */
+        if (parent && parent->tallies[0] && !parent->is_header)
+            cover(sheet, parent, span);
+        *self = (frame){.span = span,
+                        .inside = parent ? parent->inside : outermost,
+                        .length = tra_filter_length(sheet->visit->filter, span->start, span->end),
+                        .covered_until = span->start};
+        if (!enter(sheet, self))
+            return false;
+    }
+    close_frames(sheet, 0);
+    return true;
+}
