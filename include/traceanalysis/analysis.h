@@ -43,7 +43,8 @@ TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *
                                            tra_report **report);
 
 /** Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps.
- *  Options: table, top. */
+ *  Options: table, top. Filters choose the kernels and copies, not their launches or markers. With
+ *  no GPU work the tables are empty, and a warning says so. See docs/idle-gpus.md. */
 TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
                                          tra_report **report);
 

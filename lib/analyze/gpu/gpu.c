@@ -69,6 +69,9 @@ static void note_limits(const tra_gpu_activity *activity, uint32_t needs,
     tra_place place = tra_in_file(tra_job_name(job));
     bool is_about_all_work = needs & TRA_GPU_KERNELS;
     if (!findings->copies && (!is_about_all_work || !findings->kernels)) {
+        /* A window that holds nothing but idle time is an answer. */
+        if (findings->devices || findings->gaps)
+            return;
         const char *what = is_about_all_work ? "GPU kernels or copies" : "GPU copies";
         if (activity->has_work && is_about_all_work)
             tra_warn(list, TRA_DIAGNOSTIC_NO_MATCH, place, "no %s pass the filters", what);

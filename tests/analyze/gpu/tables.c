@@ -184,6 +184,7 @@ START_TEST(time_outside_the_window_is_neither_busy_nor_idle)
     const char *usage = "kernels,copies,span_ns,busy_ns,idle_ns";
     EXPECT(input, "devices", OPTIONS("from=20", "to=130"), usage, "1,1,110,25,85");
     EXPECT(input, "devices", OPTIONS("from=50", "to=100"), usage, "0,0,50,0,50");
+    ck_assert_str_eq(diagnostic_messages(input), "");
     EXPECT(input, "devices", OPTIONS("within=read", "within=graph"), usage, "1,0,120,10,110");
     EXPECT(input, "devices", OPTIONS("from=1000"), usage, "");
     EXPECT(input, "gaps", OPTIONS("from=50", "to=104"),
