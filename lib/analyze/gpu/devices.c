@@ -143,6 +143,7 @@ tra_table *tra_gpu_devices_table(const tra_gpu_activity *activity, tra_gpu_findi
         if (use.span_ns || use.kernels || use.copies) {
             put_row(table, activity, &activity->devices.items[i], &use);
             add_findings(findings, &use);
+            findings->shared_devices += activity->devices.items[i].files > 1;
         }
     }
     free(classes);

@@ -171,6 +171,10 @@ static void tell_limits(digest *self)
         say_share(self, found->work_ns - found->marked_ns, found->work_ns);
         say(self, " of the GPU time belongs to no marker.");
     }
+    if (found->shared_devices) {
+        begin_sentence(self);
+        say(self, "Files that name the same host and GPU number are taken to share that GPU.");
+    }
     if (found->unsized_copies) {
         begin_sentence(self);
         tra_buffer_format(&self->text, "No size is recorded for %" PRId64 " of ",

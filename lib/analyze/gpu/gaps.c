@@ -112,18 +112,21 @@ static void add_findings(const tra_gpu_activity *activity, const gap_list *gaps,
 static bool drop_short_gaps(gap_list *gaps, size_t top)
 {
     tra_heap longest = {0};
+    int64_t shortest = 0; /* of the `top` longest so far, which the heap leaves out */
     for (size_t i = 0; i < gaps->count; i++) {
         int64_t length = clamp(gaps->items[i].idle_ns, 0, INT64_MAX);
-        if (longest.count == top && length > longest.items[0].key)
-            tra_heap_pop(&longest);
-        if (longest.count < top && !tra_heap_push(&longest, length, 0)) {
+        if (length <= shortest)
+            continue;
+        if (!tra_heap_push(&longest, length, 0)) {
             free(longest.items);
             return false;
         }
+        if (longest.count == top)
+            shortest = tra_heap_pop(&longest).key;
     }
     size_t kept = 0;
     for (size_t i = 0; i < gaps->count; i++)
-        if (gaps->items[i].idle_ns >= (uint64_t)longest.items[0].key)
+        if (gaps->items[i].idle_ns >= (uint64_t)shortest)
             gaps->items[kept++] = gaps->items[i];
     gaps->count = kept;
     free(longest.items);
@@ -198,6 +201,8 @@ static void put_row(tra_table *table, const tra_gpu_activity *activity, const ga
 static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps)
 {
     size_t total = gaps->count, top = (size_t)activity->job->options.top;
+    if (total == 0)
+        return tra_gpu_device_table_new(activity, columns, TRA_COUNT(columns));
     size_t count = top && top < total ? top : total;
     if (count < total && !drop_short_gaps(gaps, count))
         return NULL;

@@ -10,7 +10,7 @@ typedef struct tra_gpu_findings {
     int64_t kernels, copies, launched;
     tra_int128 work_ns;
 
-    int64_t devices;
+    int64_t devices, shared_devices;
     tra_int128 span_ns, idle_ns;
     tra_int128 copy_ns, hidden_copy_ns, communication_ns, hidden_communication_ns;
 

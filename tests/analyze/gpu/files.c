@@ -39,6 +39,7 @@ START_TEST(processes_on_one_host_share_a_gpu)
     ck_assert_str_eq(devices(input), "node,a,0,2,110,35");
     ck_assert_str_eq(cells(gpu_table(input, "gaps", NULL), "file,start_ns,idle_ns,previous,next"),
                      "a,60,40,b,a b,15,35,b,b");
+    ASSERT_CONTAINS(gpu_text(input, NULL), "are taken to share that GPU");
     ck_assert_int_eq(tra_table_row_count(gpu_table(input, "overlaps", NULL)), 0);
     /* Each file numbers its links from 1. */
     ck_assert_str_eq(cells(gpu_table(input, "launches", NULL), "kernel,launches,max_delay_ns"),

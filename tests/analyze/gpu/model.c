@@ -32,6 +32,7 @@ typedef struct model {
     int work_count, call_count, marker_count;
     bool is_in_window[TICKS];
     tra_report *report;
+    int64_t top; /* 0, or enough for every table but the gaps */
     uint64_t seed;
 } model;
 
@@ -278,12 +279,14 @@ static void check_gaps(const model *self)
         gaps[count] = gap_before(self, &self->work[i]);
         count += gaps[count].idle > 0;
     }
-    check(self, "gaps", tra_table_row_count(table), count);
+    int64_t rows = self->top && self->top < count ? self->top : count;
+    check(self, "gaps", tra_table_row_count(table), rows);
     for (int i = 0; i < count; i++) {
         int64_t row = 0;
         for (int other = 0; other < count; other++)
             row += is_listed_before(&gaps[other], &gaps[i]);
-        check_gap(self, table, row, &gaps[i]);
+        if (row < rows)
+            check_gap(self, table, row, &gaps[i]);
     }
 }
 
@@ -452,6 +455,8 @@ START_TEST(every_table_agrees_with_the_model)
         add_host_spans(&self, trace, &state);
         add_work(&self, trace, &state);
         add_window(&self, trace, &state, options);
+        self.top = i % 2 ? QUEUES + i % 5 : 0;
+        ASSERT_OK(tra_options_set_int(options, TRA_OPTION_TOP, self.top));
         self.report = report_from(tra_input_analyze_gpu, input_of_trace(trace), options);
         check_devices(&self);
         check_gaps(&self);
