@@ -1,0 +1,63 @@
+#include "cli/cli.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_PLOTS "/etc/correlator.json"
+#define EVERY_ROW "2147483647"
+
+/* The length of the rankings must not cut the summary above them, so "top" is cleared to print. */
+static int print_rankings(cli *self, const char *length)
+{
+    cli_set(self, TRA_OPTION_TOP, strspn(length, "0") == strlen(length) ? EVERY_ROW : length);
+    tra_report *report;
+    tra_error *error =
+        tra_input_correlate(cli_input(self, self->paths, self->path_count), self->options, &report);
+    cli_set(self, TRA_OPTION_TOP, "0");
+    if (!error)
+        error = tra_report_write(report, self->options, stdout);
+    tra_report_free(report);
+    return cli_finish(self, error);
+}
+
+int main(int argc, char **argv)
+{
+    const char *length = NULL, *top = NULL, *table = NULL, *plots = NULL, *metric = NULL;
+    const cli_flag flags[] = {
+        {"metric", "NAME[:MODE]", "a metric, as a gauge, counter or cumulative; repeatable",
+         .option = TRA_OPTION_METRIC, .target = &metric},
+        {"plots", "JSON", "a file that names the counter, stretch and freq metrics",
+         .option = TRA_OPTION_PLOTS, .target = &plots},
+        {"skew", "TIME", "add this to every sample's time, such as -40us; bare means ns"},
+        {"device-map", "GPU=DEVICE", "which sampled device a GPU is; repeatable"},
+        {"weighting", "HOW", "time (default), or samples to count each sample once"},
+        {"rankings", "N", "the kernels in each ranking of the text (default: 10; 0 for all)", 'n',
+         .target = &length},
+        {"table", "NAME", "print only kernels or metrics", .option = TRA_OPTION_TABLE,
+         .target = &table},
+        {"top", "N", "the most rows of a table; 0 for all (the default but for text)",
+         .option = TRA_OPTION_TOP, .target = &top},
+        {0},
+    };
+    const cli_program program = {
+        .name = "tra-correlate",
+        .operands = "PATH...",
+        .description = "Credits sampled metrics, such as clocks and power, to the GPU kernels that "
+                       "were running.\nWith no metric named, it uses " DEFAULT_PLOTS
+                       " if that exists, and else every metric.\n"
+                       "  tra-correlate trace.rpd --metric sclk --metric pcc:counter",
+        .flags = flags,
+        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .least_paths = 1,
+        .text_rows = 20,
+    };
+    cli self;
+    cli_start(&self, &program, argc, argv);
+    if (length && (!*length || length[strspn(length, "0123456789")]))
+        cli_misuse(&self, "-n needs a number");
+    if (!metric && !plots && access(DEFAULT_PLOTS, F_OK) == 0)
+        cli_set(&self, TRA_OPTION_PLOTS, DEFAULT_PLOTS);
+    if (self.is_text && !table)
+        return print_rankings(&self, length ? length : top ? top : "10");
+    return cli_print_report(&self, tra_input_correlate);
+}

@@ -1,0 +1,112 @@
+/* What people read: a summary of the metrics, then rankings of the kernels by each. */
+#include "analyze/correlate/correlation.h"
+
+#include "base/number.h"
+#include "model/table_order.h"
+
+#include <inttypes.h>
+
+enum {
+    USUAL_RANKING = 10
+};
+
+typedef struct ranking {
+    const char *column, *measure;
+    tra_direction direction;
+    const char *const *shown;
+} ranking;
+
+static const char *const count_columns[] = {"sum", "share", "launches", "kernel_ns", "kernel", NULL};
+static const char *const rate_columns[] = {"rate_per_us", "sum",    "launches",
+                                           "kernel_ns",   "kernel", NULL};
+static const char *const mean_columns[] = {"mean",     "min",       "max",    "samples",
+                                           "launches", "kernel_ns", "kernel", NULL};
+
+static const ranking by_count = {"sum", "count", TRA_DESCENDING, count_columns};
+static const ranking by_rate = {"rate_per_us", "rate per microsecond", TRA_DESCENDING, rate_columns};
+static const ranking by_highest_mean = {"mean", "mean", TRA_DESCENDING, mean_columns};
+static const ranking by_lowest_mean = {"mean", "mean", TRA_ASCENDING, mean_columns};
+
+static const char *role_of(const tra_metric *metric)
+{
+    static const char *const titles[] = {"PCC events", "clock stretch", "GFX frequency"};
+    for (enum tra_role role = 0; role < TRA_ROLE_COUNT; role++)
+        if (metric->roles & 1U << role)
+            return titles[role];
+    return NULL;
+}
+
+static void add_ranking(const tra_correlation *self, tra_report *report, size_t index,
+                        tra_table *rows, const ranking *how)
+{
+    const tra_metric *metric = &self->metrics.items[index];
+    const char *name = tra_correlation_metric_name(self, index), *role = role_of(metric);
+    int64_t top = self->job->options.top ? self->job->options.top : USUAL_RANKING;
+    tra_table_sort(rows, how->column, how->direction);
+    tra_buffer heading = {0};
+    tra_buffer_format(&heading, "%s kernels by %s: ",
+                      how->direction == TRA_DESCENDING ? "Top" : "Bottom", how->measure);
+    if (role)
+        tra_buffer_format(&heading, "%s (%s)", role, name);
+    else
+        tra_buffer_add_string(&heading, name);
+    if (metric->unit)
+        tra_buffer_format(&heading, ", in %s", tra_pool_text(&self->texts, metric->unit).data);
+    tra_report_add_section(report, tra_buffer_string(&heading),
+                           tra_table_select(rows, how->shown, top));
+    report->failed |= heading.failed || rows->failed;
+    tra_buffer_free(&heading);
+}
+
+static void add_rankings(const tra_correlation *self, tra_report *report, size_t index)
+{
+    const tra_metric *metric = &self->metrics.items[index];
+    tra_table *rows = tra_correlation_ranking(self, index);
+    if (!rows || rows->failed) {
+        report->failed = true;
+    } else if (rows->row_count && metric->mode == TRA_METRIC_GAUGE) {
+        /* What is notable in a clock is how far it fell. */
+        if (!metric->is_clock || metric->roles & 1U << TRA_ROLE_STRETCH)
+            add_ranking(self, report, index, rows, &by_highest_mean);
+        if (metric->is_clock)
+            add_ranking(self, report, index, rows, &by_lowest_mean);
+    } else if (rows->row_count) {
+        add_ranking(self, report, index, rows, &by_count);
+        add_ranking(self, report, index, rows, &by_rate);
+    }
+    tra_table_free(rows);
+}
+
+static void add_overview(const tra_correlation *self, tra_report *report, bool hides_devices)
+{
+    tra_kernel_total all = {0};
+    for (size_t i = 1; i < self->kernels.count; i++) {
+        all.launches += self->kernels.items[i].launches;
+        all.time += self->kernels.items[i].time;
+    }
+    size_t count = self->kernels.count - 1;
+    tra_buffer text = {0};
+    tra_buffer_format(&text, "%zu kernel%s in %" PRId64 " launch%s, running for ", count,
+                      count == 1 ? "" : "s", all.launches, all.launches == 1 ? "" : "es");
+    tra_print_duration(&text, (double)all.time);
+    tra_buffer_add_string(&text, " in all.");
+    if (hides_devices)
+        tra_buffer_add_string(&text, " Devices that ran none are not shown.");
+    tra_report_add_paragraph(report, &text);
+    tra_buffer_free(&text);
+}
+
+void tra_correlation_add_digest(const tra_correlation *self, tra_report *report)
+{
+    size_t paired = 0, unpaired = 0;
+    for (size_t i = 0; i < self->feeds.count; i++) {
+        const tra_feed *feed = &self->feeds.items[i];
+        if (self->metrics.items[feed->metric].is_chosen)
+            ++*(self->audiences.items[feed->audience].gpus.count ? &paired : &unpaired);
+    }
+    add_overview(self, report, paired && unpaired);
+    tra_report_add_section(report, "Metrics", tra_correlation_metric_table(self, paired > 0));
+    for (size_t i = 0; i < self->metrics.count; i++)
+        if (self->metrics.items[i].credits)
+            add_rankings(self, report, i);
+}

@@ -1,0 +1,159 @@
+/* The tables of a correlation. */
+#include "analyze/correlate/correlation.h"
+
+#include "base/sort.h"
+
+static const tra_column_spec kernel_columns[] = {
+    {"metric", TRA_AS_TEXT, TRA_SHOWN},         {"kernel", TRA_AS_TEXT, TRA_SHOWN},
+    {"launches", TRA_AS_COUNT, TRA_SHOWN},      {"kernel_ns", TRA_AS_DURATION, TRA_SHOWN},
+    {"samples", TRA_AS_COUNT, TRA_SHOWN},       {"covered_ns", TRA_AS_DURATION, TRA_SPARE},
+    {"sum", TRA_AS_REAL, TRA_SHOWN},            {"share", TRA_AS_SHARE, TRA_SHOWN},
+    {"rate_per_us", TRA_AS_REAL, TRA_SHOWN},    {"mean", TRA_AS_REAL, TRA_SHOWN},
+    {"min", TRA_AS_REAL, TRA_SPARE},            {"max", TRA_AS_REAL, TRA_SPARE},
+    {"unit", TRA_AS_TEXT, TRA_SPARE}};
+
+static const tra_column_spec metric_columns[] = {
+    {"metric", TRA_AS_TEXT, TRA_SHOWN},   {"mode", TRA_AS_TEXT, TRA_SHOWN},
+    {"device", TRA_AS_NUMBER, TRA_SHOWN}, {"gpu", TRA_AS_NUMBER, TRA_SHOWN},
+    {"samples", TRA_AS_COUNT, TRA_SHOWN}, {"outside", TRA_AS_COUNT, TRA_SHOWN},
+    {"total", TRA_AS_REAL, TRA_SHOWN},    {"outside_total", TRA_AS_REAL, TRA_SPARE},
+    {"mean", TRA_AS_REAL, TRA_SHOWN},     {"min", TRA_AS_REAL, TRA_SPARE},
+    {"max", TRA_AS_REAL, TRA_SPARE},      {"unit", TRA_AS_TEXT, TRA_SHOWN},
+    {"track", TRA_AS_TEXT, TRA_HIDDEN},   {"host", TRA_AS_TEXT, TRA_HIDDEN},
+    {"file", TRA_AS_TEXT, TRA_HIDDEN}};
+
+static void put_real_if(tra_table *table, bool is_known, double value)
+{
+    if (table && is_known && !isfinite(value))
+        table->overflows++;
+    tra_table_put_real(table, is_known ? value : NAN);
+}
+
+/* A point has no weight beside samples that held for a time. */
+static void put_mean_and_bounds(tra_table *table, tra_tally points, tra_tally runs)
+{
+    tra_tally weighed = runs.weight ? runs : points, all = runs;
+    tra_tally_add(&all, points);
+    double mean = weighed.weight ? weighed.sum / (double)weighed.weight : 0;
+    /* Rounding must not move the mean of equal values off them. */
+    if (isfinite(mean))
+        mean = fmin(fmax(mean, weighed.min), weighed.max);
+    put_real_if(table, all.count > 0, mean);
+    put_real_if(table, all.count > 0, all.min);
+    put_real_if(table, all.count > 0, all.max);
+}
+
+static double total_of(const tra_correlation *self, const tra_metric *metric)
+{
+    double total = 0;
+    for (size_t i = 0; i < metric->feeds.count; i++)
+        total += self->feeds.items[metric->feeds.items[i]].points.sum;
+    return total;
+}
+
+static void put_kernel(const tra_correlation *self, tra_table *table, size_t index, double total,
+                       uint32_t kernel)
+{
+    const tra_metric *metric = &self->metrics.items[index];
+    const tra_credit *credit = &metric->credits[kernel];
+    bool is_counter = metric->mode != TRA_METRIC_GAUGE, has_sum = is_counter && credit->is_sampled;
+    double sum = credit->points.sum;
+    tra_table_put_pooled(table, &self->metric_names, (uint32_t)index + 1);
+    tra_table_put_pooled(table, &self->kernel_names, kernel);
+    tra_table_put_int(table, self->kernels.items[kernel].launches);
+    tra_table_put_sum(table, self->kernels.items[kernel].time);
+    tra_table_put_int(table, credit->points.count + credit->runs.count);
+    tra_table_put_sum(table, is_counter ? credit->sampled_ns : credit->runs.weight);
+    put_real_if(table, has_sum, sum);
+    put_real_if(table, has_sum && total != 0 && isfinite(total), sum / total);
+    put_real_if(table, has_sum && credit->sampled_ns, 1000 * sum / (double)credit->sampled_ns);
+    put_mean_and_bounds(table, credit->points, credit->runs);
+    tra_table_put_pooled(table, &self->texts, metric->unit);
+}
+
+static bool runs_longer(const void *context, uint32_t a, uint32_t b)
+{
+    const tra_correlation *self = context;
+    tra_int128 first = self->kernels.items[a + 1].time, second = self->kernels.items[b + 1].time;
+    return first != second ? first > second
+                           : tra_text_compare(tra_pool_text(&self->kernel_names, a + 1),
+                                              tra_pool_text(&self->kernel_names, b + 1)) < 0;
+}
+
+tra_table *tra_correlation_kernel_table(const tra_correlation *self)
+{
+    size_t count = tra_pool_count(&self->kernel_names);
+    uint32_t *order = tra_indexes_up_to(count);
+    tra_table *table = order && tra_sort_indexes(order, count, runs_longer, self)
+                           ? TRA_TABLE_OF(kernel_columns)
+                           : NULL;
+    for (size_t index = 0; table && index < self->metrics.count; index++) {
+        const tra_metric *metric = &self->metrics.items[index];
+        double total = total_of(self, metric);
+        for (size_t i = 0; metric->credits && i < count; i++)
+            put_kernel(self, table, index, total, order[i] + 1);
+    }
+    free(order);
+    return table;
+}
+
+tra_table *tra_correlation_ranking(const tra_correlation *self, size_t index)
+{
+    const tra_metric *metric = &self->metrics.items[index];
+    tra_table *table = TRA_TABLE_OF(kernel_columns);
+    double total = total_of(self, metric);
+    for (uint32_t kernel = 1; kernel < self->kernels.count; kernel++)
+        if (metric->credits[kernel].points.count || metric->credits[kernel].runs.count)
+            put_kernel(self, table, index, total, kernel);
+    return table;
+}
+
+static void put_feed(const tra_correlation *self, tra_table *table, const tra_feed *feed)
+{
+    const tra_metric *metric = &self->metrics.items[feed->metric];
+    const tra_indexes *gpus = &self->audiences.items[feed->audience].gpus;
+    bool has_gpu = gpus->count == 1 && feed->device != TRA_NULL_INT;
+    tra_table_put_pooled(table, &self->metric_names, feed->metric + 1);
+    tra_table_put_string(table, tra_metric_mode_name(metric->mode));
+    tra_table_put_int(table, feed->device);
+    tra_table_put_int(table, has_gpu ? self->gpus.items[gpus->items[0]].id : TRA_NULL_INT);
+    tra_table_put_int(table, feed->points.count + feed->runs.count);
+    tra_table_put_int(table, feed->outside);
+    put_real_if(table, metric->mode != TRA_METRIC_GAUGE, feed->points.sum);
+    put_real_if(table, metric->mode != TRA_METRIC_GAUGE, feed->outside_sum);
+    put_mean_and_bounds(table, feed->points, feed->runs);
+    tra_table_put_pooled(table, &self->texts, metric->unit);
+    tra_table_put_pooled(table, &self->texts, feed->track);
+    tra_table_put_pooled(table, &self->texts, feed->host);
+    tra_table_put_string(table, self->job->files.items[feed->file].file.name);
+}
+
+static bool is_listed_earlier(const void *context, uint32_t a, uint32_t b)
+{
+    const tra_feed *first = (const tra_feed *)context + a, *second = (const tra_feed *)context + b;
+    if (first->metric != second->metric)
+        return first->metric < second->metric;
+    return first->file != second->file ? first->file < second->file
+                                       : first->device < second->device;
+}
+
+tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired_only)
+{
+    tra_column_spec columns[TRA_COUNT(metric_columns)];
+    memcpy(columns, metric_columns, sizeof columns);
+    if (self->job->files.count > 1)
+        columns[TRA_COUNT(columns) - 1].visibility = TRA_SHOWN;
+    size_t count = self->feeds.count;
+    uint32_t *order = tra_indexes_up_to(count);
+    tra_table *table = order && tra_sort_indexes(order, count, is_listed_earlier, self->feeds.items)
+                           ? TRA_TABLE_OF(columns)
+                           : NULL;
+    for (size_t i = 0; table && i < count; i++) {
+        const tra_feed *feed = &self->feeds.items[order[i]];
+        if (self->metrics.items[feed->metric].is_chosen &&
+            (!paired_only || self->audiences.items[feed->audience].gpus.count))
+            put_feed(self, table, feed);
+    }
+    free(order);
+    return table;
+}
