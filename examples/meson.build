@@ -5,6 +5,7 @@ foreach name : [
   'tra-compile-timeline',
   'tra-build',
   'tra-convert',
+  'tra-correlate',
   'tra-events',
   'tra-gpu',
 ]
@@ -20,6 +21,7 @@ endforeach
 foreach name : [
   'ninja',
   'otf2',
+  'rocpd',
   'sampler',
   'time_trace',
   'timeline',

@@ -37,9 +37,8 @@ static void settle(numbers *list)
 
 static const int64_t *find_number(const numbers *list, int64_t number)
 {
-    return list->count
-               ? bsearch(&number, list->items, list->count, sizeof number, compare_numbers)
-               : NULL;
+    return list->count ? bsearch(&number, list->items, list->count, sizeof number, compare_numbers)
+                       : NULL;
 }
 
 static void print_numbers(tra_buffer *out, const char *label, const numbers *list)
@@ -73,7 +72,9 @@ static double mean_while_busy(const pairing *self, const tra_feed *feed)
     for (size_t i = 0; i < feed->samples.count; i++) {
         tra_timed sample = feed->samples.items[i];
         if (sample.end > sample.start)
-            tra_tally_add(&runs, tra_tally_of(sample.value, tra_window_share(&self->busy, sample.start, sample.end)));
+            tra_tally_add(&runs,
+                          tra_tally_of(sample.value,
+                                       tra_window_share(&self->busy, sample.start, sample.end)));
         else if (tra_window_meets(&self->busy, sample.start, sample.end))
             tra_tally_add(&points, tra_tally_of(sample.value, 1));
     }
@@ -176,7 +177,8 @@ static void follow_map(pairing *self, bool needs_map)
         tra_gpu *gpu = gpu_at(self, i);
         for (size_t at = 0; at < job->options.device_map.count; at++)
             if (job->options.device_map.items[at].gpu == gpu->id)
-                gpu->mapped_device = gpu->unmapped_device = job->options.device_map.items[at].device;
+                gpu->mapped_device = gpu->unmapped_device =
+                    job->options.device_map.items[at].device;
         if (needs_map && gpu->id != TRA_NULL_INT && gpu->unmapped_device == TRA_NULL_INT)
             tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_DEVICE_MAP, place,
                      "the device map leaves out GPU %" PRId64 ", so its kernels get no samples",

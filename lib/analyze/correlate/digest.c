@@ -16,14 +16,16 @@ typedef struct ranking {
     const char *const *shown;
 } ranking;
 
-static const char *const count_columns[] = {"sum", "share", "launches", "kernel_ns", "kernel", NULL};
+static const char *const count_columns[] = {"sum",       "share",  "launches",
+                                            "kernel_ns", "kernel", NULL};
 static const char *const rate_columns[] = {"rate_per_us", "sum",    "launches",
                                            "kernel_ns",   "kernel", NULL};
 static const char *const mean_columns[] = {"mean",     "min",       "max",    "samples",
                                            "launches", "kernel_ns", "kernel", NULL};
 
 static const ranking by_count = {"sum", "count", TRA_DESCENDING, count_columns};
-static const ranking by_rate = {"rate_per_us", "rate per microsecond", TRA_DESCENDING, rate_columns};
+static const ranking by_rate = {"rate_per_us", "rate per microsecond", TRA_DESCENDING,
+                                rate_columns};
 static const ranking by_highest_mean = {"mean", "mean", TRA_DESCENDING, mean_columns};
 static const ranking by_lowest_mean = {"mean", "mean", TRA_ASCENDING, mean_columns};
 
@@ -44,8 +46,9 @@ static void add_ranking(const tra_correlation *self, tra_report *report, size_t 
     int64_t top = self->job->options.top ? self->job->options.top : USUAL_RANKING;
     tra_table_sort(rows, how->column, how->direction);
     tra_buffer heading = {0};
-    tra_buffer_format(&heading, "%s kernels by %s: ",
-                      how->direction == TRA_DESCENDING ? "Top" : "Bottom", how->measure);
+    tra_buffer_format(&heading,
+                      "%s kernels by %s: ", how->direction == TRA_DESCENDING ? "Top" : "Bottom",
+                      how->measure);
     if (role)
         tra_buffer_format(&heading, "%s (%s)", role, name);
     else

@@ -34,8 +34,9 @@ uint32_t tra_correlation_find_metric(tra_correlation *self, tra_text name)
         return TRA_NONE;
     uint32_t id = tra_pool_add(&self->metric_names, name);
     if (id > self->metrics.count) {
-        bool is_clock = (mentions(name, "clk") || mentions(name, "clock") || mentions(name, "freq")) &&
-                        !mentions(name, "stretch");
+        bool is_clock =
+            (mentions(name, "clk") || mentions(name, "clock") || mentions(name, "freq")) &&
+            !mentions(name, "stretch");
         self->metrics.items[self->metrics.count++] = (tra_metric){
             .is_chosen = !self->has_choice,
             .is_clock = is_clock,

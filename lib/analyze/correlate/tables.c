@@ -4,12 +4,12 @@
 #include "base/sort.h"
 
 static const tra_column_spec kernel_columns[] = {
-    {"metric", TRA_AS_TEXT, TRA_SHOWN},         {"kernel", TRA_AS_TEXT, TRA_SHOWN},
-    {"launches", TRA_AS_COUNT, TRA_SHOWN},      {"kernel_ns", TRA_AS_DURATION, TRA_SHOWN},
-    {"samples", TRA_AS_COUNT, TRA_SHOWN},       {"covered_ns", TRA_AS_DURATION, TRA_SPARE},
-    {"sum", TRA_AS_REAL, TRA_SHOWN},            {"share", TRA_AS_SHARE, TRA_SHOWN},
-    {"rate_per_us", TRA_AS_REAL, TRA_SHOWN},    {"mean", TRA_AS_REAL, TRA_SHOWN},
-    {"min", TRA_AS_REAL, TRA_SPARE},            {"max", TRA_AS_REAL, TRA_SPARE},
+    {"metric", TRA_AS_TEXT, TRA_SHOWN},      {"kernel", TRA_AS_TEXT, TRA_SHOWN},
+    {"launches", TRA_AS_COUNT, TRA_SHOWN},   {"kernel_ns", TRA_AS_DURATION, TRA_SHOWN},
+    {"samples", TRA_AS_COUNT, TRA_SHOWN},    {"covered_ns", TRA_AS_DURATION, TRA_SPARE},
+    {"sum", TRA_AS_REAL, TRA_SHOWN},         {"share", TRA_AS_SHARE, TRA_SHOWN},
+    {"rate_per_us", TRA_AS_REAL, TRA_SHOWN}, {"mean", TRA_AS_REAL, TRA_SHOWN},
+    {"min", TRA_AS_REAL, TRA_SPARE},         {"max", TRA_AS_REAL, TRA_SPARE},
     {"unit", TRA_AS_TEXT, TRA_SPARE}};
 
 static const tra_column_spec metric_columns[] = {
