@@ -9,6 +9,11 @@ enum {
     LARGEST_BLOCK_BYTES = 1 << 20,
     /* Past this many slots per string, a new table is cheaper than wiping the old one. */
     SPARSE_SLOTS = 64,
+    /* The hash of an entry that is in no slot. */
+    UNLISTED = 0,
+    /* After this many new strings in a row, only one in LOOK_UP_EVERY is looked up. */
+    LONG_STREAK = 4096,
+    LOOK_UP_EVERY = 61,
 };
 
 typedef struct tra_pool_block {
@@ -19,7 +24,8 @@ typedef struct tra_pool_block {
 
 static uint32_t hash_of(tra_text text)
 {
-    return (uint32_t)XXH3_64bits(text.data, text.size);
+    uint32_t hash = (uint32_t)XXH3_64bits(text.data, text.size);
+    return hash + (hash == UNLISTED);
 }
 
 /* The slot that holds `text`, or the empty one where it belongs. */
@@ -43,6 +49,8 @@ static bool grow_slots(tra_pool *pool)
     if (!slots)
         return false;
     for (size_t i = 0; i < pool->entries.count; i++) {
+        if (pool->entries.items[i].hash == UNLISTED)
+            continue;
         size_t at = pool->entries.items[i].hash & (count - 1);
         while (slots[at])
             at = (at + 1) & (count - 1);
@@ -83,19 +91,24 @@ static uint32_t fail(tra_pool *pool)
     return 0;
 }
 
-static inline uint32_t add_hashed(tra_pool *pool, tra_text text, uint32_t hash)
+static uint32_t append(tra_pool *pool, tra_text text, uint32_t hash)
 {
-    if (TRA_UNLIKELY(pool->entries.count * 2 >= pool->slot_count) && !grow_slots(pool))
-        return fail(pool);
-    uint32_t *slot = slot_of(pool, text, hash);
-    if (*slot)
-        return *slot;
     if (text.size >= UINT32_MAX || pool->entries.count >= INT32_MAX)
         return fail(pool);
     const char *copy = store(pool, text);
     if (!copy || !TRA_PUSH(&pool->entries, (tra_pool_entry){copy, (uint32_t)text.size, hash}))
         return fail(pool);
-    return *slot = tra_pool_count(pool);
+    pool->unlisted += hash == UNLISTED;
+    return tra_pool_count(pool);
+}
+
+static inline uint32_t add_hashed(tra_pool *pool, tra_text text, uint32_t hash)
+{
+    if (TRA_UNLIKELY((pool->entries.count - pool->unlisted) * 2 >= pool->slot_count) &&
+        !grow_slots(pool))
+        return fail(pool);
+    uint32_t *slot = slot_of(pool, text, hash);
+    return *slot ? *slot : (*slot = append(pool, text, hash));
 }
 
 uint32_t tra_pool_add(tra_pool *pool, tra_text text)
@@ -103,12 +116,24 @@ uint32_t tra_pool_add(tra_pool *pool, tra_text text)
     return text.data ? add_hashed(pool, text, hash_of(text)) : 0;
 }
 
+uint32_t tra_pool_add_loosely(tra_pool *pool, tra_text text)
+{
+    if (++pool->streak > LONG_STREAK && pool->streak % LOOK_UP_EVERY)
+        return append(pool, text, UNLISTED);
+    uint32_t known = tra_pool_count(pool), id = tra_pool_add(pool, text);
+    if (id <= known)
+        pool->streak = 0;
+    return id;
+}
+
 uint32_t tra_pool_import(tra_pool *pool, const tra_pool *from, uint32_t id)
 {
     if (id == 0)
         return 0;
     const tra_pool_entry *entry = &from->entries.items[id - 1];
-    return add_hashed(pool, (tra_text){entry->data, entry->size}, entry->hash);
+    tra_text text = {entry->data, entry->size};
+    return entry->hash == UNLISTED ? append(pool, text, UNLISTED)
+                                   : add_hashed(pool, text, entry->hash);
 }
 
 uint32_t tra_pool_find(const tra_pool *pool, tra_text text)
@@ -132,14 +157,14 @@ void tra_pool_clear(tra_pool *pool)
         tra_pool_free(pool);
         return;
     }
-    if (pool->entries.count)
+    if (pool->entries.count > pool->unlisted)
         memset(pool->slots, 0, pool->slot_count * sizeof *pool->slots);
     if (pool->blocks) {
         free_blocks(pool->blocks->older);
         pool->blocks->older = NULL;
     }
     pool->block_used = 0;
-    pool->entries.count = 0;
+    pool->entries.count = pool->unlisted = pool->streak = 0;
     pool->failed = false;
 }
 

@@ -16,13 +16,18 @@ typedef struct tra_pool {
     size_t slot_count;
     struct tra_pool_block *blocks;
     size_t block_used;
-    bool failed; /* out of memory at some point; such a call gave 0 */
+    size_t unlisted, streak; /* see tra_pool_add_loosely() */
+    bool failed;             /* out of memory at some point; such a call gave 0 */
 } tra_pool;
 
 /* Copies `text` in unless it is there, and returns its id. Absent text gives 0. */
 uint32_t tra_pool_add(tra_pool *pool, tra_text text);
 
-/* The same for a string of another pool, without hashing it again. */
+/* For present text that needs no single id. While what is added so keeps proving new, most of it is
+ * stored without a look-up, which spares a cache miss; such a copy cannot be found again. */
+uint32_t tra_pool_add_loosely(tra_pool *pool, tra_text text);
+
+/* tra_pool_add() for a string of another pool, without hashing it again. */
 uint32_t tra_pool_import(tra_pool *pool, const tra_pool *from, uint32_t id);
 
 /* The id of `text`, or 0. */

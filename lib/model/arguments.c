@@ -136,7 +136,7 @@ void tra_arguments_merge(tra_buffer *list, tra_text first, tra_text second, bool
 uint32_t tra_arguments_store(tra_trace *trace, tra_buffer *list)
 {
     trace->failed |= list->failed;
-    uint32_t id = list->size ? tra_pool_add(&trace->texts, tra_buffer_text(list)) : 0;
+    uint32_t id = list->size ? tra_pool_add_loosely(&trace->texts, tra_buffer_text(list)) : 0;
     list->size = 0;
     return id;
 }

@@ -1,5 +1,5 @@
-/* A span's typed arguments, packed into one self-contained string of bytes. It is interned like any
- * text, so spans with equal arguments share them.
+/* A span's typed arguments, packed into one self-contained string of bytes. Spans with equal
+ * arguments usually share them, but need not.
  *
  * Names that every format uses alike: "bytes" and "direction" (HostToDevice, DeviceToHost,
  * DeviceToDevice, HostToHost or Fill) on a copy.
