@@ -17,6 +17,8 @@ enum {
     /* The most that an event takes besides its annotations and flows. */
     EVENT_BYTES = 10 * TRA_PROTO_FIELD_BYTES,
     REMEMBERED_KEYS = 16,
+    NEAR_AHEAD = 8,
+    FAR_AHEAD = 16,
 };
 
 /* The tables that a string of the trace is interned in so far, under the id that it has there. */
@@ -216,6 +218,15 @@ static tra_error *add_span(perfetto *self, size_t index, uint64_t first_uuid, tr
     return tra_timeline_advance(self->job, self->output);
 }
 
+/* Texts lie in the order of the file, not of the track, so each would be two cache misses. */
+static TRA_ALWAYS_INLINE void prefetch_texts(const tra_pool *texts, const tra_span *span)
+{
+    const tra_span *near = span + NEAR_AHEAD, *far = span + FAR_AHEAD;
+    if (far->arguments)
+        __builtin_prefetch(&texts->entries.items[far->arguments - 1]);
+    __builtin_prefetch(tra_pool_text(texts, near->arguments).data);
+}
+
 static tra_error *add_track(perfetto *self, uint32_t index)
 {
     const tra_track *track = &self->trace->tracks.items[index];
@@ -226,9 +237,12 @@ static tra_error *add_track(perfetto *self, uint32_t index)
     tra_timeline_note_depth(self->job, lanes->too_deep);
     uint64_t uuid = tra_perfetto_describe_track(&self->tracks, index, lanes->count);
     const tra_span *spans = self->trace->spans.items;
-    for (size_t i = track->first, end = i + track->count; i < end; i++)
+    for (size_t i = track->first, end = i + track->count; i < end; i++) {
+        if (i + FAR_AHEAD < end)
+            prefetch_texts(&self->trace->texts, &spans[i]);
         TRA_TRY(add_span(self, i, uuid, lanes->places.items[i - track->first],
                          i + 1 < end && spans[i + 1].depth > spans[i].depth));
+    }
     for (uint32_t lane = 0; lane < lanes->count; lane++)
         end_slices(self, &self->open.items[lane], uuid + lane, 0);
     return tra_timeline_advance(self->job, self->output);

@@ -164,6 +164,25 @@ START_TEST(texts_of_any_length_are_repaired_and_framed)
 }
 END_TEST
 
+/* Enough are unique for the trace to stop sharing them, and then to start again. */
+START_TEST(each_span_keeps_its_own_arguments)
+{
+    tra_trace *trace = new_trace("t");
+    int32_t track = add_track(trace, TRA_TRACK_STACK, "main");
+    bool ok = true;
+    for (int i = 0; i < 9000; i++) {
+        add_span(trace, track, "f", i, i + 1);
+        ok &= !tra_trace_add_argument_int(trace, "id", tra_min(i, 6000));
+    }
+    ck_assert_uint_lt(tra_pool_count(&trace->texts), 6200);
+    const imported *got = imported_from(input_of_trace(trace));
+    ck_assert_uint_eq(got->slices.count, 9000);
+    for (int i = 0; i < 9000; i++)
+        ok &= strcmp(got->slices.items[i].annotations, printed("id=%d ", i < 6000 ? i : 6000)) == 0;
+    ck_assert(ok);
+}
+END_TEST
+
 START_TEST(protoc_decodes_it)
 {
     const char *decoded = scratch_path("decoded");
@@ -196,5 +215,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, queues_that_share_a_name_are_not_merged);
     tcase_add_test(tests, an_arrow_starts_at_the_outermost_launch);
     tcase_add_loop_test(tests, texts_of_any_length_are_repaired_and_framed, 0, 9);
+    tcase_add_test(tests, each_span_keeps_its_own_arguments);
     tcase_add_test(tests, protoc_decodes_it);
 }

@@ -55,6 +55,7 @@ START_TEST(the_extension_or_the_option_chooses_the_format)
     tra_input *input = input_of_trace(trace_at("a", 0));
     ck_assert_uint_eq(import(convert(input, NULL, "a.b.perfetto-trace"))->slices.count, 2);
     ASSERT_CONTAINS(read_file(convert(input, NULL, "A.JSON"), NULL), "traceEvents");
+    ASSERT_CONTAINS(read_file(convert(input, NULL, "a.html"), NULL), "<html");
     ck_assert_str_eq(read_file(convert(input, OPTIONS("timeline=folded"), "a.json"), NULL),
                      "launch-a 10\nkernel-a 10\n");
     static const char *const unknown[] = {"a.txt", "a.gz", "json", "a.json.zip"};
