@@ -119,7 +119,6 @@ static bool has_earlier_category(const void *context, uint32_t a, uint32_t b)
     return spans[a].category < spans[b].category;
 }
 
-/* Where overlap is ordinary, each category gets rows of its own, so that like stays with like. */
 static bool place_by_category(arranging *self)
 {
     const tra_span *spans = self->trace->spans.items;
@@ -143,7 +142,7 @@ static bool place_track(arranging *self, const tra_track *track)
     size_t rows_before = self->rows->row_sizes.count;
     if (!choose_spans(self, track))
         return false;
-    bool is_banded = track->is_parallel && track->type == TRA_TRACK_QUEUE;
+    bool is_banded = tra_rows_are_by_category(track);
     if (self->kept.count &&
         !(is_banded ? place_by_category(self) : place_band(self, 0, self->kept.count)))
         return false;

@@ -13,6 +13,13 @@ typedef struct tra_rows {
     int64_t cutoff_ns;      /* if spans were left out: the length of the shortest that was kept */
 } tra_rows;
 
+/* Where overlap is ordinary each category gets rows of its own, so that like stays with like. A GPU
+ * queue reads best as one sequence. */
+static inline bool tra_rows_are_by_category(const tra_track *track)
+{
+    return track->is_parallel && track->type == TRA_TRACK_QUEUE && track->device == TRA_NULL_INT;
+}
+
 /* Places the `most` longest spans of a loaded trace. False when out of memory. */
 TRA_CHECKED bool tra_rows_arrange(tra_rows *rows, const tra_trace *trace, size_t most);
 

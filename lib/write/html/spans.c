@@ -39,6 +39,8 @@ static void write_track(tra_page *page, const tra_track *track, const uint32_t *
     tra_page_int_member(page, "device", track->device);
     if (track->parent != TRA_NONE)
         tra_page_int_member(page, "parent", track->parent);
+    if (tra_rows_are_by_category(track))
+        tra_page_int_member(page, "isByCategory", true);
     tra_page_open(page, "rows", '[');
     for (size_t i = 0; i < row_count; i++)
         tra_page_int(page, row_sizes[i]);

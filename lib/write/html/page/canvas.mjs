@@ -39,7 +39,7 @@ export function fitted(context, text, width) {
       characterWidths.set(character, context.measureText(character).width);
     used += characterWidths.get(character);
     at += character.length;
-    if (used > width) return cut > 1 ? `${text.slice(0, cut)}…` : "";
+    if (used > width) return cut > 0 ? `${text.slice(0, cut)}…` : "";
     if (used <= width - ELLIPSIS_WIDTH) cut = at;
   }
   return text;

@@ -32,11 +32,12 @@ function argumentFacts(span) {
 
 export function describeSpan(span) {
   const track = data.tracks[trackOf[span]];
+  const [title, name] = [track.group.title, trackName(track)];
   const facts = [
     ["Detail", strings[spans.detail[span]]],
     ...timeFacts(spans.start[span], spans.length[span]),
     ["Category", strings[spans.category[span]] || KINDS[spans.kind[span]]],
-    ["Track", [track.group.title, trackName(track)].filter(Boolean).join("  ›  ")],
+    ["Track", name.startsWith(title) ? name : `${title} › ${name}`],
     ["Flags", FLAGS.filter((_, bit) => spans.flags[span] & (1 << bit)).join(", ")],
     ...argumentFacts(span),
   ];
@@ -70,7 +71,7 @@ export function showTooltip({ name, facts }, { clientX, clientY }) {
   const shorten = (text) => (text.length > TOOLTIP_TEXT ? `${text.slice(0, TOOLTIP_TEXT)}…` : text);
   fillCard(tooltip, { name, facts: shown }, shorten);
   tooltip.hidden = false;
-  const beside = (at, size, room) => (at + 16 + size < room ? at + 16 : Math.max(at - 12 - size, 0));
+  const beside = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 12 - size, 0);
   const x = beside(clientX, tooltip.offsetWidth, window.innerWidth);
   const y = beside(clientY, tooltip.offsetHeight, window.innerHeight);
   tooltip.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`;

@@ -38,7 +38,7 @@ export function exactTime(time) {
 
 /** About three digits, to take in at a glance: "1.23 ms", "12 min 5 s". */
 export function briefTime(time) {
-  if (countsCycles) return counted(time < 100 ? Number(time.toFixed(1)) : Math.round(time), "cycle");
+  if (countsCycles) return counted(Number(time.toFixed(time < 100 ? 1 : 0)), "cycle");
   const seconds = Math.round(time / 1e9);
   const minutes = Math.floor(seconds / 60);
   if (minutes >= 60) return `${grouped(Math.floor(minutes / 60))} h ${minutes % 60} min`;
@@ -59,5 +59,8 @@ export function tickText(time, step, last) {
 }
 
 export function briefNumber(value) {
-  return value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 4 });
+  const size = Math.abs(value);
+  if (size >= 1e15 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  const notation = size < 1e5 ? "standard" : "compact";
+  return value.toLocaleString("en", { notation, maximumSignificantDigits: size < 1e5 ? 5 : 3 });
 }

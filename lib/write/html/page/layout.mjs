@@ -1,10 +1,11 @@
 // Which rows there are, top to bottom.
 //
 // A row has `y`, `height` and a `label`, and is one of: a heading (`group`), a stretch of spans
-// (`first` up to `end`) or a `counter`. The rows of one track share a label object.
-import { captionOf, commands, data, isCommand, strings, trackName } from "./model.mjs";
+// (`first` up to `end`, with `top` and `bottom` margins) or a `counter`. The rows of one track
+// share a label object, and `band` names the category that begins at a row.
+import { captionOf, commands, data, isCommand, spans, strings, trackName } from "./model.mjs";
 
-const HEIGHTS = { heading: 26, spans: 20, counter: 44, gap: 3 };
+const HEIGHTS = { heading: 26, spans: 20, counter: 40, gap: 3 };
 const DEEPEST_INDENT = 6;
 const RANKS = { commands: 0, gpu: 1, device: 2, host: 3, counters: 4 };
 
@@ -48,13 +49,14 @@ function addTracks(groups) {
   }
 }
 
-/** A GPU's counters go under its kernels. A device that may be any GPU gets its own group. */
+/** A GPU's counters go under its kernels. Those of devices that may be any GPU come next. */
 function addCounters(groups) {
   const gpus = new Map([...groups.values()].map((gpu) => [[gpu.file, gpu.device].join(), gpu]));
-  for (const counter of data.counters) {
+  const inDeviceOrder = (a, b) => Number(a.device || 0) - Number(b.device || 0);
+  for (const counter of [...data.counters].sort(inDeviceOrder)) {
     const { file, device, isUnmapped } = counter;
     const hasDevice = device !== undefined;
-    const title = hasDevice ? `${isUnmapped ? "Sampled device" : "GPU"} ${device}` : "Counters";
+    const title = !hasDevice ? "Counters" : isUnmapped ? "Sampled devices" : `GPU ${device}`;
     const make = () => newGroup(hasDevice ? RANKS.device : RANKS.counters, title, [], file);
     const owner =
       data.tracks[counter.track] ||
@@ -68,28 +70,30 @@ function findGroups() {
   const groups = new Map();
   addTracks(groups);
   addCounters(groups);
-  return [...groups.values()].sort((a, b) => a.rank - b.rank);
+  const deviceOf = (group) => Number(group.device || 0);
+  return [...groups.values()].sort((a, b) => a.rank - b.rank || deviceOf(a) - deviceOf(b));
 }
 
 export const allGroups = findGroups();
 
 function addRow(rows, height, row) {
   const last = rows[rows.length - 1];
-  rows.push(Object.assign(row, { y: last ? last.y + last.height : 0, height, top: 0, bottom: 0 }));
-  return row;
+  rows.push({ y: last ? last.y + last.height : 0, height, top: 0, bottom: 0, ...row });
 }
 
 function addCounterRows(rows, counters, indent) {
   for (const counter of counters) {
-    const label = { text: strings[counter.name], indent };
+    const needsDevice = counter.isUnmapped && counter.device !== undefined;
+    const text = `${strings[counter.name]}${needsDevice ? `, device ${counter.device}` : ""}`;
+    const label = { text, indent };
     addRow(rows, HEIGHTS.counter, { label, counter, endsTrack: true });
   }
 }
 
-/** A track beneath another need not repeat the other's name. */
+/** A track need not repeat the name of the track or heading above it. */
 function trackLabel(track) {
   const parent = data.tracks[track.parent];
-  const prefix = parent ? `${trackName(parent)}: ` : "";
+  const prefix = parent ? `${trackName(parent)}: ` : `${track.group.title} `;
   const name = trackName(track);
   return { text: name.startsWith(prefix) ? name.slice(prefix.length) : name, indent: track.indent };
 }
@@ -102,7 +106,9 @@ function addTrackRows(rows, track) {
     const top = index === 0 ? HEIGHTS.gap : 0;
     const bottom = index === sizes.length - 1 ? HEIGHTS.gap : 0;
     const row = { label, first, end: first + size, endsTrack: bottom > 0 };
-    Object.assign(addRow(rows, HEIGHTS.spans + top + bottom, row), { top, bottom });
+    if (track.isByCategory && index > 0 && spans.category[first] !== spans.category[first - 1])
+      row.band = strings[spans.category[first]];
+    addRow(rows, HEIGHTS.spans + top + bottom, { ...row, top, bottom });
     first += size;
   });
   addCounterRows(rows, track.counters, track.indent + 1);
@@ -128,8 +134,8 @@ export function fileRows() {
   const rows = [];
   for (const span of commands) {
     const label = { text: captionOf(span), indent: 0 };
-    const row = addRow(rows, HEIGHTS.spans + 2, { label, first: span, end: span + 1, isFile: true });
-    row.top = row.bottom = 1;
+    const row = { label, first: span, end: span + 1, isFile: true, top: 1, bottom: 1 };
+    addRow(rows, HEIGHTS.spans + 2, row);
   }
   return rows;
 }

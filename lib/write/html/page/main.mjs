@@ -27,7 +27,7 @@ function fillHeader() {
 }
 
 function fillNotes() {
-  const add = (text, isWarning) => byId("notes").append(element("p", text, isWarning ? "warning" : ""));
+  const add = (text, warns) => byId("notes").append(element("p", text, warns ? "warning" : ""));
   for (const note of data.notes) {
     // A note that starts with a file's name must keep its case.
     const text = strings[note.text].replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());

@@ -39,8 +39,18 @@ for (const counter of data.counters) {
     if (at + 1 === times.length) return own;
     return own > start && !counter.isThinned ? Math.min(own, times[at + 1]) : times[at + 1];
   });
-  counter.low = counter.value.reduce((low, value) => Math.min(low, value), 0);
-  counter.high = counter.value.reduce((high, value) => Math.max(high, value), 0);
+  counter.low = counter.value.reduce((low, value) => Math.min(low, value));
+  counter.high = counter.value.reduce((high, value) => Math.max(high, value));
+}
+
+// A metric has one scale on every device, so that an idle one looks idle. Each scale includes zero.
+const deviceScales = new Map();
+for (const counter of data.counters) {
+  const key = counter.device === undefined ? counter : [counter.name, counter.unit].join();
+  const scale = deviceScales.get(key) || { low: 0, high: 0 };
+  scale.low = Math.min(scale.low, counter.low);
+  scale.high = Math.max(scale.high, counter.high);
+  deviceScales.set(key, (counter.scale = scale));
 }
 
 export function isCommand(span) {

@@ -2,14 +2,15 @@
 import { fillBox, fitted, freshContext, setFont } from "./canvas.mjs";
 import { byId } from "./dom.mjs";
 import { briefNumber, briefTime } from "./format.mjs";
-import { KINDS, bisect, captionOf, ends, spans, starts, strings } from "./model.mjs";
+import { FLAGS, KINDS, bisect, captionOf, ends, spans, starts, strings } from "./model.mjs";
 import { colourOf, theme } from "./theme.mjs";
 import { rowIndexAt, rowOfSpan, scroller, timeAt, view, xOf } from "./view.mjs";
 
 const LABEL_MARGIN = 12;
 const INDENT = 12;
-const NARROWEST_CAPTION = 26;
+const NARROWEST_CAPTION = 18;
 const MOST_LINKS = 100;
+const INSTANT = 1 << FLAGS.indexOf("instant");
 
 /** Wide enough for nearly every label, within reason. */
 export function labelWidth() {
@@ -18,7 +19,7 @@ export function labelWidth() {
   const widths = view.rows
     .filter((row, at) => row.label && at % stride === 0)
     .map(({ label }) => context.measureText(label.text.slice(0, 80)).width + label.indent * INDENT);
-  const widest = Math.max(...widths, 110) + 2 * LABEL_MARGIN + 4;
+  const widest = Math.max(...widths, 124) + 2 * LABEL_MARGIN + 4;
   return Math.round(Math.min(widest, 320, view.width * 0.35));
 }
 
@@ -27,6 +28,12 @@ function boxOf(span, row) {
   const x = Math.max(xOf(starts[span]), view.left - 4);
   const width = Math.max(Math.min(xOf(ends[span]), view.width + 4) - x, 1);
   return { x, width, y: row.y + row.top, height: row.height - row.top - row.bottom - 1 };
+}
+
+/** On whole pixels, with a hairline before the next bar where there is room for one. */
+function paintBar(context, { x, y, width, height }) {
+  const pixels = Math.floor(x + width) - Math.floor(x);
+  context.fillRect(Math.floor(x), y, pixels > 3 ? pixels - 1 : pixels, height);
 }
 
 function paintInstant(context, { x, y, height }) {
@@ -42,10 +49,12 @@ function paintInstant(context, { x, y, height }) {
 function paintCaption(context, span, row, box, isMuted) {
   const middle = box.y + box.height / 2 + 0.5;
   const x = Math.max(box.x, view.left);
-  const room = box.x + box.width - x - 9;
+  const visible = box.x + box.width - x;
+  const inset = visible < 60 ? 2 : 5;
+  const room = visible - 2 * inset;
   context.fillStyle = isMuted ? theme.faint : theme.spanInk;
   if (!row.isFile) {
-    context.fillText(fitted(context, captionOf(span), room), x + 5, middle);
+    context.fillText(fitted(context, captionOf(span), room), x + inset, middle);
     return;
   }
   const text = briefTime(ends[span] - starts[span]);
@@ -53,7 +62,7 @@ function paintCaption(context, span, row, box, isMuted) {
   const after = box.x + box.width + 5;
   if (width > room) context.fillStyle = theme.faint;
   const outside = after + width < view.width ? after : box.x - width - 5;
-  context.fillText(text, width > room ? outside : x + 5, middle);
+  context.fillText(text, width > room ? outside : x + inset, middle);
 }
 
 /** Paints spanAt(first) up to spanAt(end), which are of one row and in order of time. */
@@ -64,10 +73,10 @@ function paintSpans(context, row, spanAt, first, end, isMuted) {
     const span = spanAt(at++);
     const box = boxOf(span, row);
     context.fillStyle = isMuted ? theme.mutedSpan : colourOf(spans.name[span]);
-    if (spans.flags[span] & 1) paintInstant(context, box);
-    else if (box.width < 3) context.fillRect(Math.floor(box.x), box.y, Math.round(box.width), box.height);
-    else context.fillRect(Math.round(box.x), box.y, Math.round(box.x + box.width) - Math.round(box.x) - 1, box.height);
-    if (row.isFile || box.width >= NARROWEST_CAPTION) paintCaption(context, span, row, box, isMuted);
+    if (spans.flags[span] & INSTANT) paintInstant(context, box);
+    else paintBar(context, box);
+    if (row.isFile || box.width >= NARROWEST_CAPTION)
+      paintCaption(context, span, row, box, isMuted);
     const covered = timeAt(Math.floor(box.x) + 1);
     if (at < end && ends[spanAt(at)] < covered)
       at = bisect(at, end, (index) => ends[spanAt(index)] >= covered);
@@ -100,15 +109,16 @@ function counterColumns(counter) {
 
 function paintCounter(context, row) {
   const { counter } = row;
-  const range = counter.high / 2 - counter.low / 2 || 1;
-  const yOf = (value) => row.y + 5 + ((counter.high / 2 - value / 2) / range) * (row.height - 9);
-  const zero = counter.high === counter.low ? row.y + row.height - 4 : yOf(0);
-  const levelOf = (value) => (value === 0 ? zero : yOf(value));
+  const { scale } = counter;
+  // Halves, since the difference of two finite doubles may not be finite.
+  const share = (value) => (value / 2 - scale.low / 2) / (scale.high / 2 - scale.low / 2 || 1);
+  const yOf = (value) => row.y + row.height - 4 - share(value) * (row.height - 9);
+  const zero = yOf(0);
   const { lows, highs } = counterColumns(counter);
   context.fillStyle = colourOf(counter.name);
   highs.forEach((high, x) => {
     if (high < lows[x]) return;
-    const [top, bottom] = [levelOf(high), levelOf(lows[x])];
+    const [top, bottom] = [yOf(high), yOf(lows[x])];
     context.globalAlpha = 0.3;
     context.fillRect(view.left + x, top, 1, zero - top);
     context.globalAlpha = 1;
@@ -138,12 +148,19 @@ function paintLabel(context, row) {
   const x = LABEL_MARGIN + row.label.indent * INDENT;
   const room = view.left - x - 8;
   context.fillStyle = row.label.indent ? theme.faint : theme.ink;
-  context.fillText(fitted(context, row.label.text, room), x, row.y + (row.counter ? 14 : row.top + 10));
+  const middle = row.y + (row.counter ? 12 : row.top + 10);
+  context.fillText(fitted(context, row.label.text, room), x, middle);
   if (!row.counter) return;
   const { low, high, unit } = row.counter;
   context.fillStyle = theme.faint;
-  const scale = `${briefNumber(low)} to ${briefNumber(high)} ${strings[unit]}`;
-  context.fillText(fitted(context, scale, room), x, row.y + 30);
+  const values = [...new Set([low, high].map(briefNumber))].join(" to ");
+  context.fillText(fitted(context, `${values} ${strings[unit]}`, room), x, middle + 16);
+}
+
+function paintBand(context, row) {
+  const text = fitted(context, row.band, view.left - 2 * LABEL_MARGIN);
+  context.fillStyle = theme.faint;
+  context.fillText(text, view.left - 10 - context.measureText(text).width, row.y + 10);
 }
 
 function outline(context, span, colour) {
@@ -151,7 +168,7 @@ function outline(context, span, colour) {
   if (!row || ends[span] < view.from || starts[span] > timeAt(view.width)) return;
   const { x, y, width, height } = boxOf(span, row);
   Object.assign(context, { strokeStyle: colour, lineWidth: 2 });
-  context.strokeRect(Math.round(x), y, Math.max(Math.round(width) - 1, 1), height);
+  context.strokeRect(Math.floor(x), y, Math.max(Math.round(width) - 1, 1), height);
 }
 
 /** A curve from a launch to the GPU work that it began. */
@@ -194,6 +211,7 @@ export function paintPlot(ticks) {
     if (row.endsTrack) fillBox(context, theme.grid, 0, row.y + row.height - 1, view.width, 1);
     if (row.group) paintHeading(context, row);
     else if (labelled(row, at)) paintLabel(context, row);
+    else if (row.band) paintBand(context, row);
   });
   context.save();
   context.beginPath();

@@ -34,7 +34,8 @@ function hover(event) {
   const { group, counter, label } = rowUnder(event);
   const isOverTime = event.clientX >= view.left;
   const span = spanUnder(event);
-  const sample = counter && isOverTime ? intervalAt(counter, 0, counter.starts.length, event.clientX) : -1;
+  const sampleCount = counter && isOverTime ? counter.starts.length : 0;
+  const sample = intervalAt(counter, 0, sampleCount, event.clientX);
   if (span >= 0) showTooltip(describeSpan(span), event);
   else if (sample >= 0) showTooltip(describeSample(counter, sample), event);
   else hideTooltip();
@@ -59,7 +60,8 @@ function click(event) {
 function follow(press, move, finish) {
   const canvas = press.target;
   const listening = new AbortController();
-  const listen = (type, listener) => canvas.addEventListener(type, listener, { signal: listening.signal });
+  const { signal } = listening;
+  const listen = (type, listener) => canvas.addEventListener(type, listener, { signal });
   let last = press;
   canvas.setPointerCapture(press.pointerId);
   listen("pointermove", (event) => {
@@ -104,7 +106,8 @@ function dragToZoom(press, range) {
 /** The wheel scrolls the rows, and zooms with Ctrl (as a pinch sends it) or if they all fit. */
 function turnWheel(event) {
   const pixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32;
-  const canScroll = scroller.contains(event.target) && scroller.scrollHeight > scroller.clientHeight;
+  const overflows = scroller.scrollHeight > scroller.clientHeight;
+  const canScroll = overflows && scroller.contains(event.target);
   endHover();
   if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
     panBy((event.deltaX || event.deltaY) * pixels);

@@ -2,7 +2,7 @@
 import { fillBox, freshContext, setFont } from "./canvas.mjs";
 import { byId } from "./dom.mjs";
 import { briefTime, exactTime, tickText } from "./format.mjs";
-import { ends, starts, wholeRange } from "./model.mjs";
+import { commands, ends, starts, wholeRange } from "./model.mjs";
 import { theme } from "./theme.mjs";
 import { plotWidth, view, xOf } from "./view.mjs";
 
@@ -11,7 +11,7 @@ const AXIS_HEIGHT = 24;
 
 let activity = new Float64Array(0);
 
-/** Per pixel, how many spans are open on average, as a fraction of the most. */
+/** Per pixel, how many commands (or else spans) are open on average, as a share of the most. */
 function measureActivity(width) {
   const changes = new Float64Array(width + 2);
   const scale = width / (wholeRange.to - wholeRange.from);
@@ -20,8 +20,10 @@ function measureActivity(width) {
     changes[Math.floor(x)] += by * (1 - (x % 1));
     changes[Math.floor(x) + 1] += by * (x % 1);
   };
-  starts.forEach((start) => step(start, 1));
-  ends.forEach((end) => step(end, -1));
+  for (const span of commands.length ? commands : starts.keys()) {
+    step(starts[span], 1);
+    step(ends[span], -1);
+  }
   let open = 0;
   const levels = changes.subarray(0, width).map((change) => (open += change));
   const most = Math.max(...levels);

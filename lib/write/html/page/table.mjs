@@ -10,16 +10,23 @@ const textColumn = (title, text) => ({ title, text, key: text, hint: text, isTex
 
 const timeColumn = (title, time) => ({
   title,
-  key: (entry) => time(entry),
+  key: time,
   text: (entry) => briefTime(Number(time(entry))),
   hint: (entry) => exactTime(time(entry)),
 });
+
+const totalColumn = timeColumn("Total", (entry) => BigInt(entry.total));
+const outerColumn = timeColumn("Outer", (entry) => BigInt(entry.outer));
+outerColumn.meaning = "The total, counting once a span that lies within another of the same name";
+
+const hasRecursion = data.totals.some((entry) => entry.outer !== entry.total);
+const rankingColumn = hasRecursion ? outerColumn : totalColumn;
 
 const COLUMNS = [
   textColumn("Name", (entry) => strings[entry.name]),
   textColumn("Category", (entry) => strings[entry.category] || KINDS[entry.kind]),
   { title: "Count", key: (entry) => entry.count, text: (entry) => grouped(entry.count) },
-  timeColumn("Total", (entry) => BigInt(entry.total)),
+  ...(hasRecursion ? [outerColumn, totalColumn] : [totalColumn]),
   {
     title: "Mean",
     key: (entry) => Number(entry.total) / entry.count,
@@ -35,15 +42,19 @@ function toggleSearch(entry) {
   if (view.matches && view.matches.length === 1) stepThroughMatches(1);
 }
 
+function classOf(column) {
+  return column === rankingColumn ? "ranking" : column.title.toLowerCase();
+}
+
 function makeRow(entry) {
   const row = element("tr");
   for (const column of COLUMNS) {
-    const cell = element("td", column.text(entry), column.title.toLowerCase());
+    const cell = element("td", column.text(entry), classOf(column));
     if (column.hint) cell.title = column.hint(entry);
     row.append(cell);
   }
   row.firstChild.prepend(swatch(entry.name));
-  const share = Number(entry.total) / (Number(data.totals[0].total) || 1);
+  const share = Number(entry.outer) / (Number(data.totals[0].outer) || 1);
   row.style.setProperty("--share", `${100 * share}%`);
   row.addEventListener("click", () => toggleSearch(entry));
   return row;
@@ -59,11 +70,13 @@ function sortTable(column, direction) {
 }
 
 function addHeading(column) {
-  column.heading = element("th", "", column.title.toLowerCase());
+  column.heading = element("th", "", classOf(column));
+  column.heading.title = column.meaning || "";
   column.heading.append(element("button", column.title));
   column.heading.addEventListener("click", () => {
-    const [first, second] = column.isText ? ["ascending", "descending"] : ["descending", "ascending"];
-    sortTable(column, column.heading.getAttribute("aria-sort") === first ? second : first);
+    const current = column.heading.getAttribute("aria-sort");
+    const ascends = current ? current === "descending" : column.isText;
+    sortTable(column, ascends ? "ascending" : "descending");
   });
   byId("columns").append(column.heading);
 }
@@ -78,10 +91,10 @@ function markSearchedRows() {
 export function buildTable() {
   COLUMNS.forEach(addHeading);
   for (const entry of data.totals) entry.row = makeRow(entry);
-  sortTable(COLUMNS.find(({ title }) => title === "Total"), "descending");
+  sortTable(rankingColumn, "descending");
   searchBox.addEventListener("input", markSearchedRows);
   byId("more").hidden = data.nameCount === data.totals.length;
   byId("more").textContent =
     `These are the ${grouped(data.totals.length)} of ${grouped(data.nameCount)} entries ` +
-    "with the largest totals.";
+    "that took the most time.";
 }
