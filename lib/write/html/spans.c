@@ -60,6 +60,12 @@ static void write_tracks(tra_page *page, const tra_rows *rows)
     tra_page_close(page, ']');
 }
 
+static uint32_t argument_list_number(span_writer *self, const tra_span *span)
+{
+    uint32_t list = self->page->job->options.arguments ? span->arguments : 0;
+    return tra_pool_import(&self->argument_lists, &self->page->trace->texts, list);
+}
+
 static uint32_t link_number(span_writer *self, uint32_t index)
 {
     const tra_trace *trace = self->page->trace;
@@ -95,8 +101,7 @@ static void write_cell(span_writer *self, enum column column, uint32_t index)
         tra_page_int(page, span->flags);
         break;
     case ARGUMENTS:
-        tra_page_int(page,
-                     tra_pool_import(&self->argument_lists, &page->trace->texts, span->arguments));
+        tra_page_int(page, argument_list_number(self, span));
         break;
     default:
         tra_page_int(page, link_number(self, index));

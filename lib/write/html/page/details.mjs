@@ -33,12 +33,14 @@ function argumentFacts(span) {
 export function describeSpan(span) {
   const track = data.tracks[trackOf[span]];
   const [title, name] = [track.group.title, trackName(track)];
+  const isOrdinary = (flag) => flag === "overlaps" && track.isByCategory;
+  const flags = FLAGS.filter((flag, bit) => spans.flags[span] & (1 << bit) && !isOrdinary(flag));
   const facts = [
     ["Detail", strings[spans.detail[span]]],
     ...timeFacts(spans.start[span], spans.length[span]),
     ["Category", strings[spans.category[span]] || KINDS[spans.kind[span]]],
     ["Track", name.startsWith(title) ? name : `${title} › ${name}`],
-    ["Flags", FLAGS.filter((_, bit) => spans.flags[span] & (1 << bit)).join(", ")],
+    ["Flags", flags.join(", ")],
     ...argumentFacts(span),
   ];
   return { name: spans.name[span], facts };

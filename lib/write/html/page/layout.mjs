@@ -7,7 +7,7 @@ import { captionOf, commands, data, isCommand, spans, strings, trackName } from 
 
 const HEIGHTS = { heading: 26, spans: 20, counter: 40, gap: 3 };
 const DEEPEST_INDENT = 6;
-const RANKS = { commands: 0, gpu: 1, device: 2, host: 3, counters: 4 };
+const RANKS = { commands: 0, gpu: 1, devices: 2, host: 3, counters: 4 };
 
 function groupTitle(track) {
   const process = strings[track.process];
@@ -57,7 +57,8 @@ function addCounters(groups) {
     const { file, device, isUnmapped } = counter;
     const hasDevice = device !== undefined;
     const title = !hasDevice ? "Counters" : isUnmapped ? "Sampled devices" : `GPU ${device}`;
-    const make = () => newGroup(hasDevice ? RANKS.device : RANKS.counters, title, [], file);
+    const rank = hasDevice && isUnmapped ? RANKS.devices : RANKS.counters;
+    const make = () => newGroup(rank, title, [], file);
     const owner =
       data.tracks[counter.track] ||
       (hasDevice && !isUnmapped && gpus.get([file, device].join())) ||

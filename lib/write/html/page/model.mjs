@@ -16,10 +16,7 @@ export const KINDS = ["region", "marker", "kernel", "copy", "command", "summary"
 export const FLAGS = ["instant", "overlaps", "unclosed", "mismatched", "ambiguous"];
 
 /** The time that can be shown, which is never empty. */
-export const wholeRange = {
-  from: data.origin === 0 ? 0 : Number(data.first),
-  to: Number(data.last) + (data.first === data.last ? 1 : 0),
-};
+export const wholeRange = { from: 0, to: Math.max(Number(data.last), 1) };
 
 export const trackOf = new Uint32Array(starts.length);
 
