@@ -99,12 +99,23 @@ static void take_event_lists(cursor *body, uint8_t type)
     }
 }
 
+static void take_group(cursor *body)
+{
+    take_packed_list(body, 2);
+    take(body, 1);
+    take_packed_list(body, take_packed(body));
+    if (body->at == body->end)
+        return;
+    /* Version 1.2 added fields. libotf2 leaks the members if the last, its flags, is too wide. */
+    take(body, 2);
+    uint64_t size = take_number(body, 1);
+    body->is_invalid |= size > sizeof(uint32_t) && size != ALL_ONES;
+}
+
 static void take_definition_lists(const tra_otf2_framing *self, cursor *body, uint8_t type)
 {
     if (type == GROUP) {
-        take_packed_list(body, 2);
-        take(body, 1);
-        take_packed_list(body, take_packed(body));
+        take_group(body);
     } else if (type == MAPPING_TABLE && self->content == TRA_OTF2_LOCAL_DEFINITIONS) {
         /* libotf2 leaks a table of a kind that it does not know. */
         uint64_t kind = take_number(body, 1);
@@ -244,7 +255,9 @@ static tra_otf2_state judge_chunk(tra_otf2_framing *self, cursor *in)
         return TRA_OTF2_CUT;
     if (self->content == TRA_OTF2_EVENTS &&
         self->seen.records != tra_otf2_number(header + LAST_EVENT_AT, 8, in->is_big_endian))
-        return damage(self, "a chunk does not hold as many events as it declares");
+        return damage(
+            self,
+            "its chunk declares another number of events, so some before this may be missing");
     if (*in->at == END_OF_CHUNK && is_padding(in))
         return after > 0 ? TRA_OTF2_UNFINISHED : TRA_OTF2_CUT;
     bool is_last_byte = in->at + 1 == in->end;

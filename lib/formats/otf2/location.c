@@ -114,6 +114,19 @@ static OTF2_CallbackCode on_metric(OTF2_LocationRef location, OTF2_TimeStamp tim
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* Unless the writer was newer than libotf2, this is where the records went astray. */
+static OTF2_CallbackCode on_unknown(OTF2_LocationRef location, OTF2_TimeStamp time,
+                                    uint64_t position, void *decoder,
+                                    OTF2_AttributeList *attributes)
+{
+    (void)location, (void)time, (void)position, (void)attributes;
+    location_decoder *self = decoder;
+    if (self->archive->anchor.is_newer)
+        return OTF2_CALLBACK_SUCCESS;
+    self->fault = "it is of no known kind";
+    return OTF2_CALLBACK_INTERRUPT;
+}
+
 static OTF2_CallbackCode on_clock_offset(void *decoder, OTF2_TimeStamp time, int64_t offset,
                                          double deviation)
 {
@@ -207,6 +220,7 @@ static tra_error *open_events(location_decoder *self)
         OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(callbacks, on_context_sample);
     }
     OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
+    OTF2_EvtReaderCallbacks_SetUnknownCallback(callbacks, on_unknown);
     OTF2_ErrorCode code =
         OTF2_Reader_RegisterEvtCallbacks(self->reader, self->events, callbacks, self);
     OTF2_EvtReaderCallbacks_Delete(callbacks);

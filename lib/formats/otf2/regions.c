@@ -10,7 +10,7 @@ static const char *const roles[] = {
     "implicit_barrier", "flush", "ordered", "ordered_sblock", "task", "task_create", "task_wait",
     "coll_one2all", "coll_all2one", "coll_all2all", "coll_other", "file_io", "point2point", "rma",
     "data_transfer", "artificial", "thread_create", "thread_wait", "task_untied", "allocate",
-    "deallocate", "reallocate", "file_io_metadata",
+    "deallocate", "reallocate", "file_io_metadata", NULL, "kernel",
 };
 
 static const char *const paradigms[] = {
@@ -20,7 +20,8 @@ static const char *const paradigms[] = {
 };
 /* clang-format on */
 
-_Static_assert(TRA_COUNT(roles) == OTF2_REGION_ROLE_FILE_IO_METADATA + 1, "a role is missing");
+/* Two roles are newer than OTF2 3.0. */
+_Static_assert(TRA_COUNT(roles) == OTF2_REGION_ROLE_FILE_IO_METADATA + 1 + 2, "a role is missing");
 _Static_assert(TRA_COUNT(paradigms) == OTF2_PARADIGM_KOKKOS + 1, "a paradigm is missing");
 
 tra_text tra_otf2_region_name(const tra_otf2_archive *archive, const tra_otf2_region *region)
