@@ -41,15 +41,20 @@ static bool has_fresh_mtime(const tra_ninja_log *log, const tra_ninja_command *c
     return command->mtime && (logs_start_times(log) || command->type >= TRA_OUTPUT_ARCHIVE);
 }
 
-static bool fits(const tra_ninja_log *log, const tra_ninja_run *run, launch when)
+static bool fits(const tra_ninja_log *log, const tra_ninja_run *run,
+                 const tra_ninja_command *command)
 {
+    launch when = launch_of(command);
     if (when.latest + CLOCK_LAG < run->busy_until || when.latest <= run->latest + when.tolerance)
         return true;
     if (!logs_start_times(log))
         return when.earliest <= tra_max(run->earliest, run->latest) + LAUNCH_SPREAD;
-    /* Restat rules, and `ninja -t restat`, log a time near the end after all. */
-    return llabs(when.earliest - run->latest) <= when.tolerance ||
-           llabs(when.earliest - run->earliest) <= when.tolerance;
+    /* The mtime is near the end after all for a restat rule, which a compile is not, and for every
+     * command after `ninja -t restat`. A long command of the next run can look the same, so the
+     * agreement must be close. */
+    int64_t tolerance = when.tolerance - LAUNCH_SPREAD + 2 * CLOCK_LAG;
+    return llabs(when.earliest - run->earliest) <= tolerance ||
+           (command->type != TRA_OUTPUT_OBJECT && llabs(when.earliest - run->latest) <= tolerance);
 }
 
 static void date_run(const tra_ninja_log *log, tra_ninja_run *run, const tra_ninja_command *command)
@@ -136,7 +141,7 @@ static bool split_by_mtime(tra_ninja_log *log, tra_ninja_runs *runs, size_t coun
         tra_ninja_command *command = &log->commands.items[order[i]];
         if (!command->mtime)
             continue;
-        if (!runs->list.count || !fits(log, &TRA_LAST(&runs->list), launch_of(command)))
+        if (!runs->list.count || !fits(log, &TRA_LAST(&runs->list), command))
             ok = open_run(runs);
         if (ok) {
             assign(runs, runs->list.count - 1, command);
@@ -165,7 +170,7 @@ static bool starts_run(const tra_ninja_log *log, tra_ninja_runs *runs, size_t in
         by_mtime = when.latest + CLOCK_LAG >= run->busy_until ||
                    when.latest + when.tolerance < run->earliest;
     else /* a jump of the clock late in a run is a suspended machine */
-        by_mtime = !fits(log, run, when) && command->start < run->first_start + STARTUP_SPREAD;
+        by_mtime = !fits(log, run, command) && command->start < run->first_start + STARTUP_SPREAD;
     runs->used_mtimes |= by_mtime != by_order;
     return by_mtime;
 }
