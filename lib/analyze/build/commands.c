@@ -154,6 +154,20 @@ static bool sweep_runs(tra_build_log *log)
     return ok;
 }
 
+static bool mark_repeated(tra_build_log *log)
+{
+    bool *is_later = calloc((size_t)tra_pool_count(&log->names) + 1, sizeof *is_later);
+    if (!is_later)
+        return false;
+    for (size_t i = log->commands.count; i-- > 0;) {
+        tra_command *command = &log->commands.items[i];
+        command->was_repeated = is_later[command->name];
+        is_later[command->name] = true;
+    }
+    free(is_later);
+    return true;
+}
+
 static bool add_commands(tra_build_log *log, tra_visit *visit, const listed *spans, size_t count)
 {
     tra_text path = tra_trace_path(visit->trace, 0);
@@ -165,7 +179,8 @@ static bool add_commands(tra_build_log *log, tra_visit *visit, const listed *spa
     for (size_t i = 0; ok && i < count; i++)
         ok = add_command(log, visit, &spans[order[i]]);
     free(order);
-    return ok && !log->names.failed && !tra_join_failed(&log->join) && sweep_runs(log);
+    return ok && !log->names.failed && !tra_join_failed(&log->join) && mark_repeated(log) &&
+           sweep_runs(log);
 }
 
 tra_error *tra_build_log_read(tra_build_log *log, tra_visit *visit)
@@ -211,7 +226,7 @@ int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *com
 {
     bool compiles =
         tra_text_equals(tra_pool_text(&log->names, command->category), TRA_TEXT("compile"));
-    if (!compiles || tra_command_has_stale_trace(command))
+    if (!compiles || command->was_repeated || tra_command_has_stale_trace(command))
         return TRA_NULL_INT;
     return tra_max((int64_t)(command->end - command->start - command->traced), 0);
 }

@@ -10,6 +10,7 @@ typedef struct tra_command {
     int64_t weighted;        /* its share of the time, split evenly among the commands running */
     uint32_t name, category; /* in the log's `names` */
     bool is_kept;            /* by the filters */
+    bool was_repeated;       /* in a later run, which overwrote its trace */
     bool has_trace;
     tra_int128 traced;
 } tra_command;
@@ -50,7 +51,7 @@ TRA_CHECKED tra_error *tra_build_log_choose(tra_build_log *log, int64_t run);
 bool tra_command_has_stale_trace(const tra_command *command);
 
 /* The time of a compile that its traces, if any, do not cover. TRA_NULL_INT for other commands, and
- * where the trace is stale. */
+ * where the trace is stale or gone. */
 int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *command);
 
 void tra_build_log_free(tra_build_log *log);

@@ -72,7 +72,7 @@ static void describe_units(digest *self)
     say(self, sum->device_time ? " of that." : "");
     if (sum->runs && sum->unexplained) {
         say_time(self, " No trace explains ", sum->unexplained);
-        say(self, " of the compile commands' time");
+        say(self, "  of ninja's compile commands");
         if (sum->untraced_commands) {
             say_time(self, ", of which ", sum->untraced);
             say(self, " is in ");
