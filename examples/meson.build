@@ -7,6 +7,7 @@ foreach name : [
   'tra-convert',
   'tra-correlate',
   'tra-events',
+  'tra-summary',
   'tra-gpu',
 ]
   programs += {name: executable(name, name + '.c',

@@ -28,7 +28,8 @@ TRA_API tra_error *tra_input_summarize(tra_input *input, const tra_options *opti
 TRA_API tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
                                              const tra_options *options, tra_table **table);
 
-/** Compares two inputs group by group. Tables: changes, overview. Options: by, top, fail-above. */
+/** Compares two inputs group by group. Tables: changes, overview. Options: by, measure, top,
+ * fail-above. */
 TRA_API tra_error *tra_input_compare(tra_input *before, tra_input *after,
                                      const tra_options *options, tra_report **report);
 

@@ -83,6 +83,8 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_ACROSS "across"
 /** BOOL. Add to a summary the exact column that tra_table_merge_summaries() needs. */
 #define TRA_OPTION_MERGEABLE "mergeable"
+/** The time that a comparison compares: total (default), self or outer. */
+#define TRA_OPTION_MEASURE "measure"
 /** A percentage, such as 5%: the growth that a comparison reports as exceeded. */
 #define TRA_OPTION_FAIL_ABOVE "fail-above"
 /** GLOB, repeatable. Templates, sets or headers that a build report drills down into. */

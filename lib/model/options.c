@@ -241,6 +241,7 @@ static const setting settings[] = {
     {TRA_OPTION_PERCENTILES, set_bool, AT(percentiles)},
     {TRA_OPTION_ACROSS, set_choice, AT(across), CHOICES("", "process", "track")},
     {TRA_OPTION_MERGEABLE, set_bool, AT(mergeable)},
+    {TRA_OPTION_MEASURE, set_choice, AT(measure), CHOICES("total", "self", "outer")},
     {TRA_OPTION_FAIL_ABOVE, set_percentage, AT(fail_above)},
     {TRA_OPTION_EXPLAIN, add_string, AT(explain)},
     {TRA_OPTION_METRIC, add_string, AT(metrics)},

@@ -76,6 +76,7 @@ struct tra_options {
     int64_t threads, max_depth, max_string, run, clock_period_ns;
     int64_t min_duration_ns, from_ns, to_ns, skew_ns, top, width;
     int scanner, format, timeline, weighting, across; /* the enumerations above */
+    int measure;                                      /* 0 total, 1 self, 2 outer */
     bool strict, nesting, arguments, otf2_error_hook, templates;
     bool percentiles, mergeable, include_linking;
     uint32_t kinds;    /* a bit per tra_kind; 0 if not set: see tra_options_kinds() */

@@ -56,7 +56,7 @@ struct tra_table {
     size_t omitted_rows; /* cut off by "top" */
     size_t next_column;
     size_t overflows; /* cells left null because a sum did not fit */
-    int depth_column; /* in text, indents the first text column to draw a tree; or -1 */
+    int depth_column; /* in text, indents the column "name" to draw a tree; or -1 */
     bool failed;
     size_t column_count;
     tra_column columns[];

@@ -126,7 +126,7 @@ void tra_write_text_table(tra_output *output, const tra_table *table, size_t row
         return;
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        if (table->depth_column >= 0 && self.tree_column == SIZE_MAX && is_text(&self, i))
+        if (table->depth_column >= 0 && strcmp(table->columns[i].spec.name, "name") == 0)
             self.tree_column = i;
         self.widths[i] = natural_width(&self, i);
         if (!width)

@@ -1,0 +1,53 @@
+/* Statistics per group: each worker folds its parts into groups of its own, merged at the end. */
+#include "analyze/summary/groups.h"
+
+#include <traceanalysis/analysis.h>
+
+static tra_error *fold_part(void *context, tra_visit *visit)
+{
+    tra_groups *per_worker = context;
+    return tra_groups_fold(&per_worker[visit->worker], visit);
+}
+
+static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **table)
+{
+    for (size_t i = 0; i < job->threads; i++)
+        TRA_TRY(tra_groups_init(&per_worker[i], &job->options));
+    /* A misspelled column is better refused before a long read than after it. */
+    tra_groups none;
+    tra_error *error = tra_groups_init(&none, &job->options);
+    error = tra_error_first(error, tra_groups_to_table(&none, table));
+    tra_groups_release(&none);
+    TRA_TRY(error);
+
+    tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS,
+                               .nests = true,
+                               .may_slice = job->options.across != TRA_ACROSS_TRACK},
+                     .on_part = fold_part,
+                     .context = per_worker};
+    for (size_t i = 0; i < job->options.by.count; i++)
+        if (job->options.by.items[i] == TRA_BY_DETAIL)
+            scan.needs.wants |= TRA_WANT_DETAILS;
+    TRA_TRY(tra_job_scan(job, &scan));
+    for (size_t i = 1; i < job->threads; i++) {
+        tra_groups_merge(&per_worker[0], &per_worker[i]);
+        tra_groups_release(&per_worker[i]);
+    }
+    tra_table_free(*table);
+    return tra_groups_to_table(&per_worker[0], table);
+}
+
+tra_error *tra_input_summarize(tra_input *input, const tra_options *options, tra_table **table)
+{
+    TRA_REQUIRE_OUTPUT(table);
+    tra_job job;
+    tra_table *summary = NULL;
+    tra_error *error = tra_job_begin(&job, input, options);
+    tra_groups *per_worker = calloc(job.threads, sizeof *per_worker);
+    if (!error)
+        error = per_worker ? summarize(&job, per_worker, &summary) : tra_error_memory();
+    for (size_t i = 0; per_worker && i < job.threads; i++)
+        tra_groups_release(&per_worker[i]);
+    free(per_worker);
+    return tra_job_end_table(&job, error, summary, table);
+}
