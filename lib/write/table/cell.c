@@ -3,15 +3,26 @@
 #include "base/escape.h"
 #include "base/number.h"
 
-void tra_print_heading(tra_buffer *out, const tra_column *column)
+static bool has_column(const tra_table *table, tra_text name)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (tra_text_equals(tra_text_of(table->columns[i].spec.name), name))
+            return true;
+    return false;
+}
+
+void tra_print_heading(tra_buffer *out, const tra_table *table, const tra_column *column)
 {
     /* A duration is shown with its own unit. */
     tra_text name = tra_text_of(column->spec.name);
     bool is_duration =
         column->spec.style == TRA_AS_DURATION || column->spec.style == TRA_AS_REAL_DURATION;
-    if (is_duration && tra_text_ends_with(name, TRA_TEXT("_ns")))
+    bool drops_unit = is_duration && tra_text_ends_with(name, TRA_TEXT("_ns"));
+    if (drops_unit)
         name.size -= 3;
     tra_buffer_add_text(out, name);
+    if (drops_unit && has_column(table, name))
+        tra_buffer_add_string(out, "_time");
 }
 
 static void print_count(tra_buffer *out, int64_t count)

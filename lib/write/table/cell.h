@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "model/table.h"
 
-void tra_print_heading(tra_buffer *out, const tra_column *column);
+void tra_print_heading(tra_buffer *out, const tra_table *table, const tra_column *column);
 
 void tra_print_cell(tra_buffer *out, const tra_column *column, size_t row);
 

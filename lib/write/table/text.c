@@ -45,7 +45,7 @@ static tra_text cell_at(layout *self, size_t column, size_t row)
 {
     self->cell.size = 0;
     if (row == SIZE_MAX)
-        tra_print_heading(&self->cell, &self->table->columns[column]);
+        tra_print_heading(&self->cell, self->table, &self->table->columns[column]);
     else
         tra_print_cell(&self->cell, &self->table->columns[column], row);
     return self->cell.failed ? TRA_TEXT("") : tra_buffer_text(&self->cell);
