@@ -177,6 +177,10 @@ static tra_error *read_line(calyx_decoder *self, tra_text text)
         read_utilization(self, line.content);
         break;
     case TRA_CALYX_CLOCK_TICKS:
+        if (memchr(line.content.data, '\r', line.content.size))
+            return tra_error_new(TRA_ERROR_FORMAT, here(self),
+                                 "lines end in a bare carriage return; convert them first: "
+                                 "tr '\\r' '\\n'");
         if (self->clock_ticks == TRA_NULL_INT && tra_parse_int(line.content, &self->clock_ticks))
             tra_trace_push_metadata(trace, TRA_TEXT("clock_ticks"), line.content);
         break;

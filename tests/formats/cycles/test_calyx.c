@@ -229,6 +229,8 @@ START_TEST(what_cannot_be_read_is_explained)
                  TRA_ERROR_LIMIT, "clock-period");
     ASSERT_FAILS(tra_input_load(input_of_text(rust_dump), OPTIONS("max-string=30"), &trace),
                  TRA_ERROR_LIMIT, "max-string");
+    ASSERT_FAILS(tra_input_load(input_of_text(replaced(rust_dump, "\n", "\r")), NULL, &trace),
+                 TRA_ERROR_FORMAT, "carriage return");
     tra_input *empty = input_of_text("Number of clock ticks: 3\n");
     load(empty, NULL);
     ck_assert_int_eq(diagnostic_count(empty, TRA_DIAGNOSTIC_EMPTY), 1);
