@@ -1,5 +1,6 @@
 // Sharp canvases, and text that fits.
 import { theme } from "./theme.mjs";
+import { view } from "./view.mjs";
 
 const characterWidths = new Map();
 
@@ -21,6 +22,13 @@ export function freshContext(canvas, width, height) {
   context.textBaseline = "middle";
   setFont(context, 12);
   return context;
+}
+
+/** Keeps further drawing off the labels. */
+export function clipToTime(context, top, height) {
+  context.beginPath();
+  context.rect(view.left, top, view.width, height);
+  context.clip();
 }
 
 export function fillBox(context, colour, x, y, width, height) {

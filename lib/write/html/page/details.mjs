@@ -3,7 +3,7 @@ import { byId, definitions, element } from "./dom.mjs";
 import { exactTime, grouped } from "./format.mjs";
 import { FLAGS, KINDS, data, linkedSpans, spans, strings, trackName, trackOf } from "./model.mjs";
 import { swatch } from "./theme.mjs";
-import { repaint, view } from "./view.mjs";
+import { repaintMarks, view } from "./view.mjs";
 
 const TOOLTIP_FACTS = 14;
 const TOOLTIP_TEXT = 300;
@@ -85,5 +85,5 @@ export function select(span) {
   view.linked = span < 0 ? [] : linkedSpans(span);
   byId("selection").hidden = span < 0;
   if (span >= 0) fillCard(byId("selection"), describeSpan(span), (text) => text);
-  repaint();
+  repaintMarks();
 }

@@ -2,6 +2,7 @@
 import { byId, definitions, element } from "./dom.mjs";
 import { briefTime, counted, exactTime, grouped } from "./format.mjs";
 import { ZOOM_STEP, listenToKeys } from "./keyboard.mjs";
+import { paintMarks } from "./marks.mjs";
 import { commands, data, starts, strings } from "./model.mjs";
 import { labelWidth, paintPlot } from "./plot.mjs";
 import { listenToPointer } from "./pointer.mjs";
@@ -80,10 +81,11 @@ function start() {
   const prefersDark = window.matchMedia("(prefers-color-scheme: dark)");
   applyTheme(prefersDark.matches);
   prefersDark.addEventListener("change", () => switchTheme(prefersDark.matches));
-  view.paint = () => {
+  view.paint = (withRows) => {
     const ticks = findTicks();
     paintRuler(ticks);
-    paintPlot(ticks);
+    if (withRows) paintPlot(ticks);
+    paintMarks();
   };
   fillHeader();
   fillNotes();

@@ -1,16 +1,14 @@
-// Drawing the rows. Only what is in view is touched, and at most once per pixel of a row.
-import { fillBox, fitted, freshContext, setFont } from "./canvas.mjs";
+// Drawing the rows that are in view: their headings, labels and counters.
+import { paintSpans } from "./bars.mjs";
+import { clipToTime, fillBox, fitted, freshContext, setFont } from "./canvas.mjs";
 import { byId } from "./dom.mjs";
-import { briefNumber, briefTime } from "./format.mjs";
-import { FLAGS, KINDS, bisect, captionOf, ends, spans, starts, strings } from "./model.mjs";
+import { briefNumber } from "./format.mjs";
+import { bisect, strings } from "./model.mjs";
 import { colourOf, theme } from "./theme.mjs";
-import { rowIndexAt, rowOfSpan, scroller, timeAt, view, xOf } from "./view.mjs";
+import { rowIndexAt, scroller, view, xOf } from "./view.mjs";
 
 const LABEL_MARGIN = 12;
 const INDENT = 12;
-const NARROWEST_CAPTION = 18;
-const MOST_LINKS = 100;
-const INSTANT = 1 << FLAGS.indexOf("instant");
 
 /** Wide enough for nearly every label, within reason. */
 export function labelWidth() {
@@ -21,74 +19,6 @@ export function labelWidth() {
     .map(({ label }) => context.measureText(label.text.slice(0, 80)).width + label.indent * INDENT);
   const widest = Math.max(...widths, 124) + 2 * LABEL_MARGIN + 4;
   return Math.round(Math.min(widest, 320, view.width * 0.35));
-}
-
-/** Where a span is drawn, in the coordinates of the rows, clipped to just outside the plot. */
-function boxOf(span, row) {
-  const x = Math.max(xOf(starts[span]), view.left - 4);
-  const width = Math.max(Math.min(xOf(ends[span]), view.width + 4) - x, 1);
-  return { x, width, y: row.y + row.top, height: row.height - row.top - row.bottom - 1 };
-}
-
-/** On whole pixels, with a hairline before the next bar where there is room for one. */
-function paintBar(context, { x, y, width, height }) {
-  const pixels = Math.floor(x + width) - Math.floor(x);
-  context.fillRect(Math.floor(x), y, pixels > 3 ? pixels - 1 : pixels, height);
-}
-
-function paintInstant(context, { x, y, height }) {
-  const middle = y + height / 2;
-  context.beginPath();
-  context.moveTo(x, middle - 6);
-  context.lineTo(x + 4, middle);
-  context.lineTo(x, middle + 6);
-  context.lineTo(x - 4, middle);
-  context.fill();
-}
-
-function paintCaption(context, span, row, box, isMuted) {
-  const middle = box.y + box.height / 2 + 0.5;
-  const x = Math.max(box.x, view.left);
-  const visible = box.x + box.width - x;
-  const inset = visible < 60 ? 2 : 5;
-  const room = visible - 2 * inset;
-  context.fillStyle = isMuted ? theme.faint : theme.spanInk;
-  if (!row.isFile) {
-    context.fillText(fitted(context, captionOf(span), room), x + inset, middle);
-    return;
-  }
-  const text = briefTime(ends[span] - starts[span]);
-  const width = context.measureText(text).width;
-  const after = box.x + box.width + 5;
-  if (width > room) context.fillStyle = theme.faint;
-  const outside = after + width < view.width ? after : box.x - width - 5;
-  context.fillText(text, width > room ? outside : x + inset, middle);
-}
-
-/** Paints spanAt(first) up to spanAt(end), which are of one row and in order of time. */
-function paintSpans(context, row, spanAt, first, end, isMuted) {
-  const lastTime = timeAt(view.width);
-  let at = bisect(first, end, (index) => ends[spanAt(index)] >= view.from);
-  while (at < end && starts[spanAt(at)] <= lastTime) {
-    const span = spanAt(at++);
-    const box = boxOf(span, row);
-    context.fillStyle = isMuted ? theme.mutedSpan : colourOf(spans.name[span]);
-    if (spans.flags[span] & INSTANT) paintInstant(context, box);
-    else paintBar(context, box);
-    if (row.isFile || box.width >= NARROWEST_CAPTION)
-      paintCaption(context, span, row, box, isMuted);
-    const covered = timeAt(Math.floor(box.x) + 1);
-    if (at < end && ends[spanAt(at)] < covered)
-      at = bisect(at, end, (index) => ends[spanAt(index)] >= covered);
-  }
-}
-
-function paintSpanRow(context, row) {
-  const { matches } = view;
-  paintSpans(context, row, (span) => span, row.first, row.end, matches !== null);
-  if (matches === null) return;
-  const from = (span) => bisect(0, matches.length, (at) => matches[at] >= span);
-  paintSpans(context, row, (at) => matches[at], from(row.first), from(row.end), false);
 }
 
 /** The lowest and highest value in each column of pixels; Infinity and -Infinity for none. */
@@ -115,15 +45,13 @@ function paintCounter(context, row) {
   const yOf = (value) => row.y + row.height - 4 - share(value) * (row.height - 9);
   const zero = yOf(0);
   const { lows, highs } = counterColumns(counter);
+  const paintColumns = (alpha, paint) => {
+    context.globalAlpha = alpha;
+    highs.forEach((high, x) => high >= lows[x] && paint(view.left + x, yOf(high), yOf(lows[x])));
+  };
   context.fillStyle = colourOf(counter.name);
-  highs.forEach((high, x) => {
-    if (high < lows[x]) return;
-    const [top, bottom] = [yOf(high), yOf(lows[x])];
-    context.globalAlpha = 0.3;
-    context.fillRect(view.left + x, top, 1, zero - top);
-    context.globalAlpha = 1;
-    context.fillRect(view.left + x, top - 0.75, 1, bottom - top + 1.5);
-  });
+  paintColumns(0.3, (x, top) => context.fillRect(x, top, 1, zero - top));
+  paintColumns(1, (x, top, bottom) => context.fillRect(x, top - 0.75, 1, bottom - top + 1.5));
 }
 
 function paintHeading(context, row) {
@@ -163,40 +91,6 @@ function paintBand(context, row) {
   context.fillText(text, view.left - 10 - context.measureText(text).width, row.y + 10);
 }
 
-function outline(context, span, colour) {
-  const row = span < 0 ? undefined : rowOfSpan(span);
-  if (!row || ends[span] < view.from || starts[span] > timeAt(view.width)) return;
-  const { x, y, width, height } = boxOf(span, row);
-  Object.assign(context, { strokeStyle: colour, lineWidth: 2 });
-  context.strokeRect(Math.floor(x), y, Math.max(Math.round(width) - 1, 1), height);
-}
-
-/** A curve from a launch to the GPU work that it began. */
-function paintLink(context, one, other) {
-  const isGpuWork = (span) => ["kernel", "copy"].includes(KINDS[spans.kind[span]]);
-  if (isGpuWork(one) === isGpuWork(other) || !rowOfSpan(one) || !rowOfSpan(other)) return;
-  const [from, to] = (isGpuWork(one) ? [other, one] : [one, other]).map((span) => ({
-    x: Math.min(Math.max(xOf(starts[span]), -view.width), 2 * view.width),
-    y: rowOfSpan(span).y + rowOfSpan(span).height / 2,
-  }));
-  Object.assign(context, { strokeStyle: theme.accent, lineWidth: 1.5 });
-  context.beginPath();
-  context.moveTo(from.x, from.y);
-  context.bezierCurveTo(from.x + 40, from.y, to.x - 40, to.y, to.x, to.y);
-  context.stroke();
-  outline(context, other, theme.accent);
-}
-
-function paintHighlights(context, top, height) {
-  for (const span of view.linked.slice(0, MOST_LINKS)) paintLink(context, view.selected, span);
-  outline(context, view.hovered, theme.faint);
-  outline(context, view.selected, theme.ink);
-  if (!view.marked) return;
-  const [from, to] = view.marked.map((time) => Math.min(Math.max(xOf(time), 0), view.width));
-  fillBox(context, theme.wash, from, top, to - from, height);
-  for (const x of [from, to]) fillBox(context, theme.accent, x, top, 1, height);
-}
-
 export function paintPlot(ticks) {
   const [top, height] = [Math.round(scroller.scrollTop), scroller.clientHeight];
   const context = freshContext(byId("plot"), view.width, height);
@@ -206,22 +100,15 @@ export function paintPlot(ticks) {
   // A track's label stays in sight while any of its rows is.
   const labelled = (row, at) => at === 0 || rows[at - 1].label !== row.label;
   rows.forEach((row, at) => {
-    if (row.isFile && [view.hovered, view.selected].includes(row.first))
-      fillBox(context, theme.wash, 0, row.y, view.width, row.height);
     if (row.endsTrack) fillBox(context, theme.grid, 0, row.y + row.height - 1, view.width, 1);
     if (row.group) paintHeading(context, row);
     else if (labelled(row, at)) paintLabel(context, row);
     else if (row.band) paintBand(context, row);
   });
   context.save();
-  context.beginPath();
-  context.rect(view.left, top, view.width, height);
-  context.clip();
-  for (const row of rows) {
-    if (row.counter) paintCounter(context, row);
-    else if (!row.group) paintSpanRow(context, row);
-  }
-  paintHighlights(context, top, height);
+  clipToTime(context, top, height);
+  for (const row of rows) if (row.counter) paintCounter(context, row);
+  paintSpans(context, rows.filter((row) => row.end > row.first));
   context.restore();
   context.fillStyle = theme.faint;
   if (!view.rows.length) context.fillText("Nothing to show", LABEL_MARGIN, 30);

@@ -3,8 +3,8 @@ import { describeSample, describeSpan, hideTooltip, select, showTooltip } from "
 import { byId } from "./dom.mjs";
 import { ends, starts, wholeRange } from "./model.mjs";
 import {
-  arrangeRows, intervalAt, panBy, repaint, rowIndexAt, scroller, showRange, timeAt, view, zoomBy,
-  zoomToSpan,
+  arrangeRows, intervalAt, panBy, repaint, repaintMarks, rowIndexAt, scroller, showRange, timeAt,
+  view, zoomBy, zoomToSpan,
 } from "./view.mjs";
 
 const DRAG_THRESHOLD = 3;
@@ -27,7 +27,7 @@ function spanUnder(event) {
 export function endHover() {
   hideTooltip();
   view.hovered = -1;
-  repaint();
+  repaintMarks();
 }
 
 function hover(event) {
@@ -42,7 +42,7 @@ function hover(event) {
   pointer.x = isOverTime ? event.clientX : undefined;
   event.target.title = label && !isOverTime && span < 0 ? label.text : "";
   event.target.style.cursor = group || span >= 0 ? "pointer" : "";
-  if (span !== view.hovered) repaint();
+  if (span !== view.hovered) repaintMarks();
   view.hovered = span;
 }
 
@@ -78,7 +78,7 @@ function follow(press, move, finish) {
   listen("pointercancel", () => {
     listening.abort();
     view.marked = null;
-    repaint();
+    repaintMarks();
   });
 }
 
@@ -137,5 +137,8 @@ export function listenToPointer() {
   });
   for (const target of [plot, byId("ruler")])
     target.addEventListener("wheel", turnWheel, { passive: false });
-  scroller.addEventListener("scroll", endHover);
+  scroller.addEventListener("scroll", () => {
+    endHover();
+    repaint();
+  });
 }

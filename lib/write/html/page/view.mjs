@@ -24,14 +24,22 @@ export const view = {
 };
 
 let isPaintPending = false;
+let areRowsStale = false;
 
-export function repaint() {
+/** Redraws only what is picked out, before the next frame. */
+export function repaintMarks() {
   if (isPaintPending) return;
   isPaintPending = true;
   requestAnimationFrame(() => {
-    isPaintPending = false;
-    view.paint();
+    const withRows = areRowsStale;
+    isPaintPending = areRowsStale = false;
+    view.paint(withRows);
   });
+}
+
+export function repaint() {
+  areRowsStale = true;
+  repaintMarks();
 }
 
 export function plotWidth() {
