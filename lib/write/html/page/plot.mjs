@@ -5,7 +5,7 @@ import { byId } from "./dom.mjs";
 import { briefNumber } from "./format.mjs";
 import { bisect, strings } from "./model.mjs";
 import { colourOf, theme } from "./theme.mjs";
-import { rowIndexAt, scroller, view, xOf } from "./view.mjs";
+import { rowIndexAt, scroller, timeAt, view, xOf } from "./view.mjs";
 
 const LABEL_MARGIN = 12;
 const INDENT = 12;
@@ -26,8 +26,9 @@ function counterColumns(counter) {
   const width = view.width - view.left;
   const lows = new Float64Array(width).fill(Infinity);
   const highs = new Float64Array(width).fill(-Infinity);
+  const lastTime = timeAt(view.width);
   let at = bisect(0, counter.starts.length, (index) => counter.ends[index] >= view.from);
-  for (; at < counter.starts.length && counter.starts[at] <= view.to; at++) {
+  for (; at < counter.starts.length && counter.starts[at] <= lastTime; at++) {
     const last = Math.min(xOf(counter.ends[at]) - view.left, width - 1);
     for (let x = Math.max(Math.floor(xOf(counter.starts[at])) - view.left, 0); x <= last; x++) {
       lows[x] = Math.min(lows[x], counter.value[at]);
