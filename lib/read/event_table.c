@@ -109,7 +109,7 @@ bool tra_next_span_row(tra_numbering *numbering, tra_filter *filter, size_t *pos
 typedef struct recent_ids {
     struct {
         uint32_t key, id;
-    } slots[256];
+    } slots[1024];
 } recent_ids;
 
 typedef struct span_filling {
