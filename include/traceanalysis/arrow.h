@@ -3,7 +3,7 @@
  * Integers become int64 and reals float64, both without a copy. Text becomes a dictionary of
  * int32 indexes into large_utf8 values, each used and distinct; invalid UTF-8 turns into U+FFFD.
  * Every column is nullable. What is exported stays valid until its `release` is called, on any
- * thread, whatever was freed meanwhile. After a failure, the outputs' `release` is NULL.
+ * thread, whatever was freed meanwhile. After a failure, the stream's `release` is NULL.
  */
 #ifndef TRACEANALYSIS_ARROW_H
 #define TRACEANALYSIS_ARROW_H
@@ -63,11 +63,6 @@ struct ArrowArrayStream {
 /** Exports a table as a stream of one batch, or of none if it has no rows. */
 TRA_API tra_error *tra_table_export_arrow(const tra_table *table, struct ArrowArrayStream *stream);
 
-/** Exports one column as an array. `schema` may be NULL. */
-TRA_API tra_error *tra_table_export_arrow_column(const tra_table *table, const char *column,
-                                                 struct ArrowSchema *schema,
-                                                 struct ArrowArray *array);
-
 /** Called by a stream's get_next, on the consumer's thread, after each batch is read, and a last
  *  time with `at_end` 1 once the reader has ended or failed. It may list the reader's diagnostics.
  *  Returns non-zero to make the stream fail with ECANCELED. */
@@ -83,6 +78,11 @@ TRA_API tra_error *tra_reader_export_arrow(tra_reader *reader, tra_batch_fn on_b
 /** 1 from the export of a reader that the caller has not freed until its stream is released;
  *  otherwise 0. The stream may be in use on another thread. */
 TRA_API int32_t tra_reader_is_exported(const tra_reader *reader);
+
+/** Waits for the batch being read, if any, and makes the stream fail with ECANCELED instead of
+ *  reading another. `on_batch`, which must not call this, is never called again, and the reader is
+ *  the caller's to use. The stream may be in use on another thread, and still needs releasing. */
+TRA_API void tra_reader_cancel_export(tra_reader *reader);
 
 /** For bindings without compiled code: moves `stream` into a new Python capsule, as
  *  `__arrow_c_stream__` returns it, and gives the caller that `PyObject *` reference. The caller

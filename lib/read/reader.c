@@ -37,6 +37,7 @@ tra_error *tra_reader_open(tra_input *input, const tra_options *options, tra_rea
     if (!self)
         return tra_error_memory();
     atomic_init(&self->references, 1);
+    self->export_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     tra_error *error = tra_job_begin(&self->job, input, options);
     if (!error)
         error = start(self);
@@ -218,5 +219,6 @@ void tra_reader_free(tra_reader *reader)
     tra_pass_end(&reader->pass);
     tra_error_free(tra_job_end(&reader->job, NULL));
     free(reader->numbering.ancestors.items);
+    pthread_mutex_destroy(&reader->export_lock);
     free(reader);
 }

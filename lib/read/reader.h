@@ -7,6 +7,8 @@
 
 #include <traceanalysis/reader.h>
 
+#include <pthread.h>
+
 struct tra_event {
     const tra_trace *trace;
     const tra_sample *sample; /* or NULL for a span */
@@ -26,6 +28,8 @@ struct tra_reader {
     tra_numbering numbering;
     size_t next_span, next_sample, next_metadata; /* in the cursor's trace */
     tra_event event;
+    pthread_mutex_t export_lock; /* held while an Arrow stream reads; guards the next */
+    bool is_export_cancelled;
 };
 
 /* Adds a reference; tra_reader_free() drops one. */

@@ -81,7 +81,7 @@ ArrowArray._fields_ = (
     ("n_buffers", c_int64),
     ("n_children", c_int64),
     ("buffers", POINTER(c_void_p)),
-    ("children", c_void_p),
+    ("children", POINTER(POINTER(ArrowArray))),
     ("dictionary", POINTER(ArrowArray)),
     ("release", CFUNCTYPE(None, POINTER(ArrowArray))),
     ("private_data", c_void_p),
@@ -91,14 +91,14 @@ ArrowArray._fields_ = (
 class ArrowArrayStream(ctypes.Structure):
     """Arrow's C stream."""
 
-    _fields_ = (
-        ("get_schema", c_void_p),
-        ("get_next", c_void_p),
-        ("get_last_error", c_void_p),
-        ("release", c_void_p),
-        ("private_data", c_void_p),
-    )
 
+ArrowArrayStream._fields_ = (
+    ("get_schema", c_void_p),
+    ("get_next", CFUNCTYPE(ctypes.c_int, POINTER(ArrowArrayStream), POINTER(ArrowArray))),
+    ("get_last_error", c_void_p),
+    ("release", CFUNCTYPE(None, POINTER(ArrowArrayStream))),
+    ("private_data", c_void_p),
+)
 
 ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64)
 BatchFunction = CFUNCTYPE(c_int32, py_object, c_int32)
@@ -106,7 +106,7 @@ BatchFunction = CFUNCTYPE(c_int32, py_object, c_int32)
 _Error, _Input, _Options = ErrorHandle, InputHandle, OptionsHandle
 _Reader, _Report, _Sampler = ReaderHandle, ReportHandle, SamplerHandle
 _Table, _Trace = TableHandle, TraceHandle
-_Event = _File = _Schema = c_void_p
+_Event = _File = c_void_p
 _Stream = POINTER(ArrowArrayStream)
 _Text, _Texts = c_char_p, POINTER(c_char_p)
 _MAKES_TABLE = (_Error, _Input, _Options, POINTER(_Table))
@@ -169,6 +169,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_options_set": (_Error, _Options, _Text, _Text),
     "tra_options_set_int": (_Error, _Options, _Text, c_int64),
     "tra_options_set_progress": (_Error, _Options, ProgressFunction, c_void_p),
+    "tra_reader_cancel_export": (None, _Reader),
     "tra_reader_export_arrow": (_Error, _Reader, BatchFunction, py_object, _Stream),
     "tra_reader_free": (None, _Reader),
     "tra_reader_is_exported": (c_int32, _Reader),
@@ -191,7 +192,6 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_table_column_name": (_Text, _Table, c_int32),
     "tra_table_column_type": (c_int32, _Table, c_int32),
     "tra_table_export_arrow": (_Error, _Table, _Stream),
-    "tra_table_export_arrow_column": (_Error, _Table, _Text, _Schema, POINTER(ArrowArray)),
     "tra_table_free": (None, _Table),
     "tra_table_get_int": (_Error, _Table, c_int64, _Text, POINTER(c_int64)),
     "tra_table_get_real": (_Error, _Table, c_int64, _Text, POINTER(c_double)),

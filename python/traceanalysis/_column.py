@@ -1,13 +1,23 @@
-"""One column of a table, taken whole through Arrow's C interface."""
+"""The columns of a table, each taken whole through Arrow's C interface."""
 
 from __future__ import annotations
 
 import ctypes
+import functools
 import itertools
 import math
 from typing import Any
 
-from ._abi import NULL_INT, TYPE_INT, TYPE_REAL, ArrowArray, TableHandle, lib
+from ._abi import (
+    NULL_INT,
+    TYPE_INT,
+    TYPE_REAL,
+    TYPE_TEXT,
+    ArrowArray,
+    ArrowArrayStream,
+    TableHandle,
+    lib,
+)
 from ._errors import check
 
 _VALIDITY, _VALUES, _BYTES = range(3)
@@ -21,6 +31,12 @@ _view_memory = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssi
 class _Array(ArrowArray):
     """An array that is released with the last reference."""
 
+    def take(self, other: ArrowArray) -> None:
+        """In this order, an interruption may leak the array but cannot release it twice."""
+        fields = bytes(other)
+        ctypes.memset(ctypes.byref(other), 0, len(fields))
+        ctypes.memmove(ctypes.byref(self), fields, len(fields))
+
     def __del__(self) -> None:
         if self.release:
             self.release(self)
@@ -29,20 +45,22 @@ class _Array(ArrowArray):
 class Column:
     """A column's cells, which stay valid whatever becomes of the table."""
 
-    def __init__(self, table: TableHandle, index: int) -> None:
-        self._type = lib.tra_table_column_type(table, index)
-        self._array = _Array()
-        name = lib.tra_table_column_name(table, index)
-        check(lib.tra_table_export_arrow_column(table, name, None, self._array))
+    def __init__(self, cell_type: int, array: _Array) -> None:
+        """`array` is zeroed if there are no rows."""
+        self._type, self._array = cell_type, array
         self._rows: int = self._array.length
-        self._texts = self._read_dictionary() if self._array.dictionary else []
 
     def _view(self, array: ArrowArray, buffer: int, size: int) -> memoryview:
         """Valid only while the column lives."""
+        if not size:
+            return memoryview(b"")
         view: memoryview = _view_memory(array.buffers[buffer], size, _READ_ONLY)
         return view
 
-    def _read_dictionary(self) -> list[str]:
+    @functools.cached_property
+    def _texts(self) -> list[str]:
+        if not self._rows:
+            return []
         values = self._array.dictionary.contents
         offsets = self._view(values, _VALUES, 8 * (values.length + 1)).cast("q")
         data = self._view(values, _BYTES, offsets[-1])
@@ -77,7 +95,7 @@ class Column:
         import numpy
         import pandas
 
-        if self._array.dictionary:
+        if self._type == TYPE_TEXT:
             return self._to_categorical()
         if self._type == TYPE_INT and self._array.null_count == self._rows > 0:
             zeros = numpy.zeros(self._rows, numpy.int64)  # takes no memory until it is written
@@ -105,3 +123,22 @@ class Column:
             codes[numpy.unpackbits(bits, count=self._rows, bitorder="little") == 0] = -1
         categories = pandas.Index([self._texts[index] for index in order], dtype=str)
         return pandas.Categorical.from_codes(codes, categories)
+
+
+def export_columns(table: TableHandle) -> dict[str, Column]:
+    stream, batch = ArrowArrayStream(), _Array()
+    check(lib.tra_table_export_arrow(table, stream))
+    try:
+        if stream.get_next(stream, batch):
+            raise MemoryError
+    finally:
+        stream.release(stream)
+    columns = {}
+    for index in range(lib.tra_table_column_count(table)):
+        array = _Array()
+        if batch.release:
+            # Moved out of the batch, so that each column is freed on its own.
+            array.take(batch.children[index].contents)
+        name = lib.tra_table_column_name(table, index).decode()
+        columns[name] = Column(lib.tra_table_column_type(table, index), array)
+    return columns

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import dataclasses
+import importlib
 import json
 from typing import TYPE_CHECKING, Any
 
 from ._analyses import events
-from ._options import ReadOptions, check_options
+from ._column import export_columns
+from ._options import Progress, ReadOptions, check_options
 from ._sources import Sources
 
 if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
 
+_NEEDED = (
+    "arguments",
+    "host",
+    "process",
+    "track",
+    "name",
+    "category",
+    "depth",
+    "start_ns",
+    "end_ns",
+)
 _REGION_KEYS = ("region.role", "region.paradigm", "region.file", "region.line")
 
 
@@ -29,6 +42,17 @@ class Region:
 
     def __str__(self) -> str:
         return self.name or ""
+
+
+def _importing_pandas(progress: Progress | None) -> Progress:
+    """Importing pandas takes as long as reading millions of events, so do both at once."""
+
+    def report(done: int, total: int) -> None:
+        importlib.import_module("pandas")
+        if progress:
+            progress(done, total)
+
+    return report
 
 
 def _objects(items: list[Any]) -> Any:
@@ -65,14 +89,16 @@ def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataF
     (a dict, shared by the rows for which it is equal), depth, name, category, start_ts and
     end_ts (nanoseconds).
     """
+    check_options(options, ReadOptions)
+    settings: dict[str, Any] = dict(options, progress=_importing_pandas(options.get("progress")))
+    with events(sources, **settings) as table:
+        exported = export_columns(table._handle)
     import pandas
 
-    check_options(options, ReadOptions)
-    wanted = ("host", "process", "track", "depth", "name", "category", "start_ns", "end_ns")
-    with events(sources, **options) as table:
-        taken = {name: table._column(name) for name in ("arguments", *wanted)}
-    # Once the table is closed, each column's memory goes as soon as it is converted.
-    columns = {name: taken.pop(name).to_pandas() for name in list(taken)}
+    # With the table closed, a column of text is freed as soon as it is converted.
+    taken = {name: exported[name] for name in _NEEDED}
+    del exported
+    columns = {name: taken.pop(name).to_pandas() for name in _NEEDED}
 
     arguments = columns["arguments"]
     # A null's code, -1, picks the last item.

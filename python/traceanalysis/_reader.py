@@ -54,7 +54,7 @@ class _Export:
                     at_end = yield must_stop
                     self.owes_warnings = True
                     if at_end:
-                        self._warn()
+                        self.warn()
             except GeneratorExit:
                 return
             except Warning as warning:
@@ -64,7 +64,8 @@ class _Export:
             except BaseException:
                 must_stop = 1
 
-    def _warn(self) -> None:
+    def warn(self) -> None:
+        """Issues the warnings once. The stream must not be reading."""
         if self.owes_warnings:
             self.owes_warnings = False
             warn(self.job.diagnostics())
@@ -79,17 +80,24 @@ class _Export:
                 except KeyError:  # another thread came first
                     continue
                 export.watcher.close()
-                export._warn()
+                export.warn()
 
 
 sweep_exports = _Export.sweep
 
 
 @atexit.register
-def _outlive_the_interpreter() -> None:
-    """A consumer may hold a stream until after this module's globals are cleared."""
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object((_Export.live, _resume)))
-    sweep_exports()
+def _cancel_exports() -> None:
+    """A consumer's thread may go on reading ahead while Python shuts down.
+
+    Calling back then would end that thread, and its pool would wait for it for ever.
+    """
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(_Export.live))
+    exports = list(_Export.live)
+    for export in exports:
+        lib.tra_reader_cancel_export(export.job.reader)
+    for export in exports:
+        export.warn()
 
 
 class Reader(Closable[list[Entry]]):

@@ -20,7 +20,7 @@ from ._abi import (
     lib,
 )
 from ._closable import Closable
-from ._column import Column
+from ._column import export_columns
 from ._convert import from_optional_int, to_text
 from ._errors import TraceNote, TraceWarning, check
 from ._options import make_options, spell_options
@@ -94,12 +94,6 @@ class Table(Closable[TableHandle]):
     def __len__(self) -> int:
         return int(lib.tra_table_row_count(self._handle))
 
-    def _column(self, name: str) -> Column:
-        columns = self.columns
-        if name not in columns:
-            raise KeyError(f"there is no column {name!r}; there are {', '.join(columns)}")
-        return Column(self._handle, columns.index(name))
-
     def _bytes(self, row: int, column: str) -> bytes | None:
         """A text cell as the trace has it, valid UTF-8 or not."""
         handle, text, size = self._handle, ctypes.c_void_p(), ctypes.c_size_t()
@@ -128,15 +122,17 @@ class Table(Closable[TableHandle]):
 
     def __getitem__(self, key: str | int) -> list[Any] | dict[str, Any]:
         if isinstance(key, str):
-            return self._column(key).to_list()
+            columns = export_columns(self._handle)
+            if key not in columns:
+                raise KeyError(f"there is no column {key!r}; there are {', '.join(columns)}")
+            return columns[key].to_list()
         row, count = operator.index(key), len(self)
         if not -count <= row < count:
             raise IndexError(f"there is no row {row} in a table of {count}")
         return {name: self._cell(row % count, at, name) for at, name in enumerate(self.columns)}
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        names = self.columns
-        columns = [self._column(name) for name in names]
+        names, columns = self.columns, export_columns(self._handle).values()
         return (
             dict(zip(names, row, strict=True))
             for start in range(0, len(self), _ROWS_AT_ONCE)
@@ -152,7 +148,8 @@ class Table(Closable[TableHandle]):
         """
         import pandas
 
-        arrays = {name: self._column(name).to_pandas() for name in self.columns}
+        columns = export_columns(self._handle)
+        arrays = {name: columns.pop(name).to_pandas() for name in list(columns)}
         return pandas.DataFrame(arrays, copy=False)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

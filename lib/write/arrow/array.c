@@ -159,12 +159,11 @@ static bool export_text(const tra_column *column, struct ArrowArray *array)
 static bool export_column(const tra_table *table, const tra_column *column,
                           struct ArrowArray *array)
 {
-    static const int64_t no_cells[1];
     bool is_text = tra_column_type(column) == TRA_TYPE_TEXT;
     holding *held = begin_array(array, table->row_count, 2, is_text);
     if (held && !is_text) {
         held->table = tra_table_share(table);
-        held->buffers[VALUES] = column->cells ? column->cells : no_cells;
+        held->buffers[VALUES] = column->cells;
     }
     return end_array(array,
                      held && mark_nulls(column, array) && (!is_text || export_text(column, array)));
@@ -181,20 +180,4 @@ bool tra_arrow_export_table(const tra_table *table, struct ArrowArray *array)
         ok = export_column(table, &table->columns[i], &held->inner[i]);
     }
     return end_array(array, ok);
-}
-
-tra_error *tra_table_export_arrow_column(const tra_table *table, const char *column,
-                                         struct ArrowSchema *schema, struct ArrowArray *array)
-{
-    if (schema)
-        *schema = (struct ArrowSchema){0};
-    TRA_REQUIRE(array);
-    *array = (struct ArrowArray){0};
-    TRA_REQUIRE(table);
-    TRA_REQUIRE(column);
-    TRA_TRY(tra_table_check_column(table, column));
-    const tra_column *found = &table->columns[tra_table_find_column(table, column)];
-    bool ok =
-        export_column(table, found, array) && (!schema || tra_arrow_describe_column(found, schema));
-    return end_array(array, ok) ? NULL : tra_error_memory();
 }

@@ -7,11 +7,10 @@
 
 #include <traceanalysis/arrow.h>
 
-TRA_CHECKED bool tra_arrow_describe_column(const tra_column *column, struct ArrowSchema *schema);
-
 /* A struct with a field for each column. */
 TRA_CHECKED bool tra_arrow_describe_table(const tra_table *table, struct ArrowSchema *schema);
 
+/* The table must have rows. */
 TRA_CHECKED bool tra_arrow_export_table(const tra_table *table, struct ArrowArray *array);
 
 #endif

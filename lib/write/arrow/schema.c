@@ -18,7 +18,7 @@ static struct ArrowSchema field(const char *format, const char *name, int64_t fl
         .format = format, .name = name, .flags = flags, .release = release_schema};
 }
 
-bool tra_arrow_describe_column(const tra_column *column, struct ArrowSchema *schema)
+static bool describe_column(const tra_column *column, struct ArrowSchema *schema)
 {
     static const char *const formats[] = {
         [TRA_TYPE_INT] = "l", [TRA_TYPE_REAL] = "g", [TRA_TYPE_TEXT] = "i"};
@@ -46,7 +46,7 @@ bool tra_arrow_describe_table(const tra_table *table, struct ArrowSchema *schema
         schema->children = (struct ArrowSchema **)(children + count);
     for (size_t i = 0; ok && i < count; i++) {
         schema->children[schema->n_children++] = &children[i];
-        ok = tra_arrow_describe_column(&table->columns[i], &children[i]);
+        ok = describe_column(&table->columns[i], &children[i]);
     }
     if (!ok)
         release_schema(schema);

@@ -40,6 +40,21 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schem
     return ENOMEM;
 }
 
+static tra_error *cancelled(void)
+{
+    return tra_error_new(TRA_ERROR_CANCELLED, TRA_NOWHERE, "cancelled");
+}
+
+static tra_error *read_and_tell(batches *self, tra_table **batch)
+{
+    if (self->reader->is_export_cancelled)
+        return cancelled();
+    tra_error *error = tra_reader_next_table(self->reader, batch);
+    self->has_ended = *batch == NULL;
+    bool must_stop = self->on_batch && self->on_batch(self->context, self->has_ended);
+    return must_stop && !error ? cancelled() : error;
+}
+
 static tra_error *read_batch(batches *self, tra_table **batch)
 {
     if (!self->reader) {
@@ -47,10 +62,9 @@ static tra_error *read_batch(batches *self, tra_table **batch)
         self->has_ended = true;
         return NULL;
     }
-    tra_error *error = tra_reader_next_table(self->reader, batch);
-    self->has_ended = *batch == NULL;
-    if (self->on_batch && self->on_batch(self->context, self->has_ended) && !error)
-        error = tra_error_new(TRA_ERROR_CANCELLED, TRA_NOWHERE, "cancelled");
+    pthread_mutex_lock(&self->reader->export_lock);
+    tra_error *error = read_and_tell(self, batch);
+    pthread_mutex_unlock(&self->reader->export_lock);
     return error;
 }
 
@@ -116,9 +130,19 @@ tra_error *tra_reader_export_arrow(tra_reader *reader, tra_batch_fn on_batch, vo
     if (!self)
         return tra_error_memory();
     self->reader = tra_reader_share(reader);
+    self->reader->is_export_cancelled = false;
     self->on_batch = on_batch;
     self->context = context;
     return NULL;
+}
+
+void tra_reader_cancel_export(tra_reader *reader)
+{
+    if (!reader)
+        return;
+    pthread_mutex_lock(&reader->export_lock);
+    reader->is_export_cancelled = true;
+    pthread_mutex_unlock(&reader->export_lock);
 }
 
 int32_t tra_reader_is_exported(const tra_reader *reader)

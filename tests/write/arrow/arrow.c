@@ -137,19 +137,13 @@ START_TEST(numbers_are_shared_and_outlive_everything)
 }
 END_TEST
 
-START_TEST(an_empty_table_has_no_batch_but_real_buffers)
+START_TEST(an_empty_table_has_no_batch)
 {
     tra_table *table = keep_table(TRA_TABLE_OF(columns));
     struct ArrowArrayStream stream;
     ASSERT_OK(tra_table_export_arrow(table, &stream));
     ck_assert(!next_batch(&stream).release);
     stream.release(&stream);
-    for (int i = 0; i < 3; i++) {
-        struct ArrowArray array;
-        ASSERT_OK(tra_table_export_arrow_column(table, columns[i].name, NULL, &array));
-        ck_assert(array.length == 0 && array.buffers[1]);
-        array.release(&array);
-    }
 }
 END_TEST
 
@@ -192,10 +186,13 @@ START_TEST(random_text_comes_out_repaired_and_distinct)
             tra_table_put_text(table, use == 1 ? TRA_NO_TEXT : tra_buffer_text(&text));
     }
     tra_buffer_free(&text);
-    struct ArrowArray array;
-    ASSERT_OK(tra_table_export_arrow_column(table, "text", NULL, &array));
-    ck_assert_uint_eq(count_wrong_texts(&table->columns[0], &array), 0);
-    array.release(&array);
+    tra_table_put_text(table, TRA_NO_TEXT);
+    struct ArrowArrayStream stream;
+    ASSERT_OK(tra_table_export_arrow(table, &stream));
+    struct ArrowArray batch = next_batch(&stream);
+    ck_assert_uint_eq(count_wrong_texts(&table->columns[0], batch.children[0]), 0);
+    batch.release(&batch);
+    stream.release(&stream);
 }
 END_TEST
 
@@ -283,6 +280,24 @@ START_TEST(a_reader_has_one_stream_at_a_time)
 }
 END_TEST
 
+START_TEST(a_cancelled_stream_leaves_the_reader_alone)
+{
+    tra_reader *reader = open_reader(input_of_spans(3), NULL);
+    struct ArrowArrayStream stream;
+    struct ArrowArray batch;
+    tra_table *rest;
+    calls seen = {0};
+    ASSERT_OK(tra_reader_export_arrow(reader, count_call, &seen, &stream));
+    tra_reader_cancel_export(reader);
+    ck_assert_int_eq(stream.get_next(&stream, &batch), ECANCELED);
+    ck_assert_int_eq(seen.batches + seen.ends, 0);
+    ASSERT_OK(tra_reader_next_table(reader, &rest));
+    ck_assert_int_eq(tra_table_row_count(keep_table(rest)), 3);
+    tra_reader_free(reader);
+    stream.release(&stream);
+}
+END_TEST
+
 static void check_failure(tra_reader *reader, calls *seen, int number, const char *fragment)
 {
     struct ArrowArrayStream stream;
@@ -315,17 +330,12 @@ START_TEST(bad_arguments_are_refused)
 {
     tra_table *table = keep_table(small_table());
     struct ArrowArrayStream stream;
-    struct ArrowSchema schema;
-    struct ArrowArray array;
     void *capsule;
     ASSERT_FAILS(tra_table_export_arrow(NULL, &stream), TRA_ERROR_ARGUMENT, "table");
     ASSERT_FAILS(tra_table_export_arrow(table, NULL), TRA_ERROR_ARGUMENT, "stream");
     ASSERT_FAILS(tra_reader_export_arrow(NULL, NULL, NULL, &stream), TRA_ERROR_ARGUMENT, "reader");
-    ASSERT_FAILS(tra_table_export_arrow_column(table, "text", NULL, NULL), TRA_ERROR_ARGUMENT,
-                 "array");
-    ASSERT_FAILS(tra_table_export_arrow_column(table, "none", &schema, &array), TRA_ERROR_ARGUMENT,
-                 "there are number, real, text");
-    ck_assert(!stream.release && !schema.release && !array.release);
+    ck_assert(!stream.release);
+    tra_reader_cancel_export(NULL);
     ck_assert_int_eq(tra_reader_is_exported(NULL), 0);
 
     ASSERT_FAILS(tra_arrow_make_capsule(NULL, &capsule), TRA_ERROR_ARGUMENT, "stream");
@@ -336,21 +346,6 @@ START_TEST(bad_arguments_are_refused)
 }
 END_TEST
 
-static tra_error *export_a_column(void *table)
-{
-    struct ArrowSchema schema;
-    struct ArrowArray array;
-    tra_error *error = tra_table_export_arrow_column(table, "text", &schema, &array);
-    allow_allocations();
-    ck_assert(!schema.release == !!error && !array.release == !!error);
-    if (error)
-        return error;
-    check_small_texts(&array);
-    schema.release(&schema);
-    array.release(&array);
-    return NULL;
-}
-
 static tra_error *drain(struct ArrowArrayStream *stream, int64_t rows)
 {
     struct ArrowSchema schema;
@@ -360,6 +355,8 @@ static tra_error *drain(struct ArrowArrayStream *stream, int64_t rows)
         schema.release(&schema);
     while (status == 0 && (status = stream->get_next(stream, &batch)) == 0 && batch.release) {
         rows -= batch.length;
+        if (batch.n_children == COUNT_OF(columns))
+            rows += batch.children[TEXT]->dictionary->length != 3;
         batch.release(&batch);
     }
     allow_allocations();
@@ -388,7 +385,6 @@ static tra_error *export_a_reader(void *input)
 START_TEST(any_allocation_may_fail)
 {
     tra_table *table = keep_table(small_table());
-    fail_each_allocation(export_a_column, table);
     fail_each_allocation(export_a_table, table);
     fail_each_allocation(export_a_reader, input_of_spans(3));
     ck_assert_uint_eq(table->references, 1);
@@ -399,10 +395,11 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_schema_names_and_types_each_column);
     tcase_add_test(tests, numbers_are_shared_and_outlive_everything);
-    tcase_add_test(tests, an_empty_table_has_no_batch_but_real_buffers);
+    tcase_add_test(tests, an_empty_table_has_no_batch);
     tcase_add_loop_test(tests, random_text_comes_out_repaired_and_distinct, 0, 40);
     tcase_add_test(tests, a_stream_gives_every_row_of_a_freed_reader);
     tcase_add_test(tests, a_reader_has_one_stream_at_a_time);
+    tcase_add_test(tests, a_cancelled_stream_leaves_the_reader_alone);
     tcase_add_test(tests, failures_reach_the_consumer_and_last);
     tcase_add_test(tests, bad_arguments_are_refused);
     tcase_add_test(tests, any_allocation_may_fail);
