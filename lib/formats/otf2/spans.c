@@ -6,13 +6,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum {
+    LOW_IDS = 1 << 14
+};
+
 typedef struct tra_otf2_used_region {
     const tra_otf2_region *definition;
     uint32_t name, paradigm; /* in the trace's names */
     /* What follows from the category that its latest span had, which the next most likely has. */
     uint32_t category;
     enum tra_kind kind;
-    uint32_t arguments; /* of a span with no other attributes */
+    uint32_t packed;    /* the arguments of a span with no other attributes, in `packed` */
+    uint32_t arguments; /* the same in the trace's texts */
     uint64_t batch;     /* in which `arguments` was stored; texts may be cleared after each */
 } used_region;
 
@@ -54,63 +59,85 @@ static uint32_t name_region(tra_otf2_spans *self, OTF2_RegionRef id, const tra_o
     return tra_trace_intern(self->decoding->trace, name);
 }
 
-uint32_t tra_otf2_spans_add_region(tra_otf2_spans *self, OTF2_RegionRef id)
+static void set_category(tra_otf2_spans *self, used_region *region, uint32_t category)
 {
     tra_trace *trace = self->decoding->trace;
+    tra_text text = tra_trace_name(trace, category);
+    region->category = category;
+    region->kind = tra_otf2_kind(region->definition, self->is_on_accelerator, text);
+    region->batch = 0;
+    if (!self->attributes.wants_arguments)
+        return;
+    tra_arguments_add_text(&self->arguments, "category", text);
+    tra_otf2_add_region_arguments(&self->arguments, self->archive, region->definition);
+    region->packed =
+        self->arguments.size ? tra_pool_add(&self->packed, tra_buffer_text(&self->arguments)) : 0;
+    self->arguments.size = 0;
+    trace->failed |= self->arguments.failed || self->packed.failed;
+}
+
+static bool add_region(tra_otf2_spans *self, OTF2_RegionRef id)
+{
     const tra_otf2_region *definition = TRA_OTF2_FIND(self->archive->regions, id);
     if (!definition)
         definition = &undefined_region;
-    used_region region = {.definition = definition,
-                          .name = name_region(self, id, definition),
-                          .kind = tra_otf2_kind(definition, self->is_on_accelerator, TRA_NO_TEXT)};
-    region.paradigm = tra_trace_intern(trace, tra_otf2_paradigm_name(definition->paradigm));
+    used_region region = {.definition = definition, .name = name_region(self, id, definition)};
+    region.paradigm =
+        tra_trace_intern(self->decoding->trace, tra_otf2_paradigm_name(definition->paradigm));
+    set_category(self, &region, 0);
     uint32_t number = (uint32_t)self->regions.count;
-    if (region.name && TRA_PUSH(&self->regions, region) &&
-        tra_map_put(&self->region_numbers, id, number))
+    if (!region.name || !TRA_PUSH(&self->regions, region))
+        return false;
+    if (id >= LOW_IDS)
+        return tra_map_put(&self->region_numbers, id, number);
+    if (!TRA_EXTEND(&self->low_numbers, (size_t)id + 1))
+        return false;
+    self->low_numbers.items[id] = number + 1;
+    return true;
+}
+
+uint32_t tra_otf2_spans_number_region(tra_otf2_spans *self, OTF2_RegionRef id)
+{
+    uint32_t number = tra_map_get(&self->region_numbers, id);
+    if (number != TRA_NONE)
         return number;
-    trace->failed = true;
+    if (add_region(self, id))
+        return (uint32_t)self->regions.count - 1;
+    self->decoding->trace->failed = true;
     return TRA_NONE;
 }
 
-static void set_category(tra_otf2_spans *self, used_region *region, uint32_t category)
+static uint32_t merge_arguments(tra_otf2_spans *self, const used_region *region,
+                                const tra_pairing_interval *interval)
 {
-    region->category = category;
-    region->kind = tra_otf2_kind(region->definition, self->is_on_accelerator,
-                                 tra_trace_name(self->decoding->trace, category));
-    region->batch = 0;
-}
-
-static uint32_t store_arguments(tra_otf2_spans *self, const used_region *region, uint64_t enter_tag,
-                                uint64_t leave_tag)
-{
-    tra_trace *trace = self->decoding->trace;
-    self->both_ends.size = self->own.size = 0;
-    tra_arguments_merge(&self->both_ends, tra_otf2_attributes_list(&self->attributes, enter_tag),
-                        tra_otf2_attributes_list(&self->attributes, leave_tag), false);
-    tra_otf2_attributes_drop(&self->attributes, enter_tag);
-    tra_otf2_attributes_drop(&self->attributes, leave_tag);
-    tra_arguments_add_text(&self->own, "category", tra_trace_name(trace, region->category));
-    tra_otf2_add_region_arguments(&self->own, self->archive, region->definition);
+    tra_otf2_attributes *attributes = &self->attributes;
+    self->both_ends.size = 0;
+    tra_arguments_merge(&self->both_ends, tra_otf2_attributes_list(attributes, interval->enter_tag),
+                        tra_otf2_attributes_list(attributes, interval->leave_tag), false);
+    tra_otf2_attributes_drop(attributes, interval->enter_tag);
+    tra_otf2_attributes_drop(attributes, interval->leave_tag);
     tra_arguments_merge(&self->arguments, tra_buffer_text(&self->both_ends),
-                        tra_buffer_text(&self->own), false);
-    trace->failed |= self->both_ends.failed || self->own.failed;
-    return tra_arguments_store(trace, &self->arguments);
+                        tra_pool_text(&self->packed, region->packed), false);
+    self->decoding->trace->failed |= self->both_ends.failed;
+    return tra_arguments_store(self->decoding->trace, &self->arguments);
 }
 
 static inline uint32_t arguments_of(tra_otf2_spans *self, used_region *region,
                                     const tra_pairing_interval *interval)
 {
     if (tra_otf2_tag_has_list(interval->enter_tag | interval->leave_tag))
-        return store_arguments(self, region, interval->enter_tag, interval->leave_tag);
+        return merge_arguments(self, region, interval);
     if (region->batch != self->batch) {
-        region->arguments = store_arguments(self, region, 0, 0);
+        region->arguments =
+            tra_pool_import(&self->decoding->trace->texts, &self->packed, region->packed);
         region->batch = self->batch;
     }
     return region->arguments;
 }
 
 /* False if its times cannot be held. */
-static inline bool store_span(tra_otf2_spans *self, const tra_pairing_interval *interval)
+static inline bool fill_span(tra_otf2_spans *self, const tra_pairing_interval *interval,
+                             tra_span *span)
 {
     used_region *region = &self->regions.items[interval->region];
     uint32_t category = tra_otf2_tag_category(interval->enter_tag);
@@ -118,25 +145,47 @@ static inline bool store_span(tra_otf2_spans *self, const tra_pairing_interval *
         category = tra_otf2_tag_category(interval->leave_tag);
     if (TRA_UNLIKELY(category != region->category))
         set_category(self, region, category);
-    uint32_t arguments =
-        self->attributes.wants_arguments ? arguments_of(self, region, interval) : 0;
-    tra_uint128 end = tra_otf2_nanoseconds(&self->archive->clock, interval->end);
-    if (TRA_UNLIKELY(end > INT64_MAX))
-        return false;
     /* Nesting by time then reports the limit. */
     if (TRA_UNLIKELY(interval->depth > TRA_DEEPEST))
         self->pairing.is_irregular = true;
-    tra_span span = {.start = (int64_t)tra_otf2_nanoseconds(&self->archive->clock, interval->start),
-                     .end = (int64_t)end,
-                     .name = region->name,
-                     .category = category ? category : region->paradigm,
-                     .arguments = arguments,
-                     .track = self->track,
-                     .depth = (uint32_t)tra_min(interval->depth, TRA_DEEPEST),
-                     .kind = region->kind,
-                     .flags = interval->flags};
-    tra_trace_push_span(self->decoding->trace, span, 0);
-    return true;
+    uint32_t arguments =
+        self->attributes.wants_arguments ? arguments_of(self, region, interval) : 0;
+    tra_uint128 end = tra_otf2_nanoseconds(&self->archive->clock, interval->end);
+    *span =
+        (tra_span){.start = (int64_t)tra_otf2_nanoseconds(&self->archive->clock, interval->start),
+                   .end = (int64_t)end,
+                   .name = region->name,
+                   .category = category ? category : region->paradigm,
+                   .arguments = arguments,
+                   .track = self->track,
+                   .depth = (uint32_t)tra_min(interval->depth, TRA_DEEPEST),
+                   .kind = region->kind,
+                   .flags = interval->flags};
+    return end <= INT64_MAX;
+}
+
+/* Returns all their flags. The spans are made in place, which is much faster than pushing each. */
+static uint32_t store_intervals(tra_otf2_spans *self)
+{
+    tra_trace *trace = self->decoding->trace;
+    const tra_pairing_interval *intervals = self->pairing.intervals.items;
+    size_t count = self->pairing.intervals.count, stored = trace->spans.count,
+           most = stored + count;
+    if (most >= TRA_NONE || !TRA_RESERVE(&trace->spans, most)) {
+        trace->failed = true;
+        return 0;
+    }
+    uint32_t flags = 0;
+    for (size_t i = 0; i < count; i++) {
+        flags |= intervals[i].flags;
+        if (TRA_LIKELY(fill_span(self, &intervals[i], &trace->spans.items[stored])))
+            stored++;
+    }
+    trace->spans.count = stored;
+    tra_warn_times(self->decoding->diagnostics, (int64_t)(most - stored), TRA_DIAGNOSTIC_BAD_EVENT,
+                   tra_in_file(self->archive->name),
+                   "a span is left out: its time does not fit in 64 bits of nanoseconds");
+    return flags;
 }
 
 /* Adds "'name' on 'track' of 'process' at T ns", for a warning. */
@@ -208,16 +257,8 @@ static void report_orphans(tra_otf2_spans *self, tra_buffer *text)
 void tra_otf2_spans_store(tra_otf2_spans *self)
 {
     tra_pairing *pairing = &self->pairing;
-    uint32_t flags = 0;
-    int64_t too_late = 0;
     self->batch++;
-    for (size_t i = 0; i < pairing->intervals.count; i++) {
-        flags |= pairing->intervals.items[i].flags;
-        too_late += !store_span(self, &pairing->intervals.items[i]);
-    }
-    tra_warn_times(self->decoding->diagnostics, too_late, TRA_DIAGNOSTIC_BAD_EVENT,
-                   tra_in_file(self->archive->name),
-                   "a span is left out: its time does not fit in 64 bits of nanoseconds");
+    uint32_t flags = store_intervals(self);
     tra_buffer text = {0};
     if (flags)
         report_flagged(self, &text);
@@ -241,8 +282,9 @@ void tra_otf2_spans_release(tra_otf2_spans *self)
     tra_pairing_release(&self->pairing);
     tra_otf2_attributes_release(&self->attributes);
     tra_map_free(&self->region_numbers);
+    free(self->low_numbers.items);
     free(self->regions.items);
+    tra_pool_free(&self->packed);
     tra_buffer_free(&self->arguments);
     tra_buffer_free(&self->both_ends);
-    tra_buffer_free(&self->own);
 }

@@ -16,10 +16,12 @@ typedef struct tra_otf2_spans {
     tra_otf2_attributes attributes;
 
     /* Only the regions that this location uses, so that its cost does not grow with the rest. */
-    tra_map region_numbers;
     TRA_VECTOR(struct tra_otf2_used_region) regions;
+    tra_indexes low_numbers; /* in `regions`, plus 1, for the low ids that most writers use */
+    tra_map region_numbers;  /* in `regions`, for other ids */
+    tra_pool packed;         /* the regions' own arguments */
     uint64_t batch;
-    tra_buffer arguments, both_ends, own;
+    tra_buffer arguments, both_ends;
 } tra_otf2_spans;
 
 /* `track` is in the decoding's trace. */
@@ -27,15 +29,15 @@ void tra_otf2_spans_begin(tra_otf2_spans *self, const tra_otf2_archive *archive,
                           const tra_otf2_location *location, tra_decoding *decoding,
                           uint32_t track);
 
-/* Numbers a region on its first use; TRA_NONE when out of memory. */
-uint32_t tra_otf2_spans_add_region(tra_otf2_spans *self, OTF2_RegionRef id);
+/* The number of a region that `low_numbers` lacks; TRA_NONE when out of memory. */
+uint32_t tra_otf2_spans_number_region(tra_otf2_spans *self, OTF2_RegionRef id);
 
 static inline void tra_otf2_spans_add(tra_otf2_spans *self, bool is_enter, uint64_t time,
                                       OTF2_RegionRef region, OTF2_AttributeList *attributes)
 {
-    tra_pairing_event event = {.time = time, .region = tra_map_get(&self->region_numbers, region)};
-    if (TRA_UNLIKELY(event.region == TRA_NONE))
-        event.region = tra_otf2_spans_add_region(self, region);
+    uint32_t low = region < self->low_numbers.count ? self->low_numbers.items[region] : 0;
+    tra_pairing_event event = {
+        .time = time, .region = low ? low - 1 : tra_otf2_spans_number_region(self, region)};
     if (TRA_UNLIKELY(event.region == TRA_NONE))
         return;
     if (self->reads_attributes && OTF2_AttributeList_GetNumberOfElements(attributes))
