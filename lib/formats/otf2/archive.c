@@ -63,11 +63,11 @@ static tra_error *locate(tra_otf2_archive *self, tra_buffer *definitions)
         return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(self->name),
                              "this OTF2 anchor has been renamed: it must be called NAME.otf2, and "
                              "stand beside its NAME.def and NAME/");
-    const char *slash = strrchr(definitions->data, '/');
+    const char *path = tra_buffer_string(definitions), *slash = strrchr(path, '/');
     return tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(self->name),
                          "this OTF2 anchor has no %s beside it; an archive's NAME.otf2, NAME.def "
                          "and NAME/ must be moved and renamed together",
-                         slash ? slash + 1 : definitions->data);
+                         slash ? slash + 1 : path);
 }
 
 static tra_error *read_anchor(tra_otf2_archive *self, const tra_file *file)

@@ -10,8 +10,8 @@
 enum {
     CHUNK = OTF2_CHUNK_SIZE_MIN,
     /* In the large archive, call i lasts from 10 i to 10 i + 5 and takes this many bytes. */
-    CALLS = 24000,
-    CALL_BYTES = 24,
+    CALLS = 11000,
+    CALL_BYTES = 50,
     CHUNK_OVERHEAD = 18 + 2 * CALL_BYTES,
     SEEDED_PLACES = 40,
 };
@@ -87,6 +87,8 @@ static const char *large_archive(void)
     define_region(out, 'B', "B", OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_COMPILER);
     for (uint64_t i = 0; i < CALLS; i++) {
         OTF2_OK(OTF2_EvtWriter_Enter(events, NULL, 10 * i, 1));
+        OTF2_OK(OTF2_EvtWriter_MpiSend(events, NULL, 10 * i, INT32_MAX, INT32_MAX, INT32_MAX,
+                                       INT64_MAX));
         OTF2_OK(OTF2_EvtWriter_Leave(events, NULL, 10 * i + 5, 1));
     }
     OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(out->archive, 0);
