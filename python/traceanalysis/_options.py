@@ -91,6 +91,7 @@ class DiffOptions(TableOptions, total=False):
     """The options of `diff`."""
 
     by: Names | None
+    measure: Literal["total", "self", "outer"] | None
     fail_above: float | str | None
 
 

@@ -8,18 +8,18 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, Union
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Union
 
 import dask
 
 from . import _analyses
 from ._abi import TableHandle, lib
 from ._convert import StrPath
-from ._errors import Error, ErrorCode, TraceNote, TraceWarning, check, warn
+from ._errors import TraceWarning, check, warn
 from ._job import Job
 from ._options import MergeOptions, ReadOptions, Settings, check_options, spell_options
-from ._sources import Part, Sources, list_entries
+from ._sources import Part, Source, Sources, list_entries
 from ._table import Table
 from ._trace import Trace
 
@@ -37,7 +37,6 @@ _MERGED_AT_ONCE = 16
 _ID_COLUMNS = ("id", "parent_id", "track_id")
 _ID_BITS = 40  # a table has under 2**32 rows, and ids also count the spans filtered out
 _NEVER_NULL = ("start_ns", "end_ns", "duration_ns", "id", "track_id")
-_SKIPPED_FILE, _UNREADABLE_FILE = 5, 4
 
 
 class _EventOptions(ReadOptions, total=False):
@@ -48,19 +47,18 @@ class _SummaryOptions(ReadOptions, MergeOptions, total=False):
     pass
 
 
-class _Piece(NamedTuple):
-    """Some parts of one file."""
-
-    file: str
-    parts: list[int]
-    is_optional: bool  # found in a folder, so that being unusable is no error
-
-
 class _Task:
     """What a worker reads, and how. Not a tuple or a dataclass, which Dask would take apart."""
 
-    def __init__(self, pieces: list[_Piece], settings: Settings) -> None:
-        self.pieces, self.settings = pieces, settings
+    def __init__(self, sources: Sources, settings: Settings) -> None:
+        self.sources, self.settings = sources, settings
+
+    def run(self, function: Any) -> tuple[Table, list[TraceWarning]]:
+        table = TableHandle()
+        with Job([list_entries(self.sources)], self.settings) as job:
+            job.watch(None)
+            check(job.run(function, job.inputs[0], job.options, table))
+        return Table._of(table), job.diagnostics()
 
 
 def _plan(paths: Paths, partition_bytes: int, options: Mapping[str, Any]) -> list[_Task]:
@@ -74,89 +72,24 @@ def _plan(paths: Paths, partition_bytes: int, options: Mapping[str, Any]) -> lis
         raise TypeError("workers can read only paths")
     absolute = [os.path.join(os.getcwd(), path) for path in listed]
     settings = {"threads": [b"1"], **spell_options(options)}
-    table = _call(lib.tra_input_list_parts, absolute, settings, warn)
+    table, diagnostics = _Task(absolute, settings).run(lib.tra_input_list_parts)
+    warn(diagnostics)
 
-    named = {path for path in absolute if not os.path.isdir(path)}
-    groups: list[list[_Piece]] = [[]]
+    named, parts = set(absolute), table["part"]
+    groups: list[list[Source]] = [[]]
     size = 0
-    for row, (part, part_size) in enumerate(zip(table["part"], table["bytes"], strict=True)):
+    for row, (part, part_size) in enumerate(zip(parts, table["bytes"], strict=True)):
         # The window of "within" comes from all the parts of a file, so they must stay together.
         may_split = part == 0 or "within" not in settings
         if may_split and size and size + part_size > partition_bytes:
             groups.append([])
             size = 0
-        if part == 0 or not groups[-1]:
-            file = os.fsdecode(table._bytes(row, "file") or b"")
-            groups[-1].append(_Piece(file, [], file not in named))
-        groups[-1][-1].parts.append(part)
         size += max(part_size, 1)
-    return [_Task(pieces, settings) for pieces in groups]
-
-
-def _call(
-    function: Any,
-    sources: Sources,
-    settings: Settings,
-    on_diagnostics: Callable[[list[TraceWarning]], None],
-) -> Table:
-    table = TableHandle()
-    with Job([list_entries(sources)], settings) as job:
-        job.watch(None)
-        check(job.run(function, job.inputs[0], job.options, table))
-    on_diagnostics(job.diagnostics())
-    return Table._of(table)
-
-
-def _call_on_nothing(function: Any, settings: Settings) -> Table:
-    """Gives the columns without rows."""
-    return _call(function, Trace(), settings, _ignore)
-
-
-def _excuse(error: Error, piece: _Piece, settings: Settings) -> TraceWarning:
-    """Treats an unusable file as the library does when it walks the folder itself."""
-    is_other_format = error.code == ErrorCode.FORMAT
-    is_fatal = error.code in (ErrorCode.MEMORY, ErrorCode.ARGUMENT, ErrorCode.NOT_FOUND)
-    is_strict = settings.get("strict") in ([b"true"], [b"1"])
-    if not piece.is_optional or is_fatal or (is_strict and not is_other_format):
-        raise error
-    warning = (
-        TraceNote(f"skipped {error}") if is_other_format else TraceWarning(f"left out {error}")
-    )
-    warning.code = _SKIPPED_FILE if is_other_format else _UNREADABLE_FILE
-    warning.name = "skipped_file" if is_other_format else "unreadable_file"
-    warning.path, warning.offset, warning.line = error.path, error.offset, error.line
-    return warning
-
-
-def _run(function: Any, task: _Task) -> tuple[Table, list[TraceWarning]]:
-    """Reads a task's parts, less those of optional files that prove unusable."""
-    usable: list[_Piece] = []
-    untried = task.pieces
-    diagnostics: list[TraceWarning] = []
-
-    def read(pieces: list[_Piece], is_final: bool) -> Table:
-        if not pieces:
-            return _call_on_nothing(function, task.settings)
-        parts = [Part(piece.file, part) for piece in pieces for part in piece.parts]
-        return _call(function, parts, task.settings, diagnostics.extend if is_final else _ignore)
-
-    # The library reports the first file that fails, so no file is read more than twice.
-    while True:
-        try:
-            table = read(untried, is_final=not usable)
-            break
-        except Error as error:
-            files = [piece.file for piece in untried]
-            if error.path not in files:
-                raise
-            at = files.index(error.path)
-            diagnostics.append(_excuse(error, untried[at], task.settings))
-            usable, untried = usable + untried[:at], untried[at + 1 :]
-    return read(usable + untried, is_final=True) if usable else table, diagnostics
-
-
-def _ignore(_diagnostics: list[TraceWarning]) -> None:
-    pass
+        file = os.fsdecode(table._bytes(row, "file") or b"")
+        is_whole = part == 0 and parts[row + 1 : row + 2] != [1]
+        # A part that proves to be no trace is skipped, but a file that was named must fail.
+        groups[-1].append(file if is_whole and file in named else Part(file, part))
+    return [_Task(group or absolute, settings) for group in groups]
 
 
 def _to_frame(table: Table, partition: int) -> pandas.DataFrame:
@@ -171,7 +104,7 @@ def _to_frame(table: Table, partition: int) -> pandas.DataFrame:
 
 
 def _read_frame(task: _Task, partition: int) -> pandas.DataFrame:
-    table, diagnostics = _run(lib.tra_input_list_events, task)
+    table, diagnostics = task.run(lib.tra_input_list_events)
     if distributed := sys.modules.get("distributed"):
         for diagnostic in diagnostics:
             distributed.warn(diagnostic)  # on a worker, passes it on to the clients
@@ -188,7 +121,7 @@ class _Partial:
 
 
 def _summarize(task: _Task) -> _Partial:
-    return _Partial(*_run(lib.tra_input_summarize, task))
+    return _Partial(*task.run(lib.tra_input_summarize))
 
 
 def _merge(by: str | None, *partials: _Partial) -> _Partial:
@@ -209,9 +142,9 @@ def events(
 
     check_options(options, _EventOptions)
     tasks = _plan(paths, partition_bytes, options)
-    empty = _to_frame(_call_on_nothing(lib.tra_input_list_events, tasks[0].settings), 0)
+    empty, _ = _Task(Trace(), tasks[0].settings).run(lib.tra_input_list_events)
     frames = [dask.delayed(_read_frame)(task, number) for number, task in enumerate(tasks)]
-    meta = dask.dataframe.utils.clear_known_categories(empty.iloc[:0])
+    meta = dask.dataframe.utils.clear_known_categories(_to_frame(empty, 0).iloc[:0])
     return dask.dataframe.from_delayed(frames, meta, verify_meta=False)
 
 
