@@ -1,0 +1,6 @@
+check_suites += {
+  'rocpd-faults': files('faults.c', 'fixtures.c'),
+  'rocpd-files': files('files.c', 'fixtures.c'),
+  'rocpd-rpd': files('rpd.c', 'fixtures.c'),
+  'rocpd-sdk': files('sdk.c', 'fixtures.c'),
+}
