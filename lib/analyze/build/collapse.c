@@ -1,5 +1,7 @@
 #include "analyze/build/collapse.h"
 
+#include <endian.h>
+
 #define UNCLOSED SIZE_MAX
 
 typedef struct parser {
@@ -26,8 +28,19 @@ static bool is_word(char byte)
            byte == '_' || byte == '$' || (unsigned char)byte >= 0x80;
 }
 
-static size_t next_special(tra_text name, size_t at)
+/* Sixteen bytes at a time, in whatever vector instructions the processor has. */
+static inline size_t next_special(tra_text name, size_t at)
 {
+    typedef char block __attribute__((vector_size(16)));
+    for (block bytes; name.size - at >= sizeof bytes; at += sizeof bytes) {
+        memcpy(&bytes, name.data + at, sizeof bytes);
+        block found = (block)(((bytes | 2) == '>') | ((bytes | 1) == ')') | (bytes == '\''));
+        uint64_t halves[2];
+        memcpy(halves, &found, sizeof halves);
+        uint64_t low = le64toh(halves[0]), high = le64toh(halves[1]);
+        if (low | high)
+            return at + (low ? 0 : 8) + (size_t)__builtin_ctzll(low ? low : high) / 8;
+    }
     while (at < name.size && !is_special[(unsigned char)name.data[at]])
         at++;
     return at;
@@ -101,7 +114,7 @@ static size_t skip_parentheses(tra_text name, size_t at)
 }
 
 /* Whether the < at `at` opens a list, rather than compares or shifts. */
-static bool opens_list(tra_text name, size_t at, size_t operator_end)
+static inline bool opens_list(tra_text name, size_t at, size_t operator_end)
 {
     char before = byte_at(name, at - 1);
     if (is_word(before) || before == ']' || at == operator_end ||

@@ -53,13 +53,17 @@ static bool starts_pattern(tra_text text)
  * came before the first reference to it, or to any later one. */
 static bool expands_modestly(tra_text symbol)
 {
+    static const bool is_telling[256] = {
+        ['Z'] = true, ['T'] = true, ['S'] = true, ['D'] = true, ['s'] = true};
     milestone milestones[LONGEST_SYMBOL / 2];
     size_t count = 0, patterns = 0;
     uint64_t size = 0, arguments_size = 0, number;
     bool has_parameters = false;
     for (size_t at = 0; at < symbol.size && size <= LARGEST_EXPANSION; at++, size++) {
+        char byte = symbol.data[at];
+        if (!is_telling[(unsigned char)byte])
+            continue;
         tra_text rest = {symbol.data + at, symbol.size - at};
-        char byte = rest.data[0];
         if (byte == 'Z') {
             arguments_size = 0; /* a local name has template arguments of its own */
         } else if (byte == 'T' && reference_size(rest, &number)) {

@@ -1,8 +1,9 @@
 #include "analyze/build/ledger.h"
 
 enum {
-    /* A large ledger is mostly out of cache, so its memory is asked for this many names early. */
-    LOOK_AHEAD = 8
+    /* A large ledger is mostly out of cache, so its memory is asked for this many names at once. */
+    FETCHED_TOGETHER = 32,
+    CACHE_LINE = 64,
 };
 
 typedef struct batch {
@@ -73,29 +74,39 @@ static inline size_t shard_of_text(const batch *work, size_t item)
     return hash_of(work, item) >> (32 - TRA_SHARD_BITS);
 }
 
-/* Each step needs the memory that the one before it asked for. */
-static inline void prefetch_name(const batch *work, const tra_shard *shard, const uint32_t *items,
-                                 size_t count)
+/* Each round needs the memory that the one before it asked for. Unless this is inlined, GCC sees no
+ * effect in it and drops the call. */
+static TRA_ALWAYS_INLINE void prefetch_names(const batch *work, const tra_shard *shard,
+                                             const uint32_t *items, size_t count)
 {
     const tra_pool *keys = &shard->keys;
     size_t mask = keys->slot_count - 1;
-    if (!keys->slots)
-        return;
-    if (count > LOOK_AHEAD)
-        __builtin_prefetch(&keys->slots[hash_of(work, items[LOOK_AHEAD]) & mask]);
-    uint32_t id;
-    if (count > LOOK_AHEAD / 2 && (id = keys->slots[hash_of(work, items[LOOK_AHEAD / 2]) & mask])) {
-        __builtin_prefetch(&keys->entries.items[id - 1]);
-        __builtin_prefetch(&shard->accounts.items[id].links);
+    uint32_t ids[FETCHED_TOGETHER];
+    count = keys->slots ? (size_t)tra_min((int64_t)count, FETCHED_TOGETHER) : 0;
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&keys->slots[hash_of(work, items[i]) & mask]);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        ids[found] = keys->slots[hash_of(work, items[i]) & mask];
+        found += ids[found] != 0;
     }
-    if (count > LOOK_AHEAD / 4 && (id = keys->slots[hash_of(work, items[LOOK_AHEAD / 4]) & mask]))
-        __builtin_prefetch(keys->entries.items[id - 1].data);
+    for (size_t i = 0; i < found; i++) {
+        __builtin_prefetch(&keys->entries.items[ids[i] - 1]);
+        __builtin_prefetch(&shard->accounts.items[ids[i]].cost);
+        __builtin_prefetch(&shard->accounts.items[ids[i]].links);
+    }
+    for (size_t i = 0; i < found; i++) {
+        const tra_pool_entry *entry = &keys->entries.items[ids[i] - 1];
+        __builtin_prefetch(entry->data);
+        __builtin_prefetch(entry->data + tra_min(entry->size, CACHE_LINE));
+    }
 }
 
 static inline bool resolve(const batch *work, tra_shard *shard, const uint32_t *items, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        prefetch_name(work, shard, items + i, count - i);
+        if (i % FETCHED_TOGETHER == 0)
+            prefetch_names(work, shard, items + i, count - i);
         tra_query *query = (tra_query *)work->items + items[i];
         uint32_t index = tra_pool_import(&shard->keys, work->pool, query->text);
         if (!index || index >= TRA_NONE / TRA_SHARDS ||

@@ -282,10 +282,13 @@ bool tra_worksheet_walk(tra_worksheet *sheet)
          * nothing. */
         if (parent && parent->tallies[0] && !parent->is_header)
             cover(sheet, parent, span);
-        *self = (frame){.span = span,
-                        .inside = parent ? parent->inside : outermost,
-                        .length = tra_filter_length(sheet->visit->filter, span->start, span->end),
-                        .covered_until = span->start};
+        self->span = span;
+        self->inside = parent ? parent->inside : outermost;
+        self->length = tra_filter_length(sheet->visit->filter, span->start, span->end);
+        self->covered = 0;
+        self->covered_until = span->start;
+        self->is_header = false;
+        self->tallies[0] = self->tallies[1] = NULL;
         if (!enter(sheet, self))
             return false;
     }
