@@ -49,6 +49,7 @@ static const table_kind kinds[] = {
 typedef struct analysis {
     tra_survey survey;
     tra_worksheet *sheets; /* per worker */
+    pthread_mutex_t logs_lock;
 } analysis;
 
 static bool is_wanted(const tra_options *options, const table_kind *kind)
@@ -85,6 +86,23 @@ static bool may_be_of_build(const tra_file *file)
            strcmp(file->format->name, "ninja") == 0;
 }
 
+static tra_error *add_log(analysis *self, tra_visit *visit)
+{
+    tra_build_log log = {.file = visit->file};
+    tra_error *error = tra_build_log_read(&log, visit);
+    if (!error && log.commands.count) {
+        self->survey.units.files.items[visit->file].is_log = true;
+        pthread_mutex_lock(&self->logs_lock);
+        bool is_added = TRA_PUSH(&self->survey.logs, log);
+        pthread_mutex_unlock(&self->logs_lock);
+        if (is_added)
+            return NULL;
+        error = tra_error_memory();
+    }
+    tra_build_log_free(&log);
+    return error;
+}
+
 static tra_error *on_part(void *context, tra_visit *visit)
 {
     analysis *self = context;
@@ -92,7 +110,7 @@ static tra_error *on_part(void *context, tra_visit *visit)
     if (!may_be_of_build(&survey->job->files.items[visit->file].file) ||
         survey->units.files.items[visit->file].is_probe)
         return NULL;
-    TRA_TRY(tra_build_log_read(&survey->logs.items[visit->file], visit));
+    TRA_TRY(add_log(self, visit));
     return tra_worksheet_add(&self->sheets[visit->worker], survey, visit);
 }
 
@@ -118,7 +136,7 @@ static tra_error *scan_input(analysis *self)
     TRA_TRY(tra_job_find_files(job));
     TRA_TRY(tra_units_plan(&survey->units, job));
     self->sheets = calloc(job->threads, sizeof *self->sheets);
-    if (!self->sheets || !TRA_EXTEND(&survey->logs, job->files.count))
+    if (!self->sheets)
         return tra_error_memory();
     tra_scan scan = {
         .needs = {.wants = choose_work(survey),
@@ -146,8 +164,7 @@ static void note_files(tra_survey *survey)
         const tra_job_file *source = &job->files.items[i];
         survey->has_traces |= file->is_compile;
         approximate += file->has_old_source;
-        if (file->is_compile || survey->logs.items[i].commands.count || !source->was_read ||
-            !source->has_events)
+        if (file->is_compile || file->is_log || !source->was_read || !source->has_events)
             continue;
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_SKIPPED_FILE, tra_in_file(source->file.name),
                  "%s",
@@ -160,16 +177,21 @@ static void note_files(tra_survey *survey)
                  "under the one included before it");
 }
 
+static int compare_logs(const void *a, const void *b)
+{
+    return tra_compare_int((int64_t)((const tra_build_log *)a)->file,
+                           (int64_t)((const tra_build_log *)b)->file);
+}
+
 static tra_error *settle_logs(tra_survey *survey)
 {
-    size_t kept = 0;
+    tra_build_log *logs = survey->logs.items;
+    if (!logs)
+        return NULL;
+    qsort(logs, survey->logs.count, sizeof *logs, compare_logs);
     for (size_t i = 0; i < survey->logs.count; i++)
-        if (survey->logs.items[i].commands.count)
-            survey->logs.items[kept++] = survey->logs.items[i];
-    survey->logs.count = kept;
-    for (size_t i = 0; i < kept; i++)
-        TRA_TRY(tra_build_log_choose(&survey->logs.items[i], survey->job->options.run));
-    return tra_units_join(&survey->units, survey->job, survey->logs.items, kept);
+        TRA_TRY(tra_build_log_choose(&logs[i], survey->job->options.run));
+    return tra_units_join(&survey->units, survey->job, logs, survey->logs.count);
 }
 
 static void note_gaps(const tra_survey *survey)
@@ -254,6 +276,7 @@ tra_error *tra_input_analyze_build(tra_input *input, const tra_options *options,
     tra_job job;
     tra_survey *survey = &self->survey;
     survey->job = &job;
+    self->logs_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     survey->units = (tra_units){.lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0; i < TRA_SUBJECT_COUNT; i++)
         tra_ledger_init(&survey->ledgers[i]);
@@ -269,6 +292,7 @@ tra_error *tra_input_analyze_build(tra_input *input, const tra_options *options,
         tra_build_log_free(&survey->logs.items[i]);
     free(survey->logs.items);
     tra_units_free(&survey->units);
+    pthread_mutex_destroy(&self->logs_lock);
     free(self->sheets);
     free(self);
     return tra_job_end_report(&job, error, result, report);

@@ -33,6 +33,7 @@ typedef struct tra_run {
 
 /* A zeroed log is empty. */
 typedef struct tra_build_log {
+    size_t file; /* in the job's files */
     tra_pool names;
     uint32_t path, rule; /* in `names` */
     TRA_VECTOR(tra_command) commands;

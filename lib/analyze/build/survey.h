@@ -39,7 +39,7 @@ typedef struct tra_survey {
     bool has_traces;  /* after the scan: some file was a compiler's */
     tra_ledger ledgers[TRA_SUBJECT_COUNT];
     tra_units units;
-    TRA_VECTOR(tra_build_log) logs; /* per file while scanning; then only those with commands */
+    TRA_VECTOR(tra_build_log) logs; /* those that have commands */
 } tra_survey;
 
 #endif

@@ -133,7 +133,7 @@ tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_build_log *l
                           size_t log_count)
 {
     tra_buffer scratch = {0};
-    for (size_t i = 0; log_count && i < units->files.count; i++) {
+    for (size_t i = 0; i < units->files.count; i++) {
         tra_unit_file *unit = &units->files.items[i];
         tra_unit_sum sum = tra_units_sum(units, job, i);
         tra_command *command =

@@ -18,6 +18,7 @@ typedef struct tra_unit_file {
     uint32_t next;       /* the unit's next file, or TRA_NONE */
     bool is_probe;       /* from a build system's test of the compiler */
     bool is_compile;     /* it proved to be a compiler's trace */
+    bool is_log;         /* or to hold commands */
     bool has_old_source; /* its header times are approximate */
     tra_unit_times times;
 
