@@ -4,10 +4,8 @@ int main(int argc, char **argv)
 {
     const char *table = NULL, *explain = NULL;
     const cli_flag flags[] = {
-        {"table", "NAME",
-         "one table: overview, advice, units, headers, include_chains, templates, template_sets, "
-         "functions, function_sets, passes, runs, commands, output_types or serial",
-         .option = TRA_OPTION_TABLE, .target = &table},
+        {"table", "NAME", "one table in place of the digest", .option = TRA_OPTION_TABLE,
+         .target = &table},
         {"explain", "GLOB", "which units pay for a template, set or header, and through what",
          .option = TRA_OPTION_EXPLAIN, .target = &explain},
         {"sort", "COLUMN", "order names by count, total_ns, self_ns, outer_ns or units"},
@@ -19,7 +17,10 @@ int main(int argc, char **argv)
         .description = "Tells why a build is slow, from its .ninja_log and the traces that\n"
                        "clang -ftime-trace leaves beside the object files.\n"
                        "  tra-build build/\n"
-                       "  tra-build build/ --explain 'std::vector<*'",
+                       "  tra-build build/ --explain 'std::vector<*'\n"
+                       "Tables: overview, advice, units, headers, include_chains, templates,\n"
+                       "template_sets, functions, function_sets, passes, runs, commands,\n"
+                       "output_types, serial.",
         .flags = flags,
         .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
         .least_paths = 1,

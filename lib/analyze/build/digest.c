@@ -72,7 +72,7 @@ static void describe_units(digest *self)
     say(self, sum->device_time ? " of that." : "");
     if (sum->runs && sum->unexplained) {
         say_time(self, " No trace explains ", sum->unexplained);
-        say(self, "  of ninja's compile commands");
+        say(self, " of ninja's compile commands");
         if (sum->untraced_commands) {
             say_time(self, ", of which ", sum->untraced);
             say(self, " is in ");
@@ -153,7 +153,7 @@ static void show_commands(digest *self)
 static void list_tables(digest *self)
 {
     size_t listed = 0;
-    say(self, "For more, choose a table:  ");
+    say(self, "For more, choose a table: ");
     for (size_t i = 0; self->report && i < self->report->tables.count; i++) {
         const tra_report_entry *entry = &self->report->tables.items[i];
         if (entry->table->row_count)

@@ -39,6 +39,9 @@ static tra_error *read_header(tra_ninja_log *log, tra_place place, tra_text line
 {
     tra_text signature = TRA_TEXT(TRA_NINJA_SIGNATURE);
     int64_t version;
+    if (memchr(line.data, '\r', line.size))
+        return tra_error_new(TRA_ERROR_DAMAGED, place,
+                             "the ninja log's lines end in CR alone; convert them to LF");
     if (!tra_text_starts_with(line, signature) ||
         !tra_parse_int((tra_text){line.data + signature.size, line.size - signature.size},
                        &version))

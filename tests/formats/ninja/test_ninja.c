@@ -172,6 +172,9 @@ START_TEST(versions_out_of_range)
                  TRA_ERROR_UNSUPPORTED, "version 3 is too old");
     ASSERT_FAILS(tra_input_list_events(input_of_text("# ninja log vx\n"), NULL, &table),
                  TRA_ERROR_DAMAGED, "no version");
+    ASSERT_FAILS(
+        tra_input_list_events(input_of_text("# ninja log v5\r0\t1\t0\ta\t1\r"), NULL, &table),
+        TRA_ERROR_DAMAGED, "CR alone");
     tra_input *input = input_of_text("# ninja log v8\n0\t1\t0\ta.o\tz\tmore\n");
     ck_assert_str_eq(spans_of(input, NULL), "a.o,compile,0,1000000,lane 1");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_NEWER_VERSION), 1);
