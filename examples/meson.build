@@ -2,13 +2,14 @@ cli = static_library('cli', 'cli/cli.c', 'cli/flags.c', dependencies: traceanaly
 
 programs = {}
 foreach name : [
-  'tra-compile-timeline',
   'tra-build',
+  'tra-compile-timeline',
   'tra-convert',
   'tra-correlate',
+  'tra-diff',
   'tra-events',
-  'tra-summary',
   'tra-gpu',
+  'tra-summary',
 ]
   programs += {name: executable(name, name + '.c',
     dependencies: traceanalysis,

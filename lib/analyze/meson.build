@@ -1,4 +1,5 @@
 library_sources += files(
+  'compare.c',
   'list.c',
   'rank.c',
 )

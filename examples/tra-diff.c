@@ -1,0 +1,53 @@
+#include "cli/cli.h"
+
+static tra_error *read_exceeded(const tra_report *report, int64_t *exceeded)
+{
+    tra_table *overview;
+    tra_error *error = tra_report_get_table(report, "overview", &overview);
+    if (!error)
+        error = tra_table_get_int(overview, 0, "exceeded", exceeded);
+    tra_table_free(overview);
+    return error;
+}
+
+int main(int argc, char **argv)
+{
+    const char *table = NULL;
+    const cli_flag flags[] = {
+        {"by", "KEY,...",
+         "as for tra-summary; or for builds one of unit, template, template_set, "
+         "function, function_set, pass, header"},
+        {"measure", "TIME", "compare total (default), self or outer time"},
+        {"fail-above", "PERCENT",
+         "exit with 3 if the whole or one entry grew by over this share of the whole"},
+        {"table", "NAME", "changes (default) or overview", .target = &table},
+        {0},
+    };
+    const cli_program program = {
+        .name = "tra-diff",
+        .operands = "BEFORE AFTER",
+        .description = "Compares two traces or folders, largest change first.\n"
+                       "  tra-diff old/ new/ --by header --fail-above 5%",
+        .flags = flags,
+        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .least_paths = 2,
+        .most_paths = 2,
+        .text_rows = 20,
+    };
+    cli self;
+    cli_start(&self, &program, argc, argv);
+    if (table || !self.is_text)
+        cli_set(&self, TRA_OPTION_TABLE, table ? table : "changes");
+    tra_input *before = cli_input(&self, self.paths, 1),
+              *after = cli_input(&self, self.paths + 1, 1);
+    tra_report *report;
+    int64_t exceeded = 0;
+    tra_error *error = tra_input_compare(before, after, self.options, &report);
+    if (!error)
+        error = read_exceeded(report, &exceeded);
+    if (!error)
+        error = tra_report_write(report, self.options, stdout);
+    tra_report_free(report);
+    int status = cli_finish(&self, error);
+    return status == CLI_SUCCESS && exceeded == 1 ? CLI_EXCEEDED : status;
+}

@@ -1,0 +1,270 @@
+/* Two inputs compared: each is summarised, or reported on as a build, and the rows are joined. */
+#include "base/number.h"
+#include "model/report.h"
+#include "model/table_order.h"
+#include "read/job.h"
+
+#include <traceanalysis/analysis.h>
+
+enum side {
+    BEFORE,
+    AFTER,
+    SIDES
+};
+
+typedef struct pair {
+    uint32_t rows[SIDES]; /* or TRA_NONE */
+} pair;
+
+typedef struct comparison {
+    tra_options options;     /* as each side is analysed with */
+    const char *build_table; /* or NULL for a summary */
+    int64_t top;
+    tra_input *inputs[SIDES];
+    tra_table *tables[SIDES];
+    size_t key_count; /* the leading text columns of both */
+    tra_pool keys;
+    TRA_VECTOR(pair) pairs; /* per key */
+} comparison;
+
+static tra_error *analyze_side(comparison *self, enum side side)
+{
+    if (!self->build_table)
+        return tra_input_summarize(self->inputs[side], &self->options, &self->tables[side]);
+    tra_report *report;
+    TRA_TRY(tra_input_analyze_build(self->inputs[side], &self->options, &report));
+    tra_error *error = tra_report_get_table(report, self->build_table, &self->tables[side]);
+    tra_report_free(report);
+    return error;
+}
+
+/* A path is compared from its folder down, since the two folders differ by design. */
+static tra_text key_text(const comparison *self, enum side side, size_t column, size_t row)
+{
+    const tra_column *keys = &self->tables[side]->columns[column];
+    tra_text text = tra_column_text(keys, row);
+    const tra_input *input = self->inputs[side];
+    tra_text folder = tra_text_of(input->entries.count == 1 ? input->entries.items[0].path : NULL);
+    bool is_path = strcmp(keys->spec.name, "file") == 0 || strcmp(keys->spec.name, "unit") == 0;
+    size_t size = folder.size - tra_text_ends_with(folder, TRA_TEXT("/"));
+    if (is_path && folder.size && text.size > size && tra_text_starts_with(text, folder) &&
+        text.data[size] == '/')
+        return (tra_text){text.data + size + 1, text.size - size - 1};
+    return text;
+}
+
+static bool join_side(comparison *self, enum side side)
+{
+    const tra_table *table = self->tables[side];
+    int parents = tra_table_find_column(table, "parent_id");
+    tra_indexes id_of_row = {0};
+    tra_buffer key = {0};
+    bool ok = true;
+    for (size_t row = 0; ok && row < table->row_count; row++) {
+        key.size = 0;
+        for (size_t column = 0; column < self->key_count; column++) {
+            tra_text text = key_text(self, side, column, row);
+            size_t size = text.data ? text.size : SIZE_MAX;
+            tra_buffer_add(&key, &size, sizeof size);
+            tra_buffer_add_text(&key, text);
+        }
+        /* A long stack's text is shortened, so its parent tells it apart. */
+        if (parents >= 0 && id_of_row.items &&
+            table->columns[parents].integers[row] != TRA_NULL_INT)
+            tra_buffer_add(&key, &id_of_row.items[table->columns[parents].integers[row]],
+                           sizeof(uint32_t));
+        uint32_t id = key.failed ? 0 : tra_pool_add(&self->keys, tra_buffer_text(&key));
+        ok = id && TRA_PUSH(&id_of_row, id) &&
+             (id <= self->pairs.count || TRA_PUSH(&self->pairs, (pair){{TRA_NONE, TRA_NONE}}));
+        if (ok)
+            self->pairs.items[id - 1].rows[side] = (uint32_t)row;
+    }
+    free(id_of_row.items);
+    tra_buffer_free(&key);
+    return ok;
+}
+
+/* The first of two columns that a side has; NULL if neither. */
+static const int64_t *numbers_of(const tra_table *table, const char *name, const char *otherwise)
+{
+    int column = tra_table_find_column(table, name);
+    if (column < 0)
+        column = tra_table_find_column(table, otherwise);
+    return column < 0 ? NULL : table->columns[column].integers;
+}
+
+static void put_change(tra_table *table, int64_t before, int64_t after)
+{
+    bool is_known = before != TRA_NULL_INT && after != TRA_NULL_INT;
+    tra_table_put_int(table, before);
+    tra_table_put_int(table, after);
+    tra_table_put_int(table, is_known ? after - before : TRA_NULL_INT);
+    tra_table_put_real(table, is_known && before ? (double)after / (double)before : NAN);
+}
+
+static tra_table *new_changes(const comparison *self)
+{
+    static const tra_column_spec figures[] = {
+        {"before_ns", TRA_AS_DURATION, TRA_SHOWN}, {"after_ns", TRA_AS_DURATION, TRA_SHOWN},
+        {"delta_ns", TRA_AS_DURATION, TRA_SHOWN},  {"ratio", TRA_AS_REAL, TRA_SHOWN},
+        {"before_count", TRA_AS_COUNT, TRA_SPARE}, {"after_count", TRA_AS_COUNT, TRA_SPARE},
+        {"status", TRA_AS_TEXT, TRA_SHOWN}};
+    tra_column_spec specs[TRA_KEY_COUNT + TRA_COUNT(figures)];
+    bool is_tree = tra_table_find_column(self->tables[BEFORE], "stack") >= 0;
+    for (size_t i = 0; i < self->key_count; i++) {
+        const char *name = self->tables[BEFORE]->columns[i].spec.name;
+        specs[i] = (tra_column_spec){
+            self->build_table ? tra_key_name(self->options.by.items[0]) : name, TRA_AS_TEXT,
+            is_tree && strcmp(name, "name") == 0 ? TRA_HIDDEN : TRA_SHOWN};
+    }
+    memcpy(specs + self->key_count, figures, sizeof figures);
+    return tra_table_new(specs, self->key_count + TRA_COUNT(figures));
+}
+
+static tra_table *list_changes(const comparison *self, int64_t *largest_growth)
+{
+    static const char *const measures[] = {"total_ns", "self_ns", "outer_ns"};
+    const int64_t *times[SIDES], *counts[SIDES];
+    for (enum side side = BEFORE; side < SIDES; side++) {
+        times[side] = numbers_of(self->tables[side], measures[self->options.measure], "total_ns");
+        counts[side] = numbers_of(self->tables[side], "count", "");
+    }
+    tra_table *table = new_changes(self);
+    for (size_t i = 0; i < self->pairs.count; i++) {
+        const uint32_t *rows = self->pairs.items[i].rows;
+        enum side known = rows[BEFORE] == TRA_NONE ? AFTER : BEFORE;
+        for (size_t column = 0; column < self->key_count; column++)
+            tra_table_put_text(table, key_text(self, known, column, rows[known]));
+        int64_t before = rows[BEFORE] == TRA_NONE ? 0 : times[BEFORE][rows[BEFORE]];
+        int64_t after = rows[AFTER] == TRA_NONE ? 0 : times[AFTER][rows[AFTER]];
+        put_change(table, before, after);
+        for (enum side side = BEFORE; side < SIDES; side++)
+            tra_table_put_int(table, rows[side] == TRA_NONE ? 0
+                                     : counts[side]         ? counts[side][rows[side]]
+                                                            : 1);
+        tra_table_put_string(table, known == AFTER            ? "new"
+                                    : rows[AFTER] == TRA_NONE ? "gone"
+                                                              : NULL);
+        if (before != TRA_NULL_INT && after != TRA_NULL_INT)
+            *largest_growth = tra_max(*largest_growth, after - before);
+    }
+    tra_table_sort(table, "delta_ns", TRA_LARGEST_CHANGE);
+    tra_table_cut(table, self->top);
+    return table;
+}
+
+/* Self time adds up to the whole, with nothing counted twice. Null if that overflows. */
+static int64_t whole_of(const tra_table *table)
+{
+    const int64_t *times = numbers_of(table, "work_ns", "self_ns");
+    if (!times)
+        times = numbers_of(table, "total_ns", "");
+    int64_t whole = 0;
+    for (size_t row = 0; row < table->row_count; row++)
+        if (times[row] == TRA_NULL_INT || __builtin_add_overflow(whole, times[row], &whole))
+            return TRA_NULL_INT;
+    return whole;
+}
+
+static void describe(tra_report *report, const comparison *self, int64_t before, int64_t after,
+                     bool is_exceeded)
+{
+    tra_buffer text = {0};
+    if (before != TRA_NULL_INT && after != TRA_NULL_INT) {
+        tra_buffer_add_string(&text, "In all: ");
+        tra_print_duration(&text, (double)before);
+        tra_buffer_add_string(&text, " before, ");
+        tra_print_duration(&text, (double)after);
+        tra_buffer_add_string(&text, " after");
+        if (before) {
+            tra_buffer_add_string(&text, after >= before ? " (+" : " (");
+            tra_print_fixed(&text, (double)(after - before) * 100 / (double)before, 1);
+            tra_buffer_add_string(&text, "%)");
+        }
+        tra_buffer_add_byte(&text, '.');
+    }
+    if (self->options.fail_above >= 0)
+        tra_buffer_add_string(&text, is_exceeded ? " The limit on growth is exceeded."
+                                                 : " Growth is within the limit.");
+    tra_report_add_paragraph(report, &text);
+    tra_buffer_free(&text);
+}
+
+static void fill_report(tra_report *report, const comparison *self)
+{
+    static const tra_column_spec columns[] = {
+        {"before_ns", TRA_AS_DURATION, TRA_SHOWN},         {"after_ns", TRA_AS_DURATION, TRA_SHOWN},
+        {"delta_ns", TRA_AS_DURATION, TRA_SHOWN},          {"ratio", TRA_AS_REAL, TRA_SHOWN},
+        {"largest_growth_ns", TRA_AS_DURATION, TRA_SHOWN}, {"exceeded", TRA_AS_NUMBER, TRA_SHOWN}};
+    int64_t largest_growth = 0, before = whole_of(self->tables[BEFORE]),
+            after = whole_of(self->tables[AFTER]);
+    tra_table *changes = list_changes(self, &largest_growth), *overview = TRA_TABLE_OF(columns);
+    /* What cannot be measured must not pass a check. */
+    bool is_exceeded =
+        before == TRA_NULL_INT || after == TRA_NULL_INT ||
+        (double)tra_max(after - before, largest_growth) > self->options.fail_above * (double)before;
+    put_change(overview, before, after);
+    tra_table_put_int(overview, largest_growth);
+    tra_table_put_int(overview, self->options.fail_above < 0 ? TRA_NULL_INT : is_exceeded);
+    describe(report, self, before, after, is_exceeded);
+    tra_report_add_section(report, "Largest changes", tra_table_share(changes));
+    tra_report_add_table(report, "changes", changes);
+    tra_report_add_table(report, "overview", overview);
+}
+
+static tra_error *prepare(comparison *self, const tra_options *options)
+{
+    static const char *const build_tables[TRA_KEY_COUNT] = {[TRA_BY_UNIT] = "units",
+                                                            [TRA_BY_TEMPLATE] = "templates",
+                                                            [TRA_BY_TEMPLATE_SET] = "template_sets",
+                                                            [TRA_BY_FUNCTION] = "functions",
+                                                            [TRA_BY_FUNCTION_SET] = "function_sets",
+                                                            [TRA_BY_PASS] = "passes",
+                                                            [TRA_BY_HEADER] = "headers"};
+    tra_options *own = &self->options;
+    TRA_TRY(tra_options_copy(own, options));
+    TRA_TRY(tra_options_check_table(own, (const char *[]){"changes", "overview", NULL}));
+    self->top = own->top;
+    self->build_table = own->by.count == 1 ? build_tables[own->by.items[0]] : NULL;
+    own->top = 0;
+    own->percentiles = false;
+    own->across = TRA_ACROSS_NOTHING;
+    own->mergeable = true;
+    free(own->sort);
+    own->sort = NULL;
+    return self->build_table ? tra_options_set(own, TRA_OPTION_TABLE, self->build_table) : NULL;
+}
+
+static tra_error *compare(comparison *self, tra_report *report)
+{
+    TRA_TRY(analyze_side(self, BEFORE));
+    TRA_TRY(analyze_side(self, AFTER));
+    while (self->tables[BEFORE]->columns[self->key_count].spec.style == TRA_AS_TEXT &&
+           !(self->build_table && self->key_count == 1))
+        self->key_count++;
+    if (!join_side(self, BEFORE) || !join_side(self, AFTER))
+        return tra_error_memory();
+    fill_report(report, self);
+    return NULL;
+}
+
+tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_options *options,
+                             tra_report **report)
+{
+    TRA_REQUIRE_OUTPUT(report);
+    TRA_REQUIRE(before);
+    TRA_REQUIRE(after);
+    tra_diagnostics_free(&before->diagnostics);
+    tra_diagnostics_free(&after->diagnostics);
+    comparison self = {.inputs = {before, after}};
+    tra_report *result = tra_report_new();
+    tra_error *error = prepare(&self, options);
+    if (!error)
+        error = compare(&self, result);
+    tra_options_release(&self.options);
+    tra_table_free(self.tables[BEFORE]);
+    tra_table_free(self.tables[AFTER]);
+    tra_pool_free(&self.keys);
+    free(self.pairs.items);
+    return tra_report_deliver(result, error, report);
+}
