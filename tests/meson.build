@@ -11,6 +11,7 @@ test_support = declare_dependency(
     'support/files.c',
     'support/handles.c',
     'support/main.c',
+    'support/spans.c',
     dependencies: [check, traceanalysis_internal],
   ),
   link_args: ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup'],

@@ -1,3 +1,7 @@
+check_suites += {
+  'compare': files('compare.c'),
+  'rank': files('rank.c'),
+}
 subdir('build')
 subdir('correlate')
 subdir('gpu')

@@ -1,0 +1,4 @@
+check_suites += {
+  'containers': files('containers.c'),
+  'number': files('number.c'),
+}

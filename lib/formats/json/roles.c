@@ -18,7 +18,7 @@ static const struct {
     ROLE("OptFunction", TRA_ROLE_CLANG),
     ROLE("ParseClass", TRA_ROLE_CLANG),
     ROLE("Source", TRA_ROLE_CLANG_SOURCE),
-    /* PyTorch, then its spellings before 1.13. */
+    /* PyTorch, then its older spellings. */
     ROLE("kernel", TRA_ROLE_KERNEL),
     ROLE("gpu_memcpy", TRA_ROLE_COPY),
     ROLE("gpu_memset", TRA_ROLE_COPY),

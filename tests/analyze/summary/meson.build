@@ -1,0 +1,1 @@
+check_suites += {'summary': files('summary.c')}

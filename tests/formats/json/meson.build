@@ -1,0 +1,6 @@
+check_suites += {
+  'json-events': files('events.c'),
+  'json-framing': files('framing.c'),
+  'json-scanner': files('agreement.c', 'scanner.c'),
+}
+fuzz_targets += {'json': files('agreement.c', 'fuzz.c')}

@@ -1,0 +1,1 @@
+check_suites += {'tables': files('tables.c')}
