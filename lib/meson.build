@@ -2,6 +2,7 @@
 library_sources = []
 library_arguments = []
 library_dependencies = [math, otf2, sqlite, threads, xxhash, yajl, zlib]
+other_link_flags = ['-lm', '-pthread']  # for the dependencies that pkg-config does not know
 
 subdir('base')
 subdir('model')

@@ -24,6 +24,7 @@ foreach name : ['stdc++', 'c++abi']
   cxx_runtime = cc.find_library(name, required: false)
   if cxx_runtime.found() and cc.has_function('__cxa_demangle', dependencies: cxx_runtime)
     library_dependencies += cxx_runtime
+    other_link_flags += '-l' + name
     library_arguments += '-DTRA_HAVE_CXA_DEMANGLE'
     break
   endif
