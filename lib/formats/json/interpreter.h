@@ -24,6 +24,7 @@ typedef struct tra_json_process {
     int64_t pid;
     int64_t device;  /* if its name or label says that it is a GPU */
     bool is_rpd_gpu; /* as rpd2tracing writes one: everything on it is GPU work */
+    bool is_named;   /* by the file, rather than after its pid */
 } tra_json_process;
 
 /* What is known of each of the trace's tracks while reading. */

@@ -156,6 +156,7 @@ static void describe_process(tra_json_interpreter *self, bool is_label)
     if (index == TRA_NONE || text.size == 0)
         return;
     tra_json_process *process = &self->processes.items[index];
+    process->is_named |= !is_label;
     int64_t device = gpu_named(text, is_label ? TRA_TEXT("GPU ") : TRA_TEXT("GPU"));
     /* PyTorch names each GPU after the host's process, and tells them apart only by label. */
     if (device != TRA_NULL_INT || (!is_label && process->device == TRA_NULL_INT))
@@ -218,7 +219,7 @@ void tra_json_finish_tracks(tra_json_interpreter *self)
         const tra_json_track *known = &self->tracks.items[i];
         const tra_json_process *process = &self->processes.items[known->process];
         tra_track *track = &trace->tracks.items[i];
-        track->process = process->name;
+        track->process = known->is_declared && !process->is_named ? 0 : process->name;
         if (known->is_declared)
             continue;
         track->host = host;
