@@ -158,7 +158,7 @@ static void lay_tracks(layout *self)
 static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_arguments)
 {
     layout self = {.trace = trace, .units = units, .keeps_arguments = keeps_arguments};
-    if (TRA_EXTEND(&self.moved_to, trace->tracks.count) &&
+    if (TRA_EXTEND(&self.moved_to, trace->tracks.count + 1) &&
         TRA_RESERVE(&self.laid.spans, trace->spans.count))
         lay_tracks(&self);
     else
@@ -169,7 +169,7 @@ static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_a
         SWAP_VECTORS(trace->spans, self.laid.spans);
         SWAP_VECTORS(trace->links, self.laid.links);
         for (size_t i = 0; i < trace->series.count; i++)
-            if (trace->series.items[i].track != TRA_NONE)
+            if (trace->series.items[i].track < self.moved_to.count)
                 trace->series.items[i].track = self.moved_to.items[trace->series.items[i].track];
     }
     tra_trace_release(&self.laid);

@@ -10,6 +10,7 @@
 #include "write/timeline/writers.h"
 
 #define ADD(out, literal) tra_buffer_add_text(out, TRA_TEXT(literal))
+#define EXACT_IN_DOUBLE (INT64_C(1) << 53)
 
 typedef struct chrome {
     tra_job *job;
@@ -23,7 +24,7 @@ typedef struct chrome {
     tra_pool counters;     /* per series: its name as JSON, then the bytes of its pid */
     tra_buffer scratch;
     int64_t rows; /* threads so far, to keep them in order */
-    bool has_events, has_negative_time;
+    bool has_events, has_negative_time, has_long_time;
 } chrome;
 
 typedef struct thread {
@@ -94,6 +95,7 @@ static void open_timed_event(chrome *self, char phase, thread owner, int64_t tim
     ADD(self->out, ",\"ts\":");
     add_microseconds(self->out, time);
     self->has_negative_time |= time < 0;
+    self->has_long_time |= time > EXACT_IN_DOUBLE && time % 1000;
 }
 
 /* Leaves the arguments open. */
@@ -352,6 +354,19 @@ static int64_t common_origin(const chrome *self)
     return origin;
 }
 
+static void warn_of_viewers(chrome *self)
+{
+    tra_place place = tra_in_file(tra_job_name(self->job));
+    if (self->has_negative_time)
+        tra_warn(&self->job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
+                 "negative times are kept, but Perfetto drops them from JSON; "
+                 "write a .pftrace file to view them there");
+    if (self->has_long_time)
+        tra_warn(&self->job->diagnostics, TRA_DIAGNOSTIC_APPROXIMATE, place,
+                 "the times are exact, but have more digits than viewers read from JSON, so "
+                 "Perfetto may drop spans; write a .pftrace file to view them there");
+}
+
 static tra_error *add_trace(chrome *self)
 {
     if (!tra_processes_find(&self->processes, self->trace) ||
@@ -366,11 +381,7 @@ static tra_error *add_trace(chrome *self)
     ADD(self->out, "\n],\"displayTimeUnit\":\"ns\"");
     add_int(self->out, TRA_JSON_ORIGIN, common_origin(self));
     ADD(self->out, "}\n");
-    if (self->has_negative_time)
-        tra_warn(&self->job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
-                 tra_in_file(tra_job_name(self->job)),
-                 "negative times are kept, but Perfetto drops them from JSON; "
-                 "write a .pftrace file to view them there");
+    warn_of_viewers(self);
     return NULL;
 }
 

@@ -12,7 +12,8 @@ TRA_CHECKED static inline bool tra_find_sources(const tra_job *job, const tra_tr
     uint32_t next = 0;
     for (uint32_t i = 0; i < trace->files.count; i++, next++) {
         while (next + trace->files.count - i < job->files.count &&
-               strcmp(job->files.items[next].file.name, tra_trace_path(trace, i).data) != 0)
+               !tra_text_equals(tra_text_of(job->files.items[next].file.name),
+                                tra_trace_path(trace, i)))
             next++;
         if (!TRA_PUSH(sources, next))
             return false;

@@ -86,6 +86,7 @@ START_TEST(extreme_times_read_back)
     ASSERT_CONTAINS(read_file(convert(input, NULL, "out.json"), NULL),
                     "\"ts\":-0.001,\"dur\":0.002");
     ASSERT_CONTAINS(diagnostic_messages(input), "negative times are kept");
+    ASSERT_CONTAINS(diagnostic_messages(input), "more digits than viewers read");
 }
 END_TEST
 
@@ -104,6 +105,7 @@ START_TEST(what_other_producers_mean_by_a_name_is_not_assumed)
         ASSERT_OK(tra_trace_add_argument_int(trace, "correlation", 5));
         ASSERT_OK(tra_trace_add_argument_text(trace, "desc", "text"));
     }
+    trace->tracks.items[track].process = 0;
     add_linked(trace, track, TRA_KIND_SUMMARY, "sum", 9000, 9500, TRA_NULL_INT);
     assert_reads_back(trace, "out.json");
 }

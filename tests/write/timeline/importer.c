@@ -63,7 +63,7 @@ static bool next_field(tra_text *message, field *next)
         next->value = take_varint(message);
     else
         next->bytes = take(message, (key & 7) == 1 ? 8 : take_varint(message));
-    for (int i = 0; (key & 7) == 1 && i < 8; i++)
+    for (int i = 0; (key & 7) == 1 && next->bytes.data && i < 8; i++)
         next->value |= (uint64_t)(unsigned char)next->bytes.data[i] << 8 * i;
     return true;
 }

@@ -47,7 +47,7 @@ START_TEST(no_span_is_lost_or_changed)
         const imported_slice *slice = slice_named(trace, printed("s%zu", i));
         ok &= slice->start == span->start && slice->end == span->end &&
               strcmp(trace->tracks.items[slice->track].name,
-                     tra_trace_name(original, original->tracks.items[span->track].name).data) == 0;
+                     name_of(original, original->tracks.items[span->track].name)) == 0;
     }
     ck_assert(ok);
 }
