@@ -158,7 +158,7 @@ static void lay_tracks(layout *self)
 static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_arguments)
 {
     layout self = {.trace = trace, .units = units, .keeps_arguments = keeps_arguments};
-    if (TRA_EXTEND(&self.moved_to, trace->tracks.count + 1) &&
+    if (TRA_EXTEND(&self.moved_to, trace->tracks.count) &&
         TRA_RESERVE(&self.laid.spans, trace->spans.count))
         lay_tracks(&self);
     else
