@@ -117,7 +117,7 @@ class Reader(Closable[list[Entry]]):
     def _of(cls, sources: Sources, options: Mapping[str, Any]) -> Reader:
         reader = cls.__new__(cls)
         reader._settings, reader._progress = spell_options(options), options.get("progress")
-        reader._held = list_entries(sources)
+        reader._held = list_entries(sources, is_reread=True)
         # A missing file is reported now, rather than from inside some consumer.
         with reader._start() as job:
             job.watch(None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import stat
 from collections.abc import Iterable
 from typing import IO, Any, NamedTuple, Union
 
@@ -71,8 +72,18 @@ class Entry(NamedTuple):
     owner: object = None
 
 
-def _entry(source: object) -> Entry | None:
+def _is_pipe(path: StrPath) -> bool:
+    try:
+        return stat.S_ISFIFO(os.stat(path).st_mode)
+    except OSError:  # the library will report it
+        return False
+
+
+def _entry(source: object, is_reread: bool) -> Entry | None:
     if isinstance(source, (str, os.PathLike)):
+        if is_reread and _is_pipe(source):
+            with open(os.fspath(source), "rb") as pipe:
+                return _entry(pipe, is_reread)
         return Entry("tra_input_add_path", (to_path(source),))
     if isinstance(source, Part):
         return Entry("tra_input_add_part", (to_path(source.file), to_int(source.part)))
@@ -87,12 +98,13 @@ def _entry(source: object) -> Entry | None:
     return None
 
 
-def list_entries(sources: Sources) -> list[Entry]:
-    if only := _entry(sources):
+def list_entries(sources: Sources, *, is_reread: bool = False) -> list[Entry]:
+    """With `is_reread`, the entries can serve any number of inputs, even a named pipe's."""
+    if only := _entry(sources, is_reread):
         return [only]
     entries = []
     for source in sources if isinstance(sources, Iterable) else [sources]:
-        if not (entry := _entry(source)):
+        if not (entry := _entry(source, is_reread)):
             raise TypeError(
                 "expected a path, bytes, a binary file, a Trace or a Part, "
                 f"not {type(source).__name__}"
