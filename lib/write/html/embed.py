@@ -31,6 +31,12 @@ def policy_source(text: str) -> str:
     return "'sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() + "'"
 
 
+def fill_in(markup: str, parts: dict[str, str]) -> str:
+    """Replaces each {{name}} with that part."""
+    pieces = re.split(r"\{\{([a-z-]+)\}\}", markup)
+    return "".join(parts[piece] if at % 2 else piece for at, piece in enumerate(pieces))
+
+
 def c_array(name: str, text: str) -> str:
     # Not a string literal: compilers need not accept one this long.
     data = text.encode()
@@ -45,10 +51,7 @@ def main(output: str, markup: str, styles: str, *modules: str) -> None:
         if f"</{name}" in text.lower() or "<!--" in text:
             sys.exit(f"embed.py: the page's {name} holds markup that would end its element")
         parts[f"{name}-source"] = policy_source(text)
-    head, tail = (
-        re.sub(r"\{\{([a-z-]+)\}\}", lambda match: parts[match[1]], half)
-        for half in read(markup).split("{{data}}")
-    )
+    head, tail = (fill_in(half, parts) for half in read(markup).split("{{data}}"))
     Path(output).write_text(
         "/* Made by embed.py from the files in page/. */\n"
         + c_array("document_head", head)

@@ -28,7 +28,7 @@ static bool find_cutoff(arranging *self, size_t most)
     bool is_whole = true;
     for (size_t i = 0; is_whole && i < trace->spans.count; i++) {
         int64_t length = tra_span_length(&trace->spans.items[i]);
-        if (longest.count == most && length > longest.items[0].key)
+        if (longest.count && longest.count == most && length > longest.items[0].key)
             tra_heap_pop(&longest);
         if (longest.count < most)
             is_whole = tra_heap_push(&longest, length, 0);

@@ -19,7 +19,8 @@ static void check_trace(const tra_trace *trace)
     FUZZ_ASSERT((trace->spans.count == 0) == (trace->stacks.count == 0));
     for (size_t i = 0; i < trace->stacks.count; i++) {
         tra_text frames = tra_trace_name(trace, trace->stacks.items[i].frames);
-        FUZZ_ASSERT(trace->stacks.items[i].weight > 0 && !memchr(frames.data, '\n', frames.size));
+        FUZZ_ASSERT(trace->stacks.items[i].weight > 0);
+        FUZZ_ASSERT(frames.data && !memchr(frames.data, '\n', frames.size));
     }
 }
 

@@ -197,6 +197,15 @@ def test_a_heading_folds_its_tracks(open_page: Opener) -> None:
     assert name_at(page, 600) == "main"
 
 
+def test_a_label_folds_its_track_to_the_top_row(open_page: Opener) -> None:
+    page = open_page(PROGRAM)
+    page.click_at(*at(page, 40))
+    assert name_at(page, 300) == "main"
+    assert name_at(page, 300, FIRST_ROW + ROW) != "parse"
+    page.press(*"/parse", "Enter")
+    assert name_at(page, 300, FIRST_ROW + ROW) == "parse"
+
+
 def test_themes_follow_the_system_and_colours_follow_names(open_page: Opener) -> None:
     page = open_page(PROGRAM, dark=True)
     background = "getComputedStyle(document.body).backgroundColor"

@@ -75,7 +75,7 @@ function findGroups() {
   return [...groups.values()].sort((a, b) => a.rank - b.rank || deviceOf(a) - deviceOf(b));
 }
 
-export const allGroups = findGroups();
+const allGroups = findGroups();
 
 function addRow(rows, height, row) {
   const last = rows[rows.length - 1];
@@ -100,8 +100,10 @@ function trackLabel(track) {
 }
 
 function addTrackRows(rows, track) {
-  const label = trackLabel(track);
-  const sizes = track.rows.length || !track.children.length ? track.rows : [0];
+  const label = { ...trackLabel(track), foldable: track.rows.length > 1 ? track : undefined };
+  const all = track.rows.length || !track.children.length ? track.rows : [0];
+  const sizes = track.isFolded ? all.slice(0, 1) : all;
+  if (track.isFolded) label.text += ` (+${all.length - 1})`;
   let first = track.first;
   sizes.forEach((size, index) => {
     const top = index === 0 ? HEIGHTS.gap : 0;

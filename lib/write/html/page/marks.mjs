@@ -27,7 +27,8 @@ function paintLink(context, one, other) {
   Object.assign(context, { strokeStyle: theme.accent, lineWidth: 1.5 });
   context.beginPath();
   context.moveTo(from.x, from.y);
-  context.bezierCurveTo(from.x + 40, from.y, to.x - 40, to.y, to.x, to.y);
+  const bend = Math.max((to.x - from.x) / 2, 40);
+  context.bezierCurveTo(from.x + bend, from.y, to.x - bend, to.y, to.x, to.y);
   context.stroke();
   outline(context, other, theme.accent);
 }

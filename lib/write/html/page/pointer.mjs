@@ -24,6 +24,12 @@ function spanUnder(event) {
   return intervalAt({ starts, ends }, row.first, row.end, event.clientX);
 }
 
+/** The group whose heading, or the deep track whose label, is under the pointer. */
+function foldableUnder(event) {
+  const { group, label } = rowUnder(event);
+  return group || (label && event.clientX < view.left && label.foldable);
+}
+
 export function endHover() {
   hideTooltip();
   view.hovered = -1;
@@ -31,7 +37,7 @@ export function endHover() {
 }
 
 function hover(event) {
-  const { group, counter, label } = rowUnder(event);
+  const { counter, label } = rowUnder(event);
   const isOverTime = event.clientX >= view.left;
   const span = spanUnder(event);
   const sampleCount = counter && isOverTime ? counter.starts.length : 0;
@@ -41,15 +47,18 @@ function hover(event) {
   else hideTooltip();
   pointer.x = isOverTime ? event.clientX : undefined;
   event.target.title = label && !isOverTime && span < 0 ? label.text : "";
-  event.target.style.cursor = group || span >= 0 ? "pointer" : "";
+  event.target.style.cursor = foldableUnder(event) || span >= 0 ? "pointer" : "";
   if (span !== view.hovered) repaintMarks();
   view.hovered = span;
 }
 
 function click(event) {
-  const { group } = rowUnder(event);
-  if (group) {
-    group.isFolded = !group.isFolded;
+  const foldable = foldableUnder(event);
+  if (foldable) {
+    foldable.isFolded = !foldable.isFolded;
+    // A track folded from its middle would otherwise leave the screen.
+    const top = view.rows.find((row) => row.label && row.label.foldable === foldable);
+    if (top) scroller.scrollTop = Math.min(scroller.scrollTop, top.y);
     arrangeRows();
   } else {
     select(spanUnder(event));

@@ -1,7 +1,7 @@
 // What is on the screen: the visible times, the rows, and what is picked out.
 import { byId } from "./dom.mjs";
-import { allGroups, fileRows, laneRows } from "./layout.mjs";
-import { bisect, ends, starts, wholeRange } from "./model.mjs";
+import { fileRows, laneRows } from "./layout.mjs";
+import { bisect, data, ends, starts, trackOf, wholeRange } from "./model.mjs";
 
 const RIGHT_MARGIN = 14;
 const HIT_SLOP = 3;
@@ -119,7 +119,8 @@ export function intervalAt(intervals, first, end, x) {
 /** Scrolls, pans and zooms as little as makes the span plain to see. */
 export function reveal(span) {
   if (!rowOfSpan(span)) {
-    for (const group of allGroups) group.isFolded = false;
+    const track = data.tracks[trackOf[span]];
+    track.isFolded = track.group.isFolded = false;
     arrangeRows();
   }
   const row = rowOfSpan(span);
