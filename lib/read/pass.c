@@ -54,7 +54,8 @@ tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is
     if (!needs.kinds)
         pass->needs.kinds = tra_options_kinds(&job->options);
     TRA_TRY(tra_job_find_files(job));
-    job->bytes_total = job->bytes_done = 0;
+    job->bytes_total = 0;
+    job->bytes_done = 0;
     tra_diagnostics diagnostics = {0};
     tra_listing listing = {.options = &job->options, .diagnostics = &diagnostics};
     tra_error *error = NULL;
