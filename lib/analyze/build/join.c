@@ -118,6 +118,8 @@ uint32_t tra_join_find(tra_join *join, tra_text trace_path)
     if (join->failed)
         return TRA_NONE;
     tra_text path = without_suffix(tra_path_normalize(&join->scratch, trace_path), TRA_TEXT(".gz"));
+    if (!path.data)
+        return TRA_NONE;
     tra_text stem = tra_path_stem(path);
     const tra_join_entry *entries = join->objects.items;
     if (tra_text_ends_with(path, TRA_TEXT(".time-trace")))

@@ -100,9 +100,12 @@ static inline const tra_cost *tra_ledger_cost(const tra_ledger *ledger, uint32_t
     return index && index < shard->accounts.count ? &shard->accounts.items[index].cost : NULL;
 }
 
+/* The id must be in use. */
 static inline tra_text tra_ledger_key(const tra_ledger *ledger, uint32_t id)
 {
-    return tra_pool_text(&ledger->shards[id % TRA_SHARDS].keys, id / TRA_SHARDS);
+    const tra_pool_entry *entry =
+        &ledger->shards[id % TRA_SHARDS].keys.entries.items[id / TRA_SHARDS - 1];
+    return (tra_text){entry->data, entry->size};
 }
 
 #endif

@@ -4,7 +4,8 @@
 
 static tra_text path_of(const tra_job *job, size_t file)
 {
-    return tra_text_of(job->files.items[file].file.name);
+    const char *name = job->files.items[file].file.name;
+    return (tra_text){name, strlen(name)};
 }
 
 /* The part of the path that the walk found; all of it for a file that was named. */

@@ -274,7 +274,7 @@ bool tra_worksheet_walk(tra_worksheet *sheet)
         const tra_span *span = tra_nested_span(trace, i);
         close_frames(sheet, span->depth);
         size_t depth = sheet->frames.count;
-        if (!TRA_RESERVE(&sheet->frames, depth + 1))
+        if (!TRA_RESERVE(&sheet->frames, depth + 1) || !sheet->frames.items)
             return false;
         frame *self = &sheet->frames.items[sheet->frames.count++];
         frame *parent = depth ? self - 1 : NULL;

@@ -36,7 +36,7 @@ def check_causes(report: Report) -> None:
     [recursive] = [row for row in report["template_sets"] if row["name"] == "Discount<$>"]
     [root] = [row for row in report["templates"] if row["name"].startswith("Discount<12")]
     assert recursive["outer_ns"] == root["total_ns"] < recursive["total_ns"] / 2, recursive
-    assert recursive in sorted(report["template_sets"], key=lambda row: row["self_ns"])[-3:]
+    assert sum(row["self_ns"] > recursive["self_ns"] for row in report["template_sets"]) < 3
 
 
 def main() -> None:
