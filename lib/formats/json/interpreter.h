@@ -35,15 +35,20 @@ typedef struct tra_json_track {
     uint32_t lane_of;   /* the track that gets its spans: usually itself */
     uint32_t innermost; /* the newest open span, or TRA_NONE */
     uint32_t open_count;
+    int64_t latest_orphan; /* the time of an end that found no begin, or INT64_MIN */
+    bool is_tangled;  /* its begins and ends proved to be out of order, and wait to be sorted */
     bool is_declared; /* by formats/json/reserved.h, so nothing is to be inferred */
 } tra_json_track;
 
-/* A span that has begun. Its texts are held here, as the trace's may be cleared before it ends. */
+/* A span that has begun, or an end that waits for one. Its texts are held here, as the trace's may
+ * be cleared meanwhile. */
 typedef struct tra_json_open_span {
     tra_span span;
     int64_t link;
     tra_buffer detail, arguments;
-    bool is_open;
+    int64_t offset; /* of its event */
+    uint32_t stack; /* the track that it pairs on; TRA_NONE if it pairs by id */
+    bool is_open, is_end;
     uint32_t next; /* the open span around it, or the next free one; or TRA_NONE */
 } tra_json_open_span;
 

@@ -1,4 +1,5 @@
 /* Spans written as two events: B and E on a thread, b and e under a category and an id. */
+#include "base/sort.h"
 #include "formats/json/interpreter.h"
 #include "model/arguments.h"
 
@@ -44,7 +45,9 @@ static tra_json_track *stack_of(tra_json_interpreter *self, bool is_source)
     return track == TRA_NONE ? NULL : &self->tracks.items[track];
 }
 
-static void push_open(tra_json_interpreter *self, const tra_json_span *read, uint32_t *innermost)
+/* Holds the event, with its arguments, at the head of a list. */
+static void push_open(tra_json_interpreter *self, const tra_json_span *read,
+                      const tra_json_track *stack, bool is_end, uint32_t *innermost)
 {
     uint32_t index = self->first_free;
     if (index != TRA_NONE) {
@@ -58,13 +61,29 @@ static void push_open(tra_json_interpreter *self, const tra_json_span *read, uin
     tra_json_open_span *open = &self->open_spans.items[index];
     open->span = read->span;
     open->link = read->link;
+    open->offset = self->offset;
+    open->stack = stack ? (uint32_t)(stack - self->tracks.items) : TRA_NONE;
     open->is_open = true;
+    open->is_end = is_end;
     open->next = *innermost;
     open->detail.size = open->arguments.size = 0;
     tra_buffer_add_text(&open->detail, read->detail);
     tra_buffer_add_text(&open->arguments, tra_buffer_text(&self->arguments));
     self->trace->failed |= open->detail.failed || open->arguments.failed || self->arguments.failed;
     *innermost = index;
+}
+
+/* Pairing follows the file, which keeps memory flat, until that would make time run backwards. */
+static void check_order(tra_json_interpreter *self, tra_json_track *stack, int64_t time)
+{
+    if (stack->is_tangled || (time >= stack->latest_orphan &&
+                              (stack->innermost == TRA_NONE ||
+                               time >= self->open_spans.items[stack->innermost].span.start)))
+        return;
+    stack->is_tangled = true;
+    TRA_JSON_WARN(self, TRA_DIAGNOSTIC_ASSUMED,
+                  "a thread's begins and ends are out of order; from here on they are paired by "
+                  "time, and those before in the order of the file");
 }
 
 void tra_json_begin_span(tra_json_interpreter *self, int64_t time, bool is_async)
@@ -76,7 +95,7 @@ void tra_json_begin_span(tra_json_interpreter *self, int64_t time, bool is_async
         read.span.track = tra_json_find_overlay(self, TRA_NONE, read.span.category);
         uint32_t *innermost = async_innermost(self);
         if (innermost)
-            push_open(self, &read, innermost);
+            push_open(self, &read, NULL, false, innermost);
         self->open_async_count++;
         return;
     }
@@ -87,11 +106,8 @@ void tra_json_begin_span(tra_json_interpreter *self, int64_t time, bool is_async
         read.span.track = stack->lane_of;
         read.span.depth = (uint32_t)tra_min(stack->open_count, TRA_DEEPEST);
     }
-    if (stack->innermost != TRA_NONE && self->open_spans.items[stack->innermost].span.start > time)
-        TRA_JSON_WARN(self, TRA_DIAGNOSTIC_ASSUMED,
-                      "a span begins before the open one around it; begins and ends are paired in "
-                      "the order of the file, so sort the events by time if that is wrong");
-    push_open(self, &read, &stack->innermost);
+    check_order(self, stack, time);
+    push_open(self, &read, stack, false, &stack->innermost);
     stack->open_count++;
 }
 
@@ -119,49 +135,110 @@ static void close_open(tra_json_interpreter *self, uint32_t index, int64_t time,
     self->first_free = index;
 }
 
-/* Spans under one id need not end in order, so the name decides where there is one. */
-static uint32_t *find_by_name(tra_json_interpreter *self, uint32_t *innermost)
+/* An end that has a name closes the begin of that name; otherwise, or failing that, the innermost.
+ */
+static uint32_t take_begin(tra_json_interpreter *self, uint32_t *innermost, tra_text name)
 {
-    uint32_t name =
-        tra_pool_find(&self->trace->names, tra_raw_event_text(self->event, TRA_FIELD_NAME));
     uint32_t *place = innermost;
-    for (int depth = 0; name && *place != TRA_NONE && depth < NAME_SEARCH_DEPTH; depth++) {
-        if (self->open_spans.items[*place].span.name == name)
-            return place;
-        place = &self->open_spans.items[*place].next;
+    for (int depth = 0; name.size; depth++) {
+        tra_json_open_span *open = &self->open_spans.items[*place];
+        if (tra_text_equals(name, tra_trace_name(self->trace, open->span.name)))
+            break;
+        place = &open->next;
+        if (*place == TRA_NONE || depth == NAME_SEARCH_DEPTH) {
+            place = innermost;
+            self->open_spans.items[*place].span.flags |= TRA_FLAG_MISMATCHED;
+            TRA_JSON_WARN(self, TRA_DIAGNOSTIC_MISMATCHED,
+                          "an end names no open span; it ends the innermost, which is flagged");
+            break;
+        }
     }
-    return innermost;
+    uint32_t index = *place;
+    *place = self->open_spans.items[index].next;
+    return index;
+}
+
+static void warn_of_orphan(tra_json_interpreter *self)
+{
+    TRA_JSON_WARN(self, TRA_DIAGNOSTIC_ORPHAN_END, "an end has no begin before it");
 }
 
 void tra_json_end_span(tra_json_interpreter *self, int64_t time, bool is_async)
 {
-    bool is_by_id = is_async && !is_clang_source(self);
-    tra_json_track *stack = is_by_id ? NULL : stack_of(self, is_async);
-    uint32_t *place = is_by_id ? async_innermost(self) : stack ? &stack->innermost : NULL;
-    if (!place)
-        return;
-    if (*place == TRA_NONE) {
-        TRA_JSON_WARN(self, TRA_DIAGNOSTIC_ORPHAN_END, "an end has no begin before it");
-        return;
-    }
-    if (stack) {
-        stack->open_count--;
-    } else {
-        self->open_async_count--;
-        place = find_by_name(self, place);
-    }
-    uint32_t index = *place;
-    *place = self->open_spans.items[index].next;
-    tra_json_span end = {0};
+    tra_text name = tra_raw_event_text(self->event, TRA_FIELD_NAME);
+    tra_json_span end = {.span.start = time};
     tra_json_read_arguments(self, &end);
-    close_open(self, index, time, end.detail);
+    if (is_async && !is_clang_source(self)) {
+        uint32_t *innermost = async_innermost(self);
+        if (innermost && *innermost == TRA_NONE) {
+            warn_of_orphan(self);
+        } else if (innermost) {
+            self->open_async_count--;
+            close_open(self, take_begin(self, innermost, name), time, end.detail);
+        }
+        return;
+    }
+    tra_json_track *stack = stack_of(self, is_async);
+    if (!stack)
+        return;
+    check_order(self, stack, time);
+    if (stack->is_tangled || stack->innermost == TRA_NONE) {
+        stack->latest_orphan = time;
+        end.span.name = tra_trace_intern(self->trace, name);
+        push_open(self, &end, stack, true, &(uint32_t){TRA_NONE});
+    } else {
+        stack->open_count--;
+        close_open(self, take_begin(self, &stack->innermost, name), time, end.detail);
+    }
+}
+
+static inline bool waits_before(const void *context, uint32_t left, uint32_t right)
+{
+    const tra_json_open_span *all = context, *a = &all[left], *b = &all[right];
+    return a->stack != b->stack             ? a->stack < b->stack
+           : a->span.start != b->span.start ? a->span.start < b->span.start
+                                            : a->offset < b->offset;
+}
+
+/* Replays what is left on each thread in order of time. */
+static void pair_by_time(tra_json_interpreter *self, const uint32_t *order)
+{
+    uint32_t stack = TRA_NONE, innermost = TRA_NONE;
+    for (size_t i = 0; i < self->open_spans.count; i++) {
+        tra_json_open_span *edge = &self->open_spans.items[order[i]];
+        if (!edge->is_open || edge->stack == TRA_NONE)
+            continue;
+        if (edge->stack != stack)
+            innermost = TRA_NONE;
+        stack = edge->stack;
+        self->offset = edge->offset;
+        if (!edge->is_end) {
+            edge->next = innermost;
+            innermost = order[i];
+        } else if (innermost == TRA_NONE) {
+            warn_of_orphan(self);
+        } else {
+            self->arguments.size = 0;
+            tra_buffer_add_text(&self->arguments, tra_buffer_text(&edge->arguments));
+            close_open(self,
+                       take_begin(self, &innermost, tra_trace_name(self->trace, edge->span.name)),
+                       edge->span.start, tra_buffer_text(&edge->detail));
+        }
+    }
 }
 
 void tra_json_end_open_spans(tra_json_interpreter *self)
 {
+    uint32_t *order = tra_indexes_up_to(self->open_spans.count);
+    if (order &&
+        tra_sort_indexes(order, self->open_spans.count, waits_before, self->open_spans.items))
+        pair_by_time(self, order);
+    else
+        self->trace->failed = true;
+    free(order);
     for (uint32_t i = 0; i < self->open_spans.count; i++) {
         tra_json_open_span *open = &self->open_spans.items[i];
-        if (!open->is_open)
+        if (!open->is_open || open->is_end)
             continue;
         tra_text name = tra_trace_name(self->trace, open->span.name);
         tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNCLOSED,

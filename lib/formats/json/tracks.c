@@ -56,7 +56,8 @@ static uint32_t add_track(tra_json_interpreter *self, tra_track track, uint32_t 
                             .thread = thread,
                             .category = category,
                             .lane_of = (uint32_t)self->tracks.count,
-                            .innermost = TRA_NONE};
+                            .innermost = TRA_NONE,
+                            .latest_orphan = INT64_MIN};
     if (known.process == TRA_NONE || !TRA_PUSH(&self->tracks, known)) {
         self->trace->failed = true;
         return TRA_NONE;

@@ -106,13 +106,35 @@ START_TEST(begins_and_ends_pair_per_thread)
 }
 END_TEST
 
-START_TEST(begins_out_of_order_are_reported)
+START_TEST(begins_and_ends_out_of_order_are_paired_by_time)
 {
-    tra_input *input =
-        input_of_json("[{'ph':'B','ts':5},{'ph':'B','ts':0},{'ph':'E','ts':7},{'ph':'E','ts':4}]");
-    ck_assert_str_eq(spans_in(input, "start_ns,end_ns"), "0,7000");
-    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_ASSUMED), 1);
-    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_BAD_EVENT), 1);
+    static const char *const cases[][2] = {
+        {"[{'ph':'B','ts':5},{'ph':'B','ts':0},{'ph':'E','ts':7},{'ph':'E','ts':4}]",
+         "0,4000 5000,7000"},
+        {"[{'ph':'E','ts':5},{'ph':'B','ts':0},{'ph':'E','ts':15},{'ph':'B','ts':10}]",
+         "0,5000 10000,15000"},
+        {"[{'ph':'B','ts':2},{'ph':'E','ts':1},{'ph':'E','ts':3},{'ph':'B','ts':0}]",
+         "0,1000 2000,3000"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        tra_input *input = input_of_json(cases[i][0]);
+        ck_assert_str_eq(spans_in(input, "start_ns,end_ns"), cases[i][1]);
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_ASSUMED), 1);
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_ORPHAN_END), 0);
+    }
+    /* Pairs written whole as they complete are in good order. */
+    tra_input *input = input_of_json("[{'ph':'B','ts':0,'name':'child'},{'ph':'E','ts':5},{'ph':'B'"
+                                     ",'ts':0,'name':'parent'},{'ph':'E','ts':9}]");
+    ck_assert_str_eq(spans_in(input, "name,end_ns,depth"), "parent,9000,0 child,5000,1");
+    ck_assert_str_eq(diagnostic_messages(input), "");
+}
+END_TEST
+
+START_TEST(an_end_with_a_name_closes_that_span_or_is_flagged)
+{
+    tra_input *input = input_of_json("[{'ph':'B','ts':1,'name':'a'},{'ph':'B','ts':2,'name':'b'},{'"
+                                     "ph':'E','ts':3,'name':'a'},{'ph':'E','ts':4,'name':'c'}]");
+    ck_assert_str_eq(spans_in(input, "name,end_ns,flags"), "a,3000,- b,4000,overlaps,mismatched");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_MISMATCHED), 1);
 }
 END_TEST
 
@@ -190,7 +212,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pytorch_gives_gpu_work_links_and_exact_times);
     tcase_add_test(tests, flows_link_a_launch_to_its_work);
     tcase_add_test(tests, begins_and_ends_pair_per_thread);
-    tcase_add_test(tests, begins_out_of_order_are_reported);
+    tcase_add_test(tests, begins_and_ends_out_of_order_are_paired_by_time);
+    tcase_add_test(tests, an_end_with_a_name_closes_that_span_or_is_flagged);
     tcase_add_test(tests, async_spans_pair_by_category_id_and_name);
     tcase_add_test(tests, each_argument_of_a_counter_is_a_series);
     tcase_add_test(tests, arguments_keep_their_types);
