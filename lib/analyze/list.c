@@ -30,7 +30,8 @@ static tra_error *list(tra_job *job, listing *self)
     self->most_rows = job->options.top ? (size_t)job->options.top : SIZE_MAX;
     self->numbering.is_nested = self->content == TRA_CONTENT_SPANS;
     tra_scan scan = {.needs = {.wants = tra_content_wants(job, self->content),
-                               .nests = self->numbering.is_nested},
+                               .nests = self->numbering.is_nested,
+                               .warns_if_all_dropped = true},
                      .on_part = list_part,
                      .is_ordered = true,
                      .context = self};

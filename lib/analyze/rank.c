@@ -181,7 +181,8 @@ static tra_error *rank(tra_job *job, ranking *self)
     TRA_TRY(tra_table_status(self->table));
     uint32_t wants = tra_content_wants(job, TRA_CONTENT_SPANS);
     tra_scan scan = {
-        .needs = {.wants = self->by == BY_ARGUMENT ? wants | TRA_WANT_ARGUMENTS : wants},
+        .needs = {.wants = self->by == BY_ARGUMENT ? wants | TRA_WANT_ARGUMENTS : wants,
+                  .warns_if_all_dropped = true},
         .on_batch = on_batch,
         .on_part = on_part,
         .is_ordered = true,

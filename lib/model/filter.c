@@ -51,7 +51,7 @@ static bool keeps(const tra_filter *filter, tra_verdicts *verdicts, const tra_po
     return keep;
 }
 
-bool tra_filter_matches(tra_filter *filter, const tra_span *span)
+static bool matches(tra_filter *filter, const tra_span *span)
 {
     const tra_options *options = filter->options;
     return tra_span_length(span) >= options->min_duration_ns &&
@@ -60,6 +60,24 @@ bool tra_filter_matches(tra_filter *filter, const tra_span *span)
            keeps(filter, &filter->tracks, &options->tracks, false,
                  filter->trace->tracks.items[span->track].name) &&
            (!filter->window || tra_window_meets(filter->window, span->start, span->end));
+}
+
+void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from)
+{
+    into->has_kept |= from->has_kept;
+    if (!from->has_dropped)
+        return;
+    into->earliest = into->has_dropped ? tra_min(into->earliest, from->earliest) : from->earliest;
+    into->latest = into->has_dropped ? tra_max(into->latest, from->latest) : from->latest;
+    into->has_dropped = true;
+}
+
+bool tra_filter_matches(tra_filter *filter, const tra_span *span)
+{
+    bool is_kept = matches(filter, span);
+    tra_filter_tally_merge(&filter->tally,
+                           &(tra_filter_tally){is_kept, !is_kept, span->start, span->end});
+    return is_kept;
 }
 
 bool tra_filter_sample(tra_filter *filter, const tra_sample *sample)

@@ -8,7 +8,16 @@
 
 typedef TRA_VECTOR(uint8_t) tra_verdicts;
 
+/* What the filters made of the spans put to them, to explain a result that is empty. */
+typedef struct tra_filter_tally {
+    bool has_kept, has_dropped;
+    int64_t earliest, latest; /* of those dropped */
+} tra_filter_tally;
+
+void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from);
+
 typedef struct tra_filter {
+    tra_filter_tally tally; /* outlasts a reset */
     const tra_options *options;
     const tra_trace *trace;
     const tra_window *window; /* NULL for all of time */

@@ -82,6 +82,25 @@ tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is
     return error;
 }
 
+static void explain_empty_result(const tra_pass *pass)
+{
+    tra_job *job = pass->job;
+    const tra_filter_tally *tally = &pass->tally;
+    /* Chosen parts are one task among many, and "within" has its own warning. */
+    if (tally->has_kept || !tally->has_dropped || job->files.items[0].parts.count ||
+        (tra_pool_count(&job->options.within) && job->files.items[0].within.count == 0))
+        return;
+    tra_place place = tra_in_file(tra_job_name(job));
+    if (job->from_to.count && !tra_window_meets(&job->from_to, tally->earliest, tally->latest))
+        tra_warn(
+            &job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
+            "the window misses every span; 'from' and 'to' are on the trace's own clock, where "
+            "spans lie between %" PRId64 " and %" PRId64 " ns",
+            tally->earliest, tally->latest);
+    else if (pass->needs.warns_if_all_dropped)
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place, "no span passes the filters");
+}
+
 tra_error *tra_pass_conclude(tra_pass *pass)
 {
     tra_job *job = pass->job;
@@ -101,6 +120,7 @@ tra_error *tra_pass_conclude(tra_pass *pass)
                                  tra_pool_count(&job->options.files) ? " that 'files' matches"
                                                                      : "");
     }
+    explain_empty_result(pass);
     job->bytes_done = tra_max(job->bytes_done, job->bytes_total);
     job->reported_at_ns = 0;
     return tra_job_poll(job);

@@ -14,6 +14,8 @@ typedef struct tra_needs {
     /* Queues and samples may come in slices, which spread better over threads. A slice has tracks
      * of its own, and its queues are neither sorted nor flagged. */
     bool may_slice;
+    bool
+        warns_if_all_dropped; /* by the filters; for a consumer with no words of its own for that */
 } tra_needs;
 
 typedef struct tra_pass_part {
@@ -27,6 +29,7 @@ typedef struct tra_pass {
     tra_needs needs;
     bool is_held; /* see tra_decoding */
     TRA_VECTOR(tra_pass_part) parts;
+    tra_filter_tally tally; /* the cursors', merged in by whoever drives them */
 } tra_pass;
 
 /* One thread's means of decoding parts, reused from one to the next. Zero it to start. */
@@ -43,7 +46,8 @@ typedef struct tra_cursor {
 /* Lists the parts. End the pass even if this fails. */
 TRA_CHECKED tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is_held);
 
-/* After the last part: warns of empty files, and refuses a folder that held no trace. */
+/* After the last part: warns of empty files and of filters that kept nothing, and refuses a folder
+ * that held no trace. */
 TRA_CHECKED tra_error *tra_pass_conclude(tra_pass *pass);
 
 void tra_pass_end(tra_pass *pass);

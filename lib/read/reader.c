@@ -24,7 +24,8 @@ static tra_error *start(tra_reader *self)
     bool nests = options->nesting || tra_pool_count(&options->tracks);
     tra_needs needs = {.wants = options->table ? tra_content_wants(job, self->content)
                                                : tra_job_wants(job),
-                       .nests = nests};
+                       .nests = nests,
+                       .warns_if_all_dropped = true};
     self->numbering.is_nested = nests;
     self->rows_left = options->top ? (size_t)options->top : SIZE_MAX;
     return tra_pass_begin(&self->pass, job, needs, nests);
@@ -70,6 +71,7 @@ static tra_error *decode_more(tra_reader *self)
     tra_error *unreadable = NULL;
     if (!cursor->part && self->next_part == self->pass.parts.count) {
         self->has_ended = true;
+        self->pass.tally = cursor->filter.tally;
         return tra_pass_conclude(&self->pass);
     }
     if (!cursor->part) {

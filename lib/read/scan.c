@@ -90,6 +90,7 @@ static void scan_part(scanning *self, tra_cursor *cursor, size_t worker, size_t 
     pthread_mutex_lock(&self->lock);
     tra_diagnostics_absorb(&self->pass.job->diagnostics, &cursor->diagnostics, visit.file,
                            part + 1);
+    tra_filter_tally_merge(&self->pass.tally, &cursor->filter.tally);
     fail(self, part, error);
     self->parts_ended++;
     if (scan->is_ordered || self->parts_ended == self->pass.parts.count)

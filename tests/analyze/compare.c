@@ -10,7 +10,8 @@ static tra_report *compared(tra_input *before, tra_input *after, const tra_optio
 
 static tra_report *compared_spans(const char *before, const char *after, const tra_options *options)
 {
-    return compared(input_of_trace(spans_of(before)), input_of_trace(spans_of(after)), options);
+    return compared(input_of_trace(trace_of_spans(before)), input_of_trace(trace_of_spans(after)),
+                    options);
 }
 
 START_TEST(changes_are_ordered_by_size_with_new_and_gone)

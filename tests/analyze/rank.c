@@ -3,7 +3,7 @@
 
 START_TEST(spans_rank_by_duration_or_start)
 {
-    tra_input *input = input_of_trace(spans_of("a[5,9] b[0,4] c[2,9] | d[1,2]"));
+    tra_input *input = input_of_trace(trace_of_spans("a[5,9] b[0,4] c[2,9] | d[1,2]"));
     ck_assert_str_eq(
         cells(table_from(tra_input_rank_events, input, OPTIONS("top=3")), "name,depth"),
         "c,- a,- b,-");
@@ -38,7 +38,7 @@ START_TEST(the_best_survive_thinning_with_their_texts)
     enum {
         SPANS = 30011
     };
-    tra_trace *trace = spans_of("q:");
+    tra_trace *trace = trace_of_spans("q:");
     for (int64_t i = 0; i < SPANS; i++) {
         char detail[16];
         int64_t length = i * 7919 % SPANS;

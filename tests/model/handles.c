@@ -23,10 +23,10 @@ START_TEST(bad_options_are_refused_by_name)
         ASSERT_FAILS(tra_options_set(options, cases[i][0], cases[i][1]), TRA_ERROR_ARGUMENT,
                      cases[i][2]);
     ASSERT_OK(tra_options_set_int(options, TRA_OPTION_MIN_DURATION, 2));
-    ck_assert_str_eq(
-        cells(table_from(tra_input_summarize, input_of_trace(spans_of("a[0,5] b[6,7]")), options),
-              "name"),
-        "a");
+    ck_assert_str_eq(cells(table_from(tra_input_summarize,
+                                      input_of_trace(trace_of_spans("a[0,5] b[6,7]")), options),
+                           "name"),
+                     "a");
     ASSERT_FAILS(
         tra_input_summarize(input_of_text("[]"), OPTIONS("from=5", "to=5"), &(tra_table *){0}),
         TRA_ERROR_ARGUMENT, "window is empty");
@@ -69,6 +69,17 @@ static void check_trace(const tra_trace *trace)
                      "misses,lines,counter,3,2,3,7.5");
 }
 
+START_TEST(arguments_can_be_left_out)
+{
+    tra_trace *trace;
+    ASSERT_OK(build_trace(&trace));
+    tra_input *input = input_of_trace(keep_trace(trace));
+    ck_assert_str_eq(
+        cells(table_from(tra_input_list_events, input, OPTIONS("arguments=0")), "name,arguments"),
+        "copy,-");
+}
+END_TEST
+
 static tra_error *build_and_load(void *input)
 {
     tra_trace *built, *loaded = NULL;
@@ -95,7 +106,7 @@ END_TEST
 
 START_TEST(a_loaded_trace_keeps_its_files_and_can_grow)
 {
-    tra_input *input = input_of_trace(spans_of("a[0,9] b[1,8] a[2,3]"));
+    tra_input *input = input_of_trace(trace_of_spans("a[0,9] b[1,8] a[2,3]"));
     ASSERT_OK(tra_input_add_path(
         input, write_text("t.json", "[{\"ph\":\"X\",\"name\":\"a\",\"ts\":0,\"dur\":1}]")));
     tra_trace *trace;
@@ -115,7 +126,7 @@ END_TEST
 
 START_TEST(a_trace_refuses_nonsense)
 {
-    tra_trace *trace = spans_of("");
+    tra_trace *trace = trace_of_spans("");
     int32_t id;
     ASSERT_FAILS(tra_trace_add_argument_int(trace, "n", 1), TRA_ERROR_ARGUMENT, "no span");
     ASSERT_FAILS(tra_trace_add_track(trace, 2, "t", NULL, NULL, 0, &id), TRA_ERROR_ARGUMENT,
@@ -143,7 +154,8 @@ END_TEST
 
 START_TEST(cells_are_checked_for_range_and_type)
 {
-    tra_table *table = table_from(tra_input_summarize, input_of_trace(spans_of("a[0,5]")), NULL);
+    tra_table *table =
+        table_from(tra_input_summarize, input_of_trace(trace_of_spans("a[0,5]")), NULL);
     int64_t integer;
     const char *text;
     size_t size;
@@ -165,6 +177,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, bad_options_are_refused_by_name);
+    tcase_add_test(tests, arguments_can_be_left_out);
     tcase_add_test(tests, a_built_or_loaded_trace_keeps_everything);
     tcase_add_test(tests, a_loaded_trace_keeps_its_files_and_can_grow);
     tcase_add_test(tests, a_trace_refuses_nonsense);

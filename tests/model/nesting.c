@@ -3,8 +3,9 @@
 
 static const char *nested(const char *description, const char *columns)
 {
-    return cells(table_from(tra_input_list_events, input_of_trace(spans_of(description)), NULL),
-                 columns);
+    return cells(
+        table_from(tra_input_list_events, input_of_trace(trace_of_spans(description)), NULL),
+        columns);
 }
 
 START_TEST(the_parent_is_the_latest_starting_container)
@@ -24,7 +25,7 @@ END_TEST
 
 START_TEST(a_queue_never_nests_and_counts_its_overlaps)
 {
-    tra_input *input = input_of_trace(spans_of("q:a[0,100] b[10,20] c[98,200] d[200,300]"));
+    tra_input *input = input_of_trace(trace_of_spans("q:a[0,100] b[10,20] c[98,200] d[200,300]"));
     ck_assert_str_eq(cells(table_from(tra_input_list_events, input, NULL), "depth,flags"),
                      "0,- 0,overlaps 0,overlaps 0,-");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_OVERLAP), 2);
@@ -44,7 +45,7 @@ START_TEST(nesting_agrees_with_brute_force)
             printed("%s s[%d,%d]", description, start, start + (int)random_below(&seed, 30));
     }
     tra_table *table =
-        table_from(tra_input_list_events, input_of_trace(spans_of(description)), NULL);
+        table_from(tra_input_list_events, input_of_trace(trace_of_spans(description)), NULL);
     ck_assert_int_eq(tra_table_row_count(table), SPANS);
     for (int64_t row = 0; row < SPANS; row++) {
         int64_t start = cell_int(table, row, "start_ns"), end = cell_int(table, row, "end_ns");

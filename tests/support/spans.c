@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-tra_trace *spans_of(const char *description)
+tra_trace *trace_of_spans(const char *description)
 {
     tra_trace *trace;
     ASSERT_OK(tra_trace_new("built", &trace));

@@ -20,7 +20,7 @@ static void add_column(columns *list, const char *name, tra_style style, tra_vis
     list->specs[list->count++] = (tra_column_spec){name, style, visibility};
 }
 
-static tra_table *new_table(const tra_groups *groups)
+static tra_table *new_table(const tra_groups *groups, const char **sort)
 {
     const tra_options *options = groups->options;
     tra_visibility usual = options->across ? TRA_HIDDEN : TRA_SHOWN;
@@ -59,9 +59,16 @@ static tra_table *new_table(const tra_groups *groups)
         add_column(&list, "work_ns", TRA_AS_DURATION, TRA_HIDDEN);
         add_column(&list, "square_sum", TRA_AS_TEXT, TRA_HIDDEN);
     }
-    for (size_t i = 0; options->sort && i < list.count; i++)
-        if (strcmp(list.specs[i].name, options->sort) == 0)
+    /* Text shows "self_ns" as "self", so either names it. */
+    tra_text wanted = tra_text_of(*sort);
+    for (size_t i = 0; i < list.count; i++) {
+        const char *name = list.specs[i].name;
+        if (tra_text_starts_with(tra_text_of(name), wanted) &&
+            (!name[wanted.size] || strcmp(name + wanted.size, "_ns") == 0)) {
             list.specs[i].visibility = TRA_SHOWN;
+            *sort = name;
+        }
+    }
     return tra_table_new(list.specs, list.count);
 }
 
@@ -188,7 +195,7 @@ tra_error *tra_groups_to_table(tra_groups *groups, tra_table **table)
 {
     const tra_options *options = groups->options;
     const char *sort = options->sort ? options->sort : "total_ns";
-    *table = new_table(groups);
+    *table = new_table(groups, &sort);
     TRA_TRY(*table ? tra_table_check_column(*table, sort) : tra_error_memory());
     if (options->across)
         tra_spread_settle(&groups->spread, groups->statistics.count);

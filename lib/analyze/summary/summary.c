@@ -9,6 +9,19 @@ static tra_error *fold_part(void *context, tra_visit *visit)
     return tra_groups_fold(&per_worker[visit->worker], visit);
 }
 
+/* PyTorch, for one, repeats a host's marker under the same name over the GPU's work. */
+static void note_mixed_groups(tra_job *job, const tra_groups *groups)
+{
+    int64_t mixed = 0;
+    for (size_t i = 0; i < groups->statistics.count; i++)
+        mixed += groups->statistics.items[i].work &&
+                 groups->statistics.items[i].work != groups->statistics.items[i].self;
+    tra_warn_times(&job->diagnostics, mixed, TRA_DIAGNOSTIC_APPROXIMATE,
+                   tra_in_file(tra_job_name(job)),
+                   "a group adds up both work and spans that only cover other work; also group by "
+                   "category to keep them apart");
+}
+
 static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **table)
 {
     for (size_t i = 0; i < job->threads; i++)
@@ -22,6 +35,7 @@ static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **ta
 
     tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS,
                                .nests = true,
+                               .warns_if_all_dropped = true,
                                .may_slice = job->options.across != TRA_ACROSS_TRACK},
                      .on_part = fold_part,
                      .context = per_worker};
@@ -33,6 +47,7 @@ static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **ta
         tra_groups_merge(&per_worker[0], &per_worker[i]);
         tra_groups_release(&per_worker[i]);
     }
+    note_mixed_groups(job, &per_worker[0]);
     tra_table_free(*table);
     return tra_groups_to_table(&per_worker[0], table);
 }

@@ -27,6 +27,13 @@ static tra_error *open_memory(tra_decoding *decoding, void **decoder)
     return NULL;
 }
 
+static void copy_span(memory_decoder *self)
+{
+    tra_span *copy = tra_transfer_span(&self->transfer, self->next_span);
+    if (copy && !tra_wants(self->decoding, TRA_WANT_ARGUMENTS))
+        copy->arguments = 0;
+}
+
 static tra_error *step_memory(void *decoder)
 {
     memory_decoder *self = decoder;
@@ -36,7 +43,7 @@ static tra_error *step_memory(void *decoder)
     size_t left = TRA_BATCH_EVENTS;
     for (; left && self->next_span < file->end_span; left--, self->next_span++)
         if (from->tracks.items[from->spans.items[self->next_span].track].file == index)
-            tra_transfer_span(&self->transfer, self->next_span);
+            copy_span(self);
     for (; left && self->next_sample < file->end_sample; left--, self->next_sample++)
         if (from->series.items[from->samples.items[self->next_sample].series].file == index)
             tra_transfer_sample(&self->transfer, self->next_sample);

@@ -181,7 +181,7 @@ static tra_error *add_sampled_stacks(folded *self)
         if (!self->is_sampled.items[stack->file] && tra_job_has_filters(self->job))
             tra_warn(&self->job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
                      tra_in_file(tra_trace_path(trace, stack->file).data),
-                     "its sampled stacks are written whole: filters do not apply to them");
+                     "filters on spans do not apply to its sampled stacks");
         self->is_sampled.items[stack->file] = true;
         tra_escape_utf8(&self->output->buffer, tra_trace_name(trace, stack->frames));
         end_line(&self->output->buffer, (tra_uint128)stack->weight);

@@ -6,7 +6,7 @@
 
 static const char *summary_of(const char *spans, const tra_options *options, const char *columns)
 {
-    return cells(table_from(tra_input_summarize, input_of_trace(spans_of(spans)), options),
+    return cells(table_from(tra_input_summarize, input_of_trace(trace_of_spans(spans)), options),
                  columns);
 }
 
@@ -51,14 +51,15 @@ START_TEST(the_deviation_is_exact_for_large_close_values)
 {
     tra_table *table = table_from(
         tra_input_summarize,
-        input_of_trace(spans_of("q:k[0,4000000000000000000] k[0,4000000000000000003]")), NULL);
+        input_of_trace(trace_of_spans("q:k[0,4000000000000000000] k[0,4000000000000000003]")),
+        NULL);
     ck_assert_double_eq(cell_real(table, 0, "stddev_ns"), 1.5);
 }
 END_TEST
 
 START_TEST(a_sum_that_overflows_is_null_and_reported)
 {
-    tra_input *input = input_of_trace(spans_of(
+    tra_input *input = input_of_trace(trace_of_spans(
         "q:k[0,9000000000000000000] k[1,9000000000000000000] k[2,9000000000000000000] a[0,1]"));
     ck_assert_str_eq(cells(table_from(tra_input_summarize, input, NULL),
                            "name,count,total_ns,mean_ns,self_share"),
@@ -75,10 +76,26 @@ START_TEST(a_window_counts_only_what_lies_inside_it)
                      "main,1,5,0,5 step,1,5,3,5 f,1,2,2,2");
     ck_assert_str_eq(summary_of(spans, OPTIONS("within=st?p", "to=68"), TIMES),
                      "main,1,28,0,28 step,2,28,23,28 f,1,5,5,5 k,3,5,5,5");
-    tra_input *input = input_of_trace(spans_of(spans));
+    tra_input *input = input_of_trace(trace_of_spans(spans));
     ck_assert_int_eq(
         tra_table_row_count(table_from(tra_input_summarize, input, OPTIONS("within=absent"))), 0);
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_NO_MATCH), 1);
+}
+END_TEST
+
+START_TEST(surprising_results_are_explained)
+{
+    tra_input *input = input_of_trace(trace_of_spans("a[1000,1005] b[1005,1009]"));
+    table_from(tra_input_summarize, input, OPTIONS("to=50"));
+    ASSERT_CONTAINS(diagnostic_messages(input),
+                    "own clock, where spans lie between 1000 and 1009 ns");
+    table_from(tra_input_summarize, input, OPTIONS("name=c"));
+    ck_assert_str_eq(diagnostic_messages(input), "built: no span passes the filters\n");
+    input = input_of_json(CLANG_TRACE);
+    ck_assert_str_eq(
+        cells(table_from(tra_input_summarize, input, OPTIONS("by=kind", "sort=self")), "count"),
+        "6");
+    ASSERT_CONTAINS(diagnostic_messages(input), "also group by category");
 }
 END_TEST
 
@@ -102,7 +119,7 @@ START_TEST(very_deep_nesting_needs_no_recursion)
     enum {
         DEPTH = 100000
     };
-    tra_trace *trace = spans_of("");
+    tra_trace *trace = trace_of_spans("");
     for (int i = 0; i < DEPTH; i++)
         if (tra_trace_add_span(trace, 0, TRA_KIND_REGION, "frame", NULL, NULL, i, 2 * DEPTH - i, 0,
                                TRA_NULL_INT))
@@ -117,7 +134,7 @@ START_TEST(percentiles_are_exact_then_within_their_error)
 {
     static const int64_t counts[] = {100, 4000, 50000};
     int64_t count = counts[_i];
-    tra_trace *trace = spans_of("q:");
+    tra_trace *trace = trace_of_spans("q:");
     for (int64_t i = count; i > 0; i--)
         if (tra_trace_add_span(trace, 0, TRA_KIND_KERNEL, "k", NULL, NULL, 0, i * 1001, 0,
                                TRA_NULL_INT))
@@ -145,8 +162,8 @@ START_TEST(imbalance_names_the_slowest)
     ck_assert_str_eq(summary_of("w[0,10] | w[0,20] w[20,40] io[40,41] | w[0,10]",
                                 OPTIONS("across=process"), columns),
                      "w,3,20.0,40,2.0,p1 io,1,1.0,1,1.0,p1");
-    tra_input *input = input_of_trace(spans_of("w[0,10]"));
-    ASSERT_OK(tra_input_add_trace(input, spans_of("w[0,30]")));
+    tra_input *input = input_of_trace(trace_of_spans("w[0,10]"));
+    ASSERT_OK(tra_input_add_trace(input, trace_of_spans("w[0,30]")));
     ck_assert_str_eq(
         cells(table_from(tra_input_summarize, input, OPTIONS("across=track")), columns),
         "w,2,20.0,30,1.5,t0 (p0, pid 1, built)");
@@ -176,7 +193,7 @@ static bool is_covered_by_child(const tra_table *spans, int64_t parent, int64_t 
 START_TEST(times_agree_with_brute_force)
 {
     uint64_t seed = (uint64_t)_i;
-    tra_input *input = input_of_trace(spans_of(random_spans(&seed)));
+    tra_input *input = input_of_trace(trace_of_spans(random_spans(&seed)));
     int64_t from = random_below(&seed, 20), to = 60 + random_below(&seed, 60), want[3][3] = {{0}};
     tra_table *spans = table_from(tra_input_list_events, input, NULL);
     for (int64_t row = 0; row < tra_table_row_count(spans); row++) {
@@ -227,7 +244,7 @@ START_TEST(merged_summaries_equal_the_summary_of_all)
     uint64_t seed = 9;
     tra_input *all = new_input();
     for (int i = 0; i < COUNT_OF(pieces); i++) {
-        tra_trace *trace = spans_of(random_spans(&seed));
+        tra_trace *trace = trace_of_spans(random_spans(&seed));
         ASSERT_OK(tra_input_add_trace(all, trace));
         pieces[i] = as_json(table_from(tra_input_summarize, input_of_trace(trace),
                                        OPTIONS(keys[_i], "mergeable=1")));
@@ -270,6 +287,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_deviation_is_exact_for_large_close_values);
     tcase_add_test(tests, a_sum_that_overflows_is_null_and_reported);
     tcase_add_test(tests, a_window_counts_only_what_lies_inside_it);
+    tcase_add_test(tests, surprising_results_are_explained);
     tcase_add_test(tests, a_call_tree_is_in_tree_order);
     tcase_add_test(tests, very_deep_nesting_needs_no_recursion);
     tcase_add_loop_test(tests, percentiles_are_exact_then_within_their_error, 0, 3);

@@ -88,8 +88,9 @@ END_TEST
 
 START_TEST(a_tree_is_indented)
 {
-    tra_table *tree = table_from(
-        tra_input_summarize, input_of_trace(spans_of("m[0,9] f[0,5] g[0,1]")), OPTIONS("by=stack"));
+    tra_table *tree =
+        table_from(tra_input_summarize, input_of_trace(trace_of_spans("m[0,9] f[0,5] g[0,1]")),
+                   OPTIONS("by=stack"));
     ASSERT_CONTAINS(rendered(tree, OPTIONS("width=80")), "\n  f   ");
     ASSERT_CONTAINS(rendered(tree, NULL), "\n    g ");
 }

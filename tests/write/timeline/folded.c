@@ -83,7 +83,7 @@ START_TEST(sampled_stacks_stand_in_for_their_spans)
     tra_input *input = two_threads();
     ASSERT_OK(tra_input_add_trace(input, sampled));
     ck_assert_str_eq(fold(input, OPTIONS("name=h")), "main;add (primitive) 4\nh 20\n");
-    ASSERT_CONTAINS(diagnostic_messages(input), "dump: its sampled stacks are written whole");
+    ASSERT_CONTAINS(diagnostic_messages(input), "dump: filters on spans do not apply");
 }
 END_TEST
 
