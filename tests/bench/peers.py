@@ -1,0 +1,228 @@
+"""Each piece of work beside its peer, and how to tell that their answers agree."""
+
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from measure import Command
+from workloads import Workloads
+
+PYTHON = "/usr/bin/python3"
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@dataclass
+class Setting:
+    workloads: Workloads
+    baselines: Path | None
+    clang_build_analyzer: Path | None
+
+    def ours(self, program: str, *arguments: str | Path) -> Command:
+        return [self.workloads.build / f"examples/tra-{program}", *arguments]
+
+    def rows(self, program: str, *arguments: str | Path) -> list[dict[str, Any]]:
+        command = self.ours(program, *arguments, "--format=json", "--quiet")
+        rows: list[dict[str, Any]] = json.loads(subprocess.check_output(command))
+        return rows
+
+    def baseline(self, code: str) -> Command | None:
+        preamble = f"import sys; sys.path.insert(0, {str(self.baselines)!r})\n"
+        return [PYTHON, "-B", "-c", preamble + code] if self.baselines else None
+
+
+@dataclass
+class Contest:
+    ours: Command
+    peer_name: str
+    peer: Command | None
+    agrees: Callable[[str, str], bool]  # given our output and the peer's
+
+
+def installed(*command: str | Path) -> Command | None:
+    return command if shutil.which(command[0]) else None
+
+
+def build_report(setting: Setting) -> Contest:
+    folder, peer = setting.workloads.clang(), setting.clang_build_analyzer
+    both_steps = '"$0" --all "$1" "$2" && "$0" --analyze "$2"'
+
+    def agrees(_: str, report: str) -> bool:
+        section = report.partition("**** Templates that")[2].partition("****")[0]
+        theirs = {
+            (int(ms), int(count))
+            for ms, count in re.findall(r"(\d+) ms: .* \((\d+) times", section)
+        }
+        ours = {
+            (row["total_ns"] // 10**6, row["count"])
+            for row in setting.rows("build", folder, "--table=templates")
+        }
+        return bool(theirs) and theirs <= ours
+
+    command = (
+        installed("sh", "-c", both_steps, peer, folder, folder.with_name("capture"))
+        if peer
+        else None
+    )
+    return Contest(setting.ours("build", folder), "ClangBuildAnalyzer", command, agrees)
+
+
+def clang_summary(setting: Setting) -> Contest:
+    folder = setting.workloads.clang()
+    code = (
+        "import json, trace_parser as p\n"
+        f"events = (e for f in p.iter_trace_files({str(folder)!r}) for e in p.stream_events(f))\n"
+        "print(json.dumps(p.aggregate_by_name(events)))"
+    )
+
+    def agrees(summary: str, aggregate: str) -> bool:
+        theirs = json.loads(aggregate)
+        # The script counts the begin and the end of a Source span as two events with no length.
+        return all(
+            (row["count"], row["total_ns"])
+            == (theirs[name]["count"], theirs[name]["total_duration"] * 1000)
+            for row in json.loads(summary)
+            if (name := row["name"]) != "Source"
+        )
+
+    return Contest(
+        setting.ours("summary", folder, "--format=json"),
+        "trace_parser.py",
+        setting.baseline(code),
+        agrees,
+    )
+
+
+def json_verify(path: Path) -> Command | None:
+    return ["sh", "-c", 'exec json_verify <"$0"', path] if shutil.which("json_verify") else None
+
+
+def count_spans(path: Path) -> int:
+    return int(subprocess.check_output(["grep", "-c", '"ph": "X"', path]))
+
+
+def total_count(summary: str) -> int:
+    return sum(row["count"] for row in json.loads(summary))
+
+
+def chrome_summary(setting: Setting) -> Contest:
+    path = setting.workloads.chrome(500)
+    return Contest(
+        setting.ours("summary", path, "--format=json", "--strict"),
+        "json_verify",
+        json_verify(path),
+        lambda summary, verdict: (
+            "is valid" in verdict and total_count(summary) == count_spans(path)
+        ),
+    )
+
+
+def otf2_summary(setting: Setting) -> Contest:
+    anchor = setting.workloads.otf2()
+
+    def agrees(summary: str, _: str) -> bool:
+        enters = subprocess.check_output(["sh", "-c", 'otf2-print "$0" | grep -c ^ENTER', anchor])
+        return total_count(summary) == int(enters)
+
+    peer = installed("otf2-print", "--silent", anchor)
+    return Contest(
+        setting.ours("summary", anchor, "--format=json"), "otf2-print --silent", peer, agrees
+    )
+
+
+def correlation(setting: Setting) -> Contest:
+    path = setting.workloads.rocpd()
+    plots = path.with_name("plots")
+    arguments = ["correlator", "--plots", str(plots), str(path)]
+
+    def agrees(_: str, report: str) -> bool:
+        rows = setting.rows("correlate", path, "--plots", plots, "--table=kernels")
+        ours = [row for row in rows if row["metric"] == "pcc"]
+        [counter] = [
+            row
+            for row in setting.rows("correlate", path, "--plots", plots, "--table=metrics")
+            if row["metric"] == "pcc"
+        ]
+        # The script loses samples under overlapping kernels, so only the totals can be equal.
+        totals = [
+            f"Num intervals: {sum(row['launches'] for row in ours)}\n",
+            f"Total: {counter['total']:.0f} ",
+        ]
+        return all(total in report for total in totals)
+
+    peer = setting.baseline(f"import correlator; sys.exit(correlator.main({arguments!r}))")
+    return Contest(setting.ours("correlate", path, "--plots", plots), "correlator.py", peer, agrees)
+
+
+def kernel_summary(setting: Setting) -> Contest:
+    path = setting.workloads.rocpd()
+
+    def agrees(summary: str, view: str) -> bool:
+        theirs = sorted(tuple(row.values())[:3] for row in json.loads(view))
+        return theirs == sorted(
+            (row["name"], row["count"], row["total_ns"] // 1000) for row in json.loads(summary)
+        )
+
+    ours = setting.ours("summary", path, "--kind=kernel", "--format=json")
+    return Contest(
+        ours,
+        "sqlite3, select * from top",
+        installed("sqlite3", "-json", path, "select * from top"),
+        agrees,
+    )
+
+
+def perfetto(setting: Setting) -> Contest:
+    path = setting.workloads.chrome(100)
+    output = path.with_name("out.pftrace")
+
+    def agrees(_: str, verdict: str) -> bool:
+        count = 'protoc --decode_raw <"$0" | grep -c "^    9: 1$"'  # events that begin a slice
+        return "is valid" in verdict and int(
+            subprocess.check_output(["sh", "-c", count, output])
+        ) == count_spans(path)
+
+    return Contest(
+        setting.ours("convert", path, "-o", output, "--strict"),
+        "json_verify",
+        json_verify(path),
+        agrees,
+    )
+
+
+def otf2_to_pandas(setting: Setting) -> Contest:
+    anchor = str(setting.workloads.otf2())
+    answer = "print(len(frame), sorted(frame['name'].value_counts().items()))"
+    library = setting.workloads.build / "lib/libtraceanalysis.so.1"
+    ours = [
+        "env",
+        f"PYTHONPATH={ROOT}/python",
+        f"TRACEANALYSIS_LIBRARY={library}",
+        PYTHON,
+        "-Wignore",
+        "-c",
+    ]
+    return Contest(
+        [*ours, f"import traceanalysis as ta; frame = ta.otf2_frame({anchor!r}); {answer}"],
+        "otf2_reader.py",
+        setting.baseline(
+            f"import otf2_reader; frame = otf2_reader.OTF2Reader({anchor!r}).read()[0]; {answer}"
+        ),
+        lambda frame, theirs: frame == theirs,
+    )
+
+
+CONTESTS = [
+    build_report,
+    clang_summary,
+    chrome_summary,
+    otf2_summary,
+    correlation,
+    kernel_summary,
+    perfetto,
+    otf2_to_pandas,
+]

@@ -1,0 +1,191 @@
+"""Seeded inputs for the benchmarks. Each is made once and kept in the work folder."""
+
+import json
+import random
+import re
+import shutil
+import subprocess
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+MB = 10**6
+HERE = Path(__file__).resolve().parent
+
+
+def write_events(path: Path, events: Iterable[str]) -> None:
+    with path.open("w") as file:
+        file.write('{"traceEvents":[')
+        for number, event in enumerate(events):
+            file.write("," + event if number else event)
+        file.write("]}")
+
+
+def compile_parts(folder: Path) -> list[str]:
+    compiler = shutil.which("clang++-19") or "clang++"
+    for part in range(4):
+        flags = ["-std=c++17", "-O2", "-ftime-trace", f"-DPART={part}", "-c", "unit.cpp"]
+        subprocess.run([compiler, *flags, "-o", folder / f"{part}.o"], cwd=HERE, check=True)
+    return [(folder / f"{part}.json").read_text() for part in range(4)]
+
+
+def write_units(folder: Path, traces: list[str], size: float) -> None:
+    """Units from real traces, each with its own names and its own pace."""
+    generator = random.Random(1)
+    templates = [
+        re.split(r'(?<="ts":)(\d+)(,"ph":"X","dur":|,"dur":)?(?(2)(\d+))', text) for text in traces
+    ]
+    written = unit = 0
+    while written < size:
+        pieces = generator.choice(templates).copy()
+        pace = generator.uniform(1, 2)
+        for at in range(1, len(pieces), 4):
+            start = int(pieces[at])
+            pieces[at] = str(int(start * pace))
+            if pieces[at + 2]:
+                pieces[at + 2] = str(int((start + int(pieces[at + 2])) * pace) - int(start * pace))
+        text = "".join(filter(None, pieces)).replace("unit000000", f"unit{unit:06}")
+        path = folder / f"module{unit // 100}" / f"unit{unit}.cpp.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        written += path.write_text(text.replace("unit.cpp", f"unit{unit}.cpp"))
+        unit += 1
+
+
+def pytorch_events(size: float) -> Iterator[str]:
+    """Laid out as PyTorch's profiler does: operators, launches, kernels and flows, with arguments."""
+    generator = random.Random(2)
+    operators = [
+        f"aten::{verb}_{n}" for verb in ("addmm", "copy", "mul", "layer_norm") for n in range(40)
+    ]
+    kernels = [
+        f"void at::native::vectorized_elementwise_kernel<4, at::native::Functor{n}<float>, "
+        f"at::detail::Array<char*, {n % 3 + 2}> >(int, at::native::Functor{n}<float>)"
+        for n in range(300)
+    ]
+
+    def span(category: str, name: str, where: str, start: int, length: int, arguments: str) -> str:
+        return (
+            f'\n  {{\n    "ph": "X", "cat": "{category}", "name": "{name}", {where},\n'
+            f'    "ts": {start // 1000}.{start % 1000:03}, "dur": {length // 1000}.{length % 1000:03},\n'
+            f'    "args": {{\n      {arguments}\n    }}\n  }}'
+        )
+
+    host, gpu = '"pid": 4021, "tid": 4021', '"pid": 0, "tid": 7'
+    now = gpu_free = 4203669604595407
+    written = number = 0
+    while written < size:
+        number += 1
+        length, running = generator.randrange(20000, 90000), generator.randrange(2000, 60000)
+        start = max(gpu_free, now + 15000)
+        ids = f'"External id": {number}, "correlation": {number}'
+        shape = f'"Input Dims": [[64, {generator.choice((512, 1024))}], [1024]], "Ev Idx": {number}'
+        launch = f'{ids}, "device": 0, "stream": 7, "grid": [512, 1, 1], "block": [128, 1, 1]'
+        events = [
+            span(
+                "cpu_op",
+                generator.choice(operators),
+                host,
+                now,
+                length,
+                f'"External id": {number}, {shape}',
+            ),
+            span("cuda_runtime", "cudaLaunchKernel", host, now + 4000, 9000, f'{ids}, "cbid": 211'),
+            span("kernel", generator.choice(kernels), gpu, start, running, launch),
+            f'\n  {{\n    "ph": "s", "id": {number}, {host}, "ts": {(now + 5000) // 1000},\n'
+            '    "cat": "ac2g", "name": "ac2g"\n  }',
+        ]
+        now, gpu_free = now + length + 1500, start + running
+        written += sum(map(len, events))
+        yield from events
+
+
+def complete(name: str, start: int, length: int, extra: str = "") -> str:
+    return f'{{"ph":"X","pid":1,"tid":1,"name":"{name}","ts":{start},"dur":{length}{extra}}}'
+
+
+def overlapping_events(kernels: int, samples: int) -> Iterator[str]:
+    yield '{"ph":"M","name":"process_labels","pid":1,"args":{"labels":"GPU 0"}}'
+    for n in range(kernels):
+        yield complete(f"kernel{n}", n, samples, ',"cat":"kernel"')
+    for n in range(samples):
+        yield f'{{"ph":"C","pid":1,"name":"sclk","ts":{n},"args":{{"value":{n * 7919 % 2000}}}}}'
+
+
+@dataclass
+class Workloads:
+    build: Path
+    work: Path
+    scale: float
+
+    def _made(self, name: str, make: Callable[[Path], object]) -> Path:
+        folder = self.work / f"{name}-x{self.scale:g}"
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            make(folder / name)
+            (folder / ".complete").touch()
+        return folder / name
+
+    def _scaled(self, count: int) -> int:
+        return int(count * self.scale)
+
+    def _generate(self, what: str, path: Path, *sizes: int) -> None:
+        program = self.build / f"tests/bench/bench-make-{what}"
+        subprocess.run([program, path, *map(str, sizes)], check=True, stdout=subprocess.DEVNULL)
+
+    def clang(self) -> Path:
+        def compile_once(path: Path) -> None:
+            path.write_text(json.dumps(compile_parts(path.parent)))
+
+        traces = Workloads(self.build, self.work, 1)._made("compiled", compile_once)
+        return self._made(
+            "clang",
+            lambda path: write_units(path, json.loads(traces.read_text()), self._scaled(500 * MB)),
+        )
+
+    def chrome(self, megabytes: int) -> Path:
+        events = pytorch_events(self._scaled(megabytes * MB))
+        return self._made(f"chrome{megabytes}.json", lambda path: write_events(path, events))
+
+    def otf2(self) -> Path:
+        folder = self._made(
+            "otf2", lambda path: self._generate("otf2", path, self._scaled(4 * MB), 16)
+        )
+        return folder / "traces.otf2"
+
+    def rocpd(self) -> Path:
+        def make(path: Path) -> None:
+            self._generate("rocpd", path, self._scaled(MB), self._scaled(3 * MB))
+            path.with_name("plots").write_text(
+                '{"counter":"pcc","stretch":"stretch","freq":"sclk"}'
+            )
+
+        return self._made("trace.rpd", make)
+
+    def distinct_names(self) -> Path:
+        events = (complete(f"name{n}", 2 * n, 1 + n % 2) for n in range(self._scaled(MB)))
+        return self._made("names.json", lambda path: write_events(path, events))
+
+    def deep_nesting(self) -> Path:
+        depth = self._scaled(100_000)
+        events = (complete(f"frame{n % 50}", n, 2 * (depth - n)) for n in range(depth))
+        return self._made("deep.json", lambda path: write_events(path, events))
+
+    def overlapping_kernels(self) -> Path:
+        events = overlapping_events(self._scaled(10_000), self._scaled(MB))
+        return self._made("overlap.json", lambda path: write_events(path, events))
+
+    def tiny_files(self) -> Path:
+        def make(path: Path) -> None:
+            path.mkdir()
+            for n in range(self._scaled(100_000)):
+                write_events(
+                    path / f"{n}.json",
+                    [complete("Frontend", 0, 5), complete("ExecuteCompiler", 0, 9)],
+                )
+
+        return self._made("tiny", make)
+
+    def long_string(self) -> Path:
+        event = complete("x" * self._scaled(60 << 20), 0, 1)
+        return self._made("string.json", lambda path: write_events(path, [event]))
