@@ -44,7 +44,7 @@ if get_option('wheel')
   subdir_done()
 endif
 
-install_subdir('include/traceanalysis', install_dir: get_option('includedir'))
+subdir('include')
 subdir('pkgconfig')
 subdir('examples')
 if get_option('tests').allowed()

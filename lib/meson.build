@@ -19,6 +19,7 @@ library_settings = {
   'gnu_symbol_visibility': 'hidden',
   'link_args': [
     '-Wl,--version-script=' + symbol_map,
+    '-Wl,--no-undefined-version',
     # libotf2 keeps a pointer to our error callback for the life of the process.
     '-Wl,-z,nodelete',
   ],

@@ -29,6 +29,7 @@ subdir('formats')
 subdir('read')
 subdir('analyze')
 subdir('write')
+subdir('abi')
 subdir('bench')
 
 foreach name, sources : check_suites

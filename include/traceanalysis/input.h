@@ -32,7 +32,8 @@ TRA_API tra_error *tra_input_add_descriptor(tra_input *input, const char *name, 
  *  unchanged while a call or a reader uses it. */
 TRA_API tra_error *tra_input_add_trace(tra_input *input, const tra_trace *trace);
 
-/** Adds one part of a file, as a row of tra_input_list_parts() names it. */
+/** Adds one part of a file, as a row of tra_input_list_parts() names it. As in a folder, a file
+ *  that proves unreadable is then a warning, unless reading is strict. */
 TRA_API tra_error *tra_input_add_part(tra_input *input, const char *file, int64_t part);
 
 /** Lists the parts that can be read on their own, such as files and OTF2 locations, to share them

@@ -1,0 +1,110 @@
+"""The promise that programs built against release 1.0 keep working. See docs/compatibility.md."""
+
+import platform
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+HEADERS = sorted((ROOT / "include/traceanalysis").glob("*.h"))
+BASELINE = HERE / "libtraceanalysis-1.0.abi"
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def declared():
+    text = "".join(header.read_text() for header in HEADERS)
+    return set(re.findall(r"^TRA_API [^;(]*?\b(tra_\w+)\(", text, re.M))
+
+
+def defined_in(*arguments):
+    symbols = [line.split() for line in output_of("nm", "--defined-only", *arguments).splitlines()]
+    return {
+        fields[2].partition("@")[0] for fields in symbols if len(fields) == 3 and fields[1] != "A"
+    }
+
+
+def test_headers_version_script_and_library_agree(build_root):
+    listed = set(re.findall(r"(tra_\w+);", (ROOT / "lib/traceanalysis.map").read_text()))
+    assert declared() == listed == defined_in("-D", build_root / "lib/libtraceanalysis.so")
+
+
+def test_the_archive_claims_only_our_names(build_root):
+    names = defined_in("-g", build_root / "lib/libtraceanalysis.a")
+    assert names > declared()
+    assert [name for name in names if not name.startswith(("tra_", "__", "DW."))] == []
+
+
+@pytest.mark.parametrize("language", [["cc", "-xc", "-std=c99"], ["c++", "-xc++", "-std=c++11"]])
+def test_each_header_compiles_alone(language):
+    checks = ["-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-pedantic", f"-I{ROOT}/include", "-"]
+    for header in HEADERS:
+        assert (
+            output_of(*language, *checks, input=f"#include <traceanalysis/{header.name}>\n") == ""
+        )
+
+
+def test_the_frozen_program_uses_every_function_of_its_release():
+    frozen = set(re.findall(r"<elf-symbol name='(\w+)'", BASELINE.read_text()))
+    used = set(re.findall(r"\b(tra_\w+)\(", (HERE / "whole_api_1_0.c").read_text()))
+    assert len(frozen) > 90
+    assert frozen - used == set()
+
+
+@pytest.fixture(scope="module")
+def described(build_root):
+    """The library's ABI as abidw sees it. That takes debugging information, which CI builds."""
+    if not shutil.which("abidw") or platform.machine() != "x86_64":
+        pytest.skip("needs abigail-tools on x86-64")
+    description = output_of(HERE / "describe.sh", build_root)
+    if "<function-decl name='tra_input_summarize'" not in description:
+        pytest.skip("needs a build with -Ddebug=true")
+    return description
+
+
+def abidiff(description, folder):
+    (folder / "now.abi").write_text(description)
+    command = ["abidiff", "--no-added-syms", BASELINE, folder / "now.abi"]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_the_abi_is_that_of_the_baseline(described, tmp_path):
+    done = abidiff(described, tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("change", "mark"),
+    [
+        ("", "D"),
+        ("int32_t tra_table_row_count(const tra_table *table) { return table != 0; }", "C"),
+    ],
+)
+@pytest.mark.usefixtures("described")
+def test_the_check_catches_a_break(change, mark, tmp_path):
+    (tmp_path / "lib").mkdir()
+    source = f"#include <stdint.h>\ntypedef struct tra_table tra_table;\n{change}\nvoid tra_text_free(char *t) {{}}"
+    linking = f"-Wl,-soname,libtraceanalysis.so.1,--version-script={ROOT}/lib/traceanalysis.map"
+    (tmp_path / "broken.c").write_text(source)
+    output_of(
+        "cc",
+        "-g",
+        "-shared",
+        "-fPIC",
+        linking,
+        "broken.c",
+        "-o",
+        "lib/libtraceanalysis.so",
+        cwd=tmp_path,
+    )
+    done = abidiff(output_of(HERE / "describe.sh", tmp_path), tmp_path)
+    assert done.returncode != 0
+    assert re.search(rf"\[{mark}\] 'function \w+ tra_table_row_count", done.stdout)

@@ -1,0 +1,123 @@
+"""What the programs have in common: flags, streams and exit statuses."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+import time
+
+import pytest
+
+PROGRAMS = ["build", "compile-timeline", "convert", "correlate", "diff", "events", "gpu", "summary"]
+
+
+def trace(*durations):
+    spans = [
+        {"ph": "X", "name": f"s{i}", "tid": i, "ts": 0, "dur": d} for i, d in enumerate(durations)
+    ]
+    return json.dumps(spans)
+
+
+@pytest.fixture
+def tra(build_root, tmp_path):
+    def run(program, *arguments, status=0, **options):
+        command = [build_root / f"examples/tra-{program}", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
+        assert done.returncode == status, done.stderr
+        return done
+
+    (tmp_path / "t.json").write_text(trace(*range(1, 31)))
+    return run
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_help_version_and_misuse(tra, program):
+    assert tra(program, "--help").stdout.startswith(f"usage: tra-{program} ")
+    assert tra(program, "--version").stdout.startswith(f"tra-{program} 1.")
+    assert "--help" in tra(program, "--no-such-flag", status=2).stderr
+    assert "whole number" in tra(program, "--threads", "x", "t.json", status=2).stderr
+
+
+def test_failure_names_the_file_and_prints_no_result(tra):
+    done = tra("summary", "absent.json", status=1)
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert "absent.json: cannot open" in done.stderr
+    assert "no path" in tra("summary", status=2).stderr
+    assert "too many" in tra("diff", "a", "b", "c", status=2).stderr
+
+
+@pytest.mark.parametrize("program", ["events", "summary"])
+def test_text_shows_twenty_rows_and_data_shows_all(tra, program):
+    assert tra(program, "t.json").stdout.endswith("... and 10 more\n")
+    assert tra(program, "t.json", "--top", 0).stdout.count("\n") == 31
+    assert tra(program, "t.json", "--format", "csv").stdout.count("\n") == 31
+    assert len(json.loads(tra(program, "t.json", "--format", "json", "--top", 2).stdout)) == 2
+
+
+def test_events_ranks_and_streams_standard_input(tra):
+    def rows(*flags):
+        return json.loads(tra("events", "-", "--format=json", *flags, input=trace(1, 3, 2)).stdout)
+
+    assert [row["name"] for row in rows("--longest", 2)] == ["s1", "s2"]
+    assert [row["name"] for row in rows("--sort", "start", "--min-duration", "2us")] == ["s1", "s2"]
+    assert [row["depth"] for row in rows()] == [0, 0, 0]
+    assert [row["depth"] for row in rows("--stream")] == [None] * 3
+    tra("events", "t.json", "--longest", 0, status=2)
+
+
+def test_warnings_are_capped_silenced_or_fatal(tra, tmp_path):
+    (tmp_path / "cut").mkdir()
+    for number in range(8):
+        (tmp_path / f"cut/{number}.json").write_text(trace(1, 2)[:-5])
+    lines = tra("summary", "cut").stderr.splitlines()
+    assert lines[0].startswith("tra-summary: warning: cut/0.json: byte ")
+    assert lines[5:] == ["tra-summary: and 3 more like these"]
+    assert tra("summary", "cut", "--quiet").stderr == ""
+    assert "cut/0.json" in tra("summary", "cut", "--strict", status=1).stderr
+
+
+def test_diff_exits_with_three_above_the_limit(tra, tmp_path):
+    (tmp_path / "old.json").write_text(trace(100, 100))
+    (tmp_path / "new.json").write_text(trace(100, 120))
+    assert "(+10.0%)" in tra("diff", "old.json", "new.json", "--fail-above", "5%", status=3).stdout
+    done = tra("diff", "old.json", "new.json", "--fail-above", "15%", "--format", "json")
+    assert [row["delta_ns"] for row in json.loads(done.stdout)] == [20000, 0]
+
+
+@pytest.mark.parametrize("handling", [signal.SIG_DFL, signal.SIG_IGN])
+def test_a_closed_pipe_ends_quietly(build_root, tmp_path, handling):
+    (tmp_path / "big.json").write_text(trace(*range(20000)))
+    with subprocess.Popen(
+        [build_root / "examples/tra-events", tmp_path / "big.json", "--format", "csv"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGPIPE, handling),
+    ) as process:
+        assert process.stdout.readline().startswith(b"track,")
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode in (0, -signal.SIGPIPE)
+
+
+def test_a_terminal_gets_progress_during_a_long_read(build_root):
+    ours, theirs = pty.openpty()
+    os.set_blocking(ours, False)
+    shown = b""
+    command = [build_root / "examples/tra-summary", "-"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=theirs
+    ) as process:
+        process.stdin.write(b"[")
+        for _ in range(1000):
+            process.stdin.write(b'{"ph":"i","name":"tick","ts":0},' * 5000)
+            time.sleep(0.02)
+            try:
+                shown = os.read(ours, 1000)
+                break
+            except BlockingIOError:
+                continue
+        assert b"tick" in process.communicate()[0]
+    os.close(ours)
+    os.close(theirs)
+    assert b"MB read" in shown
