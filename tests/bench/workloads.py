@@ -24,7 +24,7 @@ def write_events(path: Path, events: Iterable[str]) -> None:
 def compile_parts(folder: Path) -> list[str]:
     compiler = shutil.which("clang++-19") or "clang++"
     for part in range(4):
-        flags = ["-std=c++17", "-O2", "-ftime-trace", f"-DPART={part}", "-c", "unit.cpp"]
+        flags = ["-std=c++17", "-O2", "-w", "-ftime-trace", f"-DPART={part}", "-c", "unit.cpp"]
         subprocess.run([compiler, *flags, "-o", folder / f"{part}.o"], cwd=HERE, check=True)
     return [(folder / f"{part}.json").read_text() for part in range(4)]
 
