@@ -14,6 +14,9 @@
 #define TRA_ALWAYS_INLINE inline __attribute__((always_inline))
 #define TRA_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 
+/* A word with this value in each of its bytes. */
+#define TRA_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
 /* No index: of a parent, a track, a group. */
 #define TRA_NONE UINT32_MAX
 

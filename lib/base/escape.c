@@ -32,8 +32,6 @@ static size_t character_size_at(tra_text text, size_t at)
     return tra_utf8_character_size((tra_text){text.data + at, text.size - at});
 }
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
 static uint64_t word_at(tra_text text, size_t at)
 {
     uint64_t word;
@@ -45,7 +43,7 @@ static size_t valid_prefix(tra_text text)
 {
     size_t at = 0;
     while (at < text.size) {
-        size_t size = at + 8 <= text.size && !(word_at(text, at) & EACH_BYTE(0x80))
+        size_t size = at + 8 <= text.size && !(word_at(text, at) & TRA_EACH_BYTE(0x80))
                           ? 8
                           : character_size_at(text, at);
         if (size == 0)
@@ -74,10 +72,10 @@ void tra_escape_utf8(tra_buffer *out, tra_text text)
 
 static bool is_plain_json_word(uint64_t word)
 {
-    uint64_t quotes = word ^ EACH_BYTE('"'), backslashes = word ^ EACH_BYTE('\\');
-    return !(
-        (word | (word - EACH_BYTE(' ')) | (quotes - EACH_BYTE(1)) | (backslashes - EACH_BYTE(1))) &
-        EACH_BYTE(0x80));
+    uint64_t quotes = word ^ TRA_EACH_BYTE('"'), backslashes = word ^ TRA_EACH_BYTE('\\');
+    return !((word | (word - TRA_EACH_BYTE(' ')) | (quotes - TRA_EACH_BYTE(1)) |
+              (backslashes - TRA_EACH_BYTE(1))) &
+             TRA_EACH_BYTE(0x80));
 }
 
 static void add_json_escape(tra_buffer *out, unsigned char byte)

@@ -147,6 +147,11 @@ static double convert_long_real(const decimal *number, int64_t exponent)
 
 bool tra_parse_real(tra_text text, double *value)
 {
+    int64_t integer;
+    if (text.size <= DBL_DIG && tra_parse_int(text, &integer) && integer) {
+        *value = (double)integer;
+        return true;
+    }
     decimal number;
     if (!split_decimal(text, &number))
         return false;

@@ -37,7 +37,7 @@ static tra_error *resize(tra_json_framer *self, size_t capacity)
     self->buffer = buffer;
     self->capacity = capacity;
     free(self->scratch);
-    self->scratch = malloc(capacity);
+    self->scratch = malloc(capacity + sizeof(uint64_t));
     return self->scratch ? NULL : tra_error_memory();
 }
 

@@ -32,26 +32,36 @@ uint32_t tra_json_key_find(tra_json_interpreter *self, tra_pool *keys)
     return id;
 }
 
+/* One to eight digits at once, since a loop over them would mispredict its end. Anything else among
+ * them sets bits in `faults`. */
+static TRA_ALWAYS_INLINE uint64_t parse_digits(const char *at, size_t count, uint64_t *faults)
+{
+    uint64_t digits = (tra_little_endian_word(at) ^ TRA_EACH_BYTE('0')) << (64 - 8 * count);
+    *faults |= (digits | (digits + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
+    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    return (fours * 10000 + (fours >> 32)) & UINT32_MAX;
+}
+
 /* The two spellings that nearly every time has: digits, and digits with three decimals. */
-static inline bool parse_usual_time(tra_text text, int64_t *time)
+static TRA_ALWAYS_INLINE bool parse_usual_time(tra_text text, int64_t *time)
 {
     enum {
-        SAFE_DIGITS = 18
+        WORD = 8
     };
-    bool has_decimals = text.size > 4 && text.data[text.size - 4] == '.';
-    size_t whole = has_decimals ? text.size - 4 : text.size;
-    if (whole == 0 || whole + 3 > SAFE_DIGITS + (size_t)(text.data[0] < '9'))
+    if (text.size == 0)
         return false;
-    uint64_t value = 0;
-    bool is_plain = true;
-    for (size_t i = 0; i < text.size; i++) {
-        i += i == whole;
-        unsigned digit = (unsigned char)text.data[i] - (unsigned)'0';
-        is_plain &= digit < 10;
-        value = value * 10 + digit;
-    }
-    *time = (int64_t)(has_decimals ? value : value * 1000);
-    return is_plain;
+    bool has_decimals = text.data[text.size > 4 ? text.size - 4 : 0] == '.';
+    size_t whole = has_decimals ? text.size - 4 : text.size;
+    if (whole - 1 >= (size_t)2 * WORD)
+        return false;
+    uint64_t faults = 0,
+             value = parse_digits(text.data, whole > WORD ? whole - WORD : whole, &faults);
+    if (whole > WORD)
+        value = value * 100000000 + parse_digits(text.data + whole - WORD, WORD, &faults);
+    value = value * 1000 + (has_decimals ? parse_digits(text.data + whole + 1, 3, &faults) : 0);
+    *time = (int64_t)value;
+    return !faults && value <= INT64_MAX;
 }
 
 static inline bool read_time(const tra_raw_event *event, tra_json_field field, int64_t *time)

@@ -5,11 +5,16 @@
 /* A top-level value is only metadata, and can be as large as the events. */
 #define LONGEST_METADATA ((size_t)1 << 20)
 
+/* Copies the text, with the word after it that a raw event promises. */
 static tra_text hold(tra_json_parser *self, tra_text text)
 {
-    uint32_t id = tra_pool_add(&self->texts, (tra_text){text.size ? text.data : "", text.size});
+    self->padded.size = 0;
+    tra_buffer_add_text(&self->padded, text);
+    tra_buffer_repeat(&self->padded, '\0', sizeof(uint64_t));
+    uint32_t id =
+        self->padded.failed ? 0 : tra_pool_add(&self->texts, tra_buffer_text(&self->padded));
     self->failed |= id == 0;
-    return tra_pool_text(&self->texts, id);
+    return (tra_text){tra_pool_text(&self->texts, id).data, id ? text.size : 0};
 }
 
 static int deliver(tra_json_parser *self, tra_json_type type, tra_text text)
@@ -206,5 +211,6 @@ void tra_json_parser_release(tra_json_parser *parser)
     if (parser->yajl)
         yajl_free(parser->yajl);
     tra_buffer_free(&parser->nested);
+    tra_buffer_free(&parser->padded);
     tra_pool_free(&parser->texts);
 }

@@ -13,7 +13,8 @@ typedef enum tra_json_type {
     TRA_JSON_NESTED, /* an array or object */
 } tra_json_type;
 
-/* A string's text is unescaped. Any other text is JSON without white space. */
+/* A string's text is unescaped. Any other text is JSON without white space. A word may be read from
+ * anywhere in it, since readable bytes follow. */
 typedef struct tra_json_value {
     tra_text text;
     tra_json_type type;
@@ -45,6 +46,16 @@ typedef struct tra_raw_event {
     tra_json_value fields[TRA_FIELD_COUNT];
     TRA_VECTOR(tra_json_member) arguments;
 } tra_raw_event;
+
+static TRA_ALWAYS_INLINE uint64_t tra_little_endian_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
 
 static inline tra_json_field tra_json_field_of(tra_text key)
 {

@@ -13,26 +13,15 @@ typedef struct scan {
     char *scratch;
 } scan;
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-static TRA_ALWAYS_INLINE uint64_t little_endian_word(const char *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
-}
-
 static inline const char *find_portable(const char *at)
 {
     for (;; at += sizeof(uint64_t)) {
-        uint64_t word = little_endian_word(at);
+        uint64_t word = tra_little_endian_word(at);
         /* A borrow can only mark bytes after the first true match. */
-        uint64_t found = ((word - EACH_BYTE(' ')) | ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
-                          ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1))) &
-                         ~word & EACH_BYTE(0x80);
+        uint64_t found =
+            ((word - TRA_EACH_BYTE(' ')) | ((word ^ TRA_EACH_BYTE('"')) - TRA_EACH_BYTE(1)) |
+             ((word ^ TRA_EACH_BYTE('\\')) - TRA_EACH_BYTE(1))) &
+            ~word & TRA_EACH_BYTE(0x80);
         if (found)
             return at + __builtin_ctzll(found) / 8;
     }
@@ -129,8 +118,8 @@ static TRA_ALWAYS_INLINE bool skip_digits(scan *self)
 {
     const char *first = self->at;
     for (;; self->at += sizeof(uint64_t)) {
-        uint64_t values = little_endian_word(self->at) ^ EACH_BYTE('0');
-        uint64_t others = (values | (values + EACH_BYTE(0x80 - 10))) & EACH_BYTE(0x80);
+        uint64_t values = tra_little_endian_word(self->at) ^ TRA_EACH_BYTE('0');
+        uint64_t others = (values | (values + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
         if (TRA_LIKELY(others)) {
             self->at += __builtin_ctzll(others) / 8;
             return self->at > first;
@@ -269,6 +258,7 @@ static TRA_ALWAYS_INLINE bool scan_member(scan *self, find_fn *find, tra_raw_eve
     IF_KEY("dur", TRA_FIELD_DUR);
     IF_KEY("name", TRA_FIELD_NAME);
     IF_KEY("cat", TRA_FIELD_CAT);
+    IF_KEY("id", TRA_FIELD_ID);
     tra_json_field field = TRA_FIELD_ARGS;
     if (memcmp(self->at, "args\":", 6) == 0) {
         self->at += 6;

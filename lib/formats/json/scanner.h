@@ -16,7 +16,8 @@ enum {
 };
 
 /* Scans the object whose brace is at `at`, and returns where it ends. On declining it returns NULL,
- * and sets `stopped_at`. `scratch` needs as much room as there is text; the event points into both.
+ * and sets `stopped_at`. `scratch` needs a word more room than there is text; the event points into
+ * both.
  */
 typedef const char *tra_scanner_fn(const char *at, char *scratch, tra_raw_event *event,
                                    const char **stopped_at);

@@ -168,6 +168,25 @@ START_TEST(each_argument_of_a_counter_is_a_series)
 }
 END_TEST
 
+START_TEST(times_of_every_length_are_exact)
+{
+    const char *digits = "9081726354091827";
+    for (int size = 1; size <= 16; size++) {
+        tra_input *input = input_of_json(
+            printed("[{'ph':'i','ts':%.*s},{'ph':'i','ts':'%.*s.062'},{'ph':'i','ts':'%.*s:'}]",
+                    size, digits, size, digits, size - 1, digits));
+        ck_assert_str_eq(spans_in(input, "start_ns"),
+                         printed("%.*s000 %.*s062", size, digits, size, digits));
+    }
+    ck_assert_str_eq(
+        spans_in(
+            input_of_json(
+                "[{'ph':'i','ts':9223372036854776},{'ph':'i','ts':'.125'},{'ph':'i','ts':1.5e1}]"),
+            "start_ns"),
+        "125 15000");
+}
+END_TEST
+
 START_TEST(arguments_keep_their_types)
 {
     tra_input *input =
@@ -216,6 +235,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_end_with_a_name_closes_that_span_or_is_flagged);
     tcase_add_test(tests, async_spans_pair_by_category_id_and_name);
     tcase_add_test(tests, each_argument_of_a_counter_is_a_series);
+    tcase_add_test(tests, times_of_every_length_are_exact);
     tcase_add_test(tests, arguments_keep_their_types);
     tcase_add_test(tests, unusable_events_are_counted_by_cause);
     tcase_add_loop_test(tests, running_out_of_memory_is_an_error, 0, 5);
