@@ -29,6 +29,8 @@ int main(int argc, char **argv)
     cli_start(&self, &program, argc, argv);
     if (explain && !table)
         cli_set(&self, TRA_OPTION_TABLE, "explain");
+    else if (!table && self.is_text)
+        cli_set(&self, TRA_OPTION_TABLE, "digest");
     /* The digest shows many tables, so it takes fewer rows of each. */
     if (self.is_text && !self.has_top)
         cli_set(&self, TRA_OPTION_TOP, table || explain ? "20" : "5");

@@ -39,7 +39,8 @@ TRA_API tra_error *tra_input_correlate(tra_input *input, const tra_options *opti
                                        tra_report **report);
 
 /** Tells why a build is slow, from Clang's traces and a ninja log; either alone will do.
- *  Options: run, explain, table, sort, top. */
+ *  Options: run, explain, table, sort, top. The table "digest" asks only for what the report's text
+ *  shows, which can take half the time. */
 TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *options,
                                            tra_report **report);
 

@@ -376,6 +376,11 @@ bool tra_options_want_table(const tra_options *options, const char *name)
     return !options->table || strcmp(options->table, name) == 0;
 }
 
+bool tra_options_want_digest(const tra_options *options)
+{
+    return options->table && strcmp(options->table, "digest") == 0;
+}
+
 tra_error *tra_options_check_table(const tra_options *options, const char *const *names)
 {
     int index;

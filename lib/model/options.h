@@ -108,6 +108,9 @@ uint32_t tra_options_kinds(const tra_options *options);
 /* Whether the table `name` is to be produced: no table was chosen, or that one. */
 bool tra_options_want_table(const tra_options *options, const char *name);
 
+/* Whether the table chosen is a report's digest. */
+bool tra_options_want_digest(const tra_options *options);
+
 /* Refuses a chosen table that is not among `names`, which end with NULL. */
 TRA_CHECKED tra_error *tra_options_check_table(const tra_options *options,
                                                const char *const *names);

@@ -7,7 +7,6 @@
 
 #define BIT(subject) (1U << (subject))
 #define TEMPLATE_LEDGERS (BIT(TRA_TEMPLATES) | BIT(TRA_TEMPLATE_SETS))
-#define FUNCTION_LEDGERS (BIT(TRA_SYMBOLS) | BIT(TRA_FUNCTIONS))
 
 enum source {
     FROM_EITHER,
@@ -34,8 +33,8 @@ static const table_kind kinds[] = {
     {"include_chains", FROM_TRACES, BIT(TRA_HEADERS) | BIT(TRA_CHAINS), tra_chains_table},
     {"templates", FROM_TRACES, BIT(TRA_TEMPLATES), NULL, TRA_TEMPLATES, "outer_ns"},
     {"template_sets", FROM_TRACES, TEMPLATE_LEDGERS, NULL, TRA_TEMPLATE_SETS, "outer_ns"},
-    {"functions", FROM_TRACES, FUNCTION_LEDGERS, NULL, TRA_FUNCTIONS, "total_ns"},
-    {"function_sets", FROM_TRACES, FUNCTION_LEDGERS | BIT(TRA_FUNCTION_SETS), NULL,
+    {"functions", FROM_TRACES, BIT(TRA_FUNCTIONS), NULL, TRA_FUNCTIONS, "total_ns"},
+    {"function_sets", FROM_TRACES, BIT(TRA_FUNCTIONS) | BIT(TRA_FUNCTION_SETS), NULL,
      TRA_FUNCTION_SETS, "total_ns"},
     {"passes", FROM_TRACES, BIT(TRA_PASSES), NULL, TRA_PASSES, "self_ns"},
     {"runs", FROM_LOG, 0, tra_runs_table},
@@ -52,9 +51,11 @@ typedef struct analysis {
     pthread_mutex_t logs_lock;
 } analysis;
 
-static bool is_wanted(const tra_options *options, const table_kind *kind)
+static bool is_wanted(const tra_survey *survey, const table_kind *kind)
 {
+    const tra_options *options = &survey->job->options;
     return tra_options_want_table(options, kind->name) &&
+           !(survey->is_digest_only && kind->subject == TRA_FUNCTION_SETS) &&
            (kind->make != tra_explain_table || tra_pool_count(&options->explain));
 }
 
@@ -120,7 +121,7 @@ static uint32_t choose_work(tra_survey *survey)
     const tra_options *options = &survey->job->options;
     uint32_t ledgers = 0;
     for (size_t i = 0; i < TRA_COUNT(kinds); i++)
-        if (is_wanted(options, &kinds[i]))
+        if (is_wanted(survey, &kinds[i]))
             ledgers |= kinds[i].ledgers;
     for (size_t i = 0; i < TRA_SUBJECT_COUNT; i++)
         survey->wants[i] = ledgers & BIT(i);
@@ -200,7 +201,7 @@ static void note_gaps(const tra_survey *survey)
     tra_place place = tra_in_file(tra_job_name(job));
     bool wants[] = {[FROM_EITHER] = false, [FROM_TRACES] = false, [FROM_LOG] = false};
     for (size_t i = 0; i < TRA_COUNT(kinds); i++)
-        wants[kinds[i].source] |= is_wanted(&job->options, &kinds[i]);
+        wants[kinds[i].source] |= is_wanted(survey, &kinds[i]);
     if (wants[FROM_TRACES] && !survey->has_traces)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "no Clang traces, so nothing on units, headers or templates; compile with "
@@ -228,7 +229,7 @@ static tra_error *make_report(const tra_survey *survey, tra_report *report)
     const tra_options *options = &job->options;
     for (size_t i = 0; i < TRA_COUNT(kinds); i++) {
         const table_kind *kind = &kinds[i];
-        if (!is_wanted(options, kind))
+        if (!is_wanted(survey, kind))
             continue;
         TRA_TRY(tra_job_poll(job));
         const char *order = options->sort ? options->sort : kind->order;
@@ -251,6 +252,11 @@ static tra_error *analyze(analysis *self, tra_report *report)
 {
     tra_survey *survey = &self->survey;
     tra_job *job = survey->job;
+    survey->is_digest_only = tra_options_want_digest(&job->options);
+    if (survey->is_digest_only) {
+        free(job->options.table);
+        job->options.table = NULL;
+    }
     TRA_TRY(check_options(&job->options));
     TRA_TRY(scan_input(self));
     note_files(survey);

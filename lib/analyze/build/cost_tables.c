@@ -1,3 +1,4 @@
+#include "analyze/build/demangle.h"
 #include "analyze/build/paths.h"
 #include "analyze/build/ranking.h"
 #include "analyze/build/tables.h"
@@ -70,7 +71,11 @@ static bool has_codegen(tra_subject subject)
 static void put_costs(layout *self, uint32_t id, const tra_cost *cost)
 {
     const tra_shard *shard = &self->survey->ledgers[self->subject].shards[id % TRA_SHARDS];
-    tra_table_put_pooled(self->table, &shard->keys, id / TRA_SHARDS);
+    if (self->subject == TRA_FUNCTIONS && self->survey->is_digest_only)
+        tra_table_put_text(self->table,
+                           tra_demangle(&self->text, tra_pool_text(&shard->keys, id / TRA_SHARDS)));
+    else
+        tra_table_put_pooled(self->table, &shard->keys, id / TRA_SHARDS);
     tra_table_put_sum(self->table, cost->count);
     tra_table_put_sum(self->table, cost->total);
     tra_table_put_sum(self->table, cost->self);

@@ -133,3 +133,41 @@ tra_text tra_demangle(tra_buffer *out, tra_text symbol)
     demangle_in_place(out);
     return tra_buffer_text(out);
 }
+
+/* Whether the byte at `at` may be the number in C1, D0 and the like, or in an inherited CI1. */
+static inline bool may_number_variant(tra_text symbol, size_t at)
+{
+    char digit = symbol.data[at], before = symbol.data[at - 1], after = symbol.data[at + 1];
+    /* One test, which rarely passes, costs less than several that often do. */
+    bool is_other_digit = ((unsigned char)(digit - '0') <= 5) & (digit != '2');
+    if (!(is_other_digit & ((before == 'C') | (before == 'D') | (before == 'I'))))
+        return false;
+    return before == 'I' ? symbol.data[at - 2] == 'C'
+                         : after == 'E' || after == 'I' || after == 'B';
+}
+
+tra_text tra_base_variant(tra_buffer *out, tra_text symbol)
+{
+    enum {
+        MOST_TRIES = 8
+    };
+    tra_buffer name = {0}, other_name = {0};
+    out->size = 0;
+    tra_buffer_add_text(out, symbol);
+    /* The same bytes can be part of an identifier, so each change must leave the name as it was. */
+    for (size_t at = 2, tries = 0; !out->failed && at + 1 < symbol.size && tries < MOST_TRIES;
+         at++) {
+        if (!may_number_variant(symbol, at))
+            continue;
+        if (tries++ == 0)
+            tra_demangle(&name, symbol);
+        out->data[at] = '2';
+        if (!tra_text_equals(tra_demangle(&other_name, tra_buffer_text(out)),
+                             tra_buffer_text(&name)))
+            out->data[at] = symbol.data[at];
+    }
+    out->failed |= name.failed || other_name.failed;
+    tra_buffer_free(&name);
+    tra_buffer_free(&other_name);
+    return tra_buffer_text(out);
+}

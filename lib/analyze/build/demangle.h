@@ -8,6 +8,11 @@
  * of another kind, invalid or outsize, or if the library was built without a C++ runtime. */
 tra_text tra_demangle(tra_buffer *out, tra_text symbol);
 
+/* A constructor or destructor has several symbols with one name. This replaces what `out` holds
+ * with the one that stands for them all, or else with the symbol itself, and seldom has to
+ * demangle. */
+tra_text tra_base_variant(tra_buffer *out, tra_text symbol);
+
 bool tra_can_demangle(void);
 
 #endif

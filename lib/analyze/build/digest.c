@@ -158,6 +158,9 @@ static void list_tables(digest *self)
         const tra_report_entry *entry = &self->report->tables.items[i];
         if (entry->table->row_count)
             tra_buffer_format(&self->text, "%s%s", listed++ ? ", " : "", entry->name);
+        if (entry->table->row_count && self->survey->is_digest_only &&
+            strcmp(entry->name, "functions") == 0)
+            say(self, ", function_sets");
     }
     say(self, ".");
     tra_report_add_paragraph(self->report, &self->text);

@@ -15,15 +15,13 @@
 typedef enum tra_subject {
     TRA_TEMPLATES,
     TRA_TEMPLATE_SETS,
-    TRA_FUNCTIONS,
+    TRA_FUNCTIONS, /* also holds each symbol, linked to its function */
     TRA_FUNCTION_SETS,
     TRA_PASSES,
     TRA_HEADERS,
     TRA_CHAINS,       /* keyed by the ids of headers, outermost first; 0 stands for several */
     TRA_EXPLANATIONS, /* keyed by a tra_explanation, then the ids it came through */
-    /* These two hold no costs: they remember what each spelling stands for. */
-    TRA_SYMBOLS,
-    TRA_HEADER_PATHS,
+    TRA_HEADER_PATHS, /* no costs: it remembers what each spelling stands for */
     TRA_SUBJECT_COUNT
 } tra_subject;
 
@@ -35,6 +33,9 @@ typedef struct tra_explanation {
 typedef struct tra_survey {
     tra_job *job;
     bool wants[TRA_SUBJECT_COUNT];
+    /* Demangling can be half of all the work, and the digest shows only a few functions. They are
+     * then kept by symbol and demangled last, which leaves no way to tell their sets. */
+    bool is_digest_only;
     bool wants_edges; /* for the advice */
     bool has_traces;  /* after the scan: some file was a compiler's */
     tra_ledger ledgers[TRA_SUBJECT_COUNT];

@@ -67,7 +67,7 @@ static bool collect(tra_worksheet *sheet)
     const tra_trace *trace = sheet->visit->trace;
     const bool *wants = sheet->survey->wants;
     bool ok = start_lookup(&sheet->templates, trace, wants[TRA_TEMPLATES]) &&
-              start_lookup(&sheet->functions, trace, wants[TRA_SYMBOLS]) &&
+              start_lookup(&sheet->functions, trace, wants[TRA_FUNCTIONS]) &&
               start_lookup(&sheet->headers, trace, wants[TRA_HEADERS]);
     int64_t backend_start = INT64_MAX;
     sheet->in_headers.count = 0;
@@ -83,7 +83,7 @@ static bool collect(tra_worksheet *sheet)
         else if (role == TRA_CLANG_BACKEND || role == TRA_CLANG_OPTIMIZER)
             backend_start = tra_min(backend_start, span->start);
     }
-    for (size_t i = 0; ok && wants[TRA_SYMBOLS] && i < trace->spans.count; i++)
+    for (size_t i = 0; ok && wants[TRA_FUNCTIONS] && i < trace->spans.count; i++)
         if (sheet->roles.items[trace->spans.items[i].name] == TRA_CLANG_OTHER)
             ok = collect_function(sheet, &trace->spans.items[i], backend_start);
     tra_window_settle(&sheet->in_headers);
@@ -102,7 +102,9 @@ static void derive_header(tra_worksheet *sheet, tra_text spelling, tra_text name
 
 static void derive_function(tra_worksheet *sheet, tra_text spelling, tra_text names[2])
 {
-    names[0] = tra_demangle(&sheet->text, tra_symbol_of_detail(spelling));
+    tra_text symbol = tra_symbol_of_detail(spelling);
+    names[0] = sheet->survey->is_digest_only ? tra_base_variant(&sheet->text, symbol)
+                                             : tra_demangle(&sheet->text, symbol);
     if (!sheet->survey->wants[TRA_FUNCTION_SETS] || tra_text_starts_with(names[0], TRA_TEXT("?")))
         return;
     tra_text set = tra_collapse_name(&sheet->set_text, names[0]);
@@ -206,8 +208,8 @@ static bool look_up_templates(tra_worksheet *sheet)
 static bool look_up_functions(tra_worksheet *sheet)
 {
     tra_lookup *lookup = &sheet->functions;
-    bool ok = resolve(sheet, lookup, TRA_SYMBOLS) &&
-              link_spellings(sheet, lookup, TRA_SYMBOLS, TRA_FUNCTIONS, derive_function);
+    bool ok = resolve(sheet, lookup, TRA_FUNCTIONS) &&
+              link_spellings(sheet, lookup, TRA_FUNCTIONS, TRA_FUNCTIONS, derive_function);
     for (size_t i = 0; ok && i < lookup->queries.count; i++) {
         const uint32_t *links = lookup->queries.items[i].links;
         tra_target *target = &lookup->targets.items[i];

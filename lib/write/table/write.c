@@ -57,7 +57,8 @@ static tra_error *write_report(tra_output *output, const tra_report *report,
                                const tra_options *options)
 {
     TRA_REQUIRE(report);
-    if (options->table || options->format == TRA_FORMAT_CSV) {
+    bool is_digest = options->format == TRA_FORMAT_TEXT && tra_options_want_digest(options);
+    if (!is_digest && (options->table || options->format == TRA_FORMAT_CSV)) {
         tra_table *table;
         TRA_TRY(tra_report_get_table(
             report, options->table ? options->table : tra_report_table_name(report, 0), &table));

@@ -1,6 +1,7 @@
 build_fixtures = files('fixtures.c')
 check_suites += {
   'build-commands': files('test_commands.c') + build_fixtures,
+  'build-digest': files('test_digest.c'),
   'build-names': files('test_names.c'),
   'build-properties': files('test_properties.c') + build_fixtures,
   'build-report': files('test_report.c') + build_fixtures,
