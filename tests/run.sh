@@ -23,6 +23,6 @@ results=("$TRA_BUILD/meson-logs/testlog.junit.xml" "$TRA_BUILD/pytest.junit.xml"
 rm -f "${results[@]}"
 status=0
 meson test -C "$TRA_BUILD" --no-rebuild --print-errorlogs || status=1
-TRA_BUILD=$TRA_BUILD TRACEANALYSIS_LIBRARY=$TRA_BUILD/lib/libtraceanalysis.so.1 PYTHONPATH=$PWD/python \
-    "$python" -m pytest -q -rs --junitxml="${results[1]}" tests || status=1
+export TRA_BUILD TRACEANALYSIS_LIBRARY=$TRA_BUILD/lib/libtraceanalysis.so.1 PYTHONPATH=$PWD/python
+"$python" -m pytest -q -rs --junitxml="${results[1]}" tests || status=1
 "$python" tests/tally.py "$status" "${results[@]}"

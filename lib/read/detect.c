@@ -8,9 +8,7 @@
 
 /* Tried in order, so those with a firm signature come first. */
 static const tra_format *const formats[] = {
-    &tra_otf2_format,
-    &tra_rocpd_format,
-    &tra_ninja_format,
+    &tra_otf2_format,  &tra_rocpd_format, &tra_ninja_format,
     &tra_calyx_format, /* before JSON: the log above a dump may start with a bracket */
     &tra_json_format,
 };

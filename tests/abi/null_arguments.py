@@ -25,7 +25,17 @@ VALID = {
     "int32_t *": "(int32_t[1]){0}",
 }
 # What the headers allow to be NULL.
-OPTIONAL = set("category categories context detail host process roles schema size unit".split())
+OPTIONAL = {
+    "category",
+    "categories",
+    "context",
+    "detail",
+    "host",
+    "process",
+    "roles",
+    "size",
+    "unit",
+}
 
 SUITE = """#include "support/spans.h"
 
@@ -42,7 +52,7 @@ static FILE *sink;
 
 static void refused(tra_error *error, const char *call)
 {
-    ck_assert_msg(tra_error_code(error) == TRA_ERROR_ARGUMENT, "%%s: %%s", call, tra_error_message(error));
+    ck_assert_msg(tra_error_code(error) == TRA_ERROR_ARGUMENT, "%%s was not refused", call);
     tra_error_free(error);
 }
 

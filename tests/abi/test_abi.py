@@ -91,7 +91,8 @@ def test_the_abi_is_that_of_the_baseline(described, tmp_path):
 @pytest.mark.usefixtures("described")
 def test_the_check_catches_a_break(change, mark, tmp_path):
     (tmp_path / "lib").mkdir()
-    source = f"#include <stdint.h>\ntypedef struct tra_table tra_table;\n{change}\nvoid tra_text_free(char *t) {{}}"
+    source = "#include <stdint.h>\ntypedef struct tra_table tra_table;\n"
+    source += change + "\nvoid tra_text_free(char *text) {}"
     linking = f"-Wl,-soname,libtraceanalysis.so.1,--version-script={ROOT}/lib/traceanalysis.map"
     (tmp_path / "broken.c").write_text(source)
     output_of(

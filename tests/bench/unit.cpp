@@ -28,7 +28,8 @@ using Field = std::variant<int, std::string, std::shared_ptr<Record>>;
 
 std::string describe(std::vector<Record> records, const std::map<std::string, Field> &fields)
 {
-    std::stable_sort(records.begin(), records.end(), [](const Record &a, const Record &b) { return a.key < b.key; });
+    std::stable_sort(records.begin(), records.end(),
+                     [](const Record &a, const Record &b) { return a.key < b.key; });
     std::unordered_map<std::string, std::function<double(const Record &)>> measures;
     measures["size"] = [](const Record &record) { return double(record.values.size()); };
     std::ostringstream out;

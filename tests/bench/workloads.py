@@ -52,7 +52,7 @@ def write_units(folder: Path, traces: list[str], size: float) -> None:
 
 
 def pytorch_events(size: float) -> Iterator[str]:
-    """Laid out as PyTorch's profiler does: operators, launches, kernels and flows, with arguments."""
+    """Operators, launches, kernels and flows, laid out as PyTorch's profiler does."""
     generator = random.Random(2)
     operators = [
         f"aten::{verb}_{n}" for verb in ("addmm", "copy", "mul", "layer_norm") for n in range(40)
@@ -66,7 +66,8 @@ def pytorch_events(size: float) -> Iterator[str]:
     def span(category: str, name: str, where: str, start: int, length: int, arguments: str) -> str:
         return (
             f'\n  {{\n    "ph": "X", "cat": "{category}", "name": "{name}", {where},\n'
-            f'    "ts": {start // 1000}.{start % 1000:03}, "dur": {length // 1000}.{length % 1000:03},\n'
+            f'    "ts": {start // 1000}.{start % 1000:03}, '
+            f'"dur": {length // 1000}.{length % 1000:03},\n'
             f'    "args": {{\n      {arguments}\n    }}\n  }}'
         )
 

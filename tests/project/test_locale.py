@@ -11,8 +11,9 @@ warnings.simplefilter("ignore")
 locale.setlocale(locale.LC_ALL, "")
 print(locale.localeconv()["decimal_point"])
 trace, traces, out = sys.argv[1:]
-results = [ta.events(trace), ta.events(trace, table="samples"), ta.summary(traces, min_duration="1.5us"),
-           ta.correlate(f"{traces}/gpu.rpd"), ta.gpu(f"{traces}/gpu.rpd"), ta.build(f"{traces}/build"),
+results = [ta.events(trace), ta.events(trace, table="samples"),
+           ta.summary(traces, min_duration="1.5us"), ta.correlate(f"{traces}/gpu.rpd"),
+           ta.gpu(f"{traces}/gpu.rpd"), ta.build(f"{traces}/build"),
            ta.diff(trace, trace, fail_above="2.5%")]
 for result in results:
     for form in "text", "csv", "json":

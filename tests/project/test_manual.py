@@ -50,7 +50,7 @@ def test_examples_run(page, build_root, sample_traces, tmp_path):
         ("ninja", ["traces/build/.ninja_log"]),
         ("otf2", ["traces/otf2"]),
         ("rocpd", ["traces/gpu.rpd"]),
-        ("sampler", []),
+        ("sampler", ["out.html"]),
         ("time_trace", ["traces/build"]),
         ("timeline", ["out.pftrace"]),
     ],
@@ -59,7 +59,7 @@ def test_api_examples_run(example, arguments, build_root, sample_traces, tmp_pat
     (tmp_path / "traces").symlink_to(sample_traces)
     command = [build_root / f"examples/api-{example}", *arguments]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-    assert done.stdout or (tmp_path / "out.pftrace").stat().st_size
+    assert done.stdout or (tmp_path / arguments[0]).stat().st_size
 
 
 def test_links_lead_somewhere():
