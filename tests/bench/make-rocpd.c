@@ -8,6 +8,7 @@
 
 enum {
     KERNEL_NAMES = 400,
+    MOST_VALUES = 6,
     /* Ids in rocpd_string. */
     EMPTY = 1,
     LAUNCH,
@@ -73,9 +74,9 @@ static sqlite3_stmt *prepare(sqlite3 *database, const char *sql)
     return statement;
 }
 
-static void insert(sqlite3_stmt *statement, const int64_t *values)
+static void insert(sqlite3_stmt *statement, const int64_t values[MOST_VALUES])
 {
-    for (int i = 0; i < sqlite3_bind_parameter_count(statement); i++)
+    for (int i = 0; i < MOST_VALUES && i < sqlite3_bind_parameter_count(statement); i++)
         sqlite3_bind_int64(statement, i + 1, values[i]);
     require(sqlite3_db_handle(statement), sqlite3_step(statement));
     sqlite3_reset(statement);
@@ -88,7 +89,7 @@ static void add_names(sqlite3 *database)
                           "'void at::native::vectorized_kernel<%d, Functor%d<float>>"
                           "(int, float const*, float*)', ?2, ?1))");
     for (int64_t i = 0; i < KERNEL_NAMES; i++)
-        insert(name, (int64_t[]){FIRST_NAME + i, 2 << i % 4});
+        insert(name, (int64_t[MOST_VALUES]){FIRST_NAME + i, 2 << i % 4});
     sqlite3_finalize(name);
 }
 
@@ -103,8 +104,8 @@ static int64_t add_kernels(sqlite3 *database, int64_t count, uint64_t *random)
         int64_t name = random_below(random, 1 + random_below(random, KERNEL_NAMES));
         int64_t start = time + 2 * random_below(random, 2000);
         time = start + 2 * (1000 + name % 17 * 600 + random_below(random, 2000));
-        insert(op, (int64_t[]){FIRST_ID + i, random_below(random, 2), start, time,
-                               FIRST_NAME + name, EXECUTION});
+        insert(op, (int64_t[MOST_VALUES]){FIRST_ID + i, random_below(random, 2), start, time,
+                                          FIRST_NAME + name, EXECUTION});
     }
     sqlite3_finalize(op);
     execute(database,
@@ -127,7 +128,8 @@ static void add_samples(sqlite3 *database, int64_t count, int64_t end, uint64_t 
     int64_t period = 2 * (1 + (end - FIRST_NS) / 2 / (count / 3 + 1));
     for (int64_t i = 0; i < count; i++) {
         int64_t start = FIRST_NS + 1 + i / 3 * period;
-        insert(metrics[i % 3], (int64_t[]){start, start + period, random_below(random, 900)});
+        insert(metrics[i % 3],
+               (int64_t[MOST_VALUES]){start, start + period, random_below(random, 900)});
     }
     for (int i = 0; i < 3; i++)
         sqlite3_finalize(metrics[i]);

@@ -136,7 +136,7 @@ tra_table *tra_correlation_kernel_table(const tra_correlation *self);
 tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired_only);
 
 /* The rows of one metric in the kernel table that have a sample. */
-tra_table *tra_correlation_ranking(const tra_correlation *self, size_t metric);
+tra_table *tra_correlation_ranking(const tra_correlation *self, size_t index);
 
 /* digest.c: adds the sections for people. */
 void tra_correlation_add_digest(const tra_correlation *self, tra_report *report);

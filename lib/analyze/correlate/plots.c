@@ -45,9 +45,19 @@ static int on_number(void *context, const char *digits, size_t size)
     return on_other(context);
 }
 
+/* The size of the text without the blanks at its end. */
+static size_t trimmed_size(const char *text, size_t size)
+{
+    while (size && (unsigned char)text[size - 1] <= ' ')
+        size--;
+    return size;
+}
+
 static int on_string(void *context, const unsigned char *text, size_t size)
 {
     parsing *self = context;
+    for (size = trimmed_size((const char *)text, size); size && *text == ' '; size--)
+        text++;
     if (self->depth == 1 && self->role != NO_ROLE) {
         self->names[self->role].size = 0;
         tra_buffer_add(&self->names[self->role], text, size);
@@ -144,6 +154,15 @@ static tra_error *parse(const char *path, tra_text text, tra_buffer *names)
     return error;
 }
 
+/* Deleting the last line by hand leaves a comma before the closing brace. */
+static void drop_trailing_comma(tra_buffer *text)
+{
+    size_t size = trimmed_size(text->data, text->size);
+    size = size && text->data[size - 1] == '}' ? trimmed_size(text->data, size - 1) : 0;
+    if (size && text->data[size - 1] == ',')
+        text->data[size - 1] = ' ';
+}
+
 static tra_error *read_stream(const char *path, tra_stream *stream, tra_buffer *text)
 {
     for (size_t size = 1; size; text->size += size) {
@@ -179,8 +198,10 @@ tra_error *tra_plots_read(const char *path, tra_diagnostics *diagnostics,
 {
     tra_buffer text = {0};
     tra_error *error = read_whole(path, &text);
-    if (!error)
+    if (!error) {
+        drop_trailing_comma(&text);
         error = parse(path, tra_buffer_text(&text), names);
+    }
     tra_buffer_free(&text);
     TRA_TRY(error);
     size_t named = 0;

@@ -67,8 +67,8 @@ TRA_CHECKED bool tra_timeds_sort(tra_timeds *list);
 tra_ranges tra_ranges_of(const tra_timeds *samples);
 
 /* Adds what the samples share with an interval. Intervals must come in order of start. */
-void tra_ranges_gather(tra_ranges *ranges, int64_t start, int64_t end, tra_tally *into);
+void tra_ranges_gather(tra_ranges *self, int64_t start, int64_t end, tra_tally *into);
 
-void tra_ranges_free(tra_ranges *ranges);
+void tra_ranges_free(tra_ranges *self);
 
 #endif

@@ -82,7 +82,7 @@ tra_error *tra_rocpd_connect(rocpd_database *database, rocpd_connection **connec
     *connection = status == SQLITE_OK ? malloc(sizeof **connection) : NULL;
     if (!*connection) {
         sqlite3_close(handle);
-        return tra_rocpd_error(database, status == SQLITE_OK ? SQLITE_NOMEM : status);
+        return status == SQLITE_OK ? tra_error_memory() : tra_rocpd_error(database, status);
     }
     **connection = (rocpd_connection){.database = database, .handle = handle};
     return NULL;
@@ -199,7 +199,9 @@ tra_error *tra_rocpd_database_open(rocpd_database *database, tra_listing *listin
                                  .lock = PTHREAD_MUTEX_INITIALIZER};
     TRA_TRY(locate(database, listing->file));
     rocpd_connection *connection;
-    TRA_TRY(tra_rocpd_connect(database, &connection));
+    tra_error *error = tra_rocpd_connect(database, &connection);
+    if (!connection)
+        return error;
     int status = list_tables(database, connection->handle);
     tra_rocpd_disconnect(connection);
     if (status != SQLITE_DONE)

@@ -46,7 +46,7 @@ typedef struct rocpd_family {
     /* Optional. Refuses a schema that cannot be read. */
     tra_error *(*check)(rocpd_connection *connection, const char *suffix);
     /* Optional. Adds what the metadata table does not say. */
-    void (*describe)(rocpd_decoder *decoder);
+    void (*describe)(rocpd_decoder *self);
 } rocpd_family;
 
 /* One set of tables. A merged database has several, whose ids repeat. */
@@ -98,36 +98,36 @@ tra_error *tra_rocpd_step(void *decoder);
 void tra_rocpd_close(void *decoder);
 
 /* One of the family's indexes; empty if its table is absent or loading fails. */
-const rocpd_index *tra_rocpd_index(rocpd_decoder *decoder, int which);
+const rocpd_index *tra_rocpd_index(rocpd_decoder *self, int which);
 
-static inline const int64_t *tra_rocpd_find(rocpd_decoder *decoder, int which, int64_t key)
+static inline const int64_t *tra_rocpd_find(rocpd_decoder *self, int which, int64_t key)
 {
-    return tra_rocpd_index_find(tra_rocpd_index(decoder, which), key);
+    return tra_rocpd_index_find(tra_rocpd_index(self, which), key);
 }
 
 /* A text column of the row with this key; absent if there is none. */
-tra_text tra_rocpd_find_text(rocpd_decoder *decoder, int which, int64_t key, size_t column);
+tra_text tra_rocpd_find_text(rocpd_decoder *self, int which, int64_t key, size_t column);
 
 /* A string from an index of (id, string). An id that leads nowhere gives a warning. */
-tra_text tra_rocpd_string(rocpd_decoder *decoder, int which, int64_t id);
+tra_text tra_rocpd_string(rocpd_decoder *self, int which, int64_t id);
 
 /* A string of ROCPD_STRINGS among the trace's names; 0 if it is empty or missing. */
-uint32_t tra_rocpd_name(rocpd_decoder *decoder, int64_t id);
+uint32_t tra_rocpd_name(rocpd_decoder *self, int64_t id);
 
 /* Interns a formatted name. */
-uint32_t tra_rocpd_format_name(rocpd_decoder *decoder, const char *format, ...) TRA_PRINTF(2, 3);
+uint32_t tra_rocpd_format_name(rocpd_decoder *self, const char *format, ...) TRA_PRINTF(2, 3);
 
 /* The integer that the metadata table gives for `tag`, or TRA_NULL_INT. */
-int64_t tra_rocpd_setting(rocpd_decoder *decoder, const char *tag);
+int64_t tra_rocpd_setting(rocpd_decoder *self, const char *tag);
 
-void tra_rocpd_remember(rocpd_decoder *decoder, int64_t key, uint32_t value);
+void tra_rocpd_remember(rocpd_decoder *self, int64_t key, uint32_t value);
 
 /* Where the track or series of this key is kept, plus 1; it holds 0 at first. NULL when out of
  * memory. It lives until the next call. */
-uint32_t *tra_rocpd_slot(rocpd_decoder *decoder, const int64_t key[4]);
+uint32_t *tra_rocpd_slot(rocpd_decoder *self, const int64_t key[4]);
 
 /* A queue of one GPU, with no name yet. */
-tra_track tra_rocpd_gpu_track(rocpd_decoder *decoder, int64_t device);
+tra_track tra_rocpd_gpu_track(rocpd_decoder *self, int64_t device);
 
 /* Skips the current row, with a warning that the row `has` something. */
 #define ROCPD_SKIP(decoder, has)                                                                   \
@@ -136,27 +136,27 @@ tra_track tra_rocpd_gpu_track(rocpd_decoder *decoder, int64_t device);
              (long long)(decoder)->rows.last_id, (decoder)->rows.query->table)
 
 /* Warns that the current row refers to an id that an index lacks. */
-void tra_rocpd_warn_of_dangling(rocpd_decoder *decoder, int which, int64_t id);
+void tra_rocpd_warn_of_dangling(rocpd_decoder *self, int which, int64_t id);
 
 /* False, with a warning, if these cannot be the times of a sample. */
-bool tra_rocpd_check_times(rocpd_decoder *decoder, int64_t start, int64_t end);
+bool tra_rocpd_check_times(rocpd_decoder *self, int64_t start, int64_t end);
 
 /* Reads a span's times from two cells; false, with a warning, if they are unusable. */
-bool tra_rocpd_read_times(rocpd_decoder *decoder, sqlite3_value **cells, tra_span *span);
+bool tra_rocpd_read_times(rocpd_decoder *self, sqlite3_value **cells, tra_span *span);
 
-static inline bool tra_rocpd_wants(const rocpd_decoder *decoder, enum tra_want want)
+static inline bool tra_rocpd_wants(const rocpd_decoder *self, enum tra_want want)
 {
-    return tra_wants(decoder->decoding, want);
+    return tra_wants(self->decoding, want);
 }
 
 /* Adds to a hardware counter of the next span; it has a row per hardware instance. */
-void tra_rocpd_count(rocpd_decoder *decoder, uint32_t name, double value);
+void tra_rocpd_count(rocpd_decoder *self, uint32_t name, double value);
 
 /* Adds the "direction" that the name of a copy tells, if it does. */
-bool tra_rocpd_add_direction(rocpd_decoder *decoder, tra_text name);
+bool tra_rocpd_add_direction(rocpd_decoder *self, tra_text name);
 
 /* Adds the span, with the arguments and counters gathered since the last. */
-void tra_rocpd_push_span(rocpd_decoder *decoder, tra_span span, int64_t link);
+void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link);
 
 /* Whether `text` holds `word`, which is in lower case, ignoring case and underscores. */
 bool tra_rocpd_mentions(tra_text text, const char *word);

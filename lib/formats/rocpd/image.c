@@ -73,8 +73,10 @@ static tra_error *recover(const char *name, const char *copy, const char *journa
 static tra_error *apply_journal(const char *name, const char *copy, const char *journal)
 {
     tra_source *source = tra_source_from_file(journal, 0);
-    char *journal_copy = NULL;
-    tra_error *error = source ? tra_source_copy_out(source, &journal_copy) : tra_error_memory();
+    if (!source)
+        return tra_error_memory();
+    char *journal_copy;
+    tra_error *error = tra_source_copy_out(source, &journal_copy);
     tra_source_release(source);
     if (error)
         return error;

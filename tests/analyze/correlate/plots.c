@@ -17,6 +17,7 @@ static const tra_options *plots_at(const char *path)
 
 static const char *const spellings[] = {
     PLOTS,
+    "{\"counter\": \" n \", \"stretch\": \"s\", \"freq\": \"f\",\n}\n",
     "\xEF\xBB\xBF{\r\n\t\"freq\": \"f\",\r\n\t\"stretch\": \"s\",\r\n\t\"counter\": "
     "\"\\u006e\"}\r\n",
     "// a note\n{\"counter\": \"x\", \"counter\": \"n\", \"stretch\": \"s\", \"version\": 2,"
