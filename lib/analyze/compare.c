@@ -1,4 +1,5 @@
 /* Two inputs compared: each is summarised, or reported on as a build, and the rows are joined. */
+#include "base/glob.h"
 #include "base/number.h"
 #include "model/report.h"
 #include "model/table_order.h"
@@ -20,12 +21,31 @@ typedef struct comparison {
     tra_options options;     /* as each side is analysed with */
     const char *build_table; /* or NULL for a summary */
     int64_t top;
+    tra_pool entry_names; /* for builds, "name" chooses entries rather than spans */
     tra_input *inputs[SIDES];
     tra_table *tables[SIDES];
     size_t key_count; /* the leading text columns of both */
+    int path_column;  /* the key that holds files or units, or -1 */
+    size_t folder_sizes[SIDES];
+    bool is_one_file[SIDES];
     tra_pool keys;
     TRA_VECTOR(pair) pairs; /* per key */
 } comparison;
+
+static tra_error *keep_named(comparison *self, enum side side)
+{
+    tra_table *table = self->tables[side];
+    uint32_t *rows = calloc(table->row_count + 1, sizeof *rows);
+    if (!rows)
+        return tra_error_memory();
+    size_t count = 0;
+    for (uint32_t row = 0; row < table->row_count; row++)
+        if (tra_glob_any(&self->entry_names, tra_column_text(&table->columns[0], row)))
+            rows[count++] = row;
+    tra_table_keep_rows(table, rows, count);
+    free(rows);
+    return tra_table_status(table);
+}
 
 static tra_error *analyze_side(comparison *self, enum side side)
 {
@@ -35,22 +55,50 @@ static tra_error *analyze_side(comparison *self, enum side side)
     TRA_TRY(tra_input_analyze_build(self->inputs[side], &self->options, &report));
     tra_error *error = tra_report_get_table(report, self->build_table, &self->tables[side]);
     tra_report_free(report);
-    return error;
+    return error || tra_pool_count(&self->entry_names) == 0 ? error : keep_named(self, side);
 }
 
-/* A path is compared from its folder down, since the two folders differ by design. */
+/* How much of each path is the same in all rows, up to the last slash in that. */
+static size_t common_folder(const tra_column *paths, size_t rows)
+{
+    tra_text common = rows ? tra_column_text(paths, 0) : TRA_NO_TEXT;
+    for (size_t row = 1; row < rows; row++)
+        while (!tra_text_starts_with(tra_column_text(paths, row), common))
+            common.size--;
+    while (common.size && common.data[common.size - 1] != '/')
+        common.size--;
+    return common.size;
+}
+
+/* Paths are compared from each side's folder down, since the two folders differ by design. */
+static void find_folders(comparison *self)
+{
+    for (enum side side = BEFORE; side < SIDES && self->path_column >= 0; side++) {
+        const tra_table *table = self->tables[side];
+        const tra_input *input = self->inputs[side];
+        tra_text given =
+            tra_text_of(input->entries.count == 1 ? input->entries.items[0].path : NULL);
+        const tra_column *paths = &table->columns[self->path_column];
+        size_t common = common_folder(paths, table->row_count);
+        size_t folder = given.size + !tra_text_ends_with(given, TRA_TEXT("/"));
+        self->folder_sizes[side] = given.size && folder <= common ? folder : common;
+        self->is_one_file[side] = table->row_count && !(given.size && folder <= common);
+        for (size_t row = 1; row < table->row_count; row++)
+            self->is_one_file[side] &= paths->ids[row] == paths->ids[0];
+    }
+}
+
 static tra_text key_text(const comparison *self, enum side side, size_t column, size_t row)
 {
-    const tra_column *keys = &self->tables[side]->columns[column];
-    tra_text text = tra_column_text(keys, row);
-    const tra_input *input = self->inputs[side];
-    tra_text folder = tra_text_of(input->entries.count == 1 ? input->entries.items[0].path : NULL);
-    bool is_path = strcmp(keys->spec.name, "file") == 0 || strcmp(keys->spec.name, "unit") == 0;
-    size_t size = folder.size - tra_text_ends_with(folder, TRA_TEXT("/"));
-    if (is_path && folder.size && text.size > size && tra_text_starts_with(text, folder) &&
-        text.data[size] == '/')
-        return (tra_text){text.data + size + 1, text.size - size - 1};
-    return text;
+    if ((int)column != self->path_column)
+        return tra_column_text(&self->tables[side]->columns[column], row);
+    /* Two single files stand for each other, whatever they are called. */
+    if (self->is_one_file[BEFORE] && self->is_one_file[AFTER]) {
+        side = AFTER;
+        row = 0;
+    }
+    tra_text path = tra_column_text(&self->tables[side]->columns[column], row);
+    return (tra_text){path.data + self->folder_sizes[side], path.size - self->folder_sizes[side]};
 }
 
 static bool join_side(comparison *self, enum side side)
@@ -121,7 +169,7 @@ static tra_table *new_changes(const comparison *self)
     return tra_table_new(specs, self->key_count + TRA_COUNT(figures));
 }
 
-static tra_table *list_changes(const comparison *self, int64_t *largest_growth)
+static tra_table *list_changes(const comparison *self)
 {
     static const char *const measures[] = {"total_ns", "self_ns", "outer_ns"};
     const int64_t *times[SIDES], *counts[SIDES];
@@ -145,29 +193,56 @@ static tra_table *list_changes(const comparison *self, int64_t *largest_growth)
         tra_table_put_string(table, known == AFTER            ? "new"
                                     : rows[AFTER] == TRA_NONE ? "gone"
                                                               : NULL);
-        if (before != TRA_NULL_INT && after != TRA_NULL_INT)
-            *largest_growth = tra_max(*largest_growth, after - before);
     }
     tra_table_sort(table, "delta_ns", TRA_LARGEST_CHANGE);
     tra_table_cut(table, self->top);
     return table;
 }
 
-/* Self time adds up to the whole, with nothing counted twice. Null if that overflows. */
-static int64_t whole_of(const tra_table *table)
+static int64_t sum_of(const tra_table *table, const char *name, const char *otherwise)
 {
-    const int64_t *times = numbers_of(table, "work_ns", "self_ns");
-    if (!times)
-        times = numbers_of(table, "total_ns", "");
-    int64_t whole = 0;
+    const int64_t *times = numbers_of(table, name, otherwise);
+    int64_t sum = 0;
     for (size_t row = 0; row < table->row_count; row++)
-        if (times[row] == TRA_NULL_INT || __builtin_add_overflow(whole, times[row], &whole))
+        if (times[row] == TRA_NULL_INT || __builtin_add_overflow(sum, times[row], &sum))
             return TRA_NULL_INT;
-    return whole;
+    return sum;
+}
+
+/* The time that the entries take in all, with nothing counted twice. Null if that is unknown. */
+static int64_t whole_of(const comparison *self, enum side side)
+{
+    const tra_table *table = self->tables[side];
+    if (self->build_table)
+        return sum_of(table, tra_pool_count(&self->entry_names) ? "outer_ns" : "self_ns",
+                      "total_ns");
+    int64_t covered = sum_of(table, "covered_ns", "");
+    return covered ? covered : sum_of(table, "self_ns", ""); /* only overlays were chosen */
+}
+
+typedef struct growth {
+    int64_t time;
+    tra_text entry;
+} growth;
+
+/* By outer time, which like the whole counts recursion once. */
+static growth largest_growth(const comparison *self)
+{
+    const int64_t *before = numbers_of(self->tables[BEFORE], "outer_ns", "total_ns");
+    const int64_t *after = numbers_of(self->tables[AFTER], "outer_ns", "total_ns");
+    growth largest = {0};
+    for (size_t i = 0; i < self->pairs.count; i++) {
+        const uint32_t *rows = self->pairs.items[i].rows;
+        int64_t from = rows[BEFORE] == TRA_NONE ? 0 : before[rows[BEFORE]];
+        int64_t to = rows[AFTER] == TRA_NONE ? 0 : after[rows[AFTER]];
+        if (from != TRA_NULL_INT && to != TRA_NULL_INT && to - from > largest.time)
+            largest = (growth){to - from, key_text(self, AFTER, 0, rows[AFTER])};
+    }
+    return largest;
 }
 
 static void describe(tra_report *report, const comparison *self, int64_t before, int64_t after,
-                     bool is_exceeded)
+                     growth largest, bool is_exceeded)
 {
     tra_buffer text = {0};
     if (before != TRA_NULL_INT && after != TRA_NULL_INT) {
@@ -186,6 +261,11 @@ static void describe(tra_report *report, const comparison *self, int64_t before,
     if (self->options.fail_above >= 0)
         tra_buffer_add_string(&text, is_exceeded ? " The limit on growth is exceeded."
                                                  : " Growth is within the limit.");
+    if (self->options.fail_above >= 0 && is_exceeded && largest.entry.data) {
+        tra_buffer_format(&text, " What grew most is %.200s, by ", largest.entry.data);
+        tra_print_duration(&text, (double)largest.time);
+        tra_buffer_add_byte(&text, '.');
+    }
     tra_report_add_paragraph(report, &text);
     tra_buffer_free(&text);
 }
@@ -196,17 +276,17 @@ static void fill_report(tra_report *report, const comparison *self)
         {"before_ns", TRA_AS_DURATION, TRA_SHOWN},         {"after_ns", TRA_AS_DURATION, TRA_SHOWN},
         {"delta_ns", TRA_AS_DURATION, TRA_SHOWN},          {"ratio", TRA_AS_REAL, TRA_SHOWN},
         {"largest_growth_ns", TRA_AS_DURATION, TRA_SHOWN}, {"exceeded", TRA_AS_NUMBER, TRA_SHOWN}};
-    int64_t largest_growth = 0, before = whole_of(self->tables[BEFORE]),
-            after = whole_of(self->tables[AFTER]);
-    tra_table *changes = list_changes(self, &largest_growth), *overview = TRA_TABLE_OF(columns);
+    int64_t before = whole_of(self, BEFORE), after = whole_of(self, AFTER);
+    growth largest = largest_growth(self);
+    tra_table *changes = list_changes(self), *overview = TRA_TABLE_OF(columns);
     /* What cannot be measured must not pass a check. */
     bool is_exceeded =
         before == TRA_NULL_INT || after == TRA_NULL_INT ||
-        (double)tra_max(after - before, largest_growth) > self->options.fail_above * (double)before;
+        (double)tra_max(after - before, largest.time) > self->options.fail_above * (double)before;
     put_change(overview, before, after);
-    tra_table_put_int(overview, largest_growth);
+    tra_table_put_int(overview, largest.time);
     tra_table_put_int(overview, self->options.fail_above < 0 ? TRA_NULL_INT : is_exceeded);
-    describe(report, self, before, after, is_exceeded);
+    describe(report, self, before, after, largest, is_exceeded);
     tra_report_add_section(report, "Largest changes", tra_table_share(changes));
     tra_report_add_table(report, "changes", changes);
     tra_report_add_table(report, "overview", overview);
@@ -232,7 +312,11 @@ static tra_error *prepare(comparison *self, const tra_options *options)
     own->mergeable = true;
     free(own->sort);
     own->sort = NULL;
-    return self->build_table ? tra_options_set(own, TRA_OPTION_TABLE, self->build_table) : NULL;
+    if (!self->build_table)
+        return NULL;
+    self->entry_names = own->names;
+    own->names = (tra_pool){0};
+    return tra_options_set(own, TRA_OPTION_TABLE, self->build_table);
 }
 
 static tra_error *compare(comparison *self, tra_report *report)
@@ -242,6 +326,14 @@ static tra_error *compare(comparison *self, tra_report *report)
     while (self->tables[BEFORE]->columns[self->key_count].spec.style == TRA_AS_TEXT &&
            !(self->build_table && self->key_count == 1))
         self->key_count++;
+    if (self->options.fail_above >= 0 && !self->tables[BEFORE]->row_count &&
+        !self->tables[AFTER]->row_count)
+        return tra_error_new(
+            TRA_ERROR_NO_DATA, TRA_NOWHERE,
+            "neither side has anything that passes the filters, so there is no growth to check");
+    self->path_column =
+        tra_table_find_column(self->tables[BEFORE], self->build_table ? "unit" : "file");
+    find_folders(self);
     if (!join_side(self, BEFORE) || !join_side(self, AFTER))
         return tra_error_memory();
     fill_report(report, self);
@@ -264,6 +356,7 @@ tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_opti
     tra_options_release(&self.options);
     tra_table_free(self.tables[BEFORE]);
     tra_table_free(self.tables[AFTER]);
+    tra_pool_free(&self.entry_names);
     tra_pool_free(&self.keys);
     free(self.pairs.items);
     return tra_report_deliver(result, error, report);

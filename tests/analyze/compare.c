@@ -51,6 +51,20 @@ START_TEST(the_limit_is_on_the_whole_and_on_each_entry)
 }
 END_TEST
 
+START_TEST(the_limit_compares_like_with_like)
+{
+    const char *columns = "before_ns,after_ns,exceeded";
+    tra_report *recursing = compared_spans("f[0,100]", "f[0,80] f[10,70]", OPTIONS("fail-above=5"));
+    ck_assert_str_eq(cells(table_in(recursing, "overview"), columns), "100,80,0");
+    tra_report *watched =
+        compared_spans("f[0,100] g[0,99]", "f[0,101] g[0,100]", OPTIONS("fail-above=5", "name=f"));
+    ck_assert_str_eq(cells(table_in(watched, "overview"), columns), "100,101,0");
+    tra_input *input = input_of_trace(trace_of_spans("f[0,1]"));
+    ASSERT_FAILS(tra_input_compare(input, input, OPTIONS("fail-above=5", "name=g"), &watched),
+                 TRA_ERROR_NO_DATA, "no growth to check");
+}
+END_TEST
+
 static tra_input *write_build(const char *folder, int instantiation_us)
 {
     write_text(printed("%s/a.json", folder),
@@ -83,6 +97,17 @@ START_TEST(builds_are_compared_by_set_unit_or_file)
         cells(table_in(compared(before, after, OPTIONS("by=file", "measure=self")), "changes"),
               "file,delta_ns"),
         "a.json,15000");
+    ck_assert_str_eq(
+        cells(table_in(compared(before, after, OPTIONS("by=template", "name=V<old*")), "changes"),
+              "template,status"),
+        "V<old>,gone");
+    tra_input *renamed =
+        input_of_path(write_text("b.json", read_file(scratch_path("new/a.json"), NULL)));
+    ck_assert_str_eq(cells(table_in(compared(input_of_path(scratch_path("old/a.json")), renamed,
+                                             OPTIONS("by=unit")),
+                                    "changes"),
+                           "unit,delta_ns"),
+                     "b,15000");
     other_side = after;
     fail_each_allocation_of_report(compare_with_other, before, OPTIONS("by=stack"));
 }
@@ -93,5 +118,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, changes_are_ordered_by_size_with_new_and_gone);
     tcase_add_test(tests, stacks_and_self_time_can_be_compared);
     tcase_add_test(tests, the_limit_is_on_the_whole_and_on_each_entry);
+    tcase_add_test(tests, the_limit_compares_like_with_like);
     tcase_add_test(tests, builds_are_compared_by_set_unit_or_file);
 }

@@ -20,6 +20,7 @@ typedef struct folding {
     tra_indexes names, texts; /* memos of ids in the groups' strings */
     uint32_t kinds[TRA_KIND_SAMPLE];
     TRA_VECTOR(frame) stack;
+    size_t kept_frames;
 } folding;
 
 static inline uint32_t name_id(folding *self, uint32_t name)
@@ -65,6 +66,7 @@ static inline void leave_to(folding *self, size_t depth)
             continue;
         tra_statistics *group = &self->groups->statistics.items[left->group];
         group->open_spans--;
+        self->kept_frames--;
         group->self = tra_add_lengths(group->self, (uint64_t)left->self);
         if (!self->track->is_overlay)
             group->work = tra_add_lengths(group->work, (uint64_t)left->self);
@@ -90,6 +92,8 @@ static inline void count_span(folding *self, uint32_t index, int64_t length)
     group->max = tra_max(group->max, length);
     group->total = tra_add_lengths(group->total, (uint64_t)length);
     group->outer = tra_add_lengths(group->outer, group->open_spans++ ? 0 : (uint64_t)length);
+    if (self->kept_frames++ == 0 && !self->track->is_overlay)
+        group->covered = tra_add_lengths(group->covered, (uint64_t)length);
     group->squares += (tra_uint128)(uint64_t)length * (uint64_t)length;
     if (groups->options->percentiles)
         groups->failed |= !tra_quantiles_add(&groups->quantiles.items[index], length);

@@ -11,6 +11,7 @@ void tra_statistics_merge(tra_statistics *into, const tra_statistics *from)
     into->total = tra_add_lengths(into->total, from->total);
     into->self = tra_add_lengths(into->self, from->self);
     into->outer = tra_add_lengths(into->outer, from->outer);
+    into->covered = tra_add_lengths(into->covered, from->covered);
     into->work = tra_add_lengths(into->work, from->work);
 }
 

@@ -11,6 +11,8 @@ typedef struct tra_statistics {
     tra_uint128 squares; /* may wrap, but only once `total` has overflowed too */
     uint64_t count, total, self, outer;
     uint64_t work; /* self time off overlay tracks: its part of the whole */
+    uint64_t
+        covered; /* the length of those off overlay tracks with no kept ancestor in any group */
     int64_t min, max;
     uint32_t open_spans; /* during a walk */
 } tra_statistics;

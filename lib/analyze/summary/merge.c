@@ -11,6 +11,7 @@ enum field {
     SELF,
     OUTER,
     WORK,
+    COVERED,
     MIN,
     MAX,
     PARENT,
@@ -31,8 +32,9 @@ typedef struct merging {
 
 static int on_key(void *context, const unsigned char *text, size_t size)
 {
-    static const char *const names[] = {"count",  "total_ns", "self_ns",   "outer_ns",  "work_ns",
-                                        "min_ns", "max_ns",   "parent_id", "square_sum"};
+    static const char *const names[] = {"count",     "total_ns",   "self_ns", "outer_ns",
+                                        "work_ns",   "covered_ns", "min_ns",  "max_ns",
+                                        "parent_id", "square_sum"};
     merging *self = context;
     tra_text key = {(const char *)text, size};
     for (self->field = 0; self->field < IGNORED; self->field++)
@@ -124,6 +126,7 @@ static int on_row_end(void *context)
                           (uint64_t)numbers[SELF],
                           (uint64_t)numbers[OUTER],
                           (uint64_t)numbers[WORK],
+                          (uint64_t)numbers[COVERED],
                           numbers[MIN],
                           numbers[MAX],
                           0};

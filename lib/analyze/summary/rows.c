@@ -57,6 +57,7 @@ static tra_table *new_table(const tra_groups *groups, const char **sort)
     }
     if (options->mergeable) {
         add_column(&list, "work_ns", TRA_AS_DURATION, TRA_HIDDEN);
+        add_column(&list, "covered_ns", TRA_AS_DURATION, TRA_HIDDEN);
         add_column(&list, "square_sum", TRA_AS_TEXT, TRA_HIDDEN);
     }
     /* Text shows "self_ns" as "self", so either names it. */
@@ -116,6 +117,7 @@ static void put_extras(tra_groups *groups, uint32_t index, tra_table *table)
         (void)snprintf(digits, sizeof digits, "%016" PRIx64 "%016" PRIx64,
                        (uint64_t)(group->squares >> 64), (uint64_t)group->squares);
         tra_table_put_sum(table, group->work);
+        tra_table_put_sum(table, group->covered);
         tra_table_put_string(table, digits);
     }
 }

@@ -28,10 +28,14 @@ uint32_t tra_spread_owner(tra_spread *spread, enum tra_across across, const tra_
     if (is_track && process.size)
         tra_buffer_format(&key, "%s, ", process.data);
     if (is_track && where->tid != TRA_NULL_INT)
-        tra_buffer_format(&key, "tid %" PRId64 ", ", where->tid);
-    else if (where->pid != TRA_NULL_INT)
-        tra_buffer_format(&key, "pid %" PRId64 ", ", where->pid);
-    tra_buffer_format(&key, "%s)", tra_trace_path(trace, where->file).data);
+        tra_buffer_format(&key, "tid %" PRId64, where->tid);
+    else if (where->pid == TRA_NULL_INT)
+        tra_buffer_add_string(&key, "no id");
+    else
+        tra_buffer_format(&key, "pid %" PRId64, where->pid);
+    if (spread->names_files)
+        tra_buffer_format(&key, ", %s", tra_trace_path(trace, where->file).data);
+    tra_buffer_add_byte(&key, ')');
     uint32_t owner = key.failed ? 0 : tra_pool_add(&spread->owners, tra_buffer_text(&key));
     tra_buffer_free(&key);
     spread->failed |= owner == 0;

@@ -19,6 +19,7 @@ typedef struct tra_spread {
     TRA_VECTOR(tra_share) shares;
     TRA_VECTOR(struct tra_imbalance) imbalances; /* per group, once settled */
     TRA_VECTOR(tra_text) labels;                 /* per owner, once settled */
+    bool names_files;                            /* in full labels, as there are several */
     bool failed;
 } tra_spread;
 

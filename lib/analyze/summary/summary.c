@@ -1,5 +1,6 @@
 /* Statistics per group: each worker folds its parts into groups of its own, merged at the end. */
 #include "analyze/summary/groups.h"
+#include "read/walk.h"
 
 #include <traceanalysis/analysis.h>
 
@@ -24,14 +25,18 @@ static void note_mixed_groups(tra_job *job, const tra_groups *groups)
 
 static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **table)
 {
-    for (size_t i = 0; i < job->threads; i++)
-        TRA_TRY(tra_groups_init(&per_worker[i], &job->options));
     /* A misspelled column is better refused before a long read than after it. */
     tra_groups none;
     tra_error *error = tra_groups_init(&none, &job->options);
-    error = tra_error_first(error, tra_groups_to_table(&none, table));
+    error = error ? error : tra_groups_to_table(&none, table);
     tra_groups_release(&none);
     TRA_TRY(error);
+
+    TRA_TRY(tra_job_find_files(job));
+    for (size_t i = 0; i < job->threads; i++) {
+        TRA_TRY(tra_groups_init(&per_worker[i], &job->options));
+        per_worker[i].spread.names_files = job->files.count > 1;
+    }
 
     tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS,
                                .nests = true,
