@@ -8,7 +8,8 @@ int main(int argc, char **argv)
          .target = &table},
         {"explain", "GLOB", "which units pay for a template, set or header, and through what",
          .option = TRA_OPTION_EXPLAIN, .target = &explain},
-        {"sort", "COLUMN", "order names by count, total_ns, self_ns, outer_ns or units"},
+        {"sort", "COLUMN",
+         "order names by count, total_ns, self_ns, outer_ns or units; or --table by any column"},
         {0},
     };
     const cli_program program = {

@@ -1,11 +1,14 @@
 /* Writes traces as a timeline or as folded stacks. */
 #include "cli/cli.h"
 
+#include <string.h>
+
 int main(int argc, char **argv)
 {
     const char *output = NULL;
     const cli_flag flags[] = {
-        {"output", "FILE", "the file to write", 'o', .target = &output},
+        {"output", "FILE", "the file to write; - for standard output, with --timeline", 'o',
+         .target = &output},
         {TRA_OPTION_TIMELINE, "FORMAT", "perfetto, chrome, html or folded, whatever the extension"},
         {TRA_OPTION_ARGUMENTS, "BOOL", "false leaves out the spans' arguments, for a smaller file"},
         {TRA_OPTION_BY, "KEY,...", "add detail, track, process or file to folded stacks"},
@@ -29,6 +32,8 @@ int main(int argc, char **argv)
     cli_start(&self, &program, argc, argv);
     if (!output)
         cli_misuse(&self, "name the file to write with -o, such as -o trace.pftrace");
+    if (strcmp(output, "-") == 0)
+        output = "/dev/stdout";
     tra_input *input = cli_input(&self, self.paths, self.path_count);
     return cli_finish(&self, tra_input_write_timeline(input, self.options, output));
 }

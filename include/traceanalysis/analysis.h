@@ -13,7 +13,7 @@ TRA_BEGIN_DECLS
 TRA_API tra_error *tra_input_list_events(tra_input *input, const tra_options *options,
                                          tra_table **table);
 
-/** Lists the "top" (default 20) spans by "sort": the longest, the earliest, or those with the
+/** Lists the "top" spans by "sort": the longest, the earliest, or those with the
  *  largest value of a numeric argument. Memory follows "top", not the input; depth is null. */
 TRA_API tra_error *tra_input_rank_events(tra_input *input, const tra_options *options,
                                          tra_table **table);

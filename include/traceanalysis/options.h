@@ -34,7 +34,7 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_SCANNER "scanner"
 /** Which run of a ninja log to read: a number from 1, last (default) or all. */
 #define TRA_OPTION_RUN "run"
-/** DURATION of one hardware cycle in a cycle dump. Default 1 ns. */
+/** DURATION of one hardware cycle in a cycle dump, in whole nanoseconds. Default 1 ns. */
 #define TRA_OPTION_CLOCK_PERIOD "clock-period"
 /** GLOB, repeatable. OTF2 locations to pair as queues, whatever their declared type. */
 #define TRA_OPTION_QUEUE_TRACK "queue-track"
@@ -81,7 +81,7 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_PERCENTILES "percentiles"
 /** process or track. Add to a summary how evenly each group is spread over them. */
 #define TRA_OPTION_ACROSS "across"
-/** BOOL. Add to a summary the exact column that tra_table_merge_summaries() needs. */
+/** BOOL. Add to a summary the columns that tra_table_merge_summaries() needs. */
 #define TRA_OPTION_MERGEABLE "mergeable"
 /** The time that a comparison compares: total (default), self or outer. */
 #define TRA_OPTION_MEASURE "measure"

@@ -7,7 +7,6 @@
 #include <traceanalysis/analysis.h>
 
 enum {
-    DEFAULT_TOP = 20,
     /* Rows may pile up to twice the number wanted, and this many more, before they are thinned. */
     SPARE_ROWS = 8192,
 };
@@ -174,7 +173,7 @@ static tra_error *rank(tra_job *job, ranking *self)
                : is_sorted_by(options, "start", "start_ns")                       ? BY_START
                                                                                   : BY_ARGUMENT;
     self->argument = tra_text_of(options->sort);
-    self->top = options->top ? (size_t)options->top : DEFAULT_TOP;
+    self->top = options->top ? (size_t)options->top : SIZE_MAX;
     /* A track's name is certain only at the end of its part. */
     self->thins_batches = tra_pool_count(&options->tracks) == 0;
     self->table = tra_event_table_new(TRA_CONTENT_SPANS, self->by == BY_ARGUMENT);

@@ -163,7 +163,7 @@ bool tra_parse_real(tra_text text, double *value)
     return isfinite(magnitude);
 }
 
-bool tra_parse_duration(tra_text text, int64_t *nanoseconds)
+static bool parse_with_unit(tra_text text, int decimals, int64_t *value)
 {
     static const struct {
         const char *suffix;
@@ -178,10 +178,20 @@ bool tra_parse_duration(tra_text text, int64_t *nanoseconds)
         text.size -= suffix.size;
         while (text.size && text.data[text.size - 1] == ' ')
             text.size--;
-        return tra_parse_scaled(text, units[i].scale, nanoseconds) &&
-               !__builtin_mul_overflow(*nanoseconds, units[i].factor, nanoseconds);
+        return tra_parse_scaled(text, units[i].scale + decimals, value) &&
+               !__builtin_mul_overflow(*value, units[i].factor, value);
     }
     return false;
+}
+
+bool tra_parse_duration(tra_text text, int64_t *nanoseconds)
+{
+    return parse_with_unit(text, 0, nanoseconds);
+}
+
+bool tra_parse_picoseconds(tra_text text, int64_t *picoseconds)
+{
+    return parse_with_unit(text, 3, picoseconds);
 }
 
 void tra_print_int(tra_buffer *out, int64_t value)

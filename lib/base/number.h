@@ -18,6 +18,9 @@ TRA_CHECKED bool tra_parse_real(tra_text text, double *value);
 /* "5ms", "1.5 s" or bare nanoseconds. */
 TRA_CHECKED bool tra_parse_duration(tra_text text, int64_t *nanoseconds);
 
+/* The same in thousandths of a nanosecond. */
+TRA_CHECKED bool tra_parse_picoseconds(tra_text text, int64_t *picoseconds);
+
 void tra_print_int(tra_buffer *out, int64_t value);
 
 /* Enough digits to read back as the same finite double. */

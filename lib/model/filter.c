@@ -83,8 +83,10 @@ bool tra_filter_matches(tra_filter *filter, const tra_span *span)
 bool tra_filter_sample(tra_filter *filter, const tra_sample *sample)
 {
     const tra_options *options = filter->options;
-    return keeps(filter, &filter->names, &options->names, options->templates,
-                 filter->trace->series.items[sample->series].name) &&
+    const tra_series *series = &filter->trace->series.items[sample->series];
+    return keeps(filter, &filter->names, &options->names, options->templates, series->name) &&
+           (series->track == TRA_NONE || keeps(filter, &filter->tracks, &options->tracks, false,
+                                               filter->trace->tracks.items[series->track].name)) &&
            (!filter->window || tra_window_meets(filter->window, sample->start, sample->end));
 }
 

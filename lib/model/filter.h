@@ -40,7 +40,8 @@ static inline bool tra_filter_span(tra_filter *filter, const tra_span *span)
            (filter->is_by_kind_only || tra_filter_matches(filter, span));
 }
 
-/* Samples are tested by the name of their metric and by the window. */
+/* Samples are tested by the name of their metric, by their track if they have one, and by the
+ * window. */
 bool tra_filter_sample(tra_filter *filter, const tra_sample *sample);
 
 /* The length of an interval, counting only what lies in the window. */

@@ -95,6 +95,17 @@ static tra_error *set_duration(const setting *self, void *field, const char *val
     return store_in_range(self, field, value, number);
 }
 
+/* Rounding a period would scale every time by its error. */
+static tra_error *set_period(const setting *self, void *field, const char *value)
+{
+    int64_t picoseconds;
+    if (tra_parse_picoseconds(tra_text_of(value), &picoseconds) && picoseconds % 1000)
+        return refuse(
+            self->name, value,
+            "a whole number of nanoseconds; give a thousand times as much, and read us as ns");
+    return set_duration(self, field, value);
+}
+
 static tra_error *set_bool(const setting *self, void *field, const char *value)
 {
     int index;
@@ -221,7 +232,7 @@ static const setting settings[] = {
     {TRA_OPTION_MAX_STRING, set_number, AT(max_string), 1, INT32_MAX, NULL},
     {TRA_OPTION_SCANNER, set_choice, AT(scanner), CHOICES("auto", "portable", "off")},
     {TRA_OPTION_RUN, set_run, AT(run)},
-    {TRA_OPTION_CLOCK_PERIOD, set_duration, AT(clock_period_ns), 1, INT64_MAX, NULL},
+    {TRA_OPTION_CLOCK_PERIOD, set_period, AT(clock_period_ns), 1, INT64_MAX, NULL},
     {TRA_OPTION_QUEUE_TRACK, add_string, AT(queue_tracks)},
     {TRA_OPTION_STACK_TRACK, add_string, AT(stack_tracks)},
     {TRA_OPTION_OTF2_ERROR_HOOK, set_bool, AT(otf2_error_hook)},
@@ -351,6 +362,14 @@ void tra_options_free(tra_options *options)
     if (options)
         tra_options_release(options);
     free(options);
+}
+
+bool tra_options_have_filters(const tra_options *options)
+{
+    return options->kinds || options->templates || options->min_duration_ns ||
+           options->from_ns != INT64_MIN || options->to_ns != INT64_MAX ||
+           tra_pool_count(&options->names) || tra_pool_count(&options->categories) ||
+           tra_pool_count(&options->tracks) || tra_pool_count(&options->within);
 }
 
 void tra_options_clear_filters(tra_options *options)

@@ -99,6 +99,9 @@ TRA_CHECKED tra_error *tra_options_copy(tra_options *copy, const tra_options *fr
 /* Frees what the options hold, but not the structure. */
 void tra_options_release(tra_options *options);
 
+/* Whether any filter or window is set. */
+bool tra_options_have_filters(const tra_options *options);
+
 /* Puts every filter and the window back to its default. */
 void tra_options_clear_filters(tra_options *options);
 

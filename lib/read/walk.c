@@ -42,6 +42,15 @@ static tra_error *add_file(tra_job *job, size_t entry, tra_source *source, bool 
     return NULL;
 }
 
+static tra_error *add_regular_file(tra_job *job, size_t entry, const char *path,
+                                   const struct stat *status, bool is_optional)
+{
+    TRA_TRY(add_file(job, entry, tra_source_from_file(path, status->st_size), is_optional));
+    TRA_LAST(&job->files).identity[0] = status->st_dev;
+    TRA_LAST(&job->files).identity[1] = status->st_ino;
+    return NULL;
+}
+
 static tra_error *pass_over(walk *self, tra_error *error)
 {
     tra_job_file file = {.file.name = self->path.data, .is_optional = true};
@@ -118,7 +127,7 @@ static tra_error *walk_entry(walk *self, const char *name)
     if (!S_ISREG(status.st_mode))
         return pass_over(self,
                          tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "not a regular file"));
-    return add_file(self->job, self->entry, tra_source_from_file(path, status.st_size), true);
+    return add_regular_file(self->job, self->entry, path, &status, true);
 }
 
 static tra_error *walk_folder(walk *self, bool is_root)
@@ -174,17 +183,18 @@ static tra_error *add_path(tra_job *job, size_t index, const tra_input_entry *en
                              "a folder has no parts of its own: give one of its files");
     if (S_ISDIR(status.st_mode))
         return add_folder(job, index, entry->path, &status);
-    tra_source *source;
+    /* A listed part may come from a folder's JSON file that proves, when read, to be no trace. */
+    bool is_optional = entry->parts.count > 0;
     if (S_ISREG(status.st_mode)) {
-        source = tra_source_from_file(entry->path, status.st_size);
+        TRA_TRY(add_regular_file(job, index, entry->path, &status, is_optional));
     } else {
         int descriptor = open(entry->path, O_RDONLY | O_CLOEXEC);
         if (descriptor < 0)
             return tra_error_system(entry->path, "open", errno);
+        tra_source *source;
         TRA_TRY(tra_source_from_descriptor(entry->path, descriptor, true, &source));
+        TRA_TRY(add_file(job, index, source, is_optional));
     }
-    /* A listed part may come from a folder's JSON file that proves, when read, to be no trace. */
-    TRA_TRY(add_file(job, index, source, entry->parts.count > 0));
     for (size_t i = 0; i < entry->parts.count; i++)
         if (!TRA_PUSH(&TRA_LAST(&job->files).parts, entry->parts.items[i]))
             return tra_error_memory();
@@ -255,6 +265,28 @@ static void drop_unrecognized(tra_job *job)
     job->files.count = kept;
 }
 
+/* Each path is read as given, even if two lead to one file. */
+static tra_error *warn_of_repeats(tra_job *job)
+{
+    tra_pool seen = {0};
+    const tra_job_file *first = NULL;
+    int64_t repeats = 0;
+    for (size_t i = 0; job->folders.count > 1 && i < job->files.count; i++) {
+        const tra_job_file *file = &job->files.items[i];
+        uint32_t known = tra_pool_count(&seen);
+        if (file->identity[1] && file->parts.count == 0 &&
+            tra_pool_add(&seen, TRA_KEY(file->identity)) <= known && repeats++ == 0)
+            first = file;
+    }
+    if (first)
+        tra_warn_times(&job->diagnostics, repeats, TRA_DIAGNOSTIC_ASSUMED,
+                       tra_in_file(first->file.name),
+                       "the paths given lead to this file twice, so it counts twice");
+    bool failed = seen.failed;
+    tra_pool_free(&seen);
+    return failed ? tra_error_memory() : NULL;
+}
+
 tra_error *tra_job_find_files(tra_job *job)
 {
     if (job->has_files)
@@ -270,7 +302,7 @@ tra_error *tra_job_find_files(tra_job *job)
     }
     TRA_TRY(detect_formats(job));
     drop_unrecognized(job);
-    return NULL;
+    return warn_of_repeats(job);
 }
 
 tra_error *tra_job_keep_pipes(tra_job *job)

@@ -76,7 +76,7 @@ def read(sources: Sources, **options: Unpack[ReaderOptions]) -> Reader:
 
 
 def rank(sources: Sources, **options: Unpack[RankOptions]) -> Table:
-    """Lists the `top` (20) spans by `sort`: "duration", "start" or an argument's name."""
+    """Lists the `top` spans by `sort`: "duration", "start" or an argument's name."""
     return _table(lib.tra_input_rank_events, sources, options, RankOptions)
 
 

@@ -8,6 +8,7 @@ START_TEST(bad_options_are_refused_by_name)
     static const char *const cases[][3] = {
         {"colour", "red", "no option called 'colour'"},
         {"threads", "-1", "below 0"},
+        {"clock-period", "2.5ns", "whole number of nanoseconds"},
         {"threads", "many", "whole number"},
         {"strict", "yes", "false, true"},
         {"kind", "kernel,kernal", "'kernal' is not one of region"},

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import time
@@ -121,3 +122,38 @@ def test_a_terminal_gets_progress_during_a_long_read(build_root):
     os.close(ours)
     os.close(theirs)
     assert b"MB read" in shown
+
+
+def test_a_timeline_can_go_to_standard_output(tra, tmp_path):
+    assert "s29 30000\n" in tra("convert", "t.json", "--timeline", "folded", "-o", "-").stdout
+    assert not (tmp_path / "-").exists()
+
+
+def test_a_build_report_is_not_misled_by_exports_filters_or_cuts(tra, sample_traces, tmp_path):
+    def units(*flags, path="build"):
+        return json.loads(tra("build", path, "--table=units", "--format=json", *flags).stdout)
+
+    shutil.copytree(sample_traces / "build", tmp_path / "build")
+    plain = units()
+    tra("convert", "build", "-o", "build/timeline.json")
+    assert units() == plain
+    assert units("--sort", "unit") == sorted(plain, key=lambda row: row["unit"])
+    assert None not in {row["unexplained_ns"] for row in plain}
+    assert {row["unexplained_ns"] for row in units("--templates")} == {None}
+    (tmp_path / "cut.json").write_text((tmp_path / "build/obj/orders.json").read_text()[:5000])
+    assert [row["total_ns"] for row in units(path="cut.json")] == [None]
+
+
+def test_a_files_metrics_are_gauges_unless_named(tra, tmp_path):
+    declaration = {"counter": "energy", "mode": 2, "device": 0}
+    events = [{"ph": "M", "name": "tra.metric", "pid": 0, "args": declaration}]
+    events += [{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "ts": 0, "dur": 9}]
+    events += [
+        {"ph": "C", "name": "energy", "pid": 0, "ts": t, "args": {"value": t}} for t in (1, 5)
+    ]
+    (tmp_path / "gpu.json").write_text(json.dumps(events))
+    command = ["correlate", "gpu.json", "--table=metrics", "--format=json"]
+    unnamed = tra(*command)
+    assert json.loads(unnamed.stdout)[0]["mode"] == "gauge"
+    assert "declared cumulative" in unnamed.stderr
+    assert json.loads(tra(*command, "--metric=energy").stdout)[0]["total"] == 4

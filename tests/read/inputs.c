@@ -33,6 +33,16 @@ START_TEST(a_folder_is_walked_in_name_order)
 }
 END_TEST
 
+START_TEST(a_file_given_twice_is_reported)
+{
+    tra_input *input = folder();
+    ASSERT_OK(tra_input_add_path(input, write_trace("a.json", "a")));
+    ck_assert_str_eq(spans_in(input, "name"), "a a");
+    ASSERT_CONTAINS(diagnostic_messages(input), "a.json: the paths given lead to this file twice");
+    fail_each_allocation_of_table(tra_input_summarize, input, NULL);
+}
+END_TEST
+
 START_TEST(what_is_no_trace_is_skipped_in_one_line)
 {
     write_trace("t.json", "t");
@@ -173,6 +183,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_folder_is_walked_in_name_order);
+    tcase_add_test(tests, a_file_given_twice_is_reported);
     tcase_add_test(tests, what_is_no_trace_is_skipped_in_one_line);
     tcase_add_test(tests, unreadable_files_in_a_folder_are_warnings);
     tcase_add_test(tests, look_alikes_are_named);

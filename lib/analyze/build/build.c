@@ -1,6 +1,7 @@
 #include "analyze/build/demangle.h"
 #include "analyze/build/tables.h"
 #include "analyze/build/worksheet.h"
+#include "model/table_order.h"
 #include "read/walk.h"
 
 #include <traceanalysis/analysis.h>
@@ -70,7 +71,10 @@ static tra_error *check_options(const tra_options *options)
         !tra_pool_count(&options->explain))
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
                              "the table 'explain' needs the option 'explain', to say what about");
+    /* Any other single table is sorted once it is made, by any of its columns. */
     bool is_known = !options->sort;
+    for (size_t i = 0; options->table && i < TRA_COUNT(kinds); i++)
+        is_known |= kinds[i].make && tra_options_want_table(options, kinds[i].name);
     for (size_t i = 0; !is_known && i < TRA_COUNT(orders); i++)
         is_known = strcmp(options->sort, orders[i]) == 0;
     return is_known ? NULL
@@ -89,7 +93,8 @@ static bool may_be_of_build(const tra_file *file)
 
 static tra_error *add_log(analysis *self, tra_visit *visit)
 {
-    tra_build_log log = {.file = visit->file};
+    tra_build_log log = {.file = visit->file,
+                         .is_filtered = tra_options_have_filters(&self->survey.job->options)};
     tra_error *error = tra_build_log_read(&log, visit);
     if (!error && log.commands.count) {
         self->survey.units.files.items[visit->file].is_log = true;
@@ -108,8 +113,10 @@ static tra_error *on_part(void *context, tra_visit *visit)
 {
     analysis *self = context;
     tra_survey *survey = &self->survey;
-    if (!may_be_of_build(&survey->job->files.items[visit->file].file) ||
-        survey->units.files.items[visit->file].is_probe)
+    const tra_job_file *file = &survey->job->files.items[visit->file];
+    /* A timeline of the build, left in its folder, would count it all again. */
+    if (!may_be_of_build(&file->file) || survey->units.files.items[visit->file].is_probe ||
+        (file->is_optional && visit->trace->files.items[0].is_export))
         return NULL;
     TRA_TRY(add_log(self, visit));
     return tra_worksheet_add(&self->sheets[visit->worker], survey, visit);
@@ -142,7 +149,8 @@ static tra_error *scan_input(analysis *self)
     tra_scan scan = {
         .needs = {.wants = choose_work(survey),
                   .kinds = TRA_KIND_BIT(TRA_KIND_REGION) | TRA_KIND_BIT(TRA_KIND_COMMAND),
-                  .nests = true},
+                  .nests = true,
+                  .warns_if_all_dropped = true},
         .on_part = on_part,
         .context = self,
     };
@@ -208,8 +216,13 @@ static void note_gaps(const tra_survey *survey)
                  "-ftime-trace and give the build folder");
     if (wants[FROM_LOG] && !survey->logs.count)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
-                 "no ninja log, so nothing on runs or commands; give the folder that holds "
-                 ".ninja_log");
+                 "no ninja log with commands in it, so nothing on runs or commands; build, and "
+                 "give the folder that holds .ninja_log");
+    if (survey->has_traces && survey->logs.count && tra_options_have_filters(&job->options))
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
+                 "filters apply to spans such as Source and to commands, and times count only what "
+                 "passes, so none is called unexplained; to choose templates or headers by name, "
+                 "use 'explain'");
     if (survey->wants[TRA_FUNCTIONS] && survey->has_traces && !tra_can_demangle())
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "function names stay mangled: the library was built without a C++ runtime");
@@ -223,6 +236,20 @@ static void note_gaps(const tra_survey *survey)
     }
 }
 
+static tra_error *make_sorted(const tra_survey *survey, const table_kind *kind, tra_table **result)
+{
+    const tra_options *options = &survey->job->options;
+    tra_table *table = kind->make(survey, 0);
+    tra_error *error = tra_table_check_column(table, options->sort);
+    if (!error) {
+        bool is_text = tra_table_column_type(table, tra_table_find_column(table, options->sort)) ==
+                       TRA_TYPE_TEXT;
+        tra_table_sort(table, options->sort, is_text ? TRA_ASCENDING : TRA_DESCENDING);
+        tra_table_cut(table, options->top);
+    }
+    return tra_table_deliver(table, error, result);
+}
+
 static tra_error *make_report(const tra_survey *survey, tra_report *report)
 {
     tra_job *job = survey->job;
@@ -233,10 +260,13 @@ static tra_error *make_report(const tra_survey *survey, tra_report *report)
             continue;
         TRA_TRY(tra_job_poll(job));
         const char *order = options->sort ? options->sort : kind->order;
-        tra_report_add_table(report, kind->name,
-                             kind->make
-                                 ? kind->make(survey, options->top)
-                                 : tra_costs_table(survey, kind->subject, order, options->top));
+        tra_table *table = NULL;
+        if (kind->make && options->table && options->sort)
+            TRA_TRY(make_sorted(survey, kind, &table));
+        else
+            table = kind->make ? kind->make(survey, options->top)
+                               : tra_costs_table(survey, kind->subject, order, options->top);
+        tra_report_add_table(report, kind->name, table);
     }
     const tra_table *explained = tra_report_find_table(report, "explain");
     if (explained && explained->row_count == 0)

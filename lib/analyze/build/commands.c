@@ -226,7 +226,8 @@ int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *com
 {
     bool compiles =
         tra_text_equals(tra_pool_text(&log->names, command->category), TRA_TEXT("compile"));
-    if (!compiles || command->was_repeated || tra_command_has_stale_trace(command))
+    if (!compiles || log->is_filtered || command->was_repeated ||
+        tra_command_has_stale_trace(command))
         return TRA_NULL_INT;
     return tra_max((int64_t)(command->end - command->start - command->traced), 0);
 }

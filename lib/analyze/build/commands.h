@@ -39,7 +39,8 @@ typedef struct tra_build_log {
     TRA_VECTOR(tra_command) commands;
     TRA_VECTOR(tra_stretch) stretches;
     TRA_VECTOR(tra_run) runs;
-    tra_join join; /* gives indexes of commands */
+    bool is_filtered; /* the traces are not whole, so what they leave unexplained is unknown */
+    tra_join join;    /* gives indexes of commands */
 } tra_build_log;
 
 /* Takes the commands of the visited trace, if it has any. */

@@ -68,6 +68,7 @@ tra_table *tra_overview_table(const tra_survey *survey, int64_t top)
         {"untraced_commands", TRA_AS_COUNT, TRA_SPARE},
     };
     (void)top;
+    bool is_whole = !tra_options_have_filters(&survey->job->options);
     tra_overview sum = tra_survey_overview(survey);
     tra_table *table = TRA_TABLE_OF(columns);
     tra_table_put_int(table, sum.units);
@@ -82,8 +83,8 @@ tra_table *tra_overview_table(const tra_survey *survey, int64_t top)
     put_sum_if(table, sum.runs, sum.command_time);
     tra_table_put_real(table, sum.wall ? (double)sum.command_time / (double)sum.wall : NAN);
     put_sum_if(table, sum.runs, sum.serial);
-    put_sum_if(table, sum.runs && sum.units, sum.unexplained);
-    put_sum_if(table, sum.runs && sum.units, sum.untraced_commands);
+    put_sum_if(table, sum.runs && sum.units && is_whole, sum.unexplained);
+    put_sum_if(table, sum.runs && sum.units && is_whole, sum.untraced_commands);
     return table;
 }
 
@@ -115,9 +116,10 @@ tra_table *tra_units_table(const tra_survey *survey, int64_t top)
         if (!sum.traces)
             continue;
         tra_table_put_text(table, tra_unit_name(survey->job, i));
-        tra_table_put_sum(table, sum.times.frontend);
-        tra_table_put_sum(table, sum.times.backend);
-        tra_table_put_sum(table, sum.times.total);
+        /* Clang writes the phases last, so a cut trace has none. */
+        put_sum_if(table, sum.times.total, sum.times.frontend);
+        put_sum_if(table, sum.times.total, sum.times.backend);
+        put_sum_if(table, sum.times.total, sum.times.total);
         put_sum_if(table, sum.device_time, sum.device_time);
         tra_table_put_int(table, sum.traces);
         put_command(table, &survey->units.files.items[i]);

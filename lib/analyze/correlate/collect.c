@@ -30,10 +30,21 @@ static void adopt_declarations(tra_correlation *self, const tra_visit *visit,
 {
     tra_metric *metric = &self->metrics.items[index];
     uint32_t unit = import_text(self, visit->trace, series->unit);
+    /* Files often declare a mode wrongly, so theirs is believed only for a metric that was named.
+     */
+    const tra_options *options = &self->job->options;
+    bool is_believed = options->plots || tra_pool_count(&options->metrics) ||
+                       strcmp(visit->trace->files.items[0].format, "memory") == 0;
+    enum tra_metric_mode mode = is_believed ? series->mode : TRA_METRIC_GAUGE;
+    if (mode != series->mode && metric->feeds.count == 0)
+        tra_warn(visit->diagnostics, TRA_DIAGNOSTIC_APPROXIMATE,
+                 tra_in_file(tra_trace_path(visit->trace, 0).data),
+                 "'%s' is read as a gauge though declared %s; name it with 'metric' to read it so",
+                 tra_correlation_metric_name(self, index), tra_metric_mode_name(series->mode));
     if (metric->feeds.count == 0) {
-        metric->mode = metric->has_mode ? metric->mode : series->mode;
+        metric->mode = metric->has_mode ? metric->mode : mode;
         metric->unit = unit;
-    } else if (metric->is_chosen && ((!metric->has_mode && metric->mode != series->mode) ||
+    } else if (metric->is_chosen && ((!metric->has_mode && metric->mode != mode) ||
                                      (unit && metric->unit && unit != metric->unit))) {
         tra_warn(visit->diagnostics, TRA_DIAGNOSTIC_ASSUMED,
                  tra_in_file(tra_trace_path(visit->trace, 0).data),
@@ -52,10 +63,11 @@ static uint32_t find_feed(tra_correlation *self, const tra_visit *visit, const t
                      .file = (uint32_t)visit->file,
                      .host = import_text(self, trace, track.host),
                      .track = import_text(self, trace, track.name),
+                     .process = import_text(self, trace, track.process),
                      .device = series->device == TRA_NULL_INT ? track.device : series->device};
     feed.is_unmapped = series->is_unmapped && feed.device != TRA_NULL_INT;
     int64_t key[] = {feed.metric, feed.file, feed.host, feed.track,
-                     feed.device, track.pid, track.tid, import_text(self, trace, track.process)};
+                     feed.device, track.pid, track.tid, feed.process};
     uint32_t id = feed.metric == TRA_NONE ? 0 : tra_pool_add(&self->feed_keys, TRA_KEY(key));
     if (id <= self->feeds.count)
         return id;

@@ -1,15 +1,6 @@
 #include "analyze/correlate/correlation.h"
 
-#include "model/table_order.h"
-
 #include <traceanalysis/analysis.h>
-
-static void add_table(const tra_correlation *self, tra_report *report, const char *name,
-                      tra_table *table)
-{
-    tra_table_cut(table, self->job->options.top);
-    tra_report_add_table(report, name, table);
-}
 
 static tra_error *correlate(tra_correlation *self, tra_report *report)
 {
@@ -25,9 +16,9 @@ static tra_error *correlate(tra_correlation *self, tra_report *report)
     TRA_TRY(tra_correlation_prepare(self));
     TRA_TRY(tra_correlation_credit(self));
     if (tra_options_want_table(options, "kernels"))
-        add_table(self, report, "kernels", tra_correlation_kernel_table(self));
+        tra_report_add_table(report, "kernels", tra_correlation_kernel_table(self));
     if (tra_options_want_table(options, "metrics"))
-        add_table(self, report, "metrics", tra_correlation_metric_table(self, false));
+        tra_report_add_table(report, "metrics", tra_correlation_metric_table(self, false));
     if (!options->table)
         tra_correlation_add_digest(self, report);
     return NULL;

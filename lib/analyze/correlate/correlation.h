@@ -35,7 +35,7 @@ typedef struct tra_metric {
 /* The samples of one metric from one device or track of one file. */
 typedef struct tra_feed {
     uint32_t metric, file;
-    uint32_t host, track; /* in `texts` */
+    uint32_t host, process, track; /* in `texts` */
     int64_t device;
     bool is_unmapped;
     tra_timeds samples;

@@ -19,8 +19,8 @@ static const tra_column_spec metric_columns[] = {
     {"total", TRA_AS_REAL, TRA_SHOWN},    {"outside_total", TRA_AS_REAL, TRA_SPARE},
     {"mean", TRA_AS_REAL, TRA_SHOWN},     {"min", TRA_AS_REAL, TRA_SPARE},
     {"max", TRA_AS_REAL, TRA_SPARE},      {"unit", TRA_AS_TEXT, TRA_SHOWN},
-    {"track", TRA_AS_TEXT, TRA_HIDDEN},   {"host", TRA_AS_TEXT, TRA_HIDDEN},
-    {"file", TRA_AS_TEXT, TRA_HIDDEN}};
+    {"track", TRA_AS_TEXT, TRA_HIDDEN},   {"process", TRA_AS_TEXT, TRA_SHOWN},
+    {"host", TRA_AS_TEXT, TRA_HIDDEN},    {"file", TRA_AS_TEXT, TRA_HIDDEN}};
 
 static void put_real_if(tra_table *table, bool is_known, double value)
 {
@@ -82,7 +82,8 @@ static bool runs_longer(const void *context, uint32_t a, uint32_t b)
 
 tra_table *tra_correlation_kernel_table(const tra_correlation *self)
 {
-    size_t count = tra_pool_count(&self->kernel_names);
+    size_t count = tra_pool_count(&self->kernel_names), top = (size_t)self->job->options.top;
+    size_t kept = top && top < count ? top : count; /* for each metric, so that none is lost */
     uint32_t *order = tra_indexes_up_to(count);
     tra_table *table = order && tra_sort_indexes(order, count, runs_longer, self)
                            ? TRA_TABLE_OF(kernel_columns)
@@ -90,8 +91,9 @@ tra_table *tra_correlation_kernel_table(const tra_correlation *self)
     for (size_t index = 0; table && index < self->metrics.count; index++) {
         const tra_metric *metric = &self->metrics.items[index];
         double total = total_of(self, metric);
-        for (size_t i = 0; metric->credits && i < count; i++)
+        for (size_t i = 0; metric->credits && i < kept; i++)
             put_kernel(self, table, index, total, order[i] + 1);
+        table->omitted_rows += metric->credits ? count - kept : 0;
     }
     free(order);
     return table;
@@ -124,6 +126,7 @@ static void put_feed(const tra_correlation *self, tra_table *table, const tra_fe
     put_mean_and_bounds(table, feed->points, feed->runs);
     tra_table_put_pooled(table, &self->texts, metric->unit);
     tra_table_put_pooled(table, &self->texts, feed->track);
+    tra_table_put_pooled(table, &self->texts, feed->process);
     tra_table_put_pooled(table, &self->texts, feed->host);
     tra_table_put_string(table, self->job->files.items[feed->file].file.name);
 }

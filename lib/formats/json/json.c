@@ -127,6 +127,7 @@ static tra_error *finish(json_decoder *self, tra_json_item ending)
     if (compression)
         tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, place, "%s", compression);
     tra_json_interpreter_finish(&self->interpreter);
+    decoding->trace->files.items[0].is_export = self->interpreter.has_declarations;
     decoding->is_done = true;
     return NULL;
 }

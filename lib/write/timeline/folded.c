@@ -178,7 +178,7 @@ static tra_error *add_sampled_stacks(folded *self)
     const tra_trace *trace = self->trace;
     for (size_t i = 0; i < trace->stacks.count; i++) {
         const tra_sampled_stack *stack = &trace->stacks.items[i];
-        if (!self->is_sampled.items[stack->file] && tra_job_has_filters(self->job))
+        if (!self->is_sampled.items[stack->file] && tra_options_have_filters(&self->job->options))
             tra_warn(&self->job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
                      tra_in_file(tra_trace_path(trace, stack->file).data),
                      "filters on spans do not apply to its sampled stacks");

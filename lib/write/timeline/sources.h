@@ -21,13 +21,4 @@ TRA_CHECKED static inline bool tra_find_sources(const tra_job *job, const tra_tr
     return true;
 }
 
-static inline bool tra_job_has_filters(const tra_job *job)
-{
-    const tra_options *options = &job->options;
-    return options->kinds || options->templates || options->min_duration_ns ||
-           options->from_ns != INT64_MIN || options->to_ns != INT64_MAX ||
-           tra_pool_count(&options->names) || tra_pool_count(&options->categories) ||
-           tra_pool_count(&options->tracks) || tra_pool_count(&options->within);
-}
-
 #endif

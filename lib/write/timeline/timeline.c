@@ -53,7 +53,7 @@ static tra_error *prepare(tra_job *job, tra_trace *trace)
     uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
     TRA_TRY(tra_job_is_build(job) ? tra_job_load_build(job, wants, trace)
                                   : tra_job_load(job, wants, trace));
-    if (!trace->spans.count && tra_job_has_filters(job))
+    if (!trace->spans.count && tra_options_have_filters(&job->options))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span passes the filters");
     /* Folded stacks hold only lengths. */

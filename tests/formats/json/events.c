@@ -165,6 +165,10 @@ START_TEST(each_argument_of_a_counter_is_a_series)
                            "metric,start_ns,value"),
                      "Idle,1000,0.97 mem[2],-2000,1000.0 mem[2].free,-2000,5.0");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_BAD_EVENT), 1);
+    ck_assert_str_eq(
+        cells(table_from(tra_input_list_events, input, OPTIONS("table=samples", "track=other")),
+              "metric"),
+        "");
 }
 END_TEST
 

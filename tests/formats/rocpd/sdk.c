@@ -48,7 +48,8 @@ START_TEST(polls_are_not_multiplied_and_keep_their_modes)
     tra_input *input = sdk("");
     ck_assert_str_eq(samples_of(input), "device_power,3,110,110,300.0 energy,3,110,110,1000.0 "
                                         "device_power,3,150,150,500.0 energy,3,150,150,1040.0");
-    const tra_report *report = report_from(tra_input_correlate, input, NULL);
+    const tra_report *report =
+        report_from(tra_input_correlate, input, OPTIONS("metric=device_power", "metric=energy"));
     ck_assert_str_eq(cells(table_in(report, "metrics"), "metric,mode,unit,gpu,total,mean"),
                      "device_power,gauge,w,3,-,400.0 energy,cumulative,J,3,40.0,40.0");
 }
