@@ -24,6 +24,7 @@ static inline bool tra_buffer_reserve(tra_buffer *buffer, size_t extra)
 static inline void tra_buffer_add(tra_buffer *buffer, const void *bytes, size_t size)
 {
     if (size && tra_buffer_reserve(buffer, size)) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): absent text has no size */
         memcpy(buffer->data + buffer->size, bytes, size);
         buffer->size += size;
     }

@@ -40,6 +40,7 @@ static inline tra_text tra_text_of(const char *string)
 
 static inline bool tra_text_equals(tra_text a, tra_text b)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): absent text has no size */
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 

@@ -274,8 +274,9 @@ tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity, size
                            bool *is_gzip)
 {
     tra_stream *stream;
-    TRA_TRY(open_stream(source, true, &stream));
-    tra_error *error = NULL;
+    tra_error *error = open_stream(source, true, &stream);
+    if (!stream)
+        return error;
     *size = 0;
     for (size_t got = 1; !error && got && *size < capacity; *size += got)
         error = tra_stream_read(stream, into + *size, capacity - *size, &got);

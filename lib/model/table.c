@@ -238,8 +238,10 @@ tra_error *tra_table_get_int(const tra_table *table, int64_t row, const char *co
                              int64_t *value)
 {
     TRA_REQUIRE_OUTPUT(value);
-    const tra_column *found;
-    TRA_TRY(find_cell(table, row, column, TRA_TYPE_INT, &found));
+    const tra_column *found = NULL;
+    tra_error *error = find_cell(table, row, column, TRA_TYPE_INT, &found);
+    if (error || !found)
+        return error;
     *value = found->integers[row];
     return NULL;
 }
@@ -248,8 +250,10 @@ tra_error *tra_table_get_real(const tra_table *table, int64_t row, const char *c
                               double *value)
 {
     TRA_REQUIRE_OUTPUT(value);
-    const tra_column *found;
-    TRA_TRY(find_cell(table, row, column, TRA_TYPE_REAL, &found));
+    const tra_column *found = NULL;
+    tra_error *error = find_cell(table, row, column, TRA_TYPE_REAL, &found);
+    if (error || !found)
+        return error;
     *value = tra_column_is_null(found, (size_t)row)   ? NAN
              : tra_column_type(found) == TRA_TYPE_INT ? (double)found->integers[row]
                                                       : found->reals[row];
@@ -262,8 +266,10 @@ tra_error *tra_table_get_text(const tra_table *table, int64_t row, const char *c
     if (size)
         *size = 0;
     TRA_REQUIRE_OUTPUT(text);
-    const tra_column *found;
-    TRA_TRY(find_cell(table, row, column, TRA_TYPE_TEXT, &found));
+    const tra_column *found = NULL;
+    tra_error *error = find_cell(table, row, column, TRA_TYPE_TEXT, &found);
+    if (error || !found)
+        return error;
     tra_text cell = tra_column_text(found, (size_t)row);
     *text = cell.data;
     if (size)

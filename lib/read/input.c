@@ -61,9 +61,11 @@ tra_error *tra_input_add_part(tra_input *input, const char *file, int64_t part)
 {
     TRA_REQUIRE(input);
     TRA_REQUIRE(file);
-    tra_input_entry *last = input->entries.count ? &TRA_LAST(&input->entries) : NULL;
-    if (last && last->parts.count && strcmp(last->path, file) == 0)
-        return TRA_PUSH(&last->parts, part) ? NULL : tra_error_memory();
+    if (input->entries.count) {
+        tra_input_entry *last = &TRA_LAST(&input->entries);
+        if (last->parts.count && strcmp(last->path, file) == 0)
+            return TRA_PUSH(&last->parts, part) ? NULL : tra_error_memory();
+    }
     tra_input_entry entry = {0};
     if (TRA_PUSH(&entry.parts, part))
         entry.path = strdup(file);

@@ -198,7 +198,9 @@ tra_error *tra_groups_to_table(tra_groups *groups, tra_table **table)
     const tra_options *options = groups->options;
     const char *sort = options->sort ? options->sort : "total_ns";
     *table = new_table(groups, &sort);
-    TRA_TRY(*table ? tra_table_check_column(*table, sort) : tra_error_memory());
+    if (!*table)
+        return tra_error_memory();
+    TRA_TRY(tra_table_check_column(*table, sort));
     if (options->across)
         tra_spread_settle(&groups->spread, groups->statistics.count);
     TRA_TRY(tra_groups_status(groups));

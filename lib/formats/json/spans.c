@@ -161,7 +161,7 @@ bool tra_json_read_span(tra_json_interpreter *self, int64_t start, tra_json_span
      */
     if (span->kind == TRA_KIND_SUMMARY &&
         !(self->decoding->kinds & TRA_KIND_BIT(TRA_KIND_SUMMARY)) &&
-        tra_raw_event_text(event, TRA_FIELD_PH).data[0] == 'X')
+        tra_text_equals(tra_raw_event_text(event, TRA_FIELD_PH), TRA_TEXT("X")))
         return false;
 
     span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
