@@ -161,6 +161,8 @@ static tra_error *read_line(calyx_decoder *self, tra_text text)
                        (line.type == TRA_CALYX_BLANK && is_next_cycle);
     if (self->awaits_stack && is_in_cycle)
         TRA_TRY(enter_cycle(self));
+    else if (self->awaits_stack && line.type != TRA_CALYX_BLANK)
+        self->cycle = NO_CYCLE; /* the number was never checked, so no later stack may use it */
     self->awaits_stack &= !is_in_cycle && line.type == TRA_CALYX_BLANK;
     if (self->has_stopped)
         return NULL;

@@ -300,8 +300,23 @@ START_TEST(survives_each_failed_allocation)
 }
 END_TEST
 
+START_TEST(a_number_before_a_line_of_the_log_is_no_cycle)
+{
+    static const char *const logs[] = {"Start reading VCD: 1", "CONT\ta",
+                                       "Number of clock ticks: 9"};
+    for (int i = 0; i < COUNT_OF(logs); i++) {
+        tra_input *input = input_of_text(printed(
+            "Number of clock ticks: 9\n0\n\t[main]\n5\n%s\n\t[main]\n1\n\t[main]\n", logs[i]));
+        ck_assert_str_eq(cells(table_from(tra_input_list_events, input, NULL), "start_ns,end_ns"),
+                         "0,2");
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_BAD_EVENT), 1);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_number_before_a_line_of_the_log_is_no_cycle);
     tcase_add_test(tests, reads_the_rust_spelling);
     tcase_add_test(tests, reads_the_python_spelling);
     tcase_add_test(tests, everyday_damage_to_white_space_is_harmless);
