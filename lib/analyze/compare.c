@@ -194,8 +194,7 @@ static tra_table *list_changes(const comparison *self)
                                     : rows[AFTER] == TRA_NONE ? "gone"
                                                               : NULL);
     }
-    tra_table_sort(table, "delta_ns", TRA_LARGEST_CHANGE);
-    tra_table_cut(table, self->top);
+    tra_table_sort_top(table, "delta_ns", TRA_LARGEST_CHANGE, self->top);
     return table;
 }
 

@@ -89,6 +89,40 @@ void tra_table_sort(tra_table *table, const char *column, tra_direction directio
     free(rows);
 }
 
+/* Gathers rows that beat the worst of the best so far, and sorts them whenever `rows` is full. */
+static bool choose_top(const ordering *by, uint32_t *rows, size_t top)
+{
+    size_t count = 0, last = by->table->row_count - 1;
+    uint32_t worst = TRA_NONE;
+    for (uint32_t row = 0; row <= last; row++) {
+        if (worst == TRA_NONE || row_before(by, row, worst))
+            rows[count++] = row;
+        if (count < 2 * top && row < last)
+            continue;
+        if (!tra_sort_indexes(rows, count, row_before, by))
+            return false;
+        count = top;
+        worst = rows[top - 1];
+    }
+    return true;
+}
+
+void tra_table_sort_top(tra_table *table, const char *column, tra_direction direction, int64_t top)
+{
+    if (!table || table->failed || top == 0 || (size_t)top >= table->row_count / 2) {
+        tra_table_sort(table, column, direction);
+        tra_table_cut(table, top);
+        return;
+    }
+    ordering by = {table, &table->columns[tra_table_find_column(table, column)], direction};
+    uint32_t *rows = calloc(2 * (size_t)top, sizeof *rows);
+    table->failed = !rows || !choose_top(&by, rows, (size_t)top);
+    table->omitted_rows += table->row_count - (size_t)top;
+    if (rows)
+        tra_table_keep_rows(table, rows, (size_t)top);
+    free(rows);
+}
+
 void tra_table_cut(tra_table *table, int64_t top)
 {
     if (table && top > 0 && (size_t)top < table->row_count) {

@@ -18,6 +18,9 @@ uint32_t *tra_table_sorted_rows(tra_table *table, const char *column, tra_direct
 
 void tra_table_sort(tra_table *table, const char *column, tra_direction direction);
 
+/* Sorts and cuts, in linear time when `top` is small. */
+void tra_table_sort_top(tra_table *table, const char *column, tra_direction direction, int64_t top);
+
 /* Keeps only these rows, in this order. */
 void tra_table_keep_rows(tra_table *table, const uint32_t *rows, size_t count);
 

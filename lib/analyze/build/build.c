@@ -244,8 +244,8 @@ static tra_error *make_sorted(const tra_survey *survey, const table_kind *kind, 
     if (!error) {
         bool is_text = tra_table_column_type(table, tra_table_find_column(table, options->sort)) ==
                        TRA_TYPE_TEXT;
-        tra_table_sort(table, options->sort, is_text ? TRA_ASCENDING : TRA_DESCENDING);
-        tra_table_cut(table, options->top);
+        tra_table_sort_top(table, options->sort, is_text ? TRA_ASCENDING : TRA_DESCENDING,
+                           options->top);
     }
     return tra_table_deliver(table, error, result);
 }

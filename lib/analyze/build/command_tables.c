@@ -67,8 +67,7 @@ static tra_table *fill(tra_table *table, const tra_survey *survey, run_fn put_ro
             if (log->runs.items[run].is_chosen)
                 put_rows(table, survey, log, &log->runs.items[run]);
     }
-    tra_table_sort(table, column, TRA_DESCENDING);
-    tra_table_cut(table, top);
+    tra_table_sort_top(table, column, TRA_DESCENDING, top);
     return table;
 }
 

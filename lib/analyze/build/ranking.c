@@ -30,8 +30,7 @@ bool tra_ranking_admits(const tra_ranking *ranking, uint64_t key)
 
 tra_table *tra_ranking_finish(tra_ranking *ranking, tra_table *table, const char *column)
 {
-    tra_table_sort(table, column, TRA_DESCENDING);
-    tra_table_cut(table, ranking->top);
+    tra_table_sort_top(table, column, TRA_DESCENDING, ranking->top);
     if (table) {
         table->omitted_rows = ranking->offered - table->row_count;
         table->failed |= ranking->failed;

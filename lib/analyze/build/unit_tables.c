@@ -124,7 +124,6 @@ tra_table *tra_units_table(const tra_survey *survey, int64_t top)
         tra_table_put_int(table, sum.traces);
         put_command(table, &survey->units.files.items[i]);
     }
-    tra_table_sort(table, "total_ns", TRA_DESCENDING);
-    tra_table_cut(table, top);
+    tra_table_sort_top(table, "total_ns", TRA_DESCENDING, top);
     return table;
 }

@@ -211,8 +211,7 @@ tra_error *tra_groups_to_table(tra_groups *groups, tra_table **table)
     if (groups->is_tree) {
         tra_arrange_tree(*table, sort, ascending, options->top);
     } else {
-        tra_table_sort(*table, sort, ascending ? TRA_ASCENDING : TRA_DESCENDING);
-        tra_table_cut(*table, options->top);
+        tra_table_sort_top(*table, sort, ascending ? TRA_ASCENDING : TRA_DESCENDING, options->top);
     }
     return NULL;
 }

@@ -5,14 +5,17 @@
 /* A top-level value is only metadata, and can be as large as the events. */
 #define LONGEST_METADATA ((size_t)1 << 20)
 
-/* Copies the text, with the word after it that a raw event promises. */
+/* Copies the text, with the word that a raw event promises after a short one. */
 static tra_text hold(tra_json_parser *self, tra_text text)
 {
-    self->padded.size = 0;
-    tra_buffer_add_text(&self->padded, text);
-    tra_buffer_repeat(&self->padded, '\0', sizeof(uint64_t));
-    uint32_t id =
-        self->padded.failed ? 0 : tra_pool_add(&self->texts, tra_buffer_text(&self->padded));
+    char padded[TRA_JSON_SHORT_TEXT + sizeof(uint64_t)] = {0};
+    tra_text stored = text;
+    if (text.size <= TRA_JSON_SHORT_TEXT) {
+        if (text.size)
+            memcpy(padded, text.data, text.size);
+        stored = (tra_text){padded, text.size + sizeof(uint64_t)};
+    }
+    uint32_t id = tra_pool_add(&self->texts, stored);
     self->failed |= id == 0;
     return (tra_text){tra_pool_text(&self->texts, id).data, id ? text.size : 0};
 }
@@ -211,6 +214,5 @@ void tra_json_parser_release(tra_json_parser *parser)
     if (parser->yajl)
         yajl_free(parser->yajl);
     tra_buffer_free(&parser->nested);
-    tra_buffer_free(&parser->padded);
     tra_pool_free(&parser->texts);
 }

@@ -19,7 +19,7 @@ typedef struct tra_json_parser {
     tra_json_field field;
     tra_text argument_name;
     size_t nested_depth; /* where the array or object being respelled began, plus 1; or 0 */
-    tra_buffer nested, padded;
+    tra_buffer nested;
     tra_pool texts; /* what the results point to, until the next value begins */
 } tra_json_parser;
 

@@ -13,8 +13,11 @@ typedef enum tra_json_type {
     TRA_JSON_NESTED, /* an array or object */
 } tra_json_type;
 
-/* A string's text is unescaped. Any other text is JSON without white space. A word may be read from
- * anywhere in it, since readable bytes follow. */
+/* A string's text is unescaped. Any other text is JSON without white space. If it has no more than
+ * TRA_JSON_SHORT_TEXT bytes, a word may be read from anywhere in it, since readable bytes follow.
+ */
+#define TRA_JSON_SHORT_TEXT 24
+
 typedef struct tra_json_value {
     tra_text text;
     tra_json_type type;

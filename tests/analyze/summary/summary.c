@@ -181,6 +181,19 @@ static const char *random_spans(uint64_t *seed)
     return spans;
 }
 
+START_TEST(the_top_rows_are_the_first_of_them_all)
+{
+    uint64_t seed = (uint64_t)_i;
+    const char *spans = "q:";
+    for (int i = 0; i < 200; i++)
+        spans = printed("%s k%d[0,%d]", spans, (int)random_below(&seed, 1000),
+                        (int)random_below(&seed, 5));
+    const char *all = summary_of(spans, NULL, "name,total_ns");
+    const char *top = summary_of(spans, OPTIONS(printed("top=%d", 1 + 9 * _i)), "name,total_ns");
+    ck_assert(strncmp(all, top, strlen(top)) == 0 && all[strlen(top)] == ' ');
+}
+END_TEST
+
 static bool is_covered_by_child(const tra_table *spans, int64_t parent, int64_t time)
 {
     for (int64_t row = 0; row < tra_table_row_count(spans); row++)
@@ -274,7 +287,7 @@ START_TEST(mistakes_and_lack_of_memory_are_errors)
         tra_input_summarize, input,
         OPTIONS("by=stack,kind,detail", "top=3", "percentiles=1", "across=track"));
     fail_each_allocation_of_table(tra_input_summarize, input,
-                                  OPTIONS("threads=2", "within=Source"));
+                                  OPTIONS("threads=2", "within=ExecuteCompiler", "top=1"));
 }
 END_TEST
 
@@ -292,6 +305,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, very_deep_nesting_needs_no_recursion);
     tcase_add_loop_test(tests, percentiles_are_exact_then_within_their_error, 0, 3);
     tcase_add_test(tests, imbalance_names_the_slowest);
+    tcase_add_loop_test(tests, the_top_rows_are_the_first_of_them_all, 0, 4);
     tcase_add_loop_test(tests, times_agree_with_brute_force, 0, 8);
     tcase_add_loop_test(tests, merged_summaries_equal_the_summary_of_all, 0, 3);
     tcase_add_test(tests, mistakes_and_lack_of_memory_are_errors);
