@@ -69,6 +69,8 @@ typedef struct tra_options tra_options;
 
 /** The one table to produce: of a report, or spans, samples or metadata from a reader. */
 #define TRA_OPTION_TABLE "table"
+/** Repeatable. The only columns that tra_input_list_events() makes, which saves time and memory. */
+#define TRA_OPTION_COLUMN "column"
 /** The most rows a table gets; 0 (default) means all. */
 #define TRA_OPTION_TOP "top"
 /** The column to order by. For ranking: duration (default), start or an argument's name. */

@@ -27,6 +27,7 @@ static tra_error *list(tra_job *job, listing *self)
     TRA_TRY(tra_content_of(&job->options, &self->content));
     self->table = tra_event_table_new(self->content, false);
     TRA_TRY(tra_table_status(self->table));
+    TRA_TRY(tra_table_want_columns(self->table, &job->options.columns));
     self->most_rows = job->options.top ? (size_t)job->options.top : SIZE_MAX;
     self->numbering.is_nested = self->content == TRA_CONTENT_SPANS;
     tra_scan scan = {.needs = {.wants = tra_content_wants(job, self->content),
@@ -35,7 +36,9 @@ static tra_error *list(tra_job *job, listing *self)
                      .on_part = list_part,
                      .is_ordered = true,
                      .context = self};
-    return tra_job_scan(job, &scan);
+    TRA_TRY(tra_job_scan(job, &scan));
+    tra_table_drop_unwanted(self->table);
+    return NULL;
 }
 
 tra_error *tra_input_list_events(tra_input *input, const tra_options *options, tra_table **table)

@@ -1,8 +1,22 @@
 #include "base/vector.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 enum {
     FIRST_CAPACITY = 8
 };
+
+/* Faulting a large array in by small pages can take longer than filling it. The advice covers the
+ * allocation's first and last pages whole, or it would split the mapping that realloc has to move.
+ */
+static void favor_huge_pages(void *memory, size_t bytes)
+{
+    if (bytes < (size_t)8 << 20)
+        return;
+    size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)memory - into_page, into_page + bytes, MADV_HUGEPAGE);
+}
 
 bool tra_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
@@ -17,6 +31,7 @@ bool tra_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_s
     memory = realloc(memory, bytes);
     if (!memory)
         return false;
+    favor_huge_pages(memory, bytes);
     memcpy(items, &memory, sizeof memory);
     *capacity = grown;
     return true;

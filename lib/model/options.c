@@ -246,6 +246,7 @@ static const setting settings[] = {
     {TRA_OPTION_TO, set_duration, AT(to_ns), INT64_MIN, INT64_MAX, NULL},
     {TRA_OPTION_WITHIN, add_string, AT(within)},
     {TRA_OPTION_TABLE, set_string, AT(table)},
+    {TRA_OPTION_COLUMN, add_string, AT(columns)},
     {TRA_OPTION_TOP, set_number, AT(top), 0, INT64_MAX, NULL},
     {TRA_OPTION_SORT, set_string, AT(sort)},
     {TRA_OPTION_BY, set_keys, AT(by)},

@@ -84,6 +84,7 @@ struct tra_options {
     tra_keys by;
     char *table, *sort, *plots; /* or NULL */
     tra_pool files, queue_tracks, stack_tracks, names, categories, tracks, within, explain;
+    tra_pool columns;
     tra_pool metrics; /* as given, with any ":mode" */
     TRA_VECTOR(tra_device_pair) device_map;
     tra_progress_fn progress;

@@ -45,6 +45,8 @@ static bool reserve_rows(tra_table *table, size_t rows)
     size_t capacity = table->row_capacity;
     for (size_t i = 0; i < table->column_count && !table->failed; i++) {
         tra_column *column = &table->columns[i];
+        if (column->is_unwanted)
+            continue;
         capacity = table->row_capacity;
         table->failed = rows >= TRA_NONE || !tra_vector_grow(&column->cells, &capacity, rows,
                                                              tra_column_cell_size(column));
@@ -62,7 +64,7 @@ bool tra_table_add_rows(tra_table *table, size_t count)
     return true;
 }
 
-/* The column of the next cell, whose row is stored in `row`; NULL after a failure. */
+/* The column of the next cell, whose row is stored in `row`; NULL if there is nowhere to put it. */
 static tra_column *next_cell(tra_table *table, size_t *row)
 {
     if (!table || !reserve_rows(table, table->row_count + 1))
@@ -73,7 +75,28 @@ static tra_column *next_cell(tra_table *table, size_t *row)
         table->next_column = 0;
         table->row_count++;
     }
-    return column;
+    return column->is_unwanted ? NULL : column;
+}
+
+tra_error *tra_table_want_columns(tra_table *table, const tra_pool *names)
+{
+    for (uint32_t id = 1; id <= tra_pool_count(names); id++)
+        TRA_TRY(tra_table_check_column(table, tra_pool_text(names, id).data));
+    for (size_t i = 0; table && tra_pool_count(names) && i < table->column_count; i++) {
+        tra_column *column = &table->columns[i];
+        column->is_unwanted = !tra_pool_find(names, tra_text_of(column->spec.name));
+        column->spec.visibility = TRA_SHOWN;
+    }
+    return NULL;
+}
+
+void tra_table_drop_unwanted(tra_table *table)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!table->columns[i].is_unwanted)
+            table->columns[kept++] = table->columns[i];
+    table->column_count = kept;
 }
 
 void tra_table_put_int(tra_table *table, int64_t value)

@@ -47,7 +47,8 @@ typedef struct tra_column {
         double *reals;     /* null is NaN */
         uint32_t *ids;     /* in `texts`; null is 0 */
     };
-    tra_pool texts; /* may hold strings that no row uses */
+    bool is_unwanted; /* it has no cells, and what is put in it is dropped */
+    tra_pool texts;   /* may hold strings that no row uses */
 } tra_column;
 
 struct tra_table {
@@ -81,6 +82,12 @@ void tra_table_put_string(tra_table *table, const char *string);
 void tra_table_put_pooled(tra_table *table, const tra_pool *pool, uint32_t id);
 /* Copies a cell of the same type from another table. */
 void tra_table_put_cell(tra_table *table, const tra_table *from, size_t row, size_t column);
+
+/* Before any row: marks as unwanted each column that is not among `names`, if there are any. */
+TRA_CHECKED tra_error *tra_table_want_columns(tra_table *table, const tra_pool *names);
+
+/* After the last row: removes the unwanted columns. */
+void tra_table_drop_unwanted(tra_table *table);
 
 /* Adds rows whose cells the caller then stores straight into the columns. */
 TRA_CHECKED bool tra_table_add_rows(tra_table *table, size_t count);

@@ -143,6 +143,8 @@ static uint32_t add_text(span_filling *self, enum span_column column, uint32_t k
 static TRA_ALWAYS_INLINE void set_text(span_filling *self, enum span_column column, size_t row,
                                        uint32_t key)
 {
+    if (self->table->columns[column].is_unwanted)
+        return;
     recent_ids *recent = &self->recent[column];
     size_t slot = key % TRA_COUNT(recent->slots);
     if (TRA_UNLIKELY(recent->slots[slot].key != key)) {
@@ -150,6 +152,12 @@ static TRA_ALWAYS_INLINE void set_text(span_filling *self, enum span_column colu
         recent->slots[slot].id = key ? add_text(self, column, key) : 0;
     }
     self->table->columns[column].ids[row] = recent->slots[slot].id;
+}
+
+static TRA_ALWAYS_INLINE void set_int(tra_column *column, size_t row, int64_t value)
+{
+    if (!column->is_unwanted)
+        column->integers[row] = value;
 }
 
 static void set_span(span_filling *self, size_t at, const tra_span_row *row, int64_t first_track)
@@ -168,15 +176,15 @@ static void set_span(span_filling *self, size_t at, const tra_span_row *row, int
     set_text(self, FILE_NAME, at, self->trace->files.items[track->file].path);
     set_text(self, ARGUMENTS, at, span->arguments);
     tra_column *columns = self->table->columns;
-    columns[START].integers[at] = span->start;
-    columns[END].integers[at] = span->end;
-    columns[DURATION].integers[at] = tra_span_length(span);
-    columns[DEPTH].integers[at] = row->depth;
-    columns[ID].integers[at] = row->id;
-    columns[PARENT_ID].integers[at] = row->parent_id;
-    columns[TRACK_ID].integers[at] = first_track + span->track;
-    columns[DEVICE].integers[at] = track->device;
-    columns[LINK].integers[at] = link ? link : TRA_NULL_INT;
+    set_int(&columns[START], at, span->start);
+    set_int(&columns[END], at, span->end);
+    set_int(&columns[DURATION], at, tra_span_length(span));
+    set_int(&columns[DEPTH], at, row->depth);
+    set_int(&columns[ID], at, row->id);
+    set_int(&columns[PARENT_ID], at, row->parent_id);
+    set_int(&columns[TRACK_ID], at, first_track + span->track);
+    set_int(&columns[DEVICE], at, track->device);
+    set_int(&columns[LINK], at, link ? link : TRA_NULL_INT);
 }
 
 void tra_event_table_add_spans(tra_table *table, const tra_trace *trace, int64_t first_track,

@@ -16,6 +16,7 @@ from ._options import (
     ConvertOptions,
     CorrelateOptions,
     DiffOptions,
+    EventOptions,
     MergeOptions,
     RankOptions,
     ReaderOptions,
@@ -64,9 +65,9 @@ def _report(
     return Report._of(report)
 
 
-def events(sources: Sources, **options: Unpack[TableOptions]) -> Table:
+def events(sources: Sources, **options: Unpack[EventOptions]) -> Table:
     """Lists every span, nested; or with table="samples" or table="metadata", those."""
-    return _table(lib.tra_input_list_events, sources, options, TableOptions)
+    return _table(lib.tra_input_list_events, sources, options, EventOptions)
 
 
 def read(sources: Sources, **options: Unpack[ReaderOptions]) -> Reader:

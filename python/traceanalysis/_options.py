@@ -58,6 +58,12 @@ class TableOptions(ReadOptions, total=False):
     top: int | None
 
 
+class EventOptions(TableOptions, total=False):
+    """The options of `events`."""
+
+    column: Names | None
+
+
 class ReaderOptions(TableOptions, total=False):
     """The options of `read`."""
 
@@ -124,7 +130,7 @@ class CompileTimelineOptions(ReadOptions, total=False):
 
 
 _REPEATABLE = frozenset(
-    {"files", "queue_track", "stack_track", "name", "kind", "category", "track", "within"}
+    {"files", "queue_track", "stack_track", "column", "name", "kind", "category", "track", "within"}
     | {"explain", "metric", "device_map"}
 )
 

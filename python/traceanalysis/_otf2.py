@@ -91,14 +91,12 @@ def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataF
     """
     check_options(options, ReadOptions)
     settings: dict[str, Any] = dict(options, progress=_importing_pandas(options.get("progress")))
-    with events(sources, **settings) as table:
+    with events(sources, column=_NEEDED, **settings) as table:
         exported = export_columns(table._handle)
     import pandas
 
     # With the table closed, a column of text is freed as soon as it is converted.
-    taken = {name: exported[name] for name in _NEEDED}
-    del exported
-    columns = {name: taken.pop(name).to_pandas() for name in _NEEDED}
+    columns = {name: exported.pop(name).to_pandas() for name in _NEEDED}
 
     arguments = columns["arguments"]
     # A null's code, -1, picks the last item.

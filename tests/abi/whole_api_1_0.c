@@ -101,6 +101,7 @@ static void use_options(void)
         {TRA_OPTION_TO, "to", "2s"},
         {TRA_OPTION_WITHIN, "within", "a*"},
         {TRA_OPTION_TABLE, "table", "samples"},
+        {TRA_OPTION_COLUMN, "column", "name"},
         {TRA_OPTION_TOP, "top", "5"},
         {TRA_OPTION_SORT, "sort", "count"},
         {TRA_OPTION_BY, "by", "name,stack"},

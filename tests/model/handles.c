@@ -81,6 +81,23 @@ START_TEST(arguments_can_be_left_out)
 }
 END_TEST
 
+START_TEST(only_the_columns_asked_for_are_made)
+{
+    tra_trace *trace;
+    ASSERT_OK(build_trace(&trace));
+    tra_input *input = input_of_trace(keep_trace(trace));
+    tra_table *table =
+        table_from(tra_input_list_events, input, OPTIONS("column=link", "column=name"));
+    ck_assert_int_eq(tra_table_column_count(table), 2);
+    ck_assert_str_eq(cells(table, "name,link"), "copy,9");
+    const tra_options *values = OPTIONS("table=samples", "column=value");
+    ck_assert_str_eq(cells(table_from(tra_input_list_events, input, values), "value"), "7.5");
+    fail_each_allocation_of_table(tra_input_list_events, input, values);
+    ASSERT_FAILS(tra_input_list_events(input, OPTIONS("column=value"), &table), TRA_ERROR_ARGUMENT,
+                 "no column 'value'");
+}
+END_TEST
+
 static tra_error *build_and_load(void *input)
 {
     tra_trace *built, *loaded = NULL;
@@ -179,6 +196,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, bad_options_are_refused_by_name);
     tcase_add_test(tests, arguments_can_be_left_out);
+    tcase_add_test(tests, only_the_columns_asked_for_are_made);
     tcase_add_test(tests, a_built_or_loaded_trace_keeps_everything);
     tcase_add_test(tests, a_loaded_trace_keeps_its_files_and_can_grow);
     tcase_add_test(tests, a_trace_refuses_nonsense);
