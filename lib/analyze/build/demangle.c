@@ -134,16 +134,17 @@ tra_text tra_demangle(tra_buffer *out, tra_text symbol)
     return tra_buffer_text(out);
 }
 
-/* Whether the byte at `at` may be the number in C1, D0 and the like, or in an inherited CI1. */
-static inline bool may_number_variant(tra_text symbol, size_t at)
+/* The next digit that may be the number in C1, D0 and the like, or in an inherited CI1; or NULL. */
+static char *next_variant_number(char *at)
 {
-    char digit = symbol.data[at], before = symbol.data[at - 1], after = symbol.data[at + 1];
-    /* One test, which rarely passes, costs less than several that often do. */
-    bool is_other_digit = ((unsigned char)(digit - '0') <= 5) & (digit != '2');
-    if (!(is_other_digit & ((before == 'C') | (before == 'D') | (before == 'I'))))
-        return false;
-    return before == 'I' ? symbol.data[at - 2] == 'C'
-                         : after == 'E' || after == 'I' || after == 'B';
+    while ((at = strpbrk(at, "CD"))) {
+        bool is_inherited = at[0] == 'C' && at[1] == 'I';
+        at += 1 + is_inherited;
+        if (*at >= '0' && *at <= '5' && *at != '2' &&
+            (is_inherited || at[1] == 'E' || at[1] == 'I' || at[1] == 'B'))
+            return at;
+    }
+    return NULL;
 }
 
 tra_text tra_base_variant(tra_buffer *out, tra_text symbol)
@@ -154,17 +155,18 @@ tra_text tra_base_variant(tra_buffer *out, tra_text symbol)
     tra_buffer name = {0}, other_name = {0};
     out->size = 0;
     tra_buffer_add_text(out, symbol);
+    tra_buffer_string(out);
+    char *number = out->failed ? NULL : next_variant_number(out->data);
+    if (number)
+        tra_demangle(&name, symbol);
     /* The same bytes can be part of an identifier, so each change must leave the name as it was. */
-    for (size_t at = 2, tries = 0; !out->failed && at + 1 < symbol.size && tries < MOST_TRIES;
-         at++) {
-        if (!may_number_variant(symbol, at))
-            continue;
-        if (tries++ == 0)
-            tra_demangle(&name, symbol);
-        out->data[at] = '2';
+    for (int tries = 0; number && tries < MOST_TRIES;
+         tries++, number = next_variant_number(number)) {
+        char original = *number;
+        *number = '2';
         if (!tra_text_equals(tra_demangle(&other_name, tra_buffer_text(out)),
                              tra_buffer_text(&name)))
-            out->data[at] = symbol.data[at];
+            *number = original;
     }
     out->failed |= name.failed || other_name.failed;
     tra_buffer_free(&name);
