@@ -41,6 +41,7 @@ class Contest:
     peer_name: str
     peer: Command | None
     agrees: Callable[[str, str], bool]  # given our output and the peer's
+    times_its_call: bool = False  # each output then starts with a line of seconds
 
 
 def installed(*command: str | Path) -> Command | None:
@@ -196,9 +197,17 @@ def perfetto(setting: Setting) -> Contest:
 
 def otf2_to_pandas(setting: Setting) -> Contest:
     anchor = str(setting.workloads.otf2())
-    answer = "print(len(frame), sorted(frame['name'].value_counts().items()))"
+
+    def script(module: str, call: str) -> str:
+        return (
+            f"import time, pandas, {module}\n"
+            f"started = time.perf_counter(); frame = {module}.{call}\n"
+            "print(time.perf_counter() - started)\n"
+            "print(len(frame), sorted(frame['name'].value_counts().items()))"
+        )
+
     library = setting.workloads.build / "lib/libtraceanalysis.so.1"
-    ours = [
+    python = [
         "env",
         f"PYTHONPATH={ROOT}/python",
         f"TRACEANALYSIS_LIBRARY={library}",
@@ -207,12 +216,11 @@ def otf2_to_pandas(setting: Setting) -> Contest:
         "-c",
     ]
     return Contest(
-        [*ours, f"import traceanalysis as ta; frame = ta.otf2_frame({anchor!r}); {answer}"],
+        [*python, script("traceanalysis", f"otf2_frame({anchor!r})")],
         "otf2_reader.py",
-        setting.baseline(
-            f"import otf2_reader; frame = otf2_reader.OTF2Reader({anchor!r}).read()[0]; {answer}"
-        ),
-        lambda frame, theirs: frame == theirs,
+        setting.baseline(script("otf2_reader", f"OTF2Reader({anchor!r}).read()[0]")),
+        lambda ours, theirs: ours.splitlines()[1:] == theirs.splitlines()[1:],
+        times_its_call=True,
     )
 
 
