@@ -92,7 +92,8 @@ static void scan_part(scanning *self, tra_cursor *cursor, size_t worker, size_t 
                            part + 1);
     tra_filter_tally_merge(&self->pass.tally, &cursor->filter.tally);
     fail(self, part, error);
-    self->parts_ended++;
+    /* A part that failed or was given up did not wait its turn, so it must not pass one on. */
+    self->parts_ended += !is_given_up(self, part);
     if (scan->is_ordered || self->parts_ended == self->pass.parts.count)
         pthread_cond_broadcast(&self->changed);
     pthread_mutex_unlock(&self->lock);

@@ -1,7 +1,10 @@
 /* Threads, progress and cancelling. CI also runs this under ThreadSanitizer. */
 #include "formats/json/fixtures.h"
 
+#include "read/scan.h"
+
 #include <pthread.h>
+#include <unistd.h>
 
 enum {
     FILES = 90
@@ -42,6 +45,34 @@ START_TEST(results_and_warnings_do_not_depend_on_threads)
     ASSERT_FAILS(
         calls[_i](input_of_path(folder), OPTIONS("threads=7", "strict=1"), &(tra_table *){0}),
         TRA_ERROR_DAMAGED, "/03: ");
+}
+END_TEST
+
+typedef struct turns {
+    atomic_size_t next;
+    atomic_bool is_faulty;
+} turns;
+
+static tra_error *take_turn(void *context, tra_visit *visit)
+{
+    turns *self = context;
+    usleep(2000); /* gives later parts time to fail */
+    if (atomic_fetch_add(&self->next, 1) != visit->part)
+        self->is_faulty = true;
+    return NULL;
+}
+
+START_TEST(a_late_failure_does_not_upset_the_order_of_earlier_parts)
+{
+    for (int i = 0; i < 16; i++)
+        write_bytes(printed("%02d", i), json(CLANG_TRACE), i < 8 ? strlen(CLANG_TRACE) : 300);
+    turns seen = {0};
+    tra_job job;
+    ASSERT_OK(
+        tra_job_begin(&job, input_of_path(scratch_path("")), OPTIONS("threads=16", "strict=1")));
+    tra_scan scan = {.on_part = take_turn, .is_ordered = true, .context = &seen};
+    ASSERT_FAILS(tra_job_end(&job, tra_job_scan(&job, &scan)), TRA_ERROR_DAMAGED, "/08: ");
+    ck_assert(seen.next == 8 && !seen.is_faulty);
 }
 END_TEST
 
@@ -115,6 +146,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, results_and_warnings_do_not_depend_on_threads, 0, 3);
+    tcase_add_test(tests, a_late_failure_does_not_upset_the_order_of_earlier_parts);
     tcase_add_test(tests, progress_comes_on_the_callers_thread_and_can_cancel);
     tcase_add_test(tests, two_handles_work_on_two_threads);
 }
