@@ -10,9 +10,9 @@ enum {
 /* Faulting a large array in by small pages can take longer than filling it. The advice covers the
  * allocation's first and last pages whole, or it would split the mapping that realloc has to move.
  */
-static void favor_huge_pages(void *memory, size_t bytes)
+void tra_favor_huge_pages(void *memory, size_t bytes)
 {
-    if (bytes < (size_t)8 << 20)
+    if (bytes < (size_t)4 << 20)
         return;
     size_t into_page = (uintptr_t)memory % (size_t)sysconf(_SC_PAGESIZE);
     (void)madvise((char *)memory - into_page, into_page + bytes, MADV_HUGEPAGE);
@@ -31,7 +31,7 @@ bool tra_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_s
     memory = realloc(memory, bytes);
     if (!memory)
         return false;
-    favor_huge_pages(memory, bytes);
+    tra_favor_huge_pages(memory, bytes);
     memcpy(items, &memory, sizeof memory);
     *capacity = grown;
     return true;

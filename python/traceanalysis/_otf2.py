@@ -5,10 +5,11 @@ from __future__ import annotations
 import dataclasses
 import importlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from ._analyses import events
-from ._column import export_columns
+from ._column import Column, export_columns
 from ._options import Progress, ReadOptions, check_options
 from ._sources import Sources
 
@@ -95,21 +96,22 @@ def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataF
         exported = export_columns(table._handle)
     import pandas
 
-    # With the table closed, a column of text is freed as soon as it is converted.
-    columns = {name: exported.pop(name).to_pandas() for name in _NEEDED}
-
-    arguments = columns["arguments"]
-    # A null's code, -1, picks the last item.
-    attributes = json.loads(f"[{','.join([*arguments.categories, '{}'])}]")
-    definitions = [tuple(each.pop(key, None) for key in _REGION_KEYS) for each in attributes]
+    # NumPy lets go of the GIL for most of this. A column of text is freed once it is converted.
+    with ThreadPoolExecutor(options.get("threads") or None) as pool:
+        converted = pool.map(Column.to_pandas, (exported.pop(name) for name in _NEEDED))
+        columns = dict(zip(_NEEDED, converted, strict=True))
+        arguments = columns["arguments"]
+        # A null's code, -1, picks the last item.
+        attributes = json.loads(f"[{','.join([*arguments.categories, '{}'])}]")
+        definitions = [tuple(each.pop(key, None) for key in _REGION_KEYS) for each in attributes]
+        regions = pool.submit(_regions, columns["name"], arguments.codes, definitions)
+        row_attributes = _objects(attributes)[arguments.codes]
     frame = {
         "system_tree_node": columns["host"],
         "location_group": columns["process"],
         "location": columns["track"],
-        "region": _regions(columns["name"], arguments.codes, definitions),
-        "attributes": pandas.Series(
-            _objects(attributes)[arguments.codes], dtype=object, copy=False
-        ),
+        "region": regions.result(),
+        "attributes": pandas.Series(row_attributes, dtype=object, copy=False),
         "depth": columns["depth"],
         "name": columns["name"],
         "category": columns["category"],

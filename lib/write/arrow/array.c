@@ -53,6 +53,8 @@ static bool end_array(struct ArrowArray *array, bool ok)
 static void *add_buffer(holding *held, size_t which, size_t count, size_t size)
 {
     held->buffers[which] = held->owned[which] = calloc(count + 1, size);
+    if (held->owned[which])
+        tra_favor_huge_pages(held->owned[which], count * size);
     return held->owned[which];
 }
 
