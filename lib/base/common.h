@@ -79,6 +79,13 @@ static inline int64_t tra_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* Sticks at UINT64_MAX rather than wrap, so the sum is the same in any order. */
+static inline void tra_add_time(uint64_t *sum, uint64_t time)
+{
+    if (__builtin_add_overflow(*sum, time, sum))
+        *sum = UINT64_MAX;
+}
+
 /* Whether a value can be stored as an int64_t that does not mean null. */
 static inline bool tra_fits_int(tra_int128 value)
 {

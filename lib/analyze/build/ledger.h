@@ -63,12 +63,6 @@ typedef struct tra_charge {
     tra_cost cost;
 } tra_charge;
 
-static inline void tra_add_time(uint64_t *sum, uint64_t time)
-{
-    if (__builtin_add_overflow(*sum, time, sum))
-        *sum = UINT64_MAX;
-}
-
 void tra_ledger_init(tra_ledger *ledger);
 void tra_ledger_free(tra_ledger *ledger);
 

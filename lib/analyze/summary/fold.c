@@ -67,9 +67,9 @@ static inline void leave_to(folding *self, size_t depth)
         tra_statistics *group = &self->groups->statistics.items[left->group];
         group->open_spans--;
         self->kept_frames--;
-        group->self = tra_add_lengths(group->self, (uint64_t)left->self);
+        tra_add_time(&group->self, (uint64_t)left->self);
         if (!self->track->is_overlay)
-            group->work = tra_add_lengths(group->work, (uint64_t)left->self);
+            tra_add_time(&group->work, (uint64_t)left->self);
     }
 }
 
@@ -90,10 +90,10 @@ static inline void count_span(folding *self, uint32_t index, int64_t length)
     tra_statistics *group = &groups->statistics.items[index];
     group->min = group->count++ ? tra_min(group->min, length) : length;
     group->max = tra_max(group->max, length);
-    group->total = tra_add_lengths(group->total, (uint64_t)length);
-    group->outer = tra_add_lengths(group->outer, group->open_spans++ ? 0 : (uint64_t)length);
+    tra_add_time(&group->total, (uint64_t)length);
+    tra_add_time(&group->outer, group->open_spans++ ? 0 : (uint64_t)length);
     if (self->kept_frames++ == 0 && !self->track->is_overlay)
-        group->covered = tra_add_lengths(group->covered, (uint64_t)length);
+        tra_add_time(&group->covered, (uint64_t)length);
     group->squares += (tra_uint128)(uint64_t)length * (uint64_t)length;
     if (groups->options->percentiles)
         groups->failed |= !tra_quantiles_add(&groups->quantiles.items[index], length);

@@ -7,12 +7,12 @@ void tra_statistics_merge(tra_statistics *into, const tra_statistics *from)
     into->min = into->count ? tra_min(into->min, from->min) : from->min;
     into->max = tra_max(into->max, from->max);
     into->squares += from->squares;
-    into->count = tra_add_lengths(into->count, from->count);
-    into->total = tra_add_lengths(into->total, from->total);
-    into->self = tra_add_lengths(into->self, from->self);
-    into->outer = tra_add_lengths(into->outer, from->outer);
-    into->covered = tra_add_lengths(into->covered, from->covered);
-    into->work = tra_add_lengths(into->work, from->work);
+    tra_add_time(&into->count, from->count);
+    tra_add_time(&into->total, from->total);
+    tra_add_time(&into->self, from->self);
+    tra_add_time(&into->outer, from->outer);
+    tra_add_time(&into->covered, from->covered);
+    tra_add_time(&into->work, from->work);
 }
 
 tra_error *tra_groups_init(tra_groups *groups, const tra_options *options)

@@ -17,11 +17,6 @@ typedef struct tra_statistics {
     uint32_t open_spans; /* during a walk */
 } tra_statistics;
 
-static inline uint64_t tra_add_lengths(uint64_t a, uint64_t b)
-{
-    return a + b < a ? UINT64_MAX : a + b;
-}
-
 void tra_statistics_merge(tra_statistics *into, const tra_statistics *from);
 
 /* A group's keys as ids in `strings`; in a tree, then its parent group or TRA_NONE. */
