@@ -6,6 +6,7 @@ other_link_flags = ['-lm', '-pthread']  # for the dependencies that pkg-config d
 
 subdir('base')
 subdir('model')
+subdir('table')
 subdir('formats')
 subdir('read')
 subdir('analyze')

@@ -1,9 +1,9 @@
 /* Two inputs compared: each is summarised, or reported on as a build, and the rows are joined. */
 #include "base/glob.h"
 #include "base/number.h"
-#include "model/report.h"
-#include "model/table_order.h"
 #include "read/job.h"
+#include "table/order.h"
+#include "table/report.h"
 
 #include <traceanalysis/analysis.h>
 

@@ -1,9 +1,6 @@
-library_sources += files(
-  'compare.c',
-  'list.c',
-  'rank.c',
-)
+library_sources += files('compare.c')
 subdir('build')
 subdir('correlate')
+subdir('events')
 subdir('gpu')
 subdir('summary')

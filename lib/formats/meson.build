@@ -1,3 +1,4 @@
+subdir('chrome')
 subdir('cycles')
 subdir('json')
 subdir('memory')

@@ -1,16 +1,16 @@
 #include "read/detect.h"
 
+#include "formats/chrome/chrome.h"
 #include "formats/cycles/calyx.h"
-#include "formats/json/json.h"
 #include "formats/ninja/ninja.h"
 #include "formats/otf2/otf2.h"
 #include "formats/rocpd/rocpd.h"
 
 /* Tried in order, so those with a firm signature come first. */
 static const tra_format *const formats[] = {
-    &tra_otf2_format,  &tra_rocpd_format, &tra_ninja_format,
+    &tra_otf2_format,   &tra_rocpd_format, &tra_ninja_format,
     &tra_calyx_format, /* before JSON: the log above a dump may start with a bracket */
-    &tra_json_format,
+    &tra_chrome_format,
 };
 
 static bool starts_perfetto_packet(tra_text head)

@@ -1,6 +1,6 @@
 #include "read/input.h"
 
-#include "model/table.h"
+#include "table/table.h"
 
 tra_error *tra_input_new(tra_input **input)
 {

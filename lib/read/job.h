@@ -10,9 +10,9 @@
 #define TRA_READ_JOB_H
 
 #include "formats/format.h"
-#include "model/report.h"
 #include "model/window.h"
 #include "read/input.h"
+#include "table/report.h"
 
 typedef struct tra_job_file {
     tra_file file;

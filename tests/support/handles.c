@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "base/number.h"
-#include "model/table.h"
+#include "table/table.h"
 
 #define DEFINE_KEEP(type)                                                                          \
     static void release_##type(void *object)                                                       \

@@ -1,8 +1,8 @@
 #include "analyze/build/demangle.h"
 #include "analyze/build/tables.h"
 #include "analyze/build/worksheet.h"
-#include "model/table_order.h"
 #include "read/walk.h"
+#include "table/order.h"
 
 #include <traceanalysis/analysis.h>
 

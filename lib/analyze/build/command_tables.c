@@ -1,5 +1,5 @@
 #include "analyze/build/tables.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 typedef void run_fn(tra_table *table, const tra_survey *survey, const tra_build_log *log,
                     const tra_run *run);

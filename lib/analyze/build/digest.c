@@ -1,7 +1,7 @@
 /* The build report for people: about two screens, with what to fix first at the top. */
 #include "analyze/build/tables.h"
 #include "base/number.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "analyze/build/ranking.h"
 
-#include "model/table_order.h"
+#include "table/order.h"
 
 /* A sum too large for its cell is null there, and so sorts last. */
 static int64_t rank_of(uint64_t key)

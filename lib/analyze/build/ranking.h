@@ -3,7 +3,7 @@
 #define TRA_ANALYZE_BUILD_RANKING_H
 
 #include "base/heap.h"
-#include "model/table.h"
+#include "table/table.h"
 
 /* Set `top`, 0 for all rows, and zero the rest. Offer every row's key; put those rows that are then
  * admitted; and finish. */

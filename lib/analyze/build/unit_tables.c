@@ -1,5 +1,5 @@
 #include "analyze/build/tables.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 static void add_run(tra_overview *sum, const tra_build_log *log, const tra_run *run)
 {

@@ -2,7 +2,7 @@
 #include "analyze/correlate/correlation.h"
 
 #include "base/number.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* The copies table: bytes, time and bandwidth by direction. */
 #include "analyze/gpu/tables.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     {"direction", TRA_AS_TEXT},    {"copies", TRA_AS_COUNT},

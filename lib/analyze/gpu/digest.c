@@ -1,7 +1,7 @@
 /* The GPU report as text: how much of the time the GPUs were idle and why, then the evidence. */
 #include "analyze/gpu/tables.h"
 #include "base/number.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* The GPU report: chooses what to read, builds the tables, and says what the trace cannot tell. */
 #include "analyze/gpu/tables.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 #include <traceanalysis/analysis.h>
 

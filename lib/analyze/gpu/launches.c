@@ -1,6 +1,6 @@
 /* The launches table: per kernel, how long it waited to start and what launching it cost. */
 #include "analyze/gpu/tables.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     {"kernel", TRA_AS_TEXT},

@@ -5,7 +5,7 @@
 #include "analyze/gpu/moments.h"
 #include "analyze/gpu/tables.h"
 #include "base/sort.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     {"marker", TRA_AS_TEXT},

@@ -1,6 +1,6 @@
 /* The overlaps table: work that starts before earlier work on its own queue has ended. */
 #include "analyze/gpu/tables.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     TRA_GPU_DEVICE_COLUMNS,

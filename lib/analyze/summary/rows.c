@@ -1,6 +1,6 @@
 /* Turning groups into the summary's table. */
 #include "analyze/summary/groups.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 #include <inttypes.h>
 

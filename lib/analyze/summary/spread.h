@@ -5,8 +5,8 @@
 
 #include "base/map.h"
 #include "model/options.h"
-#include "model/table.h"
 #include "model/trace.h"
+#include "table/table.h"
 
 typedef struct tra_share {
     uint32_t group, owner;

@@ -1,6 +1,6 @@
 /* Ordering and pruning the rows of a call tree. */
 #include "analyze/summary/groups.h"
-#include "model/table_order.h"
+#include "table/order.h"
 
 static int64_t *column_of(tra_table *table, const char *name)
 {

@@ -34,6 +34,9 @@ typedef enum tra_json_field {
     TRA_FIELD_ID,
     TRA_FIELD_ID2,
     TRA_FIELD_BP,
+    TRA_FIELD_BIND_ID,
+    TRA_FIELD_FLOW_IN,
+    TRA_FIELD_FLOW_OUT,
     TRA_FIELD_ARGS, /* an object's members go to `arguments` instead */
     TRA_FIELD_OTHER,
     TRA_FIELD_COUNT
@@ -62,8 +65,9 @@ static TRA_ALWAYS_INLINE uint64_t tra_little_endian_word(const char *at)
 
 static inline tra_json_field tra_json_field_of(tra_text key)
 {
-    static const char *const names[] = {"name", "cat", "ph",  "ts", "dur", "pid",
-                                        "tid",  "id",  "id2", "bp", "args"};
+    static const char *const names[] = {"name",    "cat",     "ph",       "ts",  "dur",
+                                        "pid",     "tid",     "id",       "id2", "bp",
+                                        "bind_id", "flow_in", "flow_out", "args"};
     tra_json_field field = 0;
     while (field < TRA_FIELD_OTHER && !tra_text_equals(key, tra_text_of(names[field])))
         field++;

@@ -3,7 +3,7 @@
 #ifndef TRA_WRITE_ARROW_EXPORT_H
 #define TRA_WRITE_ARROW_EXPORT_H
 
-#include "model/table.h"
+#include "table/table.h"
 
 #include <traceanalysis/arrow.h>
 

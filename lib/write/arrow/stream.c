@@ -1,7 +1,7 @@
 /* Arrow streams over a table or a reader. */
 #include "write/arrow/export.h"
 
-#include "read/reader.h"
+#include "analyze/events/reader.h"
 
 #include <errno.h>
 

@@ -3,7 +3,7 @@
 #define TRA_WRITE_TABLE_CELL_H
 
 #include "base/buffer.h"
-#include "model/table.h"
+#include "table/table.h"
 
 void tra_print_heading(tra_buffer *out, const tra_table *table, const tra_column *column);
 

@@ -3,7 +3,7 @@
 #define TRA_WRITE_TABLE_TABLE_WRITER_H
 
 #include "base/output.h"
-#include "model/table.h"
+#include "table/table.h"
 
 /* Each writes the first `rows` rows. */
 

@@ -1,6 +1,6 @@
 /* The public calls that write tables, reports and a reader's rows. */
-#include "model/report.h"
-#include "read/reader.h"
+#include "analyze/events/reader.h"
+#include "table/report.h"
 #include "write/table/table_writer.h"
 
 static size_t rows_to_write(const tra_table *table, const tra_options *options)

@@ -1,8 +1,8 @@
 /* Chrome's Trace Event JSON, an event to a line. What the format has no place for goes under the
- * names of formats/json/reserved.h. */
+ * names of formats/chrome/reserved.h. */
 #include "base/escape.h"
 #include "base/number.h"
-#include "formats/json/reserved.h"
+#include "formats/chrome/reserved.h"
 #include "model/arguments.h"
 #include "write/timeline/flows.h"
 #include "write/timeline/lanes.h"

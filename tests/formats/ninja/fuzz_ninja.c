@@ -1,8 +1,8 @@
 /* Any bytes, read as a ninja log, give commands that never overlap on a lane, and weights that add
  * up to the time that anything ran. */
 #include "fuzz/fuzz.h"
-#include "model/report.h"
 #include "model/trace.h"
+#include "table/report.h"
 
 #include <traceanalysis/traceanalysis.h>
 

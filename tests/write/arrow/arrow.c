@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/escape.h"
-#include "model/table.h"
+#include "table/table.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 #include "formats/json/fixtures.h"
-#include "model/report.h"
 #include "support/spans.h"
+#include "table/report.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
-#include "formats/json/interpreter.h"
+#include "formats/chrome/interpreter.h"
 
 #include "base/number.h"
-#include "formats/json/reserved.h"
+#include "formats/chrome/reserved.h"
 
 void tra_json_interpreter_init(tra_json_interpreter *self, tra_decoding *decoding)
 {

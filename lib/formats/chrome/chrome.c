@@ -1,10 +1,10 @@
 /* The decoder: decides whether JSON is a trace at all, and what its damage means. */
-#include "formats/json/json.h"
+#include "formats/chrome/chrome.h"
 
 #include "base/number.h"
+#include "formats/chrome/interpreter.h"
+#include "formats/chrome/reserved.h"
 #include "formats/json/framer.h"
-#include "formats/json/interpreter.h"
-#include "formats/json/reserved.h"
 
 enum {
     /* A bare array with this many elements and no event among them is something else. */
@@ -162,8 +162,8 @@ static void close_json(void *decoder)
     free(self);
 }
 
-const tra_format tra_json_format = {.name = "json",
-                                    .recognize = recognize_json,
-                                    .open = open_json,
-                                    .step = step_json,
-                                    .close = close_json};
+const tra_format tra_chrome_format = {.name = "json",
+                                      .recognize = recognize_json,
+                                      .open = open_json,
+                                      .step = step_json,
+                                      .close = close_json};

@@ -1,4 +1,4 @@
-#include "model/table.h"
+#include "table/table.h"
 
 #include "base/buffer.h"
 

@@ -1,6 +1,6 @@
 /* The public getters of an event. Each tolerates NULL, and a span's asked of a sample. */
+#include "analyze/events/reader.h"
 #include "model/arguments.h"
-#include "read/reader.h"
 
 static const tra_span *span_of(const tra_event *event)
 {

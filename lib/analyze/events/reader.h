@@ -1,8 +1,8 @@
 /* The reader handle, and the event that it lends. */
-#ifndef TRA_READ_READER_H
-#define TRA_READ_READER_H
+#ifndef TRA_ANALYZE_EVENTS_READER_H
+#define TRA_ANALYZE_EVENTS_READER_H
 
-#include "read/event_table.h"
+#include "analyze/events/event_table.h"
 #include "read/pass.h"
 
 #include <traceanalysis/reader.h>

@@ -3,8 +3,8 @@
  * Cells are put left to right, row by row. Every call accepts the NULL table that running out of
  * memory gives, so that one check, tra_table_status(), covers them all.
  */
-#ifndef TRA_MODEL_TABLE_H
-#define TRA_MODEL_TABLE_H
+#ifndef TRA_TABLE_TABLE_H
+#define TRA_TABLE_TABLE_H
 
 #include "base/error.h"
 #include "base/pool.h"

@@ -1,5 +1,5 @@
 /* The names and categories by which producers say what an event is. */
-#include "formats/json/interpreter.h"
+#include "formats/chrome/interpreter.h"
 
 #define ROLE(text, role)                                                                           \
     {                                                                                              \

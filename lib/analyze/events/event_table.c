@@ -1,4 +1,4 @@
-#include "read/event_table.h"
+#include "analyze/events/event_table.h"
 
 #include "model/arguments.h"
 

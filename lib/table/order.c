@@ -1,4 +1,4 @@
-#include "model/table_order.h"
+#include "table/order.h"
 
 #include "base/sort.h"
 

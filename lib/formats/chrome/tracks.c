@@ -1,7 +1,7 @@
 /* Processes and threads, which events name by pid and tid, as numbers or as text. */
 #include "base/number.h"
-#include "formats/json/interpreter.h"
-#include "formats/json/reserved.h"
+#include "formats/chrome/interpreter.h"
+#include "formats/chrome/reserved.h"
 
 enum {
     CLANG_ROUNDING_NS = 1000,

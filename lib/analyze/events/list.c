@@ -1,5 +1,5 @@
 /* Every event of an input, as one table. */
-#include "read/reader.h"
+#include "analyze/events/reader.h"
 #include "read/scan.h"
 
 #include <traceanalysis/analysis.h>

@@ -1,9 +1,9 @@
 /* Building reports. As with tables, every call accepts NULL, and failure waits for the end. */
-#ifndef TRA_MODEL_REPORT_H
-#define TRA_MODEL_REPORT_H
+#ifndef TRA_TABLE_REPORT_H
+#define TRA_TABLE_REPORT_H
 
 #include "base/buffer.h"
-#include "model/table.h"
+#include "table/table.h"
 
 #include <traceanalysis/report.h>
 

@@ -1,7 +1,7 @@
 /* Turning raw events into spans, samples and tracks. Running out of memory sets the trace's
  * `failed`. */
-#ifndef TRA_FORMATS_JSON_INTERPRETER_H
-#define TRA_FORMATS_JSON_INTERPRETER_H
+#ifndef TRA_FORMATS_CHROME_INTERPRETER_H
+#define TRA_FORMATS_CHROME_INTERPRETER_H
 
 #include "formats/format.h"
 #include "formats/json/raw_event.h"
@@ -37,7 +37,7 @@ typedef struct tra_json_track {
     uint32_t open_count;
     int64_t latest_orphan; /* the time of an end that found no begin, or INT64_MIN */
     bool is_tangled;  /* its begins and ends proved to be out of order, and wait to be sorted */
-    bool is_declared; /* by formats/json/reserved.h, so nothing is to be inferred */
+    bool is_declared; /* by formats/chrome/reserved.h, so nothing is to be inferred */
 } tra_json_track;
 
 /* A span that has begun, or an end that waits for one. Its texts are held here, as the trace's may

@@ -1,4 +1,4 @@
-#include "model/report.h"
+#include "table/report.h"
 
 tra_report *tra_report_new(void)
 {

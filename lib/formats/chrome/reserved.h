@@ -1,7 +1,7 @@
 /* How the Chrome JSON that we write keeps what that format has no place for, so that it reads back
  * the same. Other viewers show the arguments and ignore the metadata events. */
-#ifndef TRA_FORMATS_JSON_RESERVED_H
-#define TRA_FORMATS_JSON_RESERVED_H
+#ifndef TRA_FORMATS_CHROME_RESERVED_H
+#define TRA_FORMATS_CHROME_RESERVED_H
 
 /* Arguments of a span, which reading removes. "detail" is the span's detail, as for Clang. */
 #define TRA_JSON_KIND "tra.kind"   /* a kind's name; default by category, else region */

@@ -1,7 +1,7 @@
 /* The top spans by duration, start or an argument, in memory that follows their number. */
+#include "analyze/events/reader.h"
 #include "base/sort.h"
 #include "model/arguments.h"
-#include "read/reader.h"
 #include "read/scan.h"
 
 #include <traceanalysis/analysis.h>

@@ -1,6 +1,6 @@
 /* Counter events, whose every argument is a sample of its own series. */
 #include "base/number.h"
-#include "formats/json/interpreter.h"
+#include "formats/chrome/interpreter.h"
 
 #include <strings.h>
 

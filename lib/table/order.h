@@ -1,9 +1,9 @@
 /* Sorting, cutting and projecting tables. Like the calls that build one, these accept NULL and
  * leave failure to tra_table_status(). */
-#ifndef TRA_MODEL_TABLE_ORDER_H
-#define TRA_MODEL_TABLE_ORDER_H
+#ifndef TRA_TABLE_ORDER_H
+#define TRA_TABLE_ORDER_H
 
-#include "model/table.h"
+#include "table/table.h"
 
 typedef enum tra_direction {
     TRA_ASCENDING,

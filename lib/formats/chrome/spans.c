@@ -1,7 +1,7 @@
 /* Reading a span's kind, track, detail and arguments from its event. */
 #include "base/number.h"
-#include "formats/json/interpreter.h"
-#include "formats/json/reserved.h"
+#include "formats/chrome/interpreter.h"
+#include "formats/chrome/reserved.h"
 #include "model/arguments.h"
 
 static tra_argument typed(const tra_json_member *member)
@@ -25,7 +25,7 @@ static tra_argument typed(const tra_json_member *member)
     return argument;
 }
 
-/* False if the argument is not one of formats/json/reserved.h. */
+/* False if the argument is not one of formats/chrome/reserved.h. */
 static bool read_reserved(const tra_json_member *member, tra_json_span *read)
 {
     int64_t number = 0;

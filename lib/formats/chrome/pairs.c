@@ -1,6 +1,6 @@
 /* Spans written as two events: B and E on a thread, b and e under a category and an id. */
 #include "base/sort.h"
-#include "formats/json/interpreter.h"
+#include "formats/chrome/interpreter.h"
 #include "model/arguments.h"
 
 enum {

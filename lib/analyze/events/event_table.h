@@ -1,9 +1,9 @@
 /* The tables of spans, samples and metadata, filled from the parts of a pass. */
-#ifndef TRA_READ_EVENT_TABLE_H
-#define TRA_READ_EVENT_TABLE_H
+#ifndef TRA_ANALYZE_EVENTS_EVENT_TABLE_H
+#define TRA_ANALYZE_EVENTS_EVENT_TABLE_H
 
 #include "model/filter.h"
-#include "model/table.h"
+#include "table/table.h"
 
 typedef enum tra_content {
     TRA_CONTENT_SPANS,

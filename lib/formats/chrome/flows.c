@@ -2,7 +2,7 @@
  * flows become links only when the part is held whole.
  */
 #include "base/sort.h"
-#include "formats/json/interpreter.h"
+#include "formats/chrome/interpreter.h"
 
 /* Clear of the correlation ids that producers count up from 1, and still exact as a double. */
 #define FIRST_FLOW_LINK (INT64_C(1) << 52)

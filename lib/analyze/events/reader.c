@@ -1,4 +1,4 @@
-#include "read/reader.h"
+#include "analyze/events/reader.h"
 
 #include "read/load.h"
 #include "read/scan.h"

@@ -1,0 +1,10 @@
+library_sources += files(
+  'chrome.c',
+  'counters.c',
+  'flows.c',
+  'interpreter.c',
+  'pairs.c',
+  'roles.c',
+  'spans.c',
+  'tracks.c',
+)

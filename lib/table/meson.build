@@ -1,0 +1,5 @@
+library_sources += files(
+  'order.c',
+  'report.c',
+  'table.c',
+)
