@@ -9,8 +9,10 @@ library_sources += files(
   'map.c',
   'number.c',
   'output.c',
+  'paths.c',
   'pool.c',
   'source.c',
+  'text.c',
   'vector.c',
   'workers.c',
 )

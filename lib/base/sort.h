@@ -1,5 +1,4 @@
-/* A stable sort of indexes that takes linear time on input that is nearly in order. It is inlined
- * so that the comparison is too. */
+/* Sorting and searching by index. All is inlined, so that the functions passed in are too. */
 #ifndef TRA_BASE_SORT_H
 #define TRA_BASE_SORT_H
 
@@ -31,7 +30,8 @@ static TRA_ALWAYS_INLINE void tra_sort_merge(uint32_t *items, size_t middle, siz
     }
 }
 
-/* False when out of memory; the items are then in some other order. */
+/* A stable sort that takes linear time on input that is nearly in order. False when out of memory;
+ * the items are then in some other order. */
 TRA_CHECKED static TRA_ALWAYS_INLINE bool
 tra_sort_indexes(uint32_t *items, size_t count, tra_before_fn before, const void *context)
 {
@@ -70,5 +70,43 @@ static inline uint32_t *tra_indexes_up_to(size_t count)
         items[i] = (uint32_t)i;
     return items;
 }
+
+/* The bucket of an item. */
+typedef uint32_t (*tra_bucket_fn)(const void *context, uint32_t item);
+
+/* A stable counting sort: fills `order` with the indexes 0 to count - 1, by bucket. `starts` has
+ * room for buckets + 1 values; bucket b is then order[starts[b]] up to order[starts[b + 1]]. */
+static TRA_ALWAYS_INLINE void tra_sort_into_buckets(uint32_t *order, size_t count, uint32_t *starts,
+                                                    size_t buckets, tra_bucket_fn bucket_of,
+                                                    const void *context)
+{
+    memset(starts, 0, (buckets + 1) * sizeof *starts);
+    uint32_t *next = starts + 1; /* filling a bucket moves this on to where the next one starts */
+    for (uint32_t i = 0; i < count; i++)
+        next[bucket_of(context, i)]++;
+    for (uint32_t bucket = 0, first = 0; bucket < buckets; bucket++) {
+        uint32_t size = next[bucket];
+        next[bucket] = first;
+        first += size;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        order[next[bucket_of(context, i)]++] = i;
+}
+
+/* Binary search: sets the size_t variable `at` to the first index in [low, high) for which the
+ * expression `is_before`, which uses `at`, is false; or to `high`. Those for which it is true must
+ * come first. */
+#define TRA_SEARCH(at, low, high, is_before)                                                       \
+    do {                                                                                           \
+        size_t low_ = (low), high_ = (high);                                                       \
+        while (low_ < high_) {                                                                     \
+            (at) = low_ + (high_ - low_) / 2;                                                      \
+            if (is_before)                                                                         \
+                low_ = (at) + 1;                                                                   \
+            else                                                                                   \
+                high_ = (at);                                                                      \
+        }                                                                                          \
+        (at) = low_;                                                                               \
+    } while (0)
 
 #endif

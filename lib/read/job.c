@@ -104,8 +104,8 @@ const tra_window *tra_job_window(const tra_job *job, size_t file)
     return job->from_to.count ? &job->from_to : NULL;
 }
 
-tra_error *tra_job_excuse(const tra_job *job, const tra_job_file *file,
-                          tra_diagnostics *diagnostics, tra_error *error)
+tra_error *tra_job_skip_or_fail(const tra_job *job, const tra_job_file *file,
+                                tra_diagnostics *diagnostics, tra_error *error)
 {
     int32_t code = tra_error_code(error);
     if (!error || !file->is_optional || code == TRA_ERROR_MEMORY || code == TRA_ERROR_CANCELLED ||

@@ -65,7 +65,7 @@ const char *tra_job_name(const tra_job *job);
 const tra_window *tra_job_window(const tra_job *job, size_t file);
 
 /* Decides what an unusable file means: a warning if it is optional, or else the error itself. */
-TRA_CHECKED tra_error *tra_job_excuse(const tra_job *job, const tra_job_file *file,
-                                      tra_diagnostics *diagnostics, tra_error *error);
+TRA_CHECKED tra_error *tra_job_skip_or_fail(const tra_job *job, const tra_job_file *file,
+                                            tra_diagnostics *diagnostics, tra_error *error);
 
 #endif

@@ -72,7 +72,7 @@ tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is
             error = take_parts(pass, i, &listing);
         if (error || listing.parts.count == 0)
             release_shared(&file->file);
-        error = tra_job_excuse(job, file, &diagnostics, error);
+        error = tra_job_skip_or_fail(job, file, &diagnostics, error);
         tra_diagnostics_absorb(&job->diagnostics, &diagnostics, i, 0);
         if (!error)
             error = tra_job_poll(job);
@@ -209,7 +209,7 @@ tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error
     /* The error says it all, and what is no trace deserves no warnings. */
     if (error)
         tra_diagnostics_free(&cursor->diagnostics);
-    return tra_job_excuse(pass->job, file, &cursor->diagnostics, error);
+    return tra_job_skip_or_fail(pass->job, file, &cursor->diagnostics, error);
 }
 
 void tra_cursor_release(tra_cursor *cursor)

@@ -71,7 +71,7 @@ static void scan_part(scanning *self, tra_cursor *cursor, size_t worker, size_t 
                        .file = self->pass.parts.items[part].file,
                        .part = part,
                        .is_slice = self->pass.parts.items[part].part.is_slice};
-    /* Only a decoder's error can be excused. */
+    /* Only a decoder's error lets a file be skipped. */
     tra_error *unreadable = tra_cursor_open(cursor, &self->pass, part), *error = NULL;
     while (!unreadable && !error && !cursor->decoding.is_done && !is_given_up(self, part)) {
         unreadable = tra_cursor_step(cursor, &self->pass);

@@ -54,7 +54,7 @@ static tra_error *add_regular_file(tra_job *job, size_t entry, const char *path,
 static tra_error *pass_over(walk *self, tra_error *error)
 {
     tra_job_file file = {.file.name = self->path.data, .is_optional = true};
-    return tra_job_excuse(self->job, &file, &self->job->diagnostics, error);
+    return tra_job_skip_or_fail(self->job, &file, &self->job->diagnostics, error);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -238,7 +238,7 @@ static tra_error *detect_formats(tra_job *job)
                           &round);
         for (size_t i = 0; i < count; i++) {
             error = tra_error_first(
-                error, tra_job_excuse(job, &round.files[i], &skipped, round.errors[i]));
+                error, tra_job_skip_or_fail(job, &round.files[i], &skipped, round.errors[i]));
             if (skipped.entries.count)
                 tra_diagnostics_absorb(&job->diagnostics, &skipped, first + i, 0);
         }

@@ -1,4 +1,5 @@
 check_suites += {
   'containers': files('containers.c'),
   'number': files('number.c'),
+  'text': files('text.c'),
 }

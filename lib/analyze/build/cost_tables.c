@@ -1,7 +1,7 @@
 #include "analyze/build/demangle.h"
-#include "analyze/build/paths.h"
 #include "analyze/build/ranking.h"
 #include "analyze/build/tables.h"
+#include "base/paths.h"
 
 /* How one ledger becomes a table. */
 typedef struct layout {

@@ -1,6 +1,6 @@
 #include "analyze/build/join.h"
 
-#include "analyze/build/paths.h"
+#include "base/paths.h"
 #include "model/arguments.h"
 
 enum {

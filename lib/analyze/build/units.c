@@ -1,6 +1,6 @@
 #include "analyze/build/units.h"
 
-#include "analyze/build/paths.h"
+#include "base/paths.h"
 
 static tra_text path_of(const tra_job *job, size_t file)
 {

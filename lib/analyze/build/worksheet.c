@@ -2,8 +2,8 @@
 
 #include "analyze/build/collapse.h"
 #include "analyze/build/demangle.h"
-#include "analyze/build/paths.h"
 #include "base/glob.h"
+#include "base/paths.h"
 
 /* Says what a spelling stands for in each of two other ledgers; absent text for nothing. */
 typedef void derive_fn(tra_worksheet *sheet, tra_text spelling, tra_text names[2]);

@@ -1,7 +1,7 @@
 /* Any name collapses and demangles in bounded time, and collapsing touches only argument lists. */
 #include "analyze/build/collapse.h"
 #include "analyze/build/demangle.h"
-#include "analyze/build/paths.h"
+#include "base/paths.h"
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

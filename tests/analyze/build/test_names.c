@@ -1,8 +1,8 @@
 #include "analyze/build/collapse.h"
 #include "analyze/build/demangle.h"
 #include "analyze/build/join.h"
-#include "analyze/build/paths.h"
 #include "analyze/build/roles.h"
+#include "base/paths.h"
 #include "support/random.h"
 #include "support/support.h"
 

@@ -1,18 +1,19 @@
-#include "analyze/build/paths.h"
+#include "base/paths.h"
 
-static bool is_separator(char byte)
+bool tra_path_is_absolute(tra_text path)
 {
-    return byte == '/' || byte == '\\';
+    return (path.size && tra_path_is_separator(path.data[0])) ||
+           (path.size > 2 && path.data[1] == ':' && tra_path_is_separator(path.data[2]));
 }
 
 tra_text tra_path_normalize(tra_buffer *out, tra_text path)
 {
     out->size = 0;
-    if (path.size && is_separator(path.data[0]))
+    if (path.size && tra_path_is_separator(path.data[0]))
         tra_buffer_add_byte(out, '/');
     size_t root = out->size, folders = 0;
     for (size_t at = 0, end; at < path.size; at = end + 1) {
-        for (end = at; end < path.size && !is_separator(path.data[end]);)
+        for (end = at; end < path.size && !tra_path_is_separator(path.data[end]);)
             end++;
         tra_text part = {path.data + at, end - at};
         bool goes_up = tra_text_equals(part, TRA_TEXT(".."));

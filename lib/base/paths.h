@@ -1,8 +1,16 @@
 /* Paths as compilers and build tools write them, on any platform. */
-#ifndef TRA_ANALYZE_BUILD_PATHS_H
-#define TRA_ANALYZE_BUILD_PATHS_H
+#ifndef TRA_BASE_PATHS_H
+#define TRA_BASE_PATHS_H
 
 #include "base/buffer.h"
+
+static inline bool tra_path_is_separator(char byte)
+{
+    return byte == '/' || byte == '\\';
+}
+
+/* Whether it starts at a root or at a drive's. */
+bool tra_path_is_absolute(tra_text path);
 
 /* Replaces what `out` holds with the path in forward slashes, without `.`, doubled slashes, or any
  * `..` that follows a folder. The disk is not consulted. */

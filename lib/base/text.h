@@ -1,0 +1,87 @@
+/* Cutting and comparing borrowed text. Nothing here allocates or follows the locale. */
+#ifndef TRA_BASE_TEXT_H
+#define TRA_BASE_TEXT_H
+
+#include "base/common.h"
+
+static inline bool tra_is_digit(char byte)
+{
+    return byte >= '0' && byte <= '9';
+}
+
+static inline bool tra_is_blank(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+/* Whether the byte is one of a UTF-8 character's, other than its first. */
+static inline bool tra_continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* What follows the first `size` bytes, which the text must have. */
+static inline tra_text tra_text_after(tra_text text, size_t size)
+{
+    return size ? (tra_text){text.data + size, text.size - size} : text;
+}
+
+/* Without blanks at either end. */
+static inline tra_text tra_text_trim(tra_text text)
+{
+    while (text.size && tra_is_blank(text.data[0]))
+        text = tra_text_after(text, 1);
+    while (text.size && tra_is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+/* These two take it off if it is there, and say whether it was. */
+static inline bool tra_text_take_prefix(tra_text *text, tra_text prefix)
+{
+    bool is_there = tra_text_starts_with(*text, prefix);
+    *text = tra_text_after(*text, is_there ? prefix.size : 0);
+    return is_there;
+}
+
+static inline bool tra_text_take_suffix(tra_text *text, tra_text suffix)
+{
+    bool is_there = tra_text_ends_with(*text, suffix);
+    text->size -= is_there ? suffix.size : 0;
+    return is_there;
+}
+
+static inline tra_text tra_text_without_suffix(tra_text text, tra_text suffix)
+{
+    tra_text_take_suffix(&text, suffix);
+    return text;
+}
+
+/* Without UTF-8's byte-order mark. */
+static inline tra_text tra_text_without_bom(tra_text text)
+{
+    tra_text_take_prefix(&text, TRA_TEXT("\xEF\xBB\xBF"));
+    return text;
+}
+
+/* Takes off and returns what comes before the first `separator`. Without one that is everything,
+ * and `rest` is left absent, so that a list is split by `while (rest.data)`. */
+static inline tra_text tra_text_take_until(tra_text *rest, char separator)
+{
+    tra_text taken = *rest;
+    const char *found = taken.size ? memchr(taken.data, separator, taken.size) : NULL;
+    if (found)
+        taken.size = (size_t)(found - taken.data);
+    *rest = found ? tra_text_after(*rest, taken.size + 1) : TRA_NO_TEXT;
+    return taken;
+}
+
+/* The first, or last, whole characters that fit in `size` bytes: for shortening a name. */
+tra_text tra_text_head(tra_text text, size_t size);
+tra_text tra_text_tail(tra_text text, size_t size);
+
+/* These two ignore the case of ASCII letters. */
+bool tra_text_equals_any_case(tra_text a, tra_text b);
+bool tra_text_contains_any_case(tra_text text, tra_text word);
+
+#endif
