@@ -25,6 +25,7 @@ enum tra_want {
     TRA_WANT_ALL = 31,
 };
 
+typedef struct tra_container tra_container;
 typedef struct tra_format tra_format;
 
 /* One file, archive or database of an input. */
@@ -33,6 +34,8 @@ typedef struct tra_file {
     tra_source *source;
     const tra_format *format;
     bool is_gzip;
+    const tra_container *container; /* or NULL */
+    void *contents;                 /* the container's own; it lasts through every pass */
     /* What the file's parts have in common: set by list_parts(), and released after the last part.
      * Parts on different threads use it at once. */
     void *shared;
@@ -76,12 +79,33 @@ typedef struct tra_decoding {
     bool is_done;       /* the tracks and the file's origin are now final */
 } tra_decoding;
 
+/* A syntax that several formats share, such as JSON or SQLite. Those formats are its dialects. The
+ * container is recognised first; then its dialects are tried, in the order of the list of formats.
+ */
+struct tra_container {
+    /* Both as a format's. */
+    bool (*recognize)(tra_text head);
+    bool (*is_companion)(const char *path, bool is_folder);
+    /* Optional. Adds the names that tell dialects apart: a database's tables, JSON's first key. */
+    tra_error *(*list_names)(tra_file *file, tra_text head, tra_pool *names);
+    /* The error for a file of no known dialect. Needless if the last dialect takes every file. */
+    tra_error *(*refuse)(const tra_file *file);
+    /* Optional. Releases the file's `contents`. */
+    void (*close)(void *contents);
+};
+
 /* Damage that leaves earlier events whole is a diagnostic, not an error. TRA_ERROR_FORMAT means
  * "not a trace after all": inside a folder such a file is skipped. */
 struct tra_format {
     const char *name;
-    /* Judges the first bytes, decompressed and past any byte-order mark. */
+    const tra_container *container; /* NULL unless it is a dialect */
+    /* Judges the first bytes, decompressed and past any byte-order mark. Optional in a dialect. */
     bool (*recognize)(tra_text head);
+    /* Optional, in a dialect. Judges the names that the container lists. */
+    bool (*recognize_names)(const tra_pool *names);
+    /* Set in a look-alike, which is recognised but not read, and needs none of what follows: what
+     * the file is and, after a semicolon, what to give instead. */
+    const char *refusal;
     /* Optional. Whether an entry of a folder belongs to a file beside it, and is to be passed over.
      */
     bool (*is_companion)(const char *path, bool is_folder);
@@ -97,6 +121,13 @@ struct tra_format {
     tra_error *(*step)(void *decoder);
     void (*close)(void *decoder);
 };
+
+static inline void tra_file_release(tra_file *file)
+{
+    if (file->contents)
+        file->container->close(file->contents);
+    tra_source_release(file->source);
+}
 
 static inline bool tra_wants(const tra_decoding *decoding, enum tra_want want)
 {

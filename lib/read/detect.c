@@ -6,10 +6,19 @@
 #include "formats/otf2/otf2.h"
 #include "formats/rocpd/rocpd.h"
 
-/* Tried in order, so those with a firm signature come first. */
+/* Tried in order, so those with a firm signature come first. A container is tried where its first
+ * dialect stands. */
 static const tra_format *const formats[] = {
-    &tra_otf2_format,   &tra_rocpd_format, &tra_ninja_format,
-    &tra_calyx_format, /* before JSON: the log above a dump may start with a bracket */
+    &tra_otf2_format,
+    /* SQLite */
+    &tra_rocpd_format,
+    &tra_rocprof_compute_format,
+    &tra_first_rocprof_format,
+    /* Text. The log above a Calyx dump may start with a bracket, as JSON does. */
+    &tra_ninja_format,
+    &tra_calyx_format,
+    /* JSON. Chrome's takes every file, since its events may lie beyond any other member. */
+    &tra_rocprof_json_format,
     &tra_chrome_format,
 };
 
@@ -69,6 +78,41 @@ static const char *describe_unreadable(tra_text head)
            "file or its folder), a rocpd database or a Calyx cycle dump";
 }
 
+static tra_error *choose_format(tra_file *file, const tra_format *format)
+{
+    if (format->refusal)
+        return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s", format->refusal);
+    file->format = format;
+    return NULL;
+}
+
+static const tra_format *find_dialect(const tra_container *container, tra_text head,
+                                      const tra_pool *names)
+{
+    for (size_t i = 0; i < TRA_COUNT(formats); i++) {
+        const tra_format *format = formats[i];
+        if (format->container == container && (!format->recognize || format->recognize(head)) &&
+            (!format->recognize_names || format->recognize_names(names)))
+            return format;
+    }
+    return NULL;
+}
+
+static tra_error *detect_dialect(tra_file *file, const tra_container *container, tra_text head)
+{
+    file->container = container;
+    tra_pool names = {0};
+    tra_error *error = container->list_names ? container->list_names(file, head, &names) : NULL;
+    if (!error && names.failed)
+        error = tra_error_memory();
+    if (!error) {
+        const tra_format *dialect = find_dialect(container, head, &names);
+        error = dialect ? choose_format(file, dialect) : container->refuse(file);
+    }
+    tra_pool_free(&names);
+    return error;
+}
+
 tra_error *tra_detect_format(tra_file *file)
 {
     char bytes[TRA_HEAD_BYTES];
@@ -79,10 +123,11 @@ tra_error *tra_detect_format(tra_file *file)
     /* A Perfetto packet of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
     bool may_be_trace = head.size && !is_utf16(head) && !starts_perfetto_packet(head);
     for (size_t i = 0; may_be_trace && i < TRA_COUNT(formats); i++) {
-        if (formats[i]->recognize(head)) {
-            file->format = formats[i];
-            return NULL;
-        }
+        const tra_container *container = formats[i]->container;
+        if (container && container->recognize(head))
+            return detect_dialect(file, container, head);
+        if (!container && formats[i]->recognize(head))
+            return choose_format(file, formats[i]);
     }
     return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s",
                          describe_unreadable(head));
@@ -90,8 +135,15 @@ tra_error *tra_detect_format(tra_file *file)
 
 bool tra_is_companion(const char *path, bool is_folder)
 {
-    for (size_t i = 0; i < TRA_COUNT(formats); i++)
+    const tra_container *asked = NULL;
+    for (size_t i = 0; i < TRA_COUNT(formats); i++) {
+        const tra_container *container = formats[i]->container;
         if (formats[i]->is_companion && formats[i]->is_companion(path, is_folder))
             return true;
+        if (container && container != asked && container->is_companion &&
+            container->is_companion(path, is_folder))
+            return true;
+        asked = container;
+    }
     return false;
 }

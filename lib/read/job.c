@@ -37,7 +37,7 @@ tra_error *tra_job_end(tra_job *job, tra_error *error)
     }
     for (size_t i = 0; i < job->files.count; i++) {
         tra_job_file *file = &job->files.items[i];
-        tra_source_release(file->file.source);
+        tra_file_release(&file->file);
         free(file->parts.items);
         free(file->within.items);
     }

@@ -258,7 +258,7 @@ static void drop_unrecognized(tra_job *job)
         if (file->file.format) {
             memmove(&job->files.items[kept++], file, sizeof *file);
         } else {
-            tra_source_release(file->file.source);
+            tra_file_release(&file->file);
             free(file->parts.items);
         }
     }

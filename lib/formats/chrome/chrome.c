@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
+#include "formats/json/container.h"
 #include "formats/json/framer.h"
 
 enum {
@@ -19,22 +20,6 @@ typedef struct json_decoder {
     /* Elements that are no events. They are warned of only once the file is known to be a trace. */
     int64_t strangers, first_stranger_at;
 } json_decoder;
-
-static bool recognize_json(tra_text head)
-{
-    char opener = 0;
-    for (size_t i = 0; i < head.size; i++) {
-        char byte = head.data[i];
-        if (tra_is_json_space(byte))
-            continue;
-        if (opener)
-            return opener == '[' ? byte == '{' || byte == ']' : byte == '"' || byte == '}';
-        if (byte != '[' && byte != '{')
-            return false;
-        opener = byte;
-    }
-    return opener || head.size > TRA_HEAD_BYTES / 2;
-}
 
 static tra_error *open_json(tra_decoding *decoding, void **decoder)
 {
@@ -145,10 +130,6 @@ static tra_error *step_json(void *decoder)
             add_metadata(self);
         else if (item != TRA_JSON_KEY)
             return finish(self, item);
-        else if (tra_text_equals(tra_buffer_text(&framer->key), TRA_TEXT("rocprofiler-sdk-tool")))
-            return refuse(self,
-                          "this is rocprofv3's own JSON, which is not a Chrome trace; give the "
-                          "output of rocprofv3 --output-format rocpd (or otf2)");
     }
     self->decoding->bytes_done = tra_stream_position(framer->stream);
     return NULL;
@@ -163,7 +144,7 @@ static void close_json(void *decoder)
 }
 
 const tra_format tra_chrome_format = {.name = "json",
-                                      .recognize = recognize_json,
+                                      .container = &tra_json_container,
                                       .open = open_json,
                                       .step = step_json,
                                       .close = close_json};

@@ -1,4 +1,5 @@
 library_sources += files(
+  'container.c',
   'framer.c',
   'parser.c',
   'scanner.c',

@@ -13,32 +13,32 @@ static void fail(rocpd_decoder *self, tra_error *error)
     self->error = tra_error_first(self->error, error);
 }
 
-static rocpd_rows rows_of(rocpd_decoder *self, const rocpd_query *query)
+static tra_db_rows rows_of(rocpd_decoder *self, const tra_db_query *query)
 {
-    return (rocpd_rows){.connection = self->connection,
-                        .diagnostics = self->decoding->diagnostics,
-                        .query = query,
-                        .suffix = self->run->suffix,
-                        .has_arguments = tra_rocpd_wants(self, TRA_WANT_ARGUMENTS),
-                        .range = ROCPD_ALL_ROWS};
+    return (tra_db_rows){.connection = self->connection,
+                         .diagnostics = self->decoding->diagnostics,
+                         .query = query,
+                         .suffix = self->run->suffix,
+                         .has_arguments = tra_rocpd_wants(self, TRA_WANT_ARGUMENTS),
+                         .range = TRA_DB_ALL_ROWS};
 }
 
-static rocpd_index *load_index(rocpd_decoder *self, int which)
+static tra_db_index *load_index(rocpd_decoder *self, int which)
 {
-    rocpd_index *index = calloc(1, sizeof *index);
-    rocpd_rows rows = rows_of(self, &self->file->family->indexes[which]);
-    fail(self, index ? tra_rocpd_index_load(index, &rows) : tra_error_memory());
+    tra_db_index *index = calloc(1, sizeof *index);
+    tra_db_rows rows = rows_of(self, &self->file->family->indexes[which]);
+    fail(self, index ? tra_db_index_load(index, &rows) : tra_error_memory());
     if (index && self->error) {
-        tra_rocpd_index_free(index);
+        tra_db_index_release(index);
         free(index);
         return NULL;
     }
     return index;
 }
 
-const rocpd_index *tra_rocpd_index(rocpd_decoder *self, int which)
+const tra_db_index *tra_rocpd_index(rocpd_decoder *self, int which)
 {
-    static const rocpd_index empty;
+    static const tra_db_index empty;
     if (TRA_LIKELY(self->indexes[which]))
         return self->indexes[which];
     pthread_mutex_lock(&self->file->lock);
@@ -51,8 +51,8 @@ const rocpd_index *tra_rocpd_index(rocpd_decoder *self, int which)
 
 tra_text tra_rocpd_find_text(rocpd_decoder *self, int which, int64_t key, size_t column)
 {
-    const rocpd_index *index = tra_rocpd_index(self, which);
-    return tra_rocpd_index_text(index, tra_rocpd_index_find(index, key), column);
+    const tra_db_index *index = tra_rocpd_index(self, which);
+    return tra_db_index_text(index, tra_db_index_find(index, key), column);
 }
 
 void tra_rocpd_warn_of_dangling(rocpd_decoder *self, int which, int64_t id)
@@ -67,12 +67,12 @@ void tra_rocpd_warn_of_dangling(rocpd_decoder *self, int which, int64_t id)
 
 tra_text tra_rocpd_string(rocpd_decoder *self, int which, int64_t id)
 {
-    const rocpd_index *strings = tra_rocpd_index(self, which);
-    const int64_t *row = tra_rocpd_index_find(strings, id);
+    const tra_db_index *strings = tra_rocpd_index(self, which);
+    const int64_t *row = tra_db_index_find(strings, id);
     /* Some writers put 0 for "none". */
     if (!row && id != 0)
         tra_rocpd_warn_of_dangling(self, which, id);
-    return tra_rocpd_index_text(strings, row, 1);
+    return tra_db_index_text(strings, row, 1);
 }
 
 uint32_t tra_rocpd_name(rocpd_decoder *self, int64_t id)
@@ -100,12 +100,12 @@ uint32_t tra_rocpd_format_name(rocpd_decoder *self, const char *format, ...)
 
 int64_t tra_rocpd_setting(rocpd_decoder *self, const char *tag)
 {
-    const rocpd_index *metadata = tra_rocpd_index(self, ROCPD_METADATA);
+    const tra_db_index *metadata = tra_rocpd_index(self, ROCPD_METADATA);
     for (size_t i = 0; i < metadata->count; i++) {
-        const int64_t *row = tra_rocpd_index_row(metadata, i);
-        if (!tra_text_equals(tra_rocpd_index_text(metadata, row, 1), tra_text_of(tag)))
+        const int64_t *row = tra_db_index_row(metadata, i);
+        if (!tra_text_equals(tra_db_index_text(metadata, row, 1), tra_text_of(tag)))
             continue;
-        tra_text text = tra_rocpd_index_text(metadata, row, 2);
+        tra_text text = tra_db_index_text(metadata, row, 2);
         int64_t value;
         /* Of a version such as 3.0.1, the first number. */
         if (text.data && tra_parse_int((tra_text){text.data, strcspn(text.data, ".")}, &value))
@@ -158,8 +158,8 @@ bool tra_rocpd_check_times(rocpd_decoder *self, int64_t start, int64_t end)
 
 bool tra_rocpd_read_times(rocpd_decoder *self, sqlite3_value **cells, tra_span *span)
 {
-    span->start = tra_rocpd_int(cells[0]);
-    span->end = tra_rocpd_int(cells[1]);
+    span->start = tra_db_int(cells[0]);
+    span->end = tra_db_int(cells[1]);
     if (TRA_LIKELY(span->start > 0 && span->end >= span->start))
         return true;
     if (span->end != 0 || span->start < 0)
@@ -232,11 +232,11 @@ void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link)
 
 static void add_metadata(rocpd_decoder *self)
 {
-    const rocpd_index *metadata = tra_rocpd_index(self, ROCPD_METADATA);
+    const tra_db_index *metadata = tra_rocpd_index(self, ROCPD_METADATA);
     for (size_t i = 0; i < metadata->count; i++) {
-        const int64_t *row = tra_rocpd_index_row(metadata, i);
-        tra_text tag = tra_rocpd_index_text(metadata, row, 1);
-        tra_text value = tra_rocpd_index_text(metadata, row, 2);
+        const int64_t *row = tra_db_index_row(metadata, i);
+        tra_text tag = tra_db_index_text(metadata, row, 1);
+        tra_text value = tra_db_index_text(metadata, row, 2);
         if (tag.data && value.data && !tra_rocpd_mentions(tag, "environment"))
             tra_trace_push_metadata(self->trace, tag, value);
     }
@@ -264,10 +264,10 @@ static tra_error *open_table(rocpd_decoder *self)
 {
     const int64_t *key = self->decoding->part->key;
     self->rows = rows_of(self, &(*self->table)->query);
-    self->rows.range = (rocpd_range){key[ROCPD_KEY_FIRST_ROW], key[ROCPD_KEY_END_ROW]};
+    self->rows.range = (tra_db_range){key[ROCPD_KEY_FIRST_ROW], key[ROCPD_KEY_END_ROW]};
     self->rows.visit = (*self->table)->visit;
     self->rows.context = self;
-    return tra_rocpd_rows_open(&self->rows);
+    return tra_db_rows_open(&self->rows);
 }
 
 static uint32_t wanted_kinds(const tra_decoding *decoding)
@@ -287,7 +287,7 @@ tra_error *tra_rocpd_open(tra_decoding *decoding, void **decoder)
     self->file = decoding->file->shared;
     self->run = &self->file->runs.items[key[ROCPD_KEY_RUN]];
     if (key[ROCPD_KEY_CONTENT] < 0) {
-        TRA_TRY(tra_rocpd_connect(&self->file->database, &self->connection));
+        TRA_TRY(tra_db_connect(self->file->database, &self->connection));
         describe_file(self);
         return NULL;
     }
@@ -297,7 +297,7 @@ tra_error *tra_rocpd_open(tra_decoding *decoding, void **decoder)
     if (!(content->kinds & wanted_kinds(decoding)))
         return NULL;
     self->table = content->tables;
-    TRA_TRY(tra_rocpd_connect(&self->file->database, &self->connection));
+    TRA_TRY(tra_db_connect(self->file->database, &self->connection));
     return open_table(self);
 }
 
@@ -309,11 +309,11 @@ tra_error *tra_rocpd_step(void *decoder)
     rocpd_decoder *self = decoder;
     tra_decoding *decoding = self->decoding;
     if (self->table) {
-        fail(self, tra_rocpd_rows_step(&self->rows));
+        fail(self, tra_db_rows_step(&self->rows));
         decoding->bytes_done = tra_min(self->rows.count * USUAL_ROW_BYTES, decoding->part->bytes);
     }
     if (self->table && self->rows.is_done && !self->error) {
-        tra_rocpd_rows_close(&self->rows);
+        tra_db_rows_close(&self->rows);
         if (*++self->table)
             fail(self, open_table(self));
     }
@@ -326,8 +326,8 @@ tra_error *tra_rocpd_step(void *decoder)
 void tra_rocpd_close(void *decoder)
 {
     rocpd_decoder *self = decoder;
-    tra_rocpd_rows_close(&self->rows);
-    tra_rocpd_disconnect(self->connection);
+    tra_db_rows_close(&self->rows);
+    tra_db_disconnect(self->connection);
     tra_error_free(self->error);
     tra_map_free(&self->names);
     tra_map_free(&self->memo);

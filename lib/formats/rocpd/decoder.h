@@ -3,7 +3,7 @@
 #define TRA_FORMATS_ROCPD_DECODER_H
 
 #include "base/map.h"
-#include "formats/rocpd/index.h"
+#include "formats/sqlite/index.h"
 #include "model/arguments.h"
 
 enum {
@@ -26,8 +26,8 @@ typedef struct rocpd_decoder rocpd_decoder;
 
 /* A table of events. Its visitor's context is the decoder. */
 typedef struct rocpd_table {
-    rocpd_query query;
-    rocpd_visitor visit;
+    tra_db_query query;
+    tra_db_visitor visit;
 } rocpd_table;
 
 /* What one part holds: the tables that share tracks. */
@@ -42,9 +42,9 @@ typedef struct rocpd_family {
     const char *name;
     const char *const *expected_tables, *const *optional_tables; /* each ends with NULL */
     const rocpd_content *const *contents;                        /* ends with NULL */
-    const rocpd_query *indexes;
+    const tra_db_query *indexes;
     /* Optional. Refuses a schema that cannot be read. */
-    tra_error *(*check)(rocpd_connection *connection, const char *suffix);
+    tra_error *(*check)(tra_db_connection *connection, const char *suffix);
     /* Optional. Adds what the metadata table does not say. */
     void (*describe)(rocpd_decoder *self);
 } rocpd_family;
@@ -52,12 +52,12 @@ typedef struct rocpd_family {
 /* One set of tables. A merged database has several, whose ids repeat. */
 typedef struct rocpd_run {
     const char *suffix;
-    rocpd_index *indexes[ROCPD_MOST_INDEXES]; /* loaded on first use */
+    tra_db_index *indexes[ROCPD_MOST_INDEXES]; /* loaded on first use */
 } rocpd_run;
 
 /* What the parts of a file share. */
 typedef struct rocpd_file {
-    rocpd_database database;
+    tra_db *database;
     const rocpd_family *family;
     tra_pool suffixes;
     TRA_VECTOR(rocpd_run) runs;
@@ -76,10 +76,10 @@ struct rocpd_decoder {
     rocpd_file *file;
     rocpd_run *run;
     const rocpd_table *const *table; /* the one being read; points at NULL after the last */
-    rocpd_connection *connection;
-    rocpd_rows rows;
+    tra_db_connection *connection;
+    tra_db_rows rows;
     tra_error *error;
-    const rocpd_index *indexes[ROCPD_MOST_INDEXES];
+    const tra_db_index *indexes[ROCPD_MOST_INDEXES];
 
     tra_map names;    /* by string id */
     tra_map memo;     /* the visitor's own */
@@ -98,11 +98,11 @@ tra_error *tra_rocpd_step(void *decoder);
 void tra_rocpd_close(void *decoder);
 
 /* One of the family's indexes; empty if its table is absent or loading fails. */
-const rocpd_index *tra_rocpd_index(rocpd_decoder *self, int which);
+const tra_db_index *tra_rocpd_index(rocpd_decoder *self, int which);
 
 static inline const int64_t *tra_rocpd_find(rocpd_decoder *self, int which, int64_t key)
 {
-    return tra_rocpd_index_find(tra_rocpd_index(self, which), key);
+    return tra_db_index_find(tra_rocpd_index(self, which), key);
 }
 
 /* A text column of the row with this key; absent if there is none. */

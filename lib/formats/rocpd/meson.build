@@ -1,13 +1,9 @@
 library_sources += files(
-  'database.c',
   'decoder.c',
-  'image.c',
-  'index.c',
   'rocpd.c',
   'rpd.c',
   'rpd_gpu.c',
   'rpd_host.c',
-  'rows.c',
   'sdk.c',
   'sdk_gpu.c',
   'sdk_host.c',

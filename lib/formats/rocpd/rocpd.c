@@ -1,12 +1,10 @@
 /* Recognising a database, and listing its parts. */
 #include "formats/rocpd/rocpd.h"
 
+#include "formats/json/container.h"
 #include "formats/rocpd/rpd.h"
 #include "formats/rocpd/sdk.h"
-
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
+#include "formats/sqlite/container.h"
 
 enum {
     SLICE_ROWS = 65536,
@@ -14,84 +12,70 @@ enum {
     DENSE_ROWS = 512,
 };
 
-static bool recognize(tra_text head)
+/* The SDK's tables that tell a run. The metadata's own word on suffixes is often absent or a
+ * placeholder. */
+static const char *const run_tables[] = {"rocpd_kernel_dispatch", "rocpd_info_agent"};
+
+static bool has_name(const tra_pool *names, const char *name)
 {
-    return tra_text_starts_with(head, TRA_TEXT("SQLite format 3\0"));
+    return tra_pool_find(names, tra_text_of(name)) != 0;
 }
 
-static bool is_companion(const char *path, bool is_folder)
+static bool is_rpd(const tra_pool *tables)
 {
-    const char *ending = strrchr(path, '-');
-    if (is_folder || !ending ||
-        (strcmp(ending, "-wal") != 0 && strcmp(ending, "-shm") != 0 &&
-         strcmp(ending, "-journal") != 0))
-        return false;
-    char database[PATH_MAX];
-    snprintf(database, sizeof database, "%.*s", (int)(ending - path), path);
-    return access(database, F_OK) == 0;
+    return has_name(tables, "rocpd_op") || has_name(tables, "rocpd_api");
 }
 
-static bool has_table(const rocpd_file *file, const char *name)
+/* Adds each run's suffix, unless `suffixes` is NULL. False if there is no run. */
+static bool find_suffixes(const tra_pool *tables, tra_pool *suffixes)
 {
-    return tra_pool_find(&file->database.tables, tra_text_of(name)) != 0;
-}
-
-/* The metadata's own word on suffixes is often absent or a placeholder. */
-static void find_suffixes(rocpd_file *file, tra_text table)
-{
-    const tra_pool *tables = &file->database.tables;
-    for (uint32_t id = 1; id <= tra_pool_count(tables); id++) {
-        tra_text name = tra_pool_text(tables, id);
-        if (tra_text_starts_with(name, table))
-            tra_pool_add(&file->suffixes,
-                         (tra_text){name.data + table.size, name.size - table.size});
+    bool has_run = false;
+    for (size_t i = 0; i < TRA_COUNT(run_tables); i++) {
+        tra_text table = tra_text_of(run_tables[i]);
+        for (uint32_t id = 1; id <= tra_pool_count(tables); id++) {
+            tra_text name = tra_pool_text(tables, id);
+            if (!tra_text_starts_with(name, table))
+                continue;
+            has_run = true;
+            if (suffixes)
+                tra_pool_add(suffixes, (tra_text){name.data + table.size, name.size - table.size});
+        }
     }
+    return has_run;
 }
 
-static tra_error *refuse(const rocpd_file *file)
+static bool recognize(const tra_pool *tables)
 {
-    tra_place place = tra_in_file(file->database.name);
-    if (file->database.is_cut)
-        return tra_rocpd_error(&file->database, SQLITE_CORRUPT);
-    const char *what = "a SQLite database with no rocpd tables; give an .rpd file, or a database "
-                       "from rocprofv3 or rocprofiler-systems";
-    if (has_table(file, "compute_kernel") || has_table(file, "compute_workload"))
-        what = "an analysis database of rocprof-compute, which is not a trace; give the database "
-               "that rocprofv3 --output-format rocpd writes";
-    else if (has_table(file, "HIP") || has_table(file, "OPS") || has_table(file, "COPY"))
-        what = "a database of the first rocprof; give the results.json beside it, or trace again "
-               "with rocprofv3";
-    return tra_error_new(TRA_ERROR_FORMAT, place, "this is %s", what);
+    return is_rpd(tables) || find_suffixes(tables, NULL);
 }
 
 static tra_error *find_runs(rocpd_file *file)
 {
-    if (has_table(file, "rocpd_op") || has_table(file, "rocpd_api")) {
+    if (is_rpd(&file->database->tables)) {
         file->family = &tra_rpd_family;
         tra_pool_add(&file->suffixes, TRA_TEXT(""));
     } else {
         file->family = &tra_sdk_family;
-        find_suffixes(file, TRA_TEXT("rocpd_kernel_dispatch"));
-        find_suffixes(file, TRA_TEXT("rocpd_info_agent"));
+        find_suffixes(&file->database->tables, &file->suffixes);
     }
     size_t count = tra_pool_count(&file->suffixes);
     if (file->suffixes.failed || !TRA_EXTEND(&file->runs, count))
         return tra_error_memory();
     for (uint32_t i = 0; i < count; i++)
         file->runs.items[i].suffix = tra_pool_text(&file->suffixes, i + 1).data;
-    return count ? NULL : refuse(file);
+    return NULL;
 }
 
 typedef struct lister {
     tra_listing *listing;
     rocpd_file *file;
-    rocpd_connection *connection;
+    tra_db_connection *connection;
     size_t run;
 } lister;
 
 static const char *find_table(const lister *self, const tra_pool *among, const char *table)
 {
-    return tra_rocpd_find_table(among, table, self->file->runs.items[self->run].suffix);
+    return tra_db_find_table(among, table, self->file->runs.items[self->run].suffix);
 }
 
 /* Finds the rowid that is `skipped` rows on from `first`. Gives SQLITE_DONE if there is none. */
@@ -133,7 +117,7 @@ static tra_error *list_content(const lister *self, size_t number)
     const char *table = NULL;
     int64_t first = INT64_MAX;
     for (const rocpd_table *const *each = content->tables; *each && !table; each++) {
-        table = find_table(self, &self->file->database.tables, (*each)->query.table);
+        table = find_table(self, &self->file->database->tables, (*each)->query.table);
         if (table && seek_row(self, table, INT64_MIN, 0, &first) == SQLITE_DONE)
             table = NULL;
     }
@@ -154,7 +138,7 @@ static tra_error *list_content(const lister *self, size_t number)
 
 static void warn_of_absent_tables(const lister *self, const char *const *tables, bool is_expected)
 {
-    const rocpd_database *database = &self->file->database;
+    const tra_db *database = self->file->database;
     tra_diagnostics *diagnostics = self->listing->diagnostics;
     for (; *tables; tables++) {
         if (find_table(self, &database->views, *tables))
@@ -183,20 +167,19 @@ static tra_error *list_parts(tra_listing *listing)
     rocpd_file *file = listing->file->shared = malloc(sizeof *file);
     if (!file)
         return tra_error_memory();
-    *file = (rocpd_file){.lock = PTHREAD_MUTEX_INITIALIZER};
-    TRA_TRY(tra_rocpd_database_open(&file->database, listing));
+    *file = (rocpd_file){.database = tra_db_begin(listing), .lock = PTHREAD_MUTEX_INITIALIZER};
     TRA_TRY(find_runs(file));
     if (!TRA_PUSH(&listing->parts, (tra_part){.label = "metadata", .key = {0, -1}}))
         return tra_error_memory();
     lister self = {.listing = listing, .file = file};
-    tra_error *error = tra_rocpd_connect(&file->database, &self.connection);
+    tra_error *error = tra_db_connect(file->database, &self.connection);
     for (; !error && self.run < file->runs.count; self.run++)
         error = list_run(&self);
-    tra_rocpd_disconnect(self.connection);
+    tra_db_disconnect(self.connection);
     /* Every file is listed before any is read, and there may be more than can be open at once. */
-    tra_rocpd_close_idle(&file->database);
+    tra_db_close_idle(file->database);
     for (size_t i = 1; i < listing->parts.count; i++)
-        listing->parts.items[i].bytes = file->database.size / (int64_t)(listing->parts.count - 1);
+        listing->parts.items[i].bytes = file->database->size / (int64_t)(listing->parts.count - 1);
     return error;
 }
 
@@ -205,13 +188,13 @@ static void release(void *shared)
     rocpd_file *file = shared;
     for (size_t i = 0; i < file->runs.count; i++) {
         for (size_t which = 0; which < ROCPD_MOST_INDEXES; which++) {
-            rocpd_index *index = file->runs.items[i].indexes[which];
+            tra_db_index *index = file->runs.items[i].indexes[which];
             if (index)
-                tra_rocpd_index_free(index);
+                tra_db_index_release(index);
             free(index);
         }
     }
-    tra_rocpd_database_close(&file->database);
+    tra_db_close_idle(file->database);
     tra_pool_free(&file->suffixes);
     pthread_mutex_destroy(&file->lock);
     free(file->runs.items);
@@ -219,10 +202,43 @@ static void release(void *shared)
 }
 
 const tra_format tra_rocpd_format = {.name = "rocpd",
-                                     .recognize = recognize,
-                                     .is_companion = is_companion,
+                                     .container = &tra_sqlite_container,
+                                     .recognize_names = recognize,
                                      .list_parts = list_parts,
                                      .release = release,
                                      .open = tra_rocpd_open,
                                      .step = tra_rocpd_step,
                                      .close = tra_rocpd_close};
+
+static bool recognize_compute(const tra_pool *tables)
+{
+    return has_name(tables, "compute_kernel") || has_name(tables, "compute_workload");
+}
+
+const tra_format tra_rocprof_compute_format = {
+    .container = &tra_sqlite_container,
+    .recognize_names = recognize_compute,
+    .refusal = "this is an analysis database of rocprof-compute, which is not a trace; give the "
+               "database that rocprofv3 --output-format rocpd writes"};
+
+static bool recognize_first_rocprof(const tra_pool *tables)
+{
+    return has_name(tables, "HIP") || has_name(tables, "OPS") || has_name(tables, "COPY");
+}
+
+const tra_format tra_first_rocprof_format = {
+    .container = &tra_sqlite_container,
+    .recognize_names = recognize_first_rocprof,
+    .refusal = "this is a database of the first rocprof; give the results.json beside it, or trace "
+               "again with rocprofv3"};
+
+static bool recognize_json(const tra_pool *keys)
+{
+    return has_name(keys, "rocprofiler-sdk-tool");
+}
+
+const tra_format tra_rocprof_json_format = {
+    .container = &tra_json_container,
+    .recognize_names = recognize_json,
+    .refusal = "this is rocprofv3's own JSON, which is not a Chrome trace; give the output of "
+               "rocprofv3 --output-format rocpd (or otf2)"};

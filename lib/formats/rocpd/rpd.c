@@ -2,41 +2,42 @@
 
 #include <inttypes.h>
 
-static const rocpd_column string_columns[] = {
-    ROCPD_NEEDS("id"), {"string", ROCPD_TEXT, ROCPD_REQUIRED}, {0}};
+static const tra_db_column string_columns[] = {
+    TRA_DB_NEEDS("id"), {"string", TRA_DB_TEXT, TRA_DB_REQUIRED}, {0}};
 
-static const rocpd_argument launch_arguments[] = {{"gridX", "grid_x"},
-                                                  {"gridY", "grid_y"},
-                                                  {"gridZ", "grid_z"},
-                                                  {"workgroupX", "workgroup_x"},
-                                                  {"workgroupY", "workgroup_y"},
-                                                  {"workgroupZ", "workgroup_z"},
-                                                  {"groupSegmentSize", "group_segment_size"},
-                                                  {"privateSegmentSize", "private_segment_size"},
-                                                  {"stream", "stream"},
-                                                  {0}};
+static const tra_db_argument launch_arguments[] = {{"gridX", "grid_x"},
+                                                   {"gridY", "grid_y"},
+                                                   {"gridZ", "grid_z"},
+                                                   {"workgroupX", "workgroup_x"},
+                                                   {"workgroupY", "workgroup_y"},
+                                                   {"workgroupZ", "workgroup_z"},
+                                                   {"groupSegmentSize", "group_segment_size"},
+                                                   {"privateSegmentSize", "private_segment_size"},
+                                                   {"stream", "stream"},
+                                                   {0}};
 
-static const rocpd_argument copy_arguments[] = {
+static const tra_db_argument copy_arguments[] = {
     {"stream", "stream"}, {"sync", "sync"}, {"pinned", "pinned"}, {0}};
 
-static const rocpd_query indexes[ROCPD_MOST_INDEXES] = {
+static const tra_db_query indexes[ROCPD_MOST_INDEXES] = {
     [ROCPD_STRINGS] = {"rocpd_string", string_columns},
     [ROCPD_METADATA] = {"rocpd_metadata",
-                        ROCPD_COLUMNS({"id"}, {"tag", ROCPD_TEXT}, {"value", ROCPD_TEXT})},
+                        TRA_DB_COLUMNS({"id"}, {"tag", TRA_DB_TEXT}, {"value", TRA_DB_TEXT})},
     [RPD_LONG_STRINGS] = {"rocpd_ustring", string_columns},
     [RPD_CALL_OF_OP] = {"rocpd_api_ops",
-                        ROCPD_COLUMNS(ROCPD_NEEDS("op_id"), ROCPD_NEEDS("api_id"))},
-    [RPD_OPS_OF_CALL] = {"rocpd_api_ops", ROCPD_COLUMNS({"api_id"})},
+                        TRA_DB_COLUMNS(TRA_DB_NEEDS("op_id"), TRA_DB_NEEDS("api_id"))},
+    [RPD_OPS_OF_CALL] = {"rocpd_api_ops", TRA_DB_COLUMNS({"api_id"})},
     [RPD_LAUNCHES] = {"rocpd_kernelapi",
-                      ROCPD_COLUMNS({"api_ptr_id", ROCPD_INT, ROCPD_REQUIRED, "api_id"},
-                                    {"kernelName_id"}),
+                      TRA_DB_COLUMNS({"api_ptr_id", TRA_DB_INT, TRA_DB_REQUIRED, "api_id"},
+                                     {"kernelName_id"}),
                       launch_arguments},
     [RPD_COPIES] = {"rocpd_copyapi",
-                    ROCPD_COLUMNS({"api_ptr_id", ROCPD_INT, ROCPD_REQUIRED, "api_id"}, {"size"},
-                                  {"width"}, {"height"}, {"kind"}),
+                    TRA_DB_COLUMNS({"api_ptr_id", TRA_DB_INT, TRA_DB_REQUIRED, "api_id"}, {"size"},
+                                   {"width"}, {"height"}, {"kind"}),
                     copy_arguments},
-    [RPD_COUNTERS] = {"rocpd_counter", ROCPD_COLUMNS(ROCPD_NEEDS("op_id"), ROCPD_NEEDS("name_id"),
-                                                     {"value", ROCPD_REAL, ROCPD_REQUIRED})},
+    [RPD_COUNTERS] = {"rocpd_counter",
+                      TRA_DB_COLUMNS(TRA_DB_NEEDS("op_id"), TRA_DB_NEEDS("name_id"),
+                                     {"value", TRA_DB_REAL, TRA_DB_REQUIRED})},
 };
 
 uint32_t tra_rpd_node(rocpd_decoder *decoder, const char *stride_tag, int64_t id)

@@ -89,11 +89,11 @@ static void add_kernel_arguments(rocpd_decoder *self, int64_t op, int64_t call)
 {
     tra_buffer_add_text(
         &self->arguments,
-        tra_rocpd_index_arguments(tra_rocpd_index(self, RPD_LAUNCHES), find_launch(self, call)));
-    const rocpd_index *counters = tra_rocpd_index(self, RPD_COUNTERS);
-    for (const int64_t *row = tra_rocpd_index_find(counters, op); row;
-         row = tra_rocpd_index_next(counters, row))
-        tra_rocpd_count(self, tra_rocpd_name(self, row[1]), tra_rocpd_index_real(row, 2));
+        tra_db_index_arguments(tra_rocpd_index(self, RPD_LAUNCHES), find_launch(self, call)));
+    const tra_db_index *counters = tra_rocpd_index(self, RPD_COUNTERS);
+    for (const int64_t *row = tra_db_index_find(counters, op); row;
+         row = tra_db_index_next(counters, row))
+        tra_rocpd_count(self, tra_rocpd_name(self, row[1]), tra_db_index_real(row, 2));
 }
 
 static int64_t bytes_of(const int64_t *copy)
@@ -118,13 +118,13 @@ static void add_copy_arguments(rocpd_decoder *self, const tra_span *span, int64_
     if (!has_direction && (uint64_t)copy[COPY_KIND] < TRA_COUNT(hip_kinds))
         tra_rocpd_add_direction(self, tra_text_of(hip_kinds[copy[COPY_KIND]]));
     /* How a call's bytes were split among several ops is not recorded. */
-    const rocpd_index *ops = tra_rocpd_index(self, RPD_OPS_OF_CALL);
-    const int64_t *first = tra_rocpd_index_find(ops, call);
-    bool is_split = first && tra_rocpd_index_next(ops, first);
+    const tra_db_index *ops = tra_rocpd_index(self, RPD_OPS_OF_CALL);
+    const int64_t *first = tra_db_index_find(ops, call);
+    bool is_split = first && tra_db_index_next(ops, first);
     if (bytes_of(copy) >= 0)
         tra_arguments_add_int(&self->arguments, is_split ? "call_bytes" : "bytes", bytes_of(copy));
     tra_buffer_add_text(&self->arguments,
-                        tra_rocpd_index_arguments(tra_rocpd_index(self, RPD_COPIES), copy));
+                        tra_db_index_arguments(tra_rocpd_index(self, RPD_COPIES), copy));
 }
 
 static void finish_op(rocpd_decoder *self, tra_span span, int64_t op)
@@ -151,23 +151,24 @@ static void read_op(void *decoder, sqlite3_value **cells)
     tra_span span = {0};
     if (!tra_rocpd_read_times(self, cells + OP_START, &span))
         return;
-    int64_t gpu = tra_rocpd_int(cells[OP_GPU]);
+    int64_t gpu = tra_db_int(cells[OP_GPU]);
     if (gpu == TRA_NULL_INT) {
         ROCPD_SKIP(self, "names no GPU");
         return;
     }
-    span.name = tra_rocpd_name(self, tra_rocpd_int(cells[OP_DESCRIPTION]));
-    span.category = tra_rocpd_name(self, tra_rocpd_int(cells[OP_TYPE]));
+    span.name = tra_rocpd_name(self, tra_db_int(cells[OP_DESCRIPTION]));
+    span.category = tra_rocpd_name(self, tra_db_int(cells[OP_TYPE]));
     /* rocm-trace-lite keeps its roctx ranges here. */
     span.kind = gpu < 0 ? TRA_KIND_MARKER : kind_of(self, &span);
     span.flags = gpu < 0 && span.start == span.end ? TRA_FLAG_INSTANT : 0;
-    span.track = find_queue(self, gpu, tra_rocpd_int(cells[OP_QUEUE]));
-    finish_op(self, span, tra_rocpd_int(cells[OP_ID]));
+    span.track = find_queue(self, gpu, tra_db_int(cells[OP_QUEUE]));
+    finish_op(self, span, tra_db_int(cells[OP_ID]));
 }
 
 static const rocpd_table ops = {
-    {"rocpd_op", ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), ROCPD_NEEDS("gpuId"),
-                               {"queueId"}, ROCPD_NEEDS("description_id"), {"opType_id"}, {"id"})},
+    {"rocpd_op",
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), TRA_DB_NEEDS("gpuId"), {"queueId"},
+                    TRA_DB_NEEDS("description_id"), {"opType_id"}, {"id"})},
     read_op};
 
 const rocpd_content tra_rpd_ops = {.label = "GPU work",
@@ -212,10 +213,10 @@ static uint32_t find_series(rocpd_decoder *self, tra_text metric, int64_t device
 static void read_monitor_row(void *decoder, sqlite3_value **cells)
 {
     rocpd_decoder *self = decoder;
-    tra_sample sample = {.start = tra_rocpd_int(cells[MONITOR_START]),
-                         .end = tra_rocpd_int(cells[MONITOR_END]),
-                         .value = tra_rocpd_real(cells[MONITOR_VALUE])};
-    tra_text metric = tra_rocpd_text(cells[MONITOR_METRIC]);
+    tra_sample sample = {.start = tra_db_int(cells[MONITOR_START]),
+                         .end = tra_db_int(cells[MONITOR_END]),
+                         .value = tra_db_real(cells[MONITOR_VALUE])};
+    tra_text metric = tra_db_text(cells[MONITOR_METRIC]);
     /* The end is filled in when the value changes; without one, the row is a point. */
     if ((sample.end == 0 && sample.start > 0) || sample.end == TRA_NULL_INT)
         sample.end = sample.start;
@@ -224,15 +225,15 @@ static void read_monitor_row(void *decoder, sqlite3_value **cells)
     } else if (metric.size == 0) {
         ROCPD_SKIP(self, "names no metric");
     } else if (tra_rocpd_check_times(self, sample.start, sample.end)) {
-        sample.series = find_series(self, metric, tra_rocpd_int(cells[MONITOR_DEVICE]));
+        sample.series = find_series(self, metric, tra_db_int(cells[MONITOR_DEVICE]));
         tra_trace_push_sample(self->trace, sample);
     }
 }
 
 static const rocpd_table monitor = {
     {"rocpd_monitor",
-     ROCPD_COLUMNS(ROCPD_NEEDS("start"), {"end"}, {"value", ROCPD_REAL, ROCPD_REQUIRED},
-                   {"deviceId"}, {"monitorType", ROCPD_TEXT, ROCPD_REQUIRED})},
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), {"end"}, {"value", TRA_DB_REAL, TRA_DB_REQUIRED},
+                    {"deviceId"}, {"monitorType", TRA_DB_TEXT, TRA_DB_REQUIRED})},
     read_monitor_row};
 
 const rocpd_content tra_rpd_monitor = {.label = "samples",

@@ -45,7 +45,7 @@ static tra_text arguments_of(rocpd_decoder *self, sqlite3_value **cells)
         which = has_moved ? RPD_LONG_STRINGS : ROCPD_STRINGS;
         tra_rocpd_remember(self, TEXT_INDEX_KEY, which);
     }
-    return tra_rocpd_string(self, (int)which, tra_rocpd_int(cells[CALL_ARGUMENTS]));
+    return tra_rocpd_string(self, (int)which, tra_db_int(cells[CALL_ARGUMENTS]));
 }
 
 /* Before version 3, only the name tells. The tracer records its own work among the calls. */
@@ -74,9 +74,9 @@ static void read_call(void *decoder, sqlite3_value **cells)
     tra_span span = {.kind = TRA_KIND_REGION, .depth = 1};
     if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
         return;
-    span.track = find_thread(self, tra_rocpd_int(cells[CALL_PID]), tra_rocpd_int(cells[CALL_TID]));
-    span.name = tra_rocpd_name(self, tra_rocpd_int(cells[CALL_NAME]));
-    int64_t domain = tra_rocpd_int(cells[CALL_DOMAIN]);
+    span.track = find_thread(self, tra_db_int(cells[CALL_PID]), tra_db_int(cells[CALL_TID]));
+    span.name = tra_rocpd_name(self, tra_db_int(cells[CALL_NAME]));
+    int64_t domain = tra_db_int(cells[CALL_DOMAIN]);
     span.category = domain == TRA_NULL_INT ? 0 : tra_rocpd_name(self, domain);
     if (!span.category)
         span.category = guess_category(self, span.name);
@@ -97,15 +97,15 @@ static void read_call(void *decoder, sqlite3_value **cells)
     else if (text.size)
         span.detail = tra_pool_add(&trace->texts, text);
 
-    int64_t id = tra_rocpd_int(cells[CALL_ID]);
+    int64_t id = tra_db_int(cells[CALL_ID]);
     bool is_launch =
         tra_rocpd_wants(self, TRA_WANT_LINKS) && tra_rocpd_find(self, RPD_OPS_OF_CALL, id);
     tra_rocpd_push_span(self, span, is_launch ? id : 0);
 }
 
 static const rocpd_table calls = {
-    {"rocpd_api", ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"tid"},
-                                ROCPD_NEEDS("apiName_id"), {"args_id"}, {"domain_id"}, {"id"})},
+    {"rocpd_api", TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, {"tid"},
+                                 TRA_DB_NEEDS("apiName_id"), {"args_id"}, {"domain_id"}, {"id"})},
     read_call};
 
 const rocpd_content tra_rpd_calls = {.label = "host threads",

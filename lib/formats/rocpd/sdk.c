@@ -2,52 +2,51 @@
 
 #include <inttypes.h>
 
-static const rocpd_argument symbol_arguments[] = {{"sgpr_count", "sgpr_count"},
-                                                  {"arch_vgpr_count", "arch_vgpr_count"},
-                                                  {"accum_vgpr_count", "accum_vgpr_count"},
-                                                  {0}};
+static const tra_db_argument symbol_arguments[] = {{"sgpr_count", "sgpr_count"},
+                                                   {"arch_vgpr_count", "arch_vgpr_count"},
+                                                   {"accum_vgpr_count", "accum_vgpr_count"},
+                                                   {0}};
 
 /* A process's environment, which may hold secrets, is never read. */
-static const rocpd_query indexes[ROCPD_MOST_INDEXES] = {
-    [ROCPD_STRINGS] = {"rocpd_string",
-                       ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"string", ROCPD_TEXT, ROCPD_REQUIRED})},
+static const tra_db_query indexes[ROCPD_MOST_INDEXES] = {
+    [ROCPD_STRINGS] = {"rocpd_string", TRA_DB_COLUMNS(TRA_DB_NEEDS("id"),
+                                                      {"string", TRA_DB_TEXT, TRA_DB_REQUIRED})},
     [ROCPD_METADATA] = {"rocpd_metadata",
-                        ROCPD_COLUMNS({"id"}, {"tag", ROCPD_TEXT}, {"value", ROCPD_TEXT})},
-    [SDK_NODES] = {"rocpd_info_node", ROCPD_COLUMNS({"id"}, {"hostname", ROCPD_TEXT})},
+                        TRA_DB_COLUMNS({"id"}, {"tag", TRA_DB_TEXT}, {"value", TRA_DB_TEXT})},
+    [SDK_NODES] = {"rocpd_info_node", TRA_DB_COLUMNS({"id"}, {"hostname", TRA_DB_TEXT})},
     [SDK_PROCESSES] = {"rocpd_info_process",
-                       ROCPD_COLUMNS({"id"}, {"pid"}, {"command", ROCPD_TEXT}, {"nid"})},
-    [SDK_THREADS] = {"rocpd_info_thread", ROCPD_COLUMNS({"id"}, {"tid"}, {"name", ROCPD_TEXT})},
+                       TRA_DB_COLUMNS({"id"}, {"pid"}, {"command", TRA_DB_TEXT}, {"nid"})},
+    [SDK_THREADS] = {"rocpd_info_thread", TRA_DB_COLUMNS({"id"}, {"tid"}, {"name", TRA_DB_TEXT})},
     [SDK_AGENTS] = {"rocpd_info_agent",
-                    ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"type", ROCPD_TEXT, ROCPD_REQUIRED},
-                                  ROCPD_NEEDS("type_index"), {"product_name", ROCPD_TEXT})},
+                    TRA_DB_COLUMNS(TRA_DB_NEEDS("id"), {"type", TRA_DB_TEXT, TRA_DB_REQUIRED},
+                                   TRA_DB_NEEDS("type_index"), {"product_name", TRA_DB_TEXT})},
     [SDK_SYMBOLS] = {"rocpd_info_kernel_symbol",
-                     ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"display_name", ROCPD_TEXT},
-                                   {"kernel_name", ROCPD_TEXT}),
+                     TRA_DB_COLUMNS(TRA_DB_NEEDS("id"), {"display_name", TRA_DB_TEXT},
+                                    {"kernel_name", TRA_DB_TEXT}),
                      symbol_arguments},
-    [SDK_EVENTS] = {"rocpd_event", ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"category_id"}, {"stack_id"},
-                                                 {"extdata", ROCPD_MESSAGE})},
+    [SDK_EVENTS] = {"rocpd_event", TRA_DB_COLUMNS(TRA_DB_NEEDS("id"), {"category_id"}, {"stack_id"},
+                                                  {"extdata", TRA_DB_MESSAGE})},
     [SDK_ARGUMENTS] = {"rocpd_arg",
-                       ROCPD_COLUMNS({"event_id"}, {"name", ROCPD_TEXT}, {"value", ROCPD_TEXT})},
-    [SDK_TRACKS] = {"rocpd_track", ROCPD_COLUMNS({"id"}, {"name_id"}, {"pid"}, {"tid"})},
+                       TRA_DB_COLUMNS({"event_id"}, {"name", TRA_DB_TEXT}, {"value", TRA_DB_TEXT})},
+    [SDK_TRACKS] = {"rocpd_track", TRA_DB_COLUMNS({"id"}, {"name_id"}, {"pid"}, {"tid"})},
     [SDK_METRICS] = {"rocpd_info_pmc",
-                     ROCPD_COLUMNS(ROCPD_NEEDS("id"), {"name", ROCPD_TEXT, ROCPD_REQUIRED},
-                                   {"units", ROCPD_TEXT}, {"value_type", ROCPD_TEXT}, {"agent_id"},
-                                   {"pid"})},
+                     TRA_DB_COLUMNS(TRA_DB_NEEDS("id"), {"name", TRA_DB_TEXT, TRA_DB_REQUIRED},
+                                    {"units", TRA_DB_TEXT}, {"value_type", TRA_DB_TEXT},
+                                    {"agent_id"}, {"pid"})},
     [SDK_VALUES] = {"rocpd_pmc_event",
-                    ROCPD_COLUMNS({"event_id"}, {"pmc_id"}, {"value", ROCPD_REAL})},
-    [SDK_TIME_OF_EVENT] = {"rocpd_sample", ROCPD_COLUMNS({"event_id"}, ROCPD_NEEDS("timestamp"))},
-    [SDK_TIME_OF_SAMPLE] = {"rocpd_sample", ROCPD_COLUMNS({"id"}, ROCPD_NEEDS("timestamp"))},
-    [SDK_KERNEL_EVENTS] = {"rocpd_kernel_dispatch", ROCPD_COLUMNS({"event_id"})},
-    [SDK_COPY_EVENTS] = {"rocpd_memory_copy", ROCPD_COLUMNS({"event_id"})},
-    [SDK_AGENTS_OF_STREAM] = {"rocpd_kernel_dispatch", ROCPD_COLUMNS({"stream_id"}, {"agent_id"})},
+                    TRA_DB_COLUMNS({"event_id"}, {"pmc_id"}, {"value", TRA_DB_REAL})},
+    [SDK_TIME_OF_EVENT] = {"rocpd_sample", TRA_DB_COLUMNS({"event_id"}, TRA_DB_NEEDS("timestamp"))},
+    [SDK_TIME_OF_SAMPLE] = {"rocpd_sample", TRA_DB_COLUMNS({"id"}, TRA_DB_NEEDS("timestamp"))},
+    [SDK_KERNEL_EVENTS] = {"rocpd_kernel_dispatch", TRA_DB_COLUMNS({"event_id"})},
+    [SDK_COPY_EVENTS] = {"rocpd_memory_copy", TRA_DB_COLUMNS({"event_id"})},
+    [SDK_AGENTS_OF_STREAM] = {"rocpd_kernel_dispatch", TRA_DB_COLUMNS({"stream_id"}, {"agent_id"})},
 };
 
 int64_t tra_sdk_gpu_of(rocpd_decoder *decoder, int64_t agent)
 {
-    const rocpd_index *agents = tra_rocpd_index(decoder, SDK_AGENTS);
-    const int64_t *row = tra_rocpd_index_find(agents, agent);
-    return row && tra_text_equals(tra_rocpd_index_text(agents, row, SDK_AGENT_TYPE),
-                                  TRA_TEXT("GPU"))
+    const tra_db_index *agents = tra_rocpd_index(decoder, SDK_AGENTS);
+    const int64_t *row = tra_db_index_find(agents, agent);
+    return row && tra_text_equals(tra_db_index_text(agents, row, SDK_AGENT_TYPE), TRA_TEXT("GPU"))
                ? row[SDK_AGENT_NUMBER]
                : TRA_NULL_INT;
 }
@@ -62,10 +61,10 @@ static tra_text program_of(tra_text command)
 
 void tra_sdk_set_process(rocpd_decoder *decoder, tra_track *track, int64_t process)
 {
-    const rocpd_index *processes = tra_rocpd_index(decoder, SDK_PROCESSES);
-    const int64_t *row = tra_rocpd_index_find(processes, process);
+    const tra_db_index *processes = tra_rocpd_index(decoder, SDK_PROCESSES);
+    const int64_t *row = tra_db_index_find(processes, process);
     track->pid = row && row[1] != TRA_NULL_INT ? row[1] : process;
-    tra_text program = program_of(tra_rocpd_index_text(processes, row, 2));
+    tra_text program = program_of(tra_db_index_text(processes, row, 2));
     if (track->pid != TRA_NULL_INT)
         track->process = tra_rocpd_format_name(decoder, "%.*s %" PRId64, (int)program.size,
                                                program.data, track->pid);
@@ -96,9 +95,9 @@ tra_text tra_sdk_kernel_name(tra_text symbol)
 
 static void describe_column(rocpd_decoder *decoder, int which, size_t column, tra_text key)
 {
-    const rocpd_index *index = tra_rocpd_index(decoder, which);
+    const tra_db_index *index = tra_rocpd_index(decoder, which);
     for (size_t i = 0; i < index->count; i++) {
-        tra_text value = tra_rocpd_index_text(index, tra_rocpd_index_row(index, i), column);
+        tra_text value = tra_db_index_text(index, tra_db_index_row(index, i), column);
         if (value.size)
             tra_trace_push_metadata(decoder->trace, key, value);
     }
@@ -108,11 +107,11 @@ static void describe(rocpd_decoder *decoder)
 {
     describe_column(decoder, SDK_NODES, 1, TRA_TEXT("host"));
     describe_column(decoder, SDK_PROCESSES, 2, TRA_TEXT("command"));
-    const rocpd_index *agents = tra_rocpd_index(decoder, SDK_AGENTS);
+    const tra_db_index *agents = tra_rocpd_index(decoder, SDK_AGENTS);
     for (size_t i = 0; i < agents->count; i++) {
-        const int64_t *row = tra_rocpd_index_row(agents, i);
+        const int64_t *row = tra_db_index_row(agents, i);
         int64_t gpu = tra_sdk_gpu_of(decoder, row[0]);
-        tra_text product = tra_rocpd_index_text(agents, row, SDK_AGENT_PRODUCT);
+        tra_text product = tra_db_index_text(agents, row, SDK_AGENT_PRODUCT);
         if (gpu == TRA_NULL_INT || !product.size)
             continue;
         uint32_t key = tra_rocpd_format_name(decoder, "GPU %" PRId64, gpu);
@@ -121,13 +120,13 @@ static void describe(rocpd_decoder *decoder)
 }
 
 /* Version 4 moved times, threads and queues out of the tables of events. */
-static tra_error *check(rocpd_connection *connection, const char *suffix)
+static tra_error *check(tra_db_connection *connection, const char *suffix)
 {
-    const rocpd_database *database = connection->database;
-    const char *table = tra_rocpd_find_table(&database->tables, "rocpd_kernel_dispatch", suffix);
-    if (table && (tra_rocpd_has_column(connection, table, "start_id") ||
-                  (tra_rocpd_has_column(connection, table, "track_id") &&
-                   !tra_rocpd_has_column(connection, table, "agent_id"))))
+    const tra_db *database = connection->database;
+    const char *table = tra_db_find_table(&database->tables, "rocpd_kernel_dispatch", suffix);
+    if (table && (tra_db_has_column(connection, table, "start_id") ||
+                  (tra_db_has_column(connection, table, "track_id") &&
+                   !tra_db_has_column(connection, table, "agent_id"))))
         return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(database->name),
                              "this is rocpd schema version 4, and only version 3 can be read");
     return NULL;

@@ -33,18 +33,18 @@ enum {
     KEY_OF_STREAM
 };
 
-static const rocpd_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
-                                                  {"grid_size_y", "grid_y"},
-                                                  {"grid_size_z", "grid_z"},
-                                                  {"workgroup_size_x", "workgroup_x"},
-                                                  {"workgroup_size_y", "workgroup_y"},
-                                                  {"workgroup_size_z", "workgroup_z"},
-                                                  {"group_segment_size", "group_segment_size"},
-                                                  {"private_segment_size", "private_segment_size"},
-                                                  {"stream_id", "stream"},
-                                                  {0}};
+static const tra_db_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
+                                                   {"grid_size_y", "grid_y"},
+                                                   {"grid_size_z", "grid_z"},
+                                                   {"workgroup_size_x", "workgroup_x"},
+                                                   {"workgroup_size_y", "workgroup_y"},
+                                                   {"workgroup_size_z", "workgroup_z"},
+                                                   {"group_segment_size", "group_segment_size"},
+                                                   {"private_segment_size", "private_segment_size"},
+                                                   {"stream_id", "stream"},
+                                                   {0}};
 
-static const rocpd_argument copy_arguments[] = {{"size", "bytes"}, {"stream_id", "stream"}, {0}};
+static const tra_db_argument copy_arguments[] = {{"size", "bytes"}, {"stream_id", "stream"}, {0}};
 
 static uint32_t find_queue(rocpd_decoder *self, int64_t process, int64_t gpu, const char *what,
                            int64_t number)
@@ -80,23 +80,23 @@ static uint32_t name_of_symbol(rocpd_decoder *self, int64_t symbol)
 
 static void add_kernel_arguments(rocpd_decoder *self, sqlite3_value **cells)
 {
-    tra_rocpd_pack_arguments(&self->arguments, kernel_arguments, cells + KERNEL_ARGUMENTS);
-    const rocpd_index *symbols = tra_rocpd_index(self, SDK_SYMBOLS);
-    const int64_t *symbol = tra_rocpd_index_find(symbols, tra_rocpd_int(cells[KERNEL_SYMBOL]));
-    tra_buffer_add_text(&self->arguments, tra_rocpd_index_arguments(symbols, symbol));
-    const rocpd_index *values = tra_rocpd_index(self, SDK_VALUES);
-    for (const int64_t *row = tra_rocpd_index_find(values, tra_rocpd_int(cells[KERNEL_EVENT])); row;
-         row = tra_rocpd_index_next(values, row)) {
+    tra_db_pack_arguments(&self->arguments, kernel_arguments, cells + KERNEL_ARGUMENTS);
+    const tra_db_index *symbols = tra_rocpd_index(self, SDK_SYMBOLS);
+    const int64_t *symbol = tra_db_index_find(symbols, tra_db_int(cells[KERNEL_SYMBOL]));
+    tra_buffer_add_text(&self->arguments, tra_db_index_arguments(symbols, symbol));
+    const tra_db_index *values = tra_rocpd_index(self, SDK_VALUES);
+    for (const int64_t *row = tra_db_index_find(values, tra_db_int(cells[KERNEL_EVENT])); row;
+         row = tra_db_index_next(values, row)) {
         tra_text counter = tra_rocpd_find_text(self, SDK_METRICS, row[1], SDK_METRIC_NAME);
         if (!counter.data)
             tra_rocpd_warn_of_dangling(self, SDK_METRICS, row[1]);
-        tra_rocpd_count(self, tra_trace_intern(self->trace, counter), tra_rocpd_index_real(row, 2));
+        tra_rocpd_count(self, tra_trace_intern(self->trace, counter), tra_db_index_real(row, 2));
     }
 }
 
 static int64_t link_of(rocpd_decoder *self, sqlite3_value *event)
 {
-    return tra_rocpd_wants(self, TRA_WANT_LINKS) ? tra_sdk_link_of(self, tra_rocpd_int(event)) : 0;
+    return tra_rocpd_wants(self, TRA_WANT_LINKS) ? tra_sdk_link_of(self, tra_db_int(event)) : 0;
 }
 
 static void read_kernel(void *decoder, sqlite3_value **cells)
@@ -105,18 +105,18 @@ static void read_kernel(void *decoder, sqlite3_value **cells)
     tra_span span = {.kind = TRA_KIND_KERNEL};
     if (!tra_rocpd_read_times(self, cells + KERNEL_START, &span))
         return;
-    int64_t gpu = tra_sdk_gpu_of(self, tra_rocpd_int(cells[KERNEL_AGENT]));
+    int64_t gpu = tra_sdk_gpu_of(self, tra_db_int(cells[KERNEL_AGENT]));
     if (gpu == TRA_NULL_INT) {
         ROCPD_SKIP(self, "names no GPU");
         return;
     }
-    span.track = find_queue(self, tra_rocpd_int(cells[KERNEL_PROCESS]), gpu, "queue",
-                            tra_rocpd_int(cells[KERNEL_QUEUE]));
-    span.name = name_of_symbol(self, tra_rocpd_int(cells[KERNEL_SYMBOL]));
+    span.track = find_queue(self, tra_db_int(cells[KERNEL_PROCESS]), gpu, "queue",
+                            tra_db_int(cells[KERNEL_QUEUE]));
+    span.name = name_of_symbol(self, tra_db_int(cells[KERNEL_SYMBOL]));
     span.category = tra_trace_intern(self->trace, TRA_TEXT("KERNEL_DISPATCH"));
     if (tra_rocpd_wants(self, TRA_WANT_DETAILS))
         span.detail = tra_pool_import(&self->trace->texts, &self->trace->names,
-                                      tra_rocpd_name(self, tra_rocpd_int(cells[KERNEL_REGION])));
+                                      tra_rocpd_name(self, tra_db_int(cells[KERNEL_REGION])));
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
         add_kernel_arguments(self, cells);
     tra_rocpd_push_span(self, span, link_of(self, cells[KERNEL_EVENT]));
@@ -124,8 +124,8 @@ static void read_kernel(void *decoder, sqlite3_value **cells)
 
 static const rocpd_table kernels = {
     {"rocpd_kernel_dispatch",
-     ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, ROCPD_NEEDS("agent_id"),
-                   {"queue_id"}, ROCPD_NEEDS("kernel_id"), {"region_name_id"}, {"event_id"}),
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, TRA_DB_NEEDS("agent_id"),
+                    {"queue_id"}, TRA_DB_NEEDS("kernel_id"), {"region_name_id"}, {"event_id"}),
      kernel_arguments},
     read_kernel};
 
@@ -141,15 +141,15 @@ static int64_t gpu_of_stream(rocpd_decoder *self, int64_t stream)
         ONE_AGENT = 1,
         SEVERAL_AGENTS
     };
-    const rocpd_index *agents = tra_rocpd_index(self, SDK_AGENTS_OF_STREAM);
-    const int64_t *first = tra_rocpd_index_find(agents, stream);
+    const tra_db_index *agents = tra_rocpd_index(self, SDK_AGENTS_OF_STREAM);
+    const int64_t *first = tra_db_index_find(agents, stream);
     uint32_t *verdict = tra_rocpd_slot(self, (int64_t[4]){stream, 0, 0, KEY_OF_STREAM});
     if (!first || !verdict)
         return TRA_NULL_INT;
     if (!*verdict) {
         const int64_t *row = first;
         while (row && row[1] == first[1])
-            row = tra_rocpd_index_next(agents, row);
+            row = tra_db_index_next(agents, row);
         *verdict = row ? SEVERAL_AGENTS : ONE_AGENT;
     }
     return *verdict == ONE_AGENT ? tra_sdk_gpu_of(self, first[1]) : TRA_NULL_INT;
@@ -157,12 +157,12 @@ static int64_t gpu_of_stream(rocpd_decoder *self, int64_t stream)
 
 static int64_t gpu_of_copy(rocpd_decoder *self, sqlite3_value **cells, tra_text name)
 {
-    int64_t gpu = tra_sdk_gpu_of(self, tra_rocpd_int(cells[COPY_SOURCE]));
+    int64_t gpu = tra_sdk_gpu_of(self, tra_db_int(cells[COPY_SOURCE]));
     if (gpu == TRA_NULL_INT)
-        gpu = tra_sdk_gpu_of(self, tra_rocpd_int(cells[COPY_DESTINATION]));
+        gpu = tra_sdk_gpu_of(self, tra_db_int(cells[COPY_DESTINATION]));
     /* Some versions of rocprofiler-systems store the destination as the source too. */
     if (gpu == TRA_NULL_INT && tra_rocpd_mentions(name, "device"))
-        gpu = gpu_of_stream(self, tra_rocpd_int(cells[COPY_STREAM]));
+        gpu = gpu_of_stream(self, tra_db_int(cells[COPY_STREAM]));
     return gpu;
 }
 
@@ -172,23 +172,22 @@ static void read_copy(void *decoder, sqlite3_value **cells)
     tra_span span = {.kind = TRA_KIND_COPY};
     if (!tra_rocpd_read_times(self, cells + COPY_START, &span))
         return;
-    span.name = tra_rocpd_name(self, tra_rocpd_int(cells[COPY_NAME]));
+    span.name = tra_rocpd_name(self, tra_db_int(cells[COPY_NAME]));
     span.category = tra_trace_intern(self->trace, TRA_TEXT("MEMORY_COPY"));
     tra_text name = tra_trace_name(self->trace, span.name);
-    span.track =
-        find_queue(self, tra_rocpd_int(cells[COPY_PROCESS]), gpu_of_copy(self, cells, name),
-                   "copies of stream", tra_rocpd_int(cells[COPY_STREAM]));
+    span.track = find_queue(self, tra_db_int(cells[COPY_PROCESS]), gpu_of_copy(self, cells, name),
+                            "copies of stream", tra_db_int(cells[COPY_STREAM]));
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS)) {
         tra_rocpd_add_direction(self, name);
-        tra_rocpd_pack_arguments(&self->arguments, copy_arguments, cells + COPY_ARGUMENTS);
+        tra_db_pack_arguments(&self->arguments, copy_arguments, cells + COPY_ARGUMENTS);
     }
     tra_rocpd_push_span(self, span, link_of(self, cells[COPY_EVENT]));
 }
 
 static const rocpd_table copies = {
     {"rocpd_memory_copy",
-     ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"src_agent_id"},
-                   {"dst_agent_id"}, {"stream_id"}, ROCPD_NEEDS("name_id"), {"event_id"}),
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, {"src_agent_id"},
+                    {"dst_agent_id"}, {"stream_id"}, TRA_DB_NEEDS("name_id"), {"event_id"}),
      copy_arguments},
     read_copy};
 

@@ -22,7 +22,7 @@ enum {
     INSTANT_EVENT
 };
 
-static const rocpd_argument allocation_arguments[] = {
+static const tra_db_argument allocation_arguments[] = {
     {"size", "bytes"}, {"level", "level"}, {"address", "address"}, {0}};
 
 /* Repeats of GPU work get a track of their own, or they would enclose the thread's calls. */
@@ -53,9 +53,9 @@ static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread
 
 static void remember_links(rocpd_decoder *self, int which)
 {
-    const rocpd_index *events = tra_rocpd_index(self, which);
+    const tra_db_index *events = tra_rocpd_index(self, which);
     for (size_t i = 0; i < events->count; i++)
-        tra_rocpd_remember(self, tra_sdk_link_of(self, *tra_rocpd_index_row(events, i)), true);
+        tra_rocpd_remember(self, tra_sdk_link_of(self, *tra_db_index_row(events, i)), true);
 }
 
 /* Every call has a stack id, but only one that GPU work shares is a link. */
@@ -72,11 +72,11 @@ static int64_t link_of_call(rocpd_decoder *self, int64_t event)
 
 static void add_call_arguments(rocpd_decoder *self, int64_t event)
 {
-    const rocpd_index *arguments = tra_rocpd_index(self, SDK_ARGUMENTS);
-    for (const int64_t *row = tra_rocpd_index_find(arguments, event); row;
-         row = tra_rocpd_index_next(arguments, row)) {
-        tra_argument argument = tra_text_argument(tra_rocpd_index_text(arguments, row, 1),
-                                                  tra_rocpd_index_text(arguments, row, 2));
+    const tra_db_index *arguments = tra_rocpd_index(self, SDK_ARGUMENTS);
+    for (const int64_t *row = tra_db_index_find(arguments, event); row;
+         row = tra_db_index_next(arguments, row)) {
+        tra_argument argument = tra_text_argument(tra_db_index_text(arguments, row, 1),
+                                                  tra_db_index_text(arguments, row, 2));
         if (!argument.name.size || !argument.text.data)
             continue;
         if (tra_parse_int(argument.text, &argument.integer))
@@ -103,8 +103,8 @@ static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_
                      int64_t event)
 {
     tra_trace *trace = self->trace;
-    const rocpd_index *events = tra_rocpd_index(self, SDK_EVENTS);
-    const int64_t *row = tra_rocpd_index_find(events, event);
+    const tra_db_index *events = tra_rocpd_index(self, SDK_EVENTS);
+    const int64_t *row = tra_db_index_find(events, event);
     if (row)
         span.category = tra_rocpd_name(self, row[SDK_EVENT_CATEGORY]);
     else
@@ -112,7 +112,7 @@ static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_
     span.kind = kind_of(tra_trace_name(trace, span.category), tra_trace_name(trace, span.name));
     /* Of a marker and a call with equal times, the marker is the parent. */
     span.depth = span.kind != TRA_KIND_MARKER;
-    tra_text message = tra_rocpd_index_text(events, row, SDK_EVENT_MESSAGE);
+    tra_text message = tra_db_index_text(events, row, SDK_EVENT_MESSAGE);
     if (span.kind == TRA_KIND_MARKER && message.size)
         span.name = tra_trace_intern(trace, message);
     else if (span.kind == TRA_KIND_SUMMARY)
@@ -130,19 +130,19 @@ static void read_region(void *decoder, sqlite3_value **cells)
     tra_span span = {0};
     if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
         return;
-    span.name = tra_rocpd_name(self, tra_rocpd_int(cells[CALL_NAME]));
-    add_call(self, span, tra_rocpd_int(cells[CALL_PROCESS]), tra_rocpd_int(cells[CALL_THREAD]),
-             tra_rocpd_int(cells[CALL_EVENT]));
+    span.name = tra_rocpd_name(self, tra_db_int(cells[CALL_NAME]));
+    add_call(self, span, tra_db_int(cells[CALL_PROCESS]), tra_db_int(cells[CALL_THREAD]),
+             tra_db_int(cells[CALL_EVENT]));
 }
 
 /* A row of rocpd_sample is the time of a metric's values if it has any, and else a mark. */
 static void read_instant(void *decoder, sqlite3_value **cells)
 {
     rocpd_decoder *self = decoder;
-    int64_t event = tra_rocpd_int(cells[INSTANT_EVENT]), time = tra_rocpd_int(cells[INSTANT_TIME]);
+    int64_t event = tra_db_int(cells[INSTANT_EVENT]), time = tra_db_int(cells[INSTANT_TIME]);
     if (tra_rocpd_find(self, SDK_VALUES, event) || !tra_rocpd_check_times(self, time, time))
         return;
-    const int64_t *track = tra_rocpd_find(self, SDK_TRACKS, tra_rocpd_int(cells[INSTANT_TRACK]));
+    const int64_t *track = tra_rocpd_find(self, SDK_TRACKS, tra_db_int(cells[INSTANT_TRACK]));
     if (!track) {
         ROCPD_SKIP(self, "is on no known track");
         return;
@@ -160,29 +160,29 @@ static void read_allocation(void *decoder, sqlite3_value **cells)
     tra_span span = {.kind = TRA_KIND_REGION, .depth = 2};
     if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
         return;
-    span.name = tra_trace_intern(self->trace, tra_rocpd_text(cells[CALL_NAME]));
+    span.name = tra_trace_intern(self->trace, tra_db_text(cells[CALL_NAME]));
     span.category = tra_trace_intern(self->trace, TRA_TEXT("MEMORY_ALLOCATION"));
-    span.track = find_thread(self, tra_rocpd_int(cells[CALL_PROCESS]),
-                             tra_rocpd_int(cells[CALL_THREAD]), false);
+    span.track =
+        find_thread(self, tra_db_int(cells[CALL_PROCESS]), tra_db_int(cells[CALL_THREAD]), false);
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
-        tra_rocpd_pack_arguments(&self->arguments, allocation_arguments, cells + CALL_ARGUMENTS);
+        tra_db_pack_arguments(&self->arguments, allocation_arguments, cells + CALL_ARGUMENTS);
     tra_rocpd_push_span(self, span, 0);
 }
 
 static const rocpd_table regions = {
-    {"rocpd_region", ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"tid"},
-                                   ROCPD_NEEDS("name_id"), {"event_id"})},
+    {"rocpd_region", TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, {"tid"},
+                                    TRA_DB_NEEDS("name_id"), {"event_id"})},
     read_region};
 
 static const rocpd_table instants = {
     {"rocpd_sample",
-     ROCPD_COLUMNS(ROCPD_NEEDS("timestamp"), ROCPD_NEEDS("track_id"), {"event_id"})},
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("timestamp"), TRA_DB_NEEDS("track_id"), {"event_id"})},
     read_instant};
 
 static const rocpd_table allocations = {
     {"rocpd_memory_allocate",
-     ROCPD_COLUMNS(ROCPD_NEEDS("start"), ROCPD_NEEDS("end"), {"pid"}, {"tid"}, {"type", ROCPD_TEXT},
-                   {"event_id"}),
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, {"tid"},
+                    {"type", TRA_DB_TEXT}, {"event_id"}),
      allocation_arguments},
     read_allocation};
 

@@ -52,16 +52,16 @@ static uint32_t find_series(rocpd_decoder *self, int64_t metric)
     uint32_t found = tra_map_get(&self->memo, (uint64_t)metric);
     if (TRA_LIKELY(found != TRA_NONE))
         return found;
-    const rocpd_index *metrics = tra_rocpd_index(self, SDK_METRICS);
-    const int64_t *row = tra_rocpd_index_find(metrics, metric);
-    if (!row || !tra_rocpd_index_text(metrics, row, SDK_METRIC_NAME).size)
+    const tra_db_index *metrics = tra_rocpd_index(self, SDK_METRICS);
+    const int64_t *row = tra_db_index_find(metrics, metric);
+    if (!row || !tra_db_index_text(metrics, row, SDK_METRIC_NAME).size)
         return TRA_NONE;
-    tra_text unit = tra_rocpd_index_text(metrics, row, SDK_METRIC_UNIT);
+    tra_text unit = tra_db_index_text(metrics, row, SDK_METRIC_UNIT);
     tra_series series = {
-        .name = tra_trace_intern(self->trace, tra_rocpd_index_text(metrics, row, SDK_METRIC_NAME)),
+        .name = tra_trace_intern(self->trace, tra_db_index_text(metrics, row, SDK_METRIC_NAME)),
         .unit = unit.size ? tra_trace_intern(self->trace, unit) : 0,
         .device = tra_sdk_gpu_of(self, row[SDK_METRIC_AGENT]),
-        .mode = mode_of(tra_rocpd_index_text(metrics, row, SDK_METRIC_MODE))};
+        .mode = mode_of(tra_db_index_text(metrics, row, SDK_METRIC_MODE))};
     series.track = find_owner(self, row[SDK_METRIC_PROCESS], row[SDK_METRIC_AGENT], series.device);
     found = tra_trace_find_series(self->trace, series);
     tra_rocpd_remember(self, metric, found);
@@ -86,7 +86,7 @@ static bool is_absent_sensor(rocpd_decoder *self, const tra_sample *sample)
 static void read_value(void *decoder, sqlite3_value **cells)
 {
     rocpd_decoder *self = decoder;
-    int64_t event = tra_rocpd_int(cells[VALUE_EVENT]), id = tra_rocpd_int(cells[VALUE_SAMPLE]);
+    int64_t event = tra_db_int(cells[VALUE_EVENT]), id = tra_db_int(cells[VALUE_SAMPLE]);
     const int64_t *time = id == TRA_NULL_INT ? tra_rocpd_find(self, SDK_TIME_OF_EVENT, event)
                                              : tra_rocpd_find(self, SDK_TIME_OF_SAMPLE, id);
     if (!time) {
@@ -95,8 +95,8 @@ static void read_value(void *decoder, sqlite3_value **cells)
             ROCPD_SKIP(self, "belongs to no sample or kernel");
         return;
     }
-    tra_sample sample = {time[1], time[1], tra_rocpd_real(cells[VALUE_NUMBER]),
-                         find_series(self, tra_rocpd_int(cells[VALUE_METRIC]))};
+    tra_sample sample = {time[1], time[1], tra_db_real(cells[VALUE_NUMBER]),
+                         find_series(self, tra_db_int(cells[VALUE_METRIC]))};
     if (sample.series == TRA_NONE)
         ROCPD_SKIP(self, "names no metric");
     else if (isnan(sample.value))
@@ -107,8 +107,8 @@ static void read_value(void *decoder, sqlite3_value **cells)
 }
 
 static const rocpd_table values = {
-    {"rocpd_pmc_event", ROCPD_COLUMNS({"event_id"}, ROCPD_NEEDS("pmc_id"),
-                                      {"value", ROCPD_REAL, ROCPD_REQUIRED}, {"sample_id"})},
+    {"rocpd_pmc_event", TRA_DB_COLUMNS({"event_id"}, TRA_DB_NEEDS("pmc_id"),
+                                       {"value", TRA_DB_REAL, TRA_DB_REQUIRED}, {"sample_id"})},
     read_value};
 
 const rocpd_content tra_sdk_samples = {.label = "samples",

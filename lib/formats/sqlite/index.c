@@ -1,21 +1,21 @@
-#include "formats/rocpd/index.h"
+#include "formats/sqlite/index.h"
 
 #include "base/sort.h"
 
 typedef struct loading {
-    rocpd_index *index;
-    const rocpd_rows *rows;
+    tra_db_index *index;
+    const tra_db_rows *rows;
     tra_buffer arguments;
     bool is_unordered, failed;
 } loading;
 
-static int64_t store_cell(rocpd_index *index, enum rocpd_cell_type type, sqlite3_value *cell)
+static int64_t store_cell(tra_db_index *index, enum tra_db_cell_type type, sqlite3_value *cell)
 {
-    if (type == ROCPD_INT)
-        return tra_rocpd_int(cell);
-    if (type != ROCPD_REAL)
-        return tra_pool_add(&index->texts, tra_rocpd_text(cell));
-    double real = tra_rocpd_real(cell);
+    if (type == TRA_DB_INT)
+        return tra_db_int(cell);
+    if (type != TRA_DB_REAL)
+        return tra_pool_add(&index->texts, tra_db_text(cell));
+    double real = tra_db_real(cell);
     int64_t bits;
     memcpy(&bits, &real, sizeof bits);
     return bits;
@@ -24,8 +24,8 @@ static int64_t store_cell(rocpd_index *index, enum rocpd_cell_type type, sqlite3
 static void store_row(void *context, sqlite3_value **cells)
 {
     loading *self = context;
-    rocpd_index *index = self->index;
-    const rocpd_query *query = self->rows->query;
+    tra_db_index *index = self->index;
+    const tra_db_query *query = self->rows->query;
     if (index->count == TRA_NONE ||
         !TRA_RESERVE(&index->cells, index->cells.count + index->width)) {
         self->failed = true;
@@ -38,7 +38,7 @@ static void store_row(void *context, sqlite3_value **cells)
     if (query->arguments) {
         self->arguments.size = 0;
         if (self->rows->has_arguments)
-            tra_rocpd_pack_arguments(&self->arguments, query->arguments, cells + at);
+            tra_db_pack_arguments(&self->arguments, query->arguments, cells + at);
         row[at] = tra_pool_add(&index->texts, tra_buffer_text(&self->arguments));
     }
     if (row[0] == TRA_NULL_INT)
@@ -50,10 +50,10 @@ static void store_row(void *context, sqlite3_value **cells)
 
 static bool has_lower_key(const void *index, uint32_t a, uint32_t b)
 {
-    return *tra_rocpd_index_row(index, a) < *tra_rocpd_index_row(index, b);
+    return *tra_db_index_row(index, a) < *tra_db_index_row(index, b);
 }
 
-static bool sort_rows(rocpd_index *index)
+static bool sort_rows(tra_db_index *index)
 {
     uint32_t *order = tra_indexes_up_to(index->count);
     int64_t *cells = order && tra_sort_indexes(order, index->count, has_lower_key, index)
@@ -61,7 +61,7 @@ static bool sort_rows(rocpd_index *index)
                          : NULL;
     if (cells) {
         for (size_t i = 0; i < index->count; i++)
-            memcpy(cells + i * index->width, tra_rocpd_index_row(index, order[i]),
+            memcpy(cells + i * index->width, tra_db_index_row(index, order[i]),
                    index->width * sizeof *cells);
         free(index->cells.items);
         index->cells.items = cells;
@@ -71,7 +71,7 @@ static bool sort_rows(rocpd_index *index)
     return cells != NULL;
 }
 
-tra_error *tra_rocpd_index_load(rocpd_index *index, rocpd_rows *rows)
+tra_error *tra_db_index_load(tra_db_index *index, tra_db_rows *rows)
 {
     while (rows->query->columns[index->width].name)
         index->width++;
@@ -79,7 +79,7 @@ tra_error *tra_rocpd_index_load(rocpd_index *index, rocpd_rows *rows)
     loading self = {.index = index, .rows = rows};
     rows->visit = store_row;
     rows->context = &self;
-    tra_error *error = tra_rocpd_rows_read(rows);
+    tra_error *error = tra_db_rows_read(rows);
     rows->context = NULL;
     if (!error && (self.failed || self.arguments.failed || index->texts.failed ||
                    (self.is_unordered && !sort_rows(index))))
@@ -88,31 +88,30 @@ tra_error *tra_rocpd_index_load(rocpd_index *index, rocpd_rows *rows)
     return error;
 }
 
-const int64_t *tra_rocpd_index_find(const rocpd_index *index, int64_t key)
+const int64_t *tra_db_index_find(const tra_db_index *index, int64_t key)
 {
     if (index->count == 0)
         return NULL;
     /* Ids mostly count up one by one. */
     uint64_t guess = (uint64_t)key - (uint64_t)index->cells.items[0];
-    if (guess < index->count && *tra_rocpd_index_row(index, guess) == key &&
-        (guess == 0 || *tra_rocpd_index_row(index, guess - 1) != key))
-        return tra_rocpd_index_row(index, guess);
+    if (guess < index->count && *tra_db_index_row(index, guess) == key &&
+        (guess == 0 || *tra_db_index_row(index, guess - 1) != key))
+        return tra_db_index_row(index, guess);
     size_t low = 0, high = index->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (*tra_rocpd_index_row(index, middle) < key)
+        if (*tra_db_index_row(index, middle) < key)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < index->count && *tra_rocpd_index_row(index, low) == key
-               ? tra_rocpd_index_row(index, low)
-               : NULL;
+    return low < index->count && *tra_db_index_row(index, low) == key ? tra_db_index_row(index, low)
+                                                                      : NULL;
 }
 
-void tra_rocpd_index_free(rocpd_index *index)
+void tra_db_index_release(tra_db_index *index)
 {
     free(index->cells.items);
     tra_pool_free(&index->texts);
-    *index = (rocpd_index){0};
+    *index = (tra_db_index){0};
 }

@@ -1,4 +1,4 @@
-#include "formats/rocpd/image.h"
+#include "formats/sqlite/image.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,20 +34,20 @@ static int64_t page_size(const unsigned char *header)
     return size <= 1 ? 65536 : size;
 }
 
-bool tra_rocpd_header_has_log(const unsigned char *header)
+bool tra_db_header_has_log(const unsigned char *header)
 {
     return header[READ_VERSION_AT] == 2;
 }
 
-int64_t tra_rocpd_whole_pages(const unsigned char *header, int64_t size)
+int64_t tra_db_whole_pages(const unsigned char *header, int64_t size)
 {
     return size - size % page_size(header);
 }
 
-bool tra_rocpd_is_cut(const unsigned char *header, int64_t size)
+bool tra_db_is_cut(const unsigned char *header, int64_t size)
 {
     if (memcmp(header + CHANGE_COUNT_AT, header + PAGE_COUNT_VALID_FOR_AT, 4) != 0)
-        return size != tra_rocpd_whole_pages(header, size);
+        return size != tra_db_whole_pages(header, size);
     return size < big_endian(header + PAGE_COUNT_AT, 4) * page_size(header);
 }
 
@@ -93,25 +93,25 @@ static tra_error *apply_journal(const char *name, const char *copy, const char *
     return error;
 }
 
-static tra_error *map(rocpd_image *image, const char *name, const char *copy)
+static tra_error *map(tra_db_image *image, const char *name, const char *copy)
 {
     int descriptor = open(copy, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return tra_error_system(copy, "open", errno);
     off_t size = lseek(descriptor, 0, SEEK_END);
-    void *bytes = size < ROCPD_HEADER_BYTES ? MAP_FAILED
-                                            : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
-                                                   MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
+    void *bytes = size < TRA_DB_HEADER_BYTES ? MAP_FAILED
+                                             : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
+                                                    MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
     int number = errno;
     close(descriptor);
-    if (size < ROCPD_HEADER_BYTES)
+    if (size < TRA_DB_HEADER_BYTES)
         return tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(name),
                              "the database is cut short inside its header");
     if (bytes == MAP_FAILED)
         return tra_error_system(copy, "map", number);
-    *image = (rocpd_image){bytes, (size_t)size};
+    *image = (tra_db_image){bytes, (size_t)size};
     /* SQLite refuses a database in memory that asks for a log. */
-    if (tra_rocpd_header_has_log(image->bytes))
+    if (tra_db_header_has_log(image->bytes))
         image->bytes[WRITE_VERSION_AT] = image->bytes[READ_VERSION_AT] = 1;
     return NULL;
 }
@@ -124,7 +124,7 @@ static bool has_changed(const char *path, const struct stat *before)
            now.st_mtim.tv_nsec != before->st_mtim.tv_nsec;
 }
 
-tra_error *tra_rocpd_image_make(rocpd_image *image, tra_source *source, const char *journal)
+tra_error *tra_db_image_make(tra_db_image *image, tra_source *source, const char *journal)
 {
     struct stat before = {0};
     if (journal && stat(source->name, &before) != 0)
@@ -143,9 +143,9 @@ tra_error *tra_rocpd_image_make(rocpd_image *image, tra_source *source, const ch
     return error;
 }
 
-void tra_rocpd_image_free(rocpd_image *image)
+void tra_db_image_release(tra_db_image *image)
 {
     if (image->bytes)
         munmap(image->bytes, image->size);
-    *image = (rocpd_image){0};
+    *image = (tra_db_image){0};
 }

@@ -1,4 +1,4 @@
-#include "formats/rocpd/database.h"
+#include "formats/sqlite/database.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -10,7 +10,7 @@ enum {
     LOCK_WAIT_MS = 1000
 };
 
-tra_error *tra_rocpd_error(const rocpd_database *database, int status)
+tra_error *tra_db_error(const tra_db *database, int status)
 {
     tra_place place = tra_in_file(database->name);
     switch (status & 0xFF) {
@@ -39,9 +39,9 @@ tra_error *tra_rocpd_error(const rocpd_database *database, int status)
     }
 }
 
-static int open_handle(const rocpd_database *database, sqlite3 **handle)
+static int open_handle(const tra_db *database, sqlite3 **handle)
 {
-    const rocpd_image *image = &database->image;
+    const tra_db_image *image = &database->image;
     int status = sqlite3_open_v2(image->bytes ? ":memory:" : database->uri.data, handle,
                                  SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX |
                                      SQLITE_OPEN_PRIVATECACHE,
@@ -55,7 +55,7 @@ static int open_handle(const rocpd_database *database, sqlite3 **handle)
     sqlite3_db_config(*handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, database->is_cut, NULL);
     if (image->bytes) {
         /* SQLite would pad half a page with zeros, and so invent values. */
-        int64_t size = tra_rocpd_whole_pages(image->bytes, (int64_t)image->size);
+        int64_t size = tra_db_whole_pages(image->bytes, (int64_t)image->size);
         status = sqlite3_deserialize(*handle, "main", image->bytes, size, size,
                                      SQLITE_DESERIALIZE_READONLY);
     }
@@ -68,7 +68,7 @@ static int open_handle(const rocpd_database *database, sqlite3 **handle)
     return status;
 }
 
-tra_error *tra_rocpd_connect(rocpd_database *database, rocpd_connection **connection)
+tra_error *tra_db_connect(tra_db *database, tra_db_connection **connection)
 {
     pthread_mutex_lock(&database->lock);
     *connection = database->idle;
@@ -82,42 +82,42 @@ tra_error *tra_rocpd_connect(rocpd_database *database, rocpd_connection **connec
     *connection = status == SQLITE_OK ? malloc(sizeof **connection) : NULL;
     if (!*connection) {
         sqlite3_close(handle);
-        return status == SQLITE_OK ? tra_error_memory() : tra_rocpd_error(database, status);
+        return status == SQLITE_OK ? tra_error_memory() : tra_db_error(database, status);
     }
-    **connection = (rocpd_connection){.database = database, .handle = handle};
+    **connection = (tra_db_connection){.database = database, .handle = handle};
     return NULL;
 }
 
-void tra_rocpd_disconnect(rocpd_connection *connection)
+void tra_db_disconnect(tra_db_connection *connection)
 {
     if (!connection)
         return;
-    rocpd_database *database = connection->database;
+    tra_db *database = connection->database;
     pthread_mutex_lock(&database->lock);
     connection->next_idle = database->idle;
     database->idle = connection;
     pthread_mutex_unlock(&database->lock);
 }
 
-void tra_rocpd_close_idle(rocpd_database *database)
+void tra_db_close_idle(tra_db *database)
 {
     while (database->idle) {
-        rocpd_connection *connection = database->idle;
+        tra_db_connection *connection = database->idle;
         database->idle = connection->next_idle;
         sqlite3_close(connection->handle);
         free(connection);
     }
 }
 
-static tra_error *use_image(rocpd_database *database, tra_source *source, const char *journal)
+static tra_error *use_image(tra_db *database, tra_source *source, const char *journal)
 {
-    TRA_TRY(tra_rocpd_image_make(&database->image, source, journal));
+    TRA_TRY(tra_db_image_make(&database->image, source, journal));
     database->size = (int64_t)database->image.size;
-    database->is_cut = tra_rocpd_is_cut(database->image.bytes, database->size);
+    database->is_cut = tra_db_is_cut(database->image.bytes, database->size);
     return NULL;
 }
 
-static tra_error *use_path(rocpd_database *database, const char *path, bool is_immutable)
+static tra_error *use_path(tra_db *database, const char *path, bool is_immutable)
 {
     tra_buffer *uri = &database->uri;
     tra_buffer_add_string(uri, "file:");
@@ -139,7 +139,7 @@ static int64_t size_of(const char *path)
 }
 
 /* Whether a writer died in mid-transaction, which takes the right to write to undo. */
-static bool needs_rollback(const rocpd_database *database)
+static bool needs_rollback(const tra_db *database)
 {
     sqlite3 *handle = NULL;
     int status = open_handle(database, &handle);
@@ -147,7 +147,7 @@ static bool needs_rollback(const rocpd_database *database)
     return (status & 0xFF) == SQLITE_READONLY || (status & 0xFF) == SQLITE_CANTOPEN;
 }
 
-static tra_error *locate(rocpd_database *database, const tra_file *file)
+static tra_error *locate(tra_db *database, const tra_file *file)
 {
     tra_source *source = file->source;
     if (source->type != TRA_SOURCE_PATH || file->is_gzip)
@@ -159,22 +159,22 @@ static tra_error *locate(rocpd_database *database, const tra_file *file)
     if (size_of(journal))
         return use_image(database, source, journal);
 
-    unsigned char header[ROCPD_HEADER_BYTES] = {0};
+    unsigned char header[TRA_DB_HEADER_BYTES] = {0};
     size_t size;
     bool is_gzip;
     TRA_TRY(tra_source_peek(source, (char *)header, sizeof header, &size, &is_gzip));
     /* Merely reading a database in WAL mode makes two files, unless it is called immutable. */
-    TRA_TRY(use_path(database, path, tra_rocpd_header_has_log(header)));
+    TRA_TRY(use_path(database, path, tra_db_header_has_log(header)));
     database->size = size_of(path);
     snprintf(journal, sizeof journal, "%s-journal", path);
     if (size_of(journal))
         return needs_rollback(database) ? use_image(database, source, journal) : NULL;
-    return size < sizeof header || tra_rocpd_is_cut(header, database->size)
+    return size < sizeof header || tra_db_is_cut(header, database->size)
                ? use_image(database, source, NULL)
                : NULL;
 }
 
-static int list_tables(rocpd_database *database, sqlite3 *handle)
+static int list_tables(tra_db *database, sqlite3 *handle)
 {
     sqlite3_stmt *statement;
     int status = sqlite3_prepare_v2(
@@ -192,31 +192,36 @@ static int list_tables(rocpd_database *database, sqlite3 *handle)
     return database->is_cut && tra_pool_count(&database->tables) == 0 ? SQLITE_CORRUPT : status;
 }
 
-tra_error *tra_rocpd_database_open(rocpd_database *database, tra_listing *listing)
+tra_error *tra_db_open(tra_db *database, const tra_file *file)
 {
-    *database = (rocpd_database){.name = listing->file->name,
-                                 .max_string = listing->options->max_string,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER};
-    TRA_TRY(locate(database, listing->file));
-    rocpd_connection *connection;
-    tra_error *error = tra_rocpd_connect(database, &connection);
+    *database = (tra_db){.name = file->name, .lock = PTHREAD_MUTEX_INITIALIZER};
+    TRA_TRY(tra_source_keep(file->source));
+    TRA_TRY(locate(database, file));
+    tra_db_connection *connection;
+    tra_error *error = tra_db_connect(database, &connection);
     if (!connection)
         return error;
     int status = list_tables(database, connection->handle);
-    tra_rocpd_disconnect(connection);
-    if (status != SQLITE_DONE)
-        return tra_rocpd_error(database, status);
+    tra_db_disconnect(connection);
+    tra_db_close_idle(database);
+    return status == SQLITE_DONE ? NULL : tra_db_error(database, status);
+}
+
+tra_db *tra_db_begin(tra_listing *listing)
+{
+    tra_db *database = listing->file->contents;
+    database->max_string = listing->options->max_string;
     if (database->is_cut)
         tra_warn(listing->diagnostics, TRA_DIAGNOSTIC_TRUNCATED,
                  tra_at_offset(database->name, database->size),
                  "the database is cut short; the rows before the cut are kept");
-    return NULL;
+    return database;
 }
 
-void tra_rocpd_database_close(rocpd_database *database)
+void tra_db_close(tra_db *database)
 {
-    tra_rocpd_close_idle(database);
-    tra_rocpd_image_free(&database->image);
+    tra_db_close_idle(database);
+    tra_db_image_release(&database->image);
     tra_buffer_free(&database->uri);
     tra_pool_free(&database->tables);
     tra_pool_free(&database->views);

@@ -1,0 +1,58 @@
+#include "formats/sqlite/container.h"
+
+#include "formats/sqlite/database.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static bool recognize(tra_text head)
+{
+    return tra_text_starts_with(head, TRA_TEXT("SQLite format 3\0"));
+}
+
+static bool is_companion(const char *path, bool is_folder)
+{
+    const char *ending = strrchr(path, '-');
+    if (is_folder || !ending ||
+        (strcmp(ending, "-wal") != 0 && strcmp(ending, "-shm") != 0 &&
+         strcmp(ending, "-journal") != 0))
+        return false;
+    char database[PATH_MAX];
+    snprintf(database, sizeof database, "%.*s", (int)(ending - path), path);
+    return access(database, F_OK) == 0;
+}
+
+static tra_error *list_names(tra_file *file, tra_text head, tra_pool *names)
+{
+    (void)head;
+    tra_db *database = file->contents = malloc(sizeof *database);
+    if (!database)
+        return tra_error_memory();
+    TRA_TRY(tra_db_open(database, file));
+    for (uint32_t id = 1; id <= tra_pool_count(&database->tables); id++)
+        tra_pool_add(names, tra_pool_text(&database->tables, id));
+    return NULL;
+}
+
+static tra_error *refuse(const tra_file *file)
+{
+    const tra_db *database = file->contents;
+    if (database->is_cut)
+        return tra_db_error(database, SQLITE_CORRUPT);
+    return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name),
+                         "this is a SQLite database with no rocpd tables; give an .rpd file, or a "
+                         "database from rocprofv3 or rocprofiler-systems");
+}
+
+static void close_database(void *contents)
+{
+    tra_db_close(contents);
+    free(contents);
+}
+
+const tra_container tra_sqlite_container = {.recognize = recognize,
+                                            .is_companion = is_companion,
+                                            .list_names = list_names,
+                                            .refuse = refuse,
+                                            .close = close_database};

@@ -1,0 +1,1 @@
+library_sources += files('container.c', 'database.c', 'image.c', 'index.c', 'rows.c')
