@@ -6,14 +6,21 @@
 
 tra_table *tra_table_new(const tra_column_spec *specs, size_t count)
 {
-    tra_table *table = calloc(1, sizeof *table + count * sizeof *table->columns);
+    size_t size = sizeof(tra_table) + count * sizeof(tra_column);
+    for (size_t i = 0; i < count; i++)
+        size += strlen(specs[i].name) + 1;
+    tra_table *table = calloc(1, size);
     if (!table)
         return NULL;
     atomic_init(&table->references, 1);
     table->depth_column = -1;
     table->column_count = count;
-    for (size_t i = 0; i < count; i++)
+    char *name = (char *)(table->columns + count);
+    for (size_t i = 0; i < count; i++) {
         table->columns[i].spec = specs[i];
+        table->columns[i].spec.name = name;
+        name = stpcpy(name, specs[i].name) + 1;
+    }
     return table;
 }
 

@@ -34,7 +34,7 @@ typedef enum tra_visibility {
 } tra_visibility;
 
 typedef struct tra_column_spec {
-    const char *name; /* static */
+    const char *name; /* a table keeps its own copy */
     tra_style style;
     tra_visibility visibility;
 } tra_column_spec;

@@ -5,4 +5,5 @@ check_suites += {
 subdir('build')
 subdir('correlate')
 subdir('gpu')
+subdir('group')
 subdir('summary')

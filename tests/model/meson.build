@@ -2,4 +2,5 @@ check_suites += {'sampler': files('test_sampler.c')}
 check_suites += {
   'handles': files('handles.c'),
   'nesting': files('nesting.c'),
+  'walk': files('walk.c'),
 }

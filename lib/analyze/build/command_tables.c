@@ -1,13 +1,9 @@
 #include "analyze/build/tables.h"
+#include "analyze/group/groups.h"
 #include "table/order.h"
 
 typedef void run_fn(tra_table *table, const tra_survey *survey, const tra_build_log *log,
                     const tra_run *run);
-
-typedef struct type_sum {
-    int64_t commands;
-    tra_int128 total, weighted;
-} type_sum;
 
 /* Which log and run a row is from matters to a reader only if there are several. */
 static tra_visibility log_visibility(const tra_survey *survey)
@@ -126,31 +122,34 @@ static void put_types(tra_table *table, const tra_survey *survey, const tra_buil
                       const tra_run *run)
 {
     (void)survey;
-    tra_pool types = {0};
-    TRA_VECTOR(type_sum) sums = {0};
-    for (size_t i = run->first_command; !table->failed && i < run->end_command; i++) {
+    enum {
+        LENGTH,
+        WEIGHTED,
+        SUM_COUNT
+    };
+    tra_groups types;
+    tra_groups_init(&types, 1, SUM_COUNT);
+    for (size_t i = run->first_command; i < run->end_command; i++) {
         const tra_command *command = &log->commands.items[i];
-        uint32_t type = tra_pool_import(&types, &log->names, command->category);
-        table->failed = types.failed || !TRA_EXTEND(&sums, (size_t)type + 1);
-        if (table->failed || !command->is_kept)
-            continue;
-        sums.items[type].commands++;
-        sums.items[type].total += command->end - command->start;
-        sums.items[type].weighted += command->weighted;
+        uint32_t type = tra_groups_pooled(&types, &log->names, command->category);
+        tra_sum *sums = command->is_kept ? tra_groups_sums_of(&types, &type) : NULL;
+        if (sums) {
+            tra_sum_add(&sums[LENGTH], command->end - command->start);
+            tra_sum_add(&sums[WEIGHTED], command->weighted);
+        }
     }
-    for (uint32_t type = 0; type < sums.count; type++) {
-        const type_sum *sum = &sums.items[type];
-        if (!sum->commands)
-            continue;
-        tra_table_put_pooled(table, &types, type);
-        tra_table_put_int(table, sum->commands);
-        tra_table_put_sum(table, sum->total);
-        tra_table_put_sum(table, sum->weighted);
-        tra_table_put_real(table, run->busy ? (double)sum->weighted / (double)run->busy : NAN);
+    for (uint32_t type = 0; type < types.count; type++) {
+        const tra_sum *sums = tra_groups_sums(&types, type);
+        tra_groups_put_keys(&types, type, table);
+        tra_table_put_sum(table, sums[LENGTH].count);
+        tra_table_put_sum(table, sums[LENGTH].total);
+        tra_table_put_sum(table, sums[WEIGHTED].total);
+        tra_table_put_real(table,
+                           run->busy ? (double)sums[WEIGHTED].total / (double)run->busy : NAN);
         put_source(table, log, run);
     }
-    tra_pool_free(&types);
-    free(sums.items);
+    table->failed |= tra_groups_failed(&types);
+    tra_groups_release(&types);
 }
 
 tra_table *tra_output_types_table(const tra_survey *survey, int64_t top)

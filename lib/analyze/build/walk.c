@@ -1,8 +1,6 @@
 /* One pass through a compiler's trace in nesting order, charging each span to its names. */
 #include "analyze/build/worksheet.h"
 
-#include "model/nesting.h"
-
 enum {
     /* Of a longer include chain, only this many headers at each end are kept. */
     CHAIN_END = 32
@@ -12,31 +10,30 @@ enum {
 typedef struct setting {
     uint32_t root_template;     /* the outermost instantiation's id, or 0 */
     uint32_t function_template; /* the nearest function instantiation's id, or TRA_TOP_LEVEL */
-    uint32_t header_frame;      /* of the nearest header, or TRA_NONE */
+    uint32_t header_frame;      /* of the nearest header, or 0 */
     uint32_t chain_size;
     bool in_compiler, in_frontend, in_backend, in_optimizer, in_function;
     bool in_unavoidable; /* a function template that parsing a header called for */
 } setting;
 
-typedef struct tra_frame {
-    const tra_span *span;
+typedef struct frame {
+    tra_walk_frame walk;
     setting inside;
-    int64_t length, covered, covered_until;
+    int64_t length;
     bool is_header;
     /* Its open charges. Passes arrive during the walk and may move, so they go by index. */
     tra_tally *tallies[2];
     uint32_t charges[2];
 } frame;
 
-/* Takes the child's time out of the parent's self time, once however children overlap. */
-static inline void cover(const tra_worksheet *sheet, frame *parent, const tra_span *child)
+static inline frame *frame_at(const tra_worksheet *sheet, uint32_t index)
 {
-    int64_t start = tra_max(child->start, parent->covered_until);
-    int64_t end = tra_min(child->end, parent->span->end);
-    if (start < end) {
-        parent->covered += tra_filter_length(sheet->visit->filter, start, end);
-        parent->covered_until = end;
-    }
+    return tra_walk_frame_at(&sheet->walk, sizeof(frame), index);
+}
+
+static inline tra_charge *charge_in(const frame *self, size_t slot)
+{
+    return &self->tallies[slot]->charges.items[self->charges[slot]];
 }
 
 static inline tra_charge *open_charge(frame *self, size_t slot, tra_tally *tally, uint32_t index)
@@ -51,16 +48,36 @@ static inline tra_charge *open_charge(frame *self, size_t slot, tra_tally *tally
     return charge;
 }
 
-static inline void close_frames(tra_worksheet *sheet, size_t depth)
+static inline void leave(void *context, void *left)
 {
-    for (; sheet->frames.count > depth; sheet->frames.count--) {
-        const frame *self = &TRA_LAST(&sheet->frames);
-        for (size_t slot = 0; slot < 2 && self->tallies[slot]; slot++) {
-            tra_charge *charge = &self->tallies[slot]->charges.items[self->charges[slot]];
-            tra_add_time(&charge->cost.self, (uint64_t)(self->length - self->covered));
-            charge->open--;
-        }
+    (void)context;
+    const frame *self = left;
+    for (size_t slot = 0; slot < 2 && self->tallies[slot]; slot++)
+        charge_in(self, slot)->open--;
+}
+
+/* A header gives up time only to headers, so that Clang 19's separate track changes nothing. What
+ * rounding puts after its end goes to the header that included it. */
+static void spend_in_headers(const tra_worksheet *sheet, uint32_t index, tra_self_time time)
+{
+    while (index && time.from < time.to) {
+        const frame *header = frame_at(sheet, index);
+        int64_t until = tra_max(time.from, tra_min(time.to, header->walk.end));
+        if (header->tallies[0])
+            tra_add_time(&charge_in(header, 0)->cost.self,
+                         (uint64_t)tra_filter_length(sheet->visit->filter, time.from, until));
+        time.from = until;
+        index = frame_at(sheet, header->walk.parent)->inside.header_frame;
     }
+}
+
+static inline void spend(void *context, void *running, tra_self_time time)
+{
+    const frame *self = running;
+    for (size_t slot = 0; slot < 2 && self->tallies[slot] && !self->is_header; slot++)
+        tra_add_time(&charge_in(self, slot)->cost.self, (uint64_t)time.length);
+    if (self->inside.header_frame)
+        spend_in_headers(context, self->inside.header_frame, time);
 }
 
 /* Charges the span to the key that is being built, and empties that. */
@@ -113,7 +130,7 @@ static bool add_template_edge(tra_worksheet *sheet, frame *self, uint32_t id)
     setting *inside = &self->inside;
     if (inside->function_template == TRA_TOP_LEVEL && !inside->in_unavoidable)
         inside->in_unavoidable =
-            tra_window_meets(&sheet->in_headers, self->span->start, self->span->end);
+            tra_window_meets(&sheet->in_headers, self->walk.span->start, self->walk.span->end);
     tra_edge edge = {id, inside->function_template, (uint64_t)self->length};
     inside->function_template = id;
     return inside->in_unavoidable || TRA_PUSH(&sheet->tallies[TRA_TEMPLATES].edges, edge);
@@ -121,7 +138,7 @@ static bool add_template_edge(tra_worksheet *sheet, frame *self, uint32_t id)
 
 static bool enter_template(tra_worksheet *sheet, frame *self, tra_clang_role role, bool is_kept)
 {
-    const tra_target *target = tra_lookup_target(&sheet->templates, self->span);
+    const tra_target *target = tra_lookup_target(&sheet->templates, self->walk.span);
     if (!target)
         return true;
     tra_tally *tally = &sheet->tallies[TRA_TEMPLATES];
@@ -145,7 +162,7 @@ static bool enter_template(tra_worksheet *sheet, frame *self, tra_clang_role rol
 
 static bool enter_header(tra_worksheet *sheet, frame *self, bool is_kept)
 {
-    const tra_target *target = tra_lookup_target(&sheet->headers, self->span);
+    const tra_target *target = tra_lookup_target(&sheet->headers, self->walk.span);
     if (!target)
         return true;
     tra_tally *tally = &sheet->tallies[TRA_HEADERS];
@@ -153,10 +170,8 @@ static bool enter_header(tra_worksheet *sheet, frame *self, bool is_kept)
     size_t above = inside->chain_size;
     tra_edge edge = {tally->charges.items[target->charge].id,
                      above ? sheet->chain.items[above - 1] : TRA_TOP_LEVEL, (uint64_t)self->length};
-    if (inside->header_frame != TRA_NONE)
-        cover(sheet, &sheet->frames.items[inside->header_frame], self->span);
     self->is_header = true;
-    inside->header_frame = (uint32_t)(self - sheet->frames.items);
+    inside->header_frame = (uint32_t)(self - frame_at(sheet, 0));
     sheet->chain.count = inside->chain_size++;
     if (!TRA_PUSH(&sheet->chain, edge.child))
         return false;
@@ -186,7 +201,7 @@ static void charge_function(tra_cost *cost, const frame *self, tra_clang_role ro
 /* Whatever runs within a function's outermost event is work on that function. */
 static void enter_function(tra_worksheet *sheet, frame *self, tra_clang_role role)
 {
-    const tra_target *target = tra_lookup_target(&sheet->functions, self->span);
+    const tra_target *target = tra_lookup_target(&sheet->functions, self->walk.span);
     if (!target || self->inside.in_function)
         return;
     self->inside.in_function = true;
@@ -229,10 +244,10 @@ static void enter_phase(tra_worksheet *sheet, frame *self, tra_clang_role role, 
     }
 }
 
-static bool enter(tra_worksheet *sheet, frame *self)
+static bool charge_span(tra_worksheet *sheet, frame *self)
 {
     const tra_trace *trace = sheet->visit->trace;
-    const tra_span *span = self->span;
+    const tra_span *span = self->walk.span;
     tra_clang_role role = sheet->roles.items[span->name];
     bool is_kept = span->kind == TRA_KIND_REGION && tra_filter_span(sheet->visit->filter, span);
     switch (role) {
@@ -265,33 +280,26 @@ static bool enter(tra_worksheet *sheet, frame *self)
     }
 }
 
+static inline bool enter(void *context, void *entered, const void *parent)
+{
+    tra_worksheet *sheet = context;
+    frame *self = entered;
+    self->inside = ((const frame *)parent)->inside;
+    self->length = tra_filter_length(sheet->visit->filter, self->walk.span->start, self->walk.end);
+    self->is_header = false;
+    self->tallies[0] = self->tallies[1] = NULL;
+    return charge_span(sheet, self);
+}
+
 bool tra_worksheet_walk(tra_worksheet *sheet)
 {
     const tra_trace *trace = sheet->visit->trace;
-    const setting outermost = {.function_template = TRA_TOP_LEVEL, .header_frame = TRA_NONE};
-    sheet->frames.count = sheet->key.count = 0;
-    for (size_t i = 0; i < trace->order.count; i++) {
-        const tra_span *span = tra_nested_span(trace, i);
-        close_frames(sheet, span->depth);
-        size_t depth = sheet->frames.count;
-        if (!TRA_RESERVE(&sheet->frames, depth + 1) || !sheet->frames.items)
+    const frame root = {.inside.function_template = TRA_TOP_LEVEL};
+    sheet->key.count = 0;
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        if (!tra_walk_track(&sheet->walk, trace, &trace->tracks.items[i],
+                            sheet->visit->filter->window, &root,
+                            (tra_walker){sizeof root, enter, leave, spend}, sheet))
             return false;
-        frame *self = &sheet->frames.items[sheet->frames.count++];
-        frame *parent = depth ? self - 1 : NULL;
-        /* A header gives up time only to headers, so that Clang 19's separate track changes
-         * nothing. */
-        if (parent && parent->tallies[0] && !parent->is_header)
-            cover(sheet, parent, span);
-        self->span = span;
-        self->inside = parent ? parent->inside : outermost;
-        self->length = tra_filter_length(sheet->visit->filter, span->start, span->end);
-        self->covered = 0;
-        self->covered_until = span->start;
-        self->is_header = false;
-        self->tallies[0] = self->tallies[1] = NULL;
-        if (!enter(sheet, self))
-            return false;
-    }
-    close_frames(sheet, 0);
     return true;
 }

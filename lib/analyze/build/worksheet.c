@@ -325,5 +325,5 @@ void tra_worksheet_free(tra_worksheet *sheet)
     tra_pool_free(&sheet->derived);
     tra_buffer_free(&sheet->text);
     tra_buffer_free(&sheet->set_text);
-    free(sheet->frames.items);
+    tra_walk_release(&sheet->walk);
 }

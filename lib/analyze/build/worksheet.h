@@ -5,6 +5,7 @@
 #include "analyze/build/roles.h"
 #include "analyze/build/survey.h"
 #include "analyze/build/tally.h"
+#include "model/walk.h"
 #include "read/scan.h"
 
 /* What one spelling of a name in the trace is charged to. */
@@ -36,7 +37,7 @@ typedef struct tra_worksheet {
     TRA_VECTOR(tra_query) unlinked, derived_queries;
     tra_pool derived;
     tra_buffer text, set_text;
-    TRA_VECTOR(struct tra_frame) frames;
+    tra_walk walk;
 } tra_worksheet;
 
 /* Adds the visited trace to the survey, if it is a compiler's. */

@@ -12,7 +12,7 @@ typedef struct frame {
 } frame;
 
 typedef struct folding {
-    tra_groups *groups;
+    tra_grouping *groups;
     const tra_trace *trace;
     tra_filter *filter;
     const tra_track *track;
@@ -55,7 +55,7 @@ static inline uint32_t group_of(folding *self, const tra_span *span)
     for (size_t i = 1; i < by->count; i++)
         key[i] = key_of(self, by->items[i], span);
     key[by->count] = self->stack.count ? TRA_LAST(&self->stack).group : TRA_NONE;
-    return tra_groups_find(self->groups, key);
+    return tra_grouping_find(self->groups, key);
 }
 
 static inline void leave_to(folding *self, size_t depth)
@@ -86,7 +86,7 @@ static inline void cover_parent(folding *self, const tra_span *child)
 
 static inline void count_span(folding *self, uint32_t index, int64_t length)
 {
-    tra_groups *groups = self->groups;
+    tra_grouping *groups = self->groups;
     tra_statistics *group = &groups->statistics.items[index];
     group->min = group->count++ ? tra_min(group->min, length) : length;
     group->max = tra_max(group->max, length);
@@ -124,7 +124,7 @@ static bool fold_track(folding *self)
     return true;
 }
 
-tra_error *tra_groups_fold(tra_groups *groups, const tra_visit *visit)
+tra_error *tra_grouping_fold(tra_grouping *groups, const tra_visit *visit)
 {
     folding self = {.groups = groups, .trace = visit->trace, .filter = visit->filter};
     for (uint32_t i = 0; !groups->failed && i < self.trace->tracks.count; i++) {
@@ -137,5 +137,5 @@ tra_error *tra_groups_fold(tra_groups *groups, const tra_visit *visit)
     free(self.names.items);
     free(self.texts.items);
     free(self.stack.items);
-    return tra_groups_status(groups);
+    return tra_grouping_status(groups);
 }

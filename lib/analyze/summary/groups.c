@@ -15,9 +15,9 @@ void tra_statistics_merge(tra_statistics *into, const tra_statistics *from)
     tra_add_time(&into->work, from->work);
 }
 
-tra_error *tra_groups_init(tra_groups *groups, const tra_options *options)
+tra_error *tra_grouping_init(tra_grouping *groups, const tra_options *options)
 {
-    *groups = (tra_groups){.options = options};
+    *groups = (tra_grouping){.options = options};
     bool has_name = false;
     for (size_t i = 0; i < options->by.count; i++) {
         tra_key key = options->by.items[i];
@@ -35,12 +35,12 @@ tra_error *tra_groups_init(tra_groups *groups, const tra_options *options)
     return NULL;
 }
 
-static size_t key_size(const tra_groups *groups)
+static size_t key_size(const tra_grouping *groups)
 {
     return (groups->by.count + groups->is_tree) * sizeof(uint32_t);
 }
 
-uint32_t tra_groups_add(tra_groups *groups, const tra_group_key key)
+uint32_t tra_grouping_add(tra_grouping *groups, const tra_group_key key)
 {
     uint32_t group =
         groups->is_plain
@@ -55,7 +55,7 @@ uint32_t tra_groups_add(tra_groups *groups, const tra_group_key key)
     return TRA_NONE;
 }
 
-void tra_groups_key(const tra_groups *groups, uint32_t group, tra_group_key key)
+void tra_grouping_key(const tra_grouping *groups, uint32_t group, tra_group_key key)
 {
     key[0] = group;
     key[groups->by.count] = TRA_NONE;
@@ -63,18 +63,18 @@ void tra_groups_key(const tra_groups *groups, uint32_t group, tra_group_key key)
         memcpy(key, groups->keys.entries.items[group].data, key_size(groups));
 }
 
-void tra_groups_merge(tra_groups *into, const tra_groups *from)
+void tra_grouping_merge(tra_grouping *into, const tra_grouping *from)
 {
     uint32_t *targets = calloc(from->statistics.count + 1, sizeof *targets);
     into->failed |= !targets;
     for (uint32_t i = 0; targets && !into->failed && i < from->statistics.count; i++) {
         tra_group_key key;
-        tra_groups_key(from, i, key);
+        tra_grouping_key(from, i, key);
         for (size_t k = 0; k < from->by.count; k++)
             key[k] = tra_pool_import(&into->strings, &from->strings, key[k]);
         if (key[from->by.count] != TRA_NONE)
             key[from->by.count] = targets[key[from->by.count]];
-        uint32_t target = targets[i] = tra_groups_find(into, key);
+        uint32_t target = targets[i] = tra_grouping_find(into, key);
         if (target == TRA_NONE)
             break;
         tra_statistics_merge(&into->statistics.items[target], &from->statistics.items[i]);
@@ -87,13 +87,13 @@ void tra_groups_merge(tra_groups *into, const tra_groups *from)
     free(targets);
 }
 
-tra_error *tra_groups_status(const tra_groups *groups)
+tra_error *tra_grouping_status(const tra_grouping *groups)
 {
     return groups->failed || groups->strings.failed || groups->spread.failed ? tra_error_memory()
                                                                              : NULL;
 }
 
-void tra_groups_release(tra_groups *groups)
+void tra_grouping_release(tra_grouping *groups)
 {
     for (size_t i = 0; i < groups->quantiles.count; i++)
         tra_quantiles_release(&groups->quantiles.items[i]);
@@ -102,5 +102,5 @@ void tra_groups_release(tra_groups *groups)
     tra_pool_free(&groups->strings);
     tra_pool_free(&groups->keys);
     tra_spread_release(&groups->spread);
-    *groups = (tra_groups){0};
+    *groups = (tra_grouping){0};
 }

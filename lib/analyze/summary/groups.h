@@ -22,7 +22,7 @@ void tra_statistics_merge(tra_statistics *into, const tra_statistics *from);
 /* A group's keys as ids in `strings`; in a tree, then its parent group or TRA_NONE. */
 typedef uint32_t tra_group_key[TRA_KEY_COUNT + 1];
 
-typedef struct tra_groups {
+typedef struct tra_grouping {
     const tra_options *options;
     tra_keys by; /* never holds TRA_BY_STACK, which becomes `is_tree` and a name */
     bool is_tree;
@@ -32,33 +32,33 @@ typedef struct tra_groups {
     TRA_VECTOR(tra_quantiles) quantiles;   /* per group, if percentiles are asked for */
     tra_spread spread;
     bool failed;
-} tra_groups;
+} tra_grouping;
 
 /* Refuses keys that only a build report has. Release the groups even then. */
-TRA_CHECKED tra_error *tra_groups_init(tra_groups *groups, const tra_options *options);
+TRA_CHECKED tra_error *tra_grouping_init(tra_grouping *groups, const tra_options *options);
 
-uint32_t tra_groups_add(tra_groups *groups, const tra_group_key key);
+uint32_t tra_grouping_add(tra_grouping *groups, const tra_group_key key);
 
 /* The index of the group, added if need be; TRA_NONE when out of memory. */
-static inline uint32_t tra_groups_find(tra_groups *groups, const tra_group_key key)
+static inline uint32_t tra_grouping_find(tra_grouping *groups, const tra_group_key key)
 {
     return groups->is_plain && key[0] < groups->statistics.count ? key[0]
-                                                                 : tra_groups_add(groups, key);
+                                                                 : tra_grouping_add(groups, key);
 }
 
-void tra_groups_key(const tra_groups *groups, uint32_t group, tra_group_key key);
+void tra_grouping_key(const tra_grouping *groups, uint32_t group, tra_group_key key);
 
-void tra_groups_merge(tra_groups *into, const tra_groups *from);
+void tra_grouping_merge(tra_grouping *into, const tra_grouping *from);
 
-TRA_CHECKED tra_error *tra_groups_status(const tra_groups *groups);
+TRA_CHECKED tra_error *tra_grouping_status(const tra_grouping *groups);
 
-void tra_groups_release(tra_groups *groups);
+void tra_grouping_release(tra_grouping *groups);
 
 /* fold.c: adds the spans of a nested part that pass its filter. */
-TRA_CHECKED tra_error *tra_groups_fold(tra_groups *groups, const tra_visit *visit);
+TRA_CHECKED tra_error *tra_grouping_fold(tra_grouping *groups, const tra_visit *visit);
 
 /* rows.c: the summary, sorted and cut as the options say. Free `table` even after a failure. */
-TRA_CHECKED tra_error *tra_groups_to_table(tra_groups *groups, tra_table **table);
+TRA_CHECKED tra_error *tra_grouping_to_table(tra_grouping *groups, tra_table **table);
 
 /* tree.c: puts the rows of a call tree in tree order, and keeps the `top` best with their
  * ancestors. On entry "id" is the row's number, and each parent comes before its children. */

@@ -21,7 +21,7 @@ enum field {
 };
 
 typedef struct merging {
-    tra_groups groups;
+    tra_grouping groups;
     uint32_t expected, seen; /* a bit per field */
     int field, depth;
     int64_t numbers[SQUARES];
@@ -106,7 +106,7 @@ static int on_row_start(void *context)
 static int on_row_end(void *context)
 {
     merging *self = context;
-    tra_groups *groups = &self->groups;
+    tra_grouping *groups = &self->groups;
     const int64_t *numbers = self->numbers;
     self->depth--;
     bool has_parent = groups->is_tree && numbers[PARENT] != TRA_NULL_INT;
@@ -117,7 +117,7 @@ static int on_row_end(void *context)
     for (size_t i = 0; i < groups->by.count; i++)
         key[i] = self->strings[groups->by.items[i]];
     key[groups->by.count] = has_parent ? self->group_of_row.items[numbers[PARENT]] : TRA_NONE;
-    uint32_t group = tra_groups_find(groups, key);
+    uint32_t group = tra_grouping_find(groups, key);
     groups->failed |= !TRA_PUSH(&self->group_of_row, group);
     /* A null sum had overflowed, and as an unsigned number it still does. */
     tra_statistics row = {self->squares,
@@ -154,7 +154,7 @@ static tra_error *add_summary(merging *self, const char *summary, size_t number)
         yajl_parse(parser, (const unsigned char *)summary, strlen(summary)) == yajl_status_ok &&
         yajl_complete_parse(parser) == yajl_status_ok && self->depth == 1;
     yajl_free(parser);
-    TRA_TRY(tra_groups_status(&self->groups));
+    TRA_TRY(tra_grouping_status(&self->groups));
     return is_valid
                ? NULL
                : tra_error_new(
@@ -168,7 +168,7 @@ static tra_error *merge(merging *self, const char *const *summaries, size_t coun
     if (options->percentiles || options->across)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
                              "percentiles and across cannot be merged from summaries");
-    TRA_TRY(tra_groups_init(&self->groups, options));
+    TRA_TRY(tra_grouping_init(&self->groups, options));
     self->expected = ((1U << FIRST_KEY) - 1) & ~(1U << PARENT);
     if (self->groups.is_tree)
         self->expected |= 1U << PARENT | 1U << (FIRST_KEY + TRA_BY_STACK);
@@ -176,7 +176,7 @@ static tra_error *merge(merging *self, const char *const *summaries, size_t coun
         self->expected |= 1U << (FIRST_KEY + self->groups.by.items[i]);
     for (size_t i = 0; i < count; i++)
         TRA_TRY(add_summary(self, summaries[i], i));
-    return tra_groups_to_table(&self->groups, table);
+    return tra_grouping_to_table(&self->groups, table);
 }
 
 tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
@@ -188,7 +188,7 @@ tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
     merging self = {0};
     tra_table *merged = NULL;
     tra_error *error = merge(&self, summaries, count, tra_options_or_defaults(options), &merged);
-    tra_groups_release(&self.groups);
+    tra_grouping_release(&self.groups);
     free(self.group_of_row.items);
     /* With no input to leave a warning on, an overflow has to be an error. */
     if (!error && merged && merged->overflows)

@@ -20,7 +20,7 @@ static void add_column(columns *list, const char *name, tra_style style, tra_vis
     list->specs[list->count++] = (tra_column_spec){name, style, visibility};
 }
 
-static tra_table *new_table(const tra_groups *groups, const char **sort)
+static tra_table *new_table(const tra_grouping *groups, const char **sort)
 {
     const tra_options *options = groups->options;
     tra_visibility usual = options->across ? TRA_HIDDEN : TRA_SHOWN;
@@ -97,7 +97,7 @@ static void put_statistics(tra_table *table, const tra_statistics *group, double
     tra_table_put_real(table, has_mean ? deviation_of(group) : NAN);
 }
 
-static void put_extras(tra_groups *groups, uint32_t index, tra_table *table)
+static void put_extras(tra_grouping *groups, uint32_t index, tra_table *table)
 {
     static const int percents[] = {50, 95, 99};
     const tra_statistics *group = &groups->statistics.items[index];
@@ -122,7 +122,7 @@ static void put_extras(tra_groups *groups, uint32_t index, tra_table *table)
     }
 }
 
-static void put_tree_cells(const tra_groups *groups, const tra_group_key key, uint32_t parent_row,
+static void put_tree_cells(const tra_grouping *groups, const tra_group_key key, uint32_t parent_row,
                            tra_table *table, tra_buffer *path)
 {
     const tra_column *stacks = &table->columns[groups->by.count], *depths = stacks + 3;
@@ -149,12 +149,12 @@ static void put_tree_cells(const tra_groups *groups, const tra_group_key key, ui
 }
 
 /* Marks with 1 the groups that get a row: those with spans, and in a tree their ancestors. */
-static double mark_rows(const tra_groups *groups, uint32_t *rows)
+static double mark_rows(const tra_grouping *groups, uint32_t *rows)
 {
     tra_uint128 whole = 0;
     for (size_t i = groups->statistics.count; i-- > 0;) {
         tra_group_key key;
-        tra_groups_key(groups, (uint32_t)i, key);
+        tra_grouping_key(groups, (uint32_t)i, key);
         rows[i] |= groups->statistics.items[i].count > 0;
         if (rows[i] && key[groups->by.count] != TRA_NONE)
             rows[key[groups->by.count]] = 1;
@@ -165,7 +165,7 @@ static double mark_rows(const tra_groups *groups, uint32_t *rows)
     return whole >> 127 ? NAN : (double)whole;
 }
 
-static void put_rows(tra_groups *groups, tra_table *table)
+static void put_rows(tra_grouping *groups, tra_table *table)
 {
     uint32_t *rows = calloc(groups->statistics.count + 1, sizeof *rows);
     if (!rows) {
@@ -179,7 +179,7 @@ static void put_rows(tra_groups *groups, tra_table *table)
             continue;
         rows[i] = (uint32_t)table->row_count;
         tra_group_key key;
-        tra_groups_key(groups, i, key);
+        tra_grouping_key(groups, i, key);
         for (size_t k = 0; k < groups->by.count; k++)
             tra_table_put_pooled(table, &groups->strings, key[k]);
         uint32_t parent = key[groups->by.count];
@@ -193,7 +193,7 @@ static void put_rows(tra_groups *groups, tra_table *table)
     free(rows);
 }
 
-tra_error *tra_groups_to_table(tra_groups *groups, tra_table **table)
+tra_error *tra_grouping_to_table(tra_grouping *groups, tra_table **table)
 {
     const tra_options *options = groups->options;
     const char *sort = options->sort ? options->sort : "total_ns";
@@ -203,7 +203,7 @@ tra_error *tra_groups_to_table(tra_groups *groups, tra_table **table)
     TRA_TRY(tra_table_check_column(*table, sort));
     if (options->across)
         tra_spread_settle(&groups->spread, groups->statistics.count);
-    TRA_TRY(tra_groups_status(groups));
+    TRA_TRY(tra_grouping_status(groups));
     put_rows(groups, *table);
     TRA_TRY(tra_table_status(*table));
     bool ascending =

@@ -6,12 +6,12 @@
 
 static tra_error *fold_part(void *context, tra_visit *visit)
 {
-    tra_groups *per_worker = context;
-    return tra_groups_fold(&per_worker[visit->worker], visit);
+    tra_grouping *per_worker = context;
+    return tra_grouping_fold(&per_worker[visit->worker], visit);
 }
 
 /* PyTorch, for one, repeats a host's marker under the same name over the GPU's work. */
-static void note_mixed_groups(tra_job *job, const tra_groups *groups)
+static void note_mixed_groups(tra_job *job, const tra_grouping *groups)
 {
     int64_t mixed = 0;
     for (size_t i = 0; i < groups->statistics.count; i++)
@@ -23,18 +23,18 @@ static void note_mixed_groups(tra_job *job, const tra_groups *groups)
                    "category to keep them apart");
 }
 
-static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **table)
+static tra_error *summarize(tra_job *job, tra_grouping *per_worker, tra_table **table)
 {
     /* A misspelled column is better refused before a long read than after it. */
-    tra_groups none;
-    tra_error *error = tra_groups_init(&none, &job->options);
-    error = error ? error : tra_groups_to_table(&none, table);
-    tra_groups_release(&none);
+    tra_grouping none;
+    tra_error *error = tra_grouping_init(&none, &job->options);
+    error = error ? error : tra_grouping_to_table(&none, table);
+    tra_grouping_release(&none);
     TRA_TRY(error);
 
     TRA_TRY(tra_job_find_files(job));
     for (size_t i = 0; i < job->threads; i++) {
-        TRA_TRY(tra_groups_init(&per_worker[i], &job->options));
+        TRA_TRY(tra_grouping_init(&per_worker[i], &job->options));
         per_worker[i].spread.names_files = job->files.count > 1;
     }
 
@@ -49,12 +49,12 @@ static tra_error *summarize(tra_job *job, tra_groups *per_worker, tra_table **ta
             scan.needs.wants |= TRA_WANT_DETAILS;
     TRA_TRY(tra_job_scan(job, &scan));
     for (size_t i = 1; i < job->threads; i++) {
-        tra_groups_merge(&per_worker[0], &per_worker[i]);
-        tra_groups_release(&per_worker[i]);
+        tra_grouping_merge(&per_worker[0], &per_worker[i]);
+        tra_grouping_release(&per_worker[i]);
     }
     note_mixed_groups(job, &per_worker[0]);
     tra_table_free(*table);
-    return tra_groups_to_table(&per_worker[0], table);
+    return tra_grouping_to_table(&per_worker[0], table);
 }
 
 tra_error *tra_input_summarize(tra_input *input, const tra_options *options, tra_table **table)
@@ -63,11 +63,11 @@ tra_error *tra_input_summarize(tra_input *input, const tra_options *options, tra
     tra_job job;
     tra_table *summary = NULL;
     tra_error *error = tra_job_begin(&job, input, options);
-    tra_groups *per_worker = calloc(job.threads, sizeof *per_worker);
+    tra_grouping *per_worker = calloc(job.threads, sizeof *per_worker);
     if (!error)
         error = per_worker ? summarize(&job, per_worker, &summary) : tra_error_memory();
     for (size_t i = 0; per_worker && i < job.threads; i++)
-        tra_groups_release(&per_worker[i]);
+        tra_grouping_release(&per_worker[i]);
     free(per_worker);
     return tra_job_end_table(&job, error, summary, table);
 }

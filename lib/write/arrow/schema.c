@@ -1,6 +1,7 @@
 #include "write/arrow/export.h"
 
-/* The private data is one block: the children or the dictionary, then the pointers to them. */
+/* The private data is one block: a table's children and the pointers to them, or a column's
+ * dictionary and its name. */
 static void release_schema(struct ArrowSchema *schema)
 {
     for (int64_t i = 0; i < schema->n_children; i++)
@@ -23,14 +24,16 @@ static bool describe_column(const tra_column *column, struct ArrowSchema *schema
     static const char *const formats[] = {
         [TRA_TYPE_INT] = "l", [TRA_TYPE_REAL] = "g", [TRA_TYPE_TEXT] = "i"};
     enum tra_type type = tra_column_type(column);
-    *schema = field(formats[type], column->spec.name, ARROW_FLAG_NULLABLE);
+    size_t name_size = strlen(column->spec.name) + 1;
+    struct ArrowSchema *block = malloc(sizeof *block + name_size);
+    if (!block)
+        return false;
+    *schema =
+        field(formats[type], memcpy(block + 1, column->spec.name, name_size), ARROW_FLAG_NULLABLE);
+    schema->private_data = block;
     if (type != TRA_TYPE_TEXT)
         return true;
-    schema->private_data = schema->dictionary = malloc(sizeof *schema->dictionary);
-    if (!schema->dictionary) {
-        release_schema(schema);
-        return false;
-    }
+    schema->dictionary = block;
     *schema->dictionary = field("U", "", ARROW_FLAG_NULLABLE);
     return true;
 }

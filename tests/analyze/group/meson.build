@@ -1,0 +1,1 @@
+check_suites += {'groups': files('groups.c')}
