@@ -11,20 +11,12 @@
 #define DEFAULT_OUTPUT "RCCL-compile-timeline.html"
 #define DEFAULT_SECONDS "5"
 
-static const char *log_path;
-static const char *least_seconds = DEFAULT_SECONDS;
-static const char *output_path = DEFAULT_OUTPUT;
-
 static const cli_flag flags[] = {
-    {"log_file_path", "LOG", "a ninja log or a build folder (default " DEFAULT_LOG ")",
-     .target = &log_path},
-    {"min_val", "SECONDS", "hide commands shorter than this (default " DEFAULT_SECONDS ")",
-     .target = &least_seconds},
+    {"log_file_path", "LOG", "a ninja log or a build folder (default " DEFAULT_LOG ")"},
+    {"min_val", "SECONDS", "hide commands shorter than this (default " DEFAULT_SECONDS ")"},
     {"include_linking", NULL, "show link and archive steps too",
      .option = TRA_OPTION_INCLUDE_LINKING},
-    {"run", "N|last|all", "which of the log's runs to show (default last)"},
-    {"output", "OUT", "the page to write (default " DEFAULT_OUTPUT ")", 'o',
-     .target = &output_path},
+    {"output", "OUT", "the page to write (default " DEFAULT_OUTPUT ")", 'o'},
     {0},
 };
 
@@ -34,10 +26,12 @@ static const cli_program program = {
     .description = "Writes a web page with one row for each command of a ninja build.\n"
                    "Example: tra-compile-timeline build --min_val 0.5 -o timeline.html",
     .flags = flags,
+    .calls = "compile_timeline",
+    .flags_of_1_0 = "log_file_path min_val include_linking output ",
     .most_paths = 1,
 };
 
-static void set_threshold(cli *self)
+static void set_threshold(cli *self, const char *least_seconds)
 {
     char duration[64];
     tra_error *error = NULL;
@@ -54,6 +48,7 @@ static void set_threshold(cli *self)
 
 static const char *choose_log(cli *self)
 {
+    const char *log_path = cli_value(self, "log_file_path");
     if (self->path_count && log_path)
         cli_misuse(self, "give the log once: as --log_file_path or as an operand");
     if (self->path_count || log_path)
@@ -69,7 +64,11 @@ int main(int argc, char **argv)
 {
     cli self;
     cli_start(&self, &program, argc, argv);
-    set_threshold(&self);
+    const char *seconds = cli_value(&self, "min_val"), *output_path = cli_value(&self, "output");
+    if (seconds || !cli_value(&self, TRA_OPTION_MIN_DURATION))
+        set_threshold(&self, seconds ? seconds : DEFAULT_SECONDS);
+    if (!output_path)
+        output_path = DEFAULT_OUTPUT;
     char *path = (char *)choose_log(&self);
     tra_input *input = cli_input(&self, &path, 1);
     tra_error *error = tra_input_write_compile_timeline(input, self.options, output_path);

@@ -5,13 +5,8 @@
 
 int main(int argc, char **argv)
 {
-    const char *output = NULL;
     const cli_flag flags[] = {
-        {"output", "FILE", "the file to write; - for standard output, with --timeline", 'o',
-         .target = &output},
-        {TRA_OPTION_TIMELINE, "FORMAT", "perfetto, chrome, html or folded, whatever the extension"},
-        {TRA_OPTION_ARGUMENTS, "BOOL", "false leaves out the spans' arguments, for a smaller file"},
-        {TRA_OPTION_BY, "KEY,...", "add detail, track, process or file to folded stacks"},
+        {"output", "FILE", "the file to write; - for standard output, with --timeline", 'o'},
         {0},
     };
     const cli_program program = {
@@ -25,11 +20,13 @@ int main(int argc, char **argv)
                        "A further .gz compresses it. For example:\n"
                        "  tra-convert build --min-duration 1ms -o build.pftrace",
         .flags = flags,
-        .flag_sets = CLI_FILTER_FLAGS,
+        .calls = "timeline",
+        .flags_of_1_0 = "output timeline arguments by " CLI_FILTERS_1_0,
         .least_paths = 1,
     };
     cli self;
     cli_start(&self, &program, argc, argv);
+    const char *output = cli_value(&self, "output");
     if (!output)
         cli_misuse(&self, "name the file to write with -o, such as -o trace.pftrace");
     if (strcmp(output, "-") == 0)

@@ -22,21 +22,8 @@ static int print_rankings(cli *self, const char *length)
 
 int main(int argc, char **argv)
 {
-    const char *length = NULL, *top = NULL, *table = NULL, *plots = NULL, *metric = NULL;
     const cli_flag flags[] = {
-        {"metric", "NAME[:MODE]", "a metric, as a gauge, counter or cumulative; repeatable",
-         .option = TRA_OPTION_METRIC, .target = &metric},
-        {"plots", "JSON", "a file that names the counter, stretch and freq metrics",
-         .option = TRA_OPTION_PLOTS, .target = &plots},
-        {"skew", "TIME", "add this to every sample's time, such as -40us; bare means ns"},
-        {"device-map", "GPU=DEVICE", "which sampled device a GPU is; repeatable"},
-        {"weighting", "HOW", "time (default), or samples to count each sample once"},
-        {"rankings", "N", "the kernels in each ranking of the text (default: 10; 0 for all)", 'n',
-         .target = &length},
-        {"table", "NAME", "print only kernels or metrics", .option = TRA_OPTION_TABLE,
-         .target = &table},
-        {"top", "N", "the most rows of a table; 0 for all (the default but for text)",
-         .option = TRA_OPTION_TOP, .target = &top},
+        {"rankings", "N", "the kernels in each ranking of the text (default: 10; 0 for all)", 'n'},
         {0},
     };
     const cli_program program = {
@@ -47,17 +34,21 @@ int main(int argc, char **argv)
                        " if that exists, and else every metric.\n"
                        "  tra-correlate trace.rpd --metric sclk --metric pcc:counter",
         .flags = flags,
-        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .calls = "correlate,write",
+        .flags_of_1_0 =
+            "metric plots skew device-map weighting rankings table " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 1,
         .text_rows = 20,
     };
     cli self;
     cli_start(&self, &program, argc, argv);
+    const char *length = cli_value(&self, "rankings"), *top = cli_value(&self, "top");
     if (length && (!*length || length[strspn(length, "0123456789")]))
         cli_misuse(&self, "-n needs a number");
-    if (!metric && !plots && access(DEFAULT_PLOTS, F_OK) == 0)
+    if (!cli_value(&self, "metric") && !cli_value(&self, "plots") &&
+        access(DEFAULT_PLOTS, F_OK) == 0)
         cli_set(&self, TRA_OPTION_PLOTS, DEFAULT_PLOTS);
-    if (self.is_text && !table)
+    if (self.is_text && !cli_value(&self, "table"))
         return print_rankings(&self, length ? length : top ? top : "10");
     return cli_print_report(&self, tra_input_correlate);
 }

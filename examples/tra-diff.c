@@ -12,32 +12,21 @@ static tra_error *read_exceeded(const tra_report *report, int64_t *exceeded)
 
 int main(int argc, char **argv)
 {
-    const char *table = NULL;
-    const cli_flag flags[] = {
-        {"by", "KEY,...",
-         "as for tra-summary; or for builds one of unit, template, template_set, "
-         "function, function_set, pass, header"},
-        {"measure", "TIME", "compare total (default), self or outer time"},
-        {"fail-above", "PERCENT",
-         "exit with 3 if the whole or one entry grew by over this share of the whole"},
-        {"table", "NAME", "changes (default) or overview", .target = &table},
-        {0},
-    };
     const cli_program program = {
         .name = "tra-diff",
         .operands = "BEFORE AFTER",
         .description = "Compares two traces or folders, largest change first.\n"
                        "  tra-diff old/ new/ --by header --fail-above 5%",
-        .flags = flags,
-        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .calls = "compare,write",
+        .flags_of_1_0 = "by measure fail-above table " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 2,
         .most_paths = 2,
         .text_rows = 20,
     };
     cli self;
     cli_start(&self, &program, argc, argv);
-    if (table || !self.is_text)
-        cli_set(&self, TRA_OPTION_TABLE, table ? table : "changes");
+    if (!cli_value(&self, "table") && !self.is_text)
+        cli_set(&self, TRA_OPTION_TABLE, "changes");
     tra_input *before = cli_input(&self, self.paths, 1),
               *after = cli_input(&self, self.paths + 1, 1);
     tra_report *report;

@@ -19,14 +19,9 @@ static int print_every_event(cli *self)
 
 int main(int argc, char **argv)
 {
-    const char *longest = NULL, *sort = NULL, *stream = NULL;
     const cli_flag flags[] = {
-        {"table", "NAME", "spans (default), samples or metadata"},
-        {"longest", "N", "only the N longest spans, in little memory and with no depth",
-         .target = &longest},
-        {"sort", "KEY", "rank by duration, start or a numeric argument", .target = &sort},
-        {"stream", NULL, "keep memory flat: spans as they complete, with no depth",
-         .target = &stream},
+        {"longest", "N", "only the N longest spans, in little memory and with no depth"},
+        {"stream", NULL, "keep memory flat: spans as they complete, with no depth"},
         {0},
     };
     const cli_program program = {
@@ -35,20 +30,20 @@ int main(int argc, char **argv)
         .description = "Lists the events of traces: files, folders, or - for standard input.\n"
                        "  tra-events build/ --templates --longest 10",
         .flags = flags,
-        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .calls = "reader,rank,write",
+        .flags_of_1_0 = "table longest sort stream " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 1,
         .text_rows = 20,
     };
     cli self;
     cli_start(&self, &program, argc, argv);
+    const char *longest = cli_value(&self, "longest");
     if (longest && strspn(longest, "0") == strlen(longest))
         cli_misuse(&self, "--longest needs a number from 1");
     if (longest)
         cli_set(&self, TRA_OPTION_TOP, longest);
-    if (sort)
-        cli_set(&self, TRA_OPTION_SORT, sort);
-    if (longest || sort)
+    if (longest || cli_value(&self, "sort"))
         return cli_print_table(&self, tra_input_rank_events);
-    cli_set(&self, TRA_OPTION_NESTING, stream ? "0" : "1");
+    cli_set(&self, TRA_OPTION_NESTING, cli_value(&self, "stream") ? "0" : "1");
     return print_every_event(&self);
 }

@@ -2,21 +2,14 @@
 
 int main(int argc, char **argv)
 {
-    static const cli_flag flags[] = {
-        {"by", "KEY,...", "name (default), detail, category, kind, track, process, file, stack"},
-        {"sort", "COLUMN", "the column to order by (default: total_ns)"},
-        {"percentiles", NULL, "add the median, p95 and p99"},
-        {"across", "WHAT", "add the imbalance across each process or track"},
-        {0},
-    };
     static const cli_program program = {
         .name = "tra-summary",
         .operands = "PATH...",
         .description =
             "Tells where the time went in traces: files, folders, or - for standard input.\n"
             "  tra-summary build/ --templates --by detail --sort self_ns",
-        .flags = flags,
-        .flag_sets = CLI_TABLE_FLAGS | CLI_FILTER_FLAGS,
+        .calls = "summary,write",
+        .flags_of_1_0 = "by sort percentiles across " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 1,
         .text_rows = 20,
     };

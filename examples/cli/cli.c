@@ -60,11 +60,18 @@ tra_input *cli_input(cli *self, char *const *paths, int count)
     return *input;
 }
 
-static const char *text_at(const tra_table *table, int64_t row, const char *column)
+const char *cli_text_at(const tra_table *table, int64_t row, const char *column)
 {
     const char *text;
     tra_error_free(tra_table_get_text(table, row, column, &text, NULL));
-    return text ? text : "";
+    return text;
+}
+
+int64_t cli_int_at(const tra_table *table, int64_t row, const char *column)
+{
+    int64_t value;
+    tra_error_free(tra_table_get_int(table, row, column, &value));
+    return value;
 }
 
 void cli_warn(cli *self, tra_table *diagnostics)
@@ -73,13 +80,12 @@ void cli_warn(cli *self, tra_table *diagnostics)
     long long held_back = 0;
     clear_progress(self);
     for (int64_t row = 0; !self->is_quiet && row < tra_table_row_count(diagnostics); row++) {
-        int64_t code;
-        tra_error_free(tra_table_get_int(diagnostics, row, "code", &code));
-        if (printed[code % KINDS_COUNTED]++ >= WARNINGS_PER_KIND)
+        if (printed[cli_int_at(diagnostics, row, "code") % KINDS_COUNTED]++ >= WARNINGS_PER_KIND)
             held_back++;
         else
             fprintf(stderr, "%s: %s: %s\n", self->program->name,
-                    text_at(diagnostics, row, "severity"), text_at(diagnostics, row, "message"));
+                    cli_text_at(diagnostics, row, "severity"),
+                    cli_text_at(diagnostics, row, "message"));
     }
     if (held_back)
         fprintf(stderr, "%s: and %lld more like these\n", self->program->name, held_back);
@@ -105,6 +111,7 @@ int cli_finish(cli *self, tra_error *error)
         fprintf(stderr, "%s: error: %s\n", self->program->name, tra_error_message(error));
     tra_error_free(error);
     tra_options_free(self->options);
+    tra_table_free(self->option_list);
     return status;
 }
 

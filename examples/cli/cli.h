@@ -13,43 +13,61 @@ enum cli_status {
     CLI_EXCEEDED = 3,
 };
 
-/* A flag sets the library option of its name, unless it says otherwise. */
+enum {
+    CLI_MOST_FLAGS = 96
+};
+
+/* A flag that is the program's own. The others are the library's options, by the same names. */
 typedef struct cli_flag {
     const char *name;
-    const char *value; /* its placeholder in the help; NULL for a switch */
+    const char *placeholder; /* for its value in the help; NULL for a switch */
     const char *help;
-    char letter;         /* a short form, or 0 */
-    const char *option;  /* the option to set, if it has another name */
-    const char **target; /* where to store the value instead; or as well, given `option` */
+    char letter;        /* a short form, or 0 */
+    const char *option; /* the option that it sets, if any; it is then offered in its place */
 } cli_flag;
-
-enum cli_flag_set {
-    CLI_TABLE_FLAGS = 1,  /* --format, --top, --width */
-    CLI_FILTER_FLAGS = 2, /* --name, --kind, --from and so on */
-};
 
 typedef struct cli_program {
     const char *name;
-    const char *operands;        /* for the usage line, such as "PATH..." */
-    const char *description;     /* a few lines, with an example */
-    const cli_flag *flags;       /* its own, ending with a zeroed one */
-    int flag_sets;               /* cli_flag_set bits; flags about reading are always offered */
+    const char *operands;    /* for the usage line, such as "PATH..." */
+    const char *description; /* a few lines, with an example */
+    const char *calls;       /* those that it makes, as tra_options_list() names them */
+    const cli_flag *flags;   /* ends with a zeroed one; or NULL */
+    /* Its flags in release 1.0, each followed by a space, bar those that every program had. What
+     * abbreviated one of them then still does, so this never changes. NULL in a later program. */
+    const char *flags_of_1_0;
     int least_paths, most_paths; /* most_paths 0: no limit */
-    int text_rows;               /* the default of --top for text; 0 leaves it to the library */
+    int text_rows;               /* the default of --top for text; 0 leaves it to the program */
 } cli_program;
+
+#define CLI_TABLES_1_0 "format top width "
+#define CLI_FILTERS_1_0 "name templates kind category track min-duration from to within "
+
+typedef struct cli_entry {
+    cli_flag flag;
+    const char *group;   /* or NULL if the help leaves it out */
+    const char *choices; /* or NULL */
+    bool repeats;
+    const char *value; /* the last one given, or NULL */
+} cli_entry;
 
 typedef struct cli {
     const cli_program *program;
     tra_options *options;
+    tra_table *option_list; /* holds the text of `flags` */
+    cli_entry flags[CLI_MOST_FLAGS];
+    int flag_count;
     char **paths;
     int path_count;
-    bool is_text, is_quiet, has_top, shows_progress;
+    bool is_text, is_quiet, shows_progress;
     int progress_reports;
     tra_input *inputs[2];
 } cli;
 
 /* Parses the command line. Exits after --help or --version, and on misuse. */
 void cli_start(cli *self, const cli_program *program, int argc, char **argv);
+
+/* The last value given to a flag, "1" for a switch; NULL if it was not given. */
+const char *cli_value(const cli *self, const char *name);
 
 /* Shows a progress bar during long work, if there is a terminal to show it on. */
 void cli_watch_progress(cli *self);
@@ -63,6 +81,10 @@ void cli_set(cli *self, const char *name, const char *value);
 
 /* Says what is wrong with the command line, and exits. */
 _Noreturn void cli_misuse(cli *self, const char *message);
+
+/* A cell of a column that is known to be there. */
+const char *cli_text_at(const tra_table *table, int64_t row, const char *column);
+int64_t cli_int_at(const tra_table *table, int64_t row, const char *column);
 
 /* Prints a table of diagnostics, unless --quiet, and frees it. */
 void cli_warn(cli *self, tra_table *diagnostics);

@@ -1,6 +1,7 @@
 /* Parsing the command line, and the help. */
 #include "cli.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,90 +9,123 @@
 #include <unistd.h>
 
 enum {
-    MOST_FLAGS = 64,
-    FIRST_LONG_FLAG = 256,
+    FIRST_FLAG = 256, /* what getopt gives for the first entry: past every letter */
+    MOST_SPELLINGS = 512,
+    LONGEST_NAME = 32,
     HELP_COLUMN = 26,
+    HELP_WIDTH = 100,
     WIDTH_WITHOUT_TERMINAL = 120,
+    LEAST_LIKENESS = 3, /* the leading letters that a mistyped flag shares with one suggested */
 };
 
-static const cli_flag table_flags[] = {
-    {"format", "FORMAT", "text (default), csv or json"},
-    {"top", "N", "the most rows of a table; 0 for all (the default but for text)"},
-    {"width", "N", "fit text to N columns; 0 shortens nothing"},
-    {0},
-};
-
-static const cli_flag filter_flags[] = {
-    {"name", "GLOB", "keep spans with a matching name; repeatable"},
-    {"templates", NULL, "keep Clang's template events"},
-    {"kind", "KIND", "region, marker, kernel, copy, command or summary; repeatable"},
-    {"category", "GLOB", "keep spans with a matching category; repeatable"},
-    {"track", "GLOB", "keep spans on matching tracks; repeatable"},
-    {"min-duration", "TIME", "keep spans at least this long, such as 5ms"},
-    {"from", "TIME", "the start of the window, on the file's own clock"},
-    {"to", "TIME", "the end of the window"},
-    {"within", "GLOB", "narrow the window to spans of this name; repeatable"},
-    {0},
-};
-
-static const cli_flag reading_flags[] = {
-    {"files", "GLOB", "in a folder, read only matching files; repeatable"},
-    {"run", "N|last|all", "the run of a ninja log to read (default: last)"},
-    {"clock-period", "TIME", "the length of a hardware cycle (default: 1ns)"},
-    {"queue-track", "GLOB", "pair these OTF2 locations as GPU queues"},
-    {"stack-track", "GLOB", "pair these OTF2 locations as call stacks"},
-    {"max-depth", "N", "the deepest JSON nesting accepted (default: 1024)"},
-    {"max-string", "BYTES", "the longest string accepted (default: 64 MiB)"},
-    {"scanner", "MODE", "the JSON scanner: auto, portable or off"},
-    {"threads", "N", "threads to use (default: one per core)"},
-    {"strict", NULL, "fail, rather than warn, on damaged input"},
+static const cli_flag common_flags[] = {
     {"quiet", NULL, "print no warnings and no progress", 'q'},
     {"help", NULL, "print this and exit", 'h'},
     {"version", NULL, "print the version and exit"},
     {0},
 };
 
-typedef struct flag_list {
-    const cli_flag *flags[MOST_FLAGS];
-    const char *headings[MOST_FLAGS]; /* before the first flag of each group */
-    int count;
-} flag_list;
+#define COMMON_FLAGS_1_0                                                                           \
+    "files run clock-period queue-track stack-track max-depth max-string scanner threads strict "  \
+    "quiet help version "
 
-static bool is_listed(const flag_list *list, const char *name)
+/* For getopt: every name and old abbreviation. */
+typedef struct spellings {
+    struct option longs[MOST_SPELLINGS + 1];
+    char names[MOST_SPELLINGS][LONGEST_NAME];
+    int count;
+} spellings;
+
+/* The index of the flag, or -1. */
+static int find_flag(const cli *self, const char *name, size_t size)
 {
-    for (int i = 0; i < list->count; i++)
-        if (strcmp(list->flags[i]->name, name) == 0)
-            return true;
-    return false;
+    for (int i = 0; i < self->flag_count; i++)
+        if (strlen(self->flags[i].flag.name) == size &&
+            strncmp(self->flags[i].flag.name, name, size) == 0)
+            return i;
+    return -1;
 }
 
-/* A program's own flag takes the place of a shared one with its name. */
-static void add_group(flag_list *list, const char *heading, const cli_flag *flags)
+const char *cli_value(const cli *self, const char *name)
 {
-    for (; flags && flags->name && list->count < MOST_FLAGS; flags++) {
-        if (is_listed(list, flags->name))
-            continue;
-        list->headings[list->count] = heading;
-        list->flags[list->count++] = flags;
-        heading = NULL;
+    int index = find_flag(self, name, strlen(name));
+    return index < 0 ? NULL : self->flags[index].value;
+}
+
+static void add_flag(cli *self, cli_entry entry)
+{
+    for (int i = 0; i < self->flag_count; i++) {
+        const cli_flag *earlier = &self->flags[i].flag;
+        if (strcmp(earlier->name, entry.flag.name) == 0 ||
+            (earlier->option && strcmp(earlier->option, entry.flag.name) == 0))
+            return;
+    }
+    if (self->flag_count < CLI_MOST_FLAGS)
+        self->flags[self->flag_count++] = entry;
+}
+
+static void add_flags(cli *self, const char *group, const cli_flag *flags)
+{
+    for (; flags && flags->name; flags++)
+        add_flag(self, (cli_entry){*flags, group});
+}
+
+static void add_options(cli *self)
+{
+    const tra_table *list = self->option_list;
+    for (int64_t row = 0; row < tra_table_row_count(list); row++) {
+        const char *name = cli_text_at(list, row, "name");
+        cli_flag flag = {name, cli_text_at(list, row, "placeholder"),
+                         cli_text_at(list, row, "help"), .option = name};
+        const char *group =
+            cli_int_at(list, row, "listed") ? cli_text_at(list, row, "group") : NULL;
+        add_flag(self, (cli_entry){flag, group, cli_text_at(list, row, "choices"),
+                                   cli_int_at(list, row, "repeats")});
     }
 }
 
-static void print_help(const cli_program *program, const flag_list *list)
+/* Prints words from `column` on, wrapped, and gives the column reached. */
+static int print_words(int column, const char *words)
 {
+    for (int size; (size = (int)strcspn(words, " ")); words += size + (words[size] == ' ')) {
+        if (column + 1 + size > HELP_WIDTH)
+            column = printf("\n%*s", HELP_COLUMN - 1, "") - 1;
+        column += printf(" %.*s", size, words);
+    }
+    return column;
+}
+
+static void print_flag(const cli_entry *entry)
+{
+    const cli_flag *flag = &entry->flag;
+    int column = printf("  ");
+    if (flag->letter)
+        column += printf("-%c, ", flag->letter);
+    column += printf("--%s %s", flag->name, flag->placeholder ? flag->placeholder : "");
+    if (column >= HELP_COLUMN)
+        column = printf("\n") - 1;
+    column += printf("%*s", HELP_COLUMN - 1 - column, "");
+    column = print_words(column, flag->help);
+    if (entry->choices)
+        column = print_words(column + printf(":"), entry->choices);
+    if (entry->repeats)
+        print_words(column + printf(";"), "repeatable");
+    printf("\n");
+}
+
+static void print_help(const cli *self)
+{
+    const cli_program *program = self->program;
     printf("usage: %s [OPTION...] %s\n\n%s\n", program->name, program->operands,
            program->description);
-    for (int i = 0; i < list->count; i++) {
-        const cli_flag *flag = list->flags[i];
-        if (list->headings[i])
-            printf("\n%s:\n", list->headings[i]);
-        int used = printf("  ");
-        if (flag->letter)
-            used += printf("-%c, ", flag->letter);
-        used += printf("--%s %s", flag->name, flag->value ? flag->value : "");
-        if (used >= HELP_COLUMN)
-            used = printf("\n") - 1;
-        printf("%*s%s\n", HELP_COLUMN - used, "", flag->help);
+    const char *group = "";
+    for (const cli_entry *entry = self->flags; entry < self->flags + self->flag_count; entry++) {
+        if (!entry->group)
+            continue;
+        if (strcmp(group, entry->group) != 0)
+            printf("\n%c%s:\n", toupper(entry->group[0]), entry->group + 1);
+        group = entry->group;
+        print_flag(entry);
     }
 }
 
@@ -102,6 +136,40 @@ void cli_misuse(cli *self, const char *message)
     fprintf(stderr, "Try '%s --help'.\n", self->program->name);
     cli_finish(self, NULL);
     exit(CLI_MISUSE);
+}
+
+/* How many leading letters `name` shares with an offered flag; -1 for one that is not offered. */
+static int likeness(const cli_entry *entry, const char *name)
+{
+    int size = 0;
+    while (name[size] && name[size] == entry->flag.name[size])
+        size++;
+    return entry->group ? size : -1;
+}
+
+/* Names the flags that begin most like `word`, or all of them if none does. */
+static _Noreturn void refuse_flag(cli *self, const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    int size = (int)strcspn(name, "="), best = 0;
+    for (int i = 0; i < self->flag_count; i++)
+        if (likeness(&self->flags[i], name) > best)
+            best = likeness(&self->flags[i], name);
+    bool is_ambiguous = best && best == size && word[1] == '-';
+    if (!is_ambiguous && best < LEAST_LIKENESS)
+        best = 0;
+    fprintf(stderr, "%s: %s flag '", self->program->name, is_ambiguous ? "ambiguous" : "unknown");
+    for (const char *at = word; at < name + size; at++)
+        fprintf(stderr, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", (unsigned char)*at);
+    const char *separator = best ? "'; did you mean " : "'; there are ";
+    for (int i = 0; i < self->flag_count; i++) {
+        if (likeness(&self->flags[i], name) < best)
+            continue;
+        fprintf(stderr, "%s--%s", separator, self->flags[i].flag.name);
+        separator = best ? " or " : ", ";
+    }
+    fputs(best ? "?\n" : "\n", stderr);
+    cli_misuse(self, NULL);
 }
 
 void cli_set(cli *self, const char *name, const char *value)
@@ -128,52 +196,97 @@ static long terminal_width(void)
     return width > 0 && width < INT16_MAX ? width : WIDTH_WITHOUT_TERMINAL;
 }
 
-static void apply(cli *self, const flag_list *list, const cli_flag *flag, const char *value)
+static void apply(cli *self, cli_entry *entry, const char *value)
 {
-    const char *option = flag->option ? flag->option : flag->name;
+    const cli_flag *flag = &entry->flag;
     bool is_help = strcmp(flag->name, "help") == 0;
     if (is_help || strcmp(flag->name, "version") == 0) {
         if (is_help)
-            print_help(self->program, list);
+            print_help(self);
         else
             printf("%s %s\n", self->program->name, tra_version_string());
         exit(cli_finish(self, NULL));
     }
-    if (strcmp(flag->name, "quiet") == 0)
-        self->is_quiet = true;
-    else if (flag->target)
-        *flag->target = value;
-    else
-        cli_set(self, option, value);
-    if (flag->target && flag->option)
-        cli_set(self, option, value);
-    if (strcmp(option, TRA_OPTION_FORMAT) == 0)
-        self->is_text = strcmp(value, "text") == 0;
-    if (strcmp(option, TRA_OPTION_TOP) == 0 && !flag->target)
-        self->has_top = true;
+    entry->value = value;
+    if (flag->option)
+        cli_set(self, flag->option, value);
 }
 
-static void parse(cli *self, const flag_list *list, int argc, char **argv)
+static void add_spelling(spellings *all, const cli *self, int index, size_t size)
 {
-    struct option longs[MOST_FLAGS + 1] = {{0}};
-    char letters[2 * MOST_FLAGS + 1] = "", *letter = letters;
-    for (int i = 0; i < list->count; i++) {
-        const cli_flag *flag = list->flags[i];
-        longs[i] = (struct option){flag->name, flag->value ? required_argument : no_argument, NULL,
-                                   flag->letter ? flag->letter : FIRST_LONG_FLAG + i};
+    if (all->count == MOST_SPELLINGS)
+        return;
+    const cli_flag *flag = &self->flags[index].flag;
+    char *name = all->names[all->count];
+    snprintf(name, LONGEST_NAME, "%.*s", (int)size, flag->name);
+    all->longs[all->count++] = (struct option){
+        name, flag->placeholder ? required_argument : no_argument, NULL, FIRST_FLAG + index};
+}
+
+/* How many of `words` begin with these letters. */
+static int count_beginning(const char *words, const char *letters, size_t size)
+{
+    int count = 0;
+    for (; *words; words = strchr(words, ' ') + 1)
+        count += strncmp(words, letters, size) == 0;
+    return count;
+}
+
+/* Spells out each abbreviation of release 1.0, which a later flag could make ambiguous. */
+static void add_old_abbreviations(spellings *all, const cli *self)
+{
+    const char *own = self->program->flags_of_1_0;
+    const char *lists[] = {own, COMMON_FLAGS_1_0};
+    for (size_t i = 0; own && i < 2; i++) {
+        for (const char *word = lists[i]; *word; word = strchr(word, ' ') + 1) {
+            size_t whole = strcspn(word, " ");
+            int index = find_flag(self, word, whole);
+            for (size_t size = 1; index >= 0 && size < whole; size++)
+                if (count_beginning(own, word, size) + count_beginning(lists[1], word, size) == 1)
+                    add_spelling(all, self, index, size);
+        }
+    }
+}
+
+/* The entry for what getopt gave, or NULL. */
+static cli_entry *entry_of(cli *self, int found)
+{
+    for (int i = 0; found && i < self->flag_count; i++)
+        if (found == FIRST_FLAG + i || found == self->flags[i].flag.letter)
+            return &self->flags[i];
+    return NULL;
+}
+
+/* In place of getopt's own messages, which would pass escapes on to the terminal. */
+static _Noreturn void refuse(cli *self, const char *word)
+{
+    const cli_entry *entry = entry_of(self, optopt);
+    if (!entry)
+        refuse_flag(self, optopt ? (char[]){'-', (char)optopt, '\0'} : word);
+    fprintf(stderr, "%s: --%s %s\n", self->program->name, entry->flag.name,
+            entry->flag.placeholder ? "needs a value" : "takes no value");
+    cli_misuse(self, NULL);
+}
+
+static void parse(cli *self, int argc, char **argv)
+{
+    spellings all = {0};
+    char letters[2 * CLI_MOST_FLAGS + 1] = "", *letter = letters;
+    for (int i = 0; i < self->flag_count; i++) {
+        const cli_flag *flag = &self->flags[i].flag;
+        add_spelling(&all, self, i, strlen(flag->name));
         if (flag->letter)
             *letter++ = flag->letter;
-        if (flag->letter && flag->value)
+        if (flag->letter && flag->placeholder)
             *letter++ = ':';
     }
-    argv[0] = (char *)self->program->name; /* for getopt's own messages */
-    for (int found; (found = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
-        int i = 0;
-        while (i < list->count && longs[i].val != found)
-            i++;
-        if (i == list->count)
-            cli_misuse(self, NULL);
-        apply(self, list, list->flags[i], optarg ? optarg : "1");
+    add_old_abbreviations(&all, self);
+    opterr = 0;
+    for (int found; (found = getopt_long(argc, argv, letters, all.longs, NULL)) != -1;) {
+        cli_entry *entry = entry_of(self, found);
+        if (!entry)
+            refuse(self, argv[optind - 1]);
+        apply(self, entry, optarg ? optarg : "1");
     }
     self->paths = argv + optind;
     self->path_count = argc - optind;
@@ -181,24 +294,27 @@ static void parse(cli *self, const flag_list *list, int argc, char **argv)
 
 void cli_start(cli *self, const cli_program *program, int argc, char **argv)
 {
-    *self = (cli){.program = program, .is_text = true};
+    *self = (cli){.program = program};
     tra_error *error = tra_options_new(&self->options);
+    if (!error)
+        error = tra_options_list(program->calls, &self->option_list);
     if (error)
         exit(cli_finish(self, error));
     cli_set(self, TRA_OPTION_THREADS, "0");
     set_number(self, TRA_OPTION_WIDTH, terminal_width());
 
-    flag_list list = {0};
-    add_group(&list, "Options", program->flags);
-    add_group(&list, "Output", program->flag_sets & CLI_TABLE_FLAGS ? table_flags : NULL);
-    add_group(&list, "Filters", program->flag_sets & CLI_FILTER_FLAGS ? filter_flags : NULL);
-    add_group(&list, "Reading", reading_flags);
-    parse(self, &list, argc, argv);
+    add_flags(self, "options", program->flags);
+    add_options(self);
+    add_flags(self, "reading", common_flags);
+    parse(self, argc, argv);
+    const char *format = cli_value(self, TRA_OPTION_FORMAT);
+    self->is_text = !format || strcmp(format, "text") == 0;
+    self->is_quiet = cli_value(self, "quiet");
     if (self->path_count < program->least_paths)
         cli_misuse(self, self->path_count ? "too few paths" : "no path given");
     if (program->most_paths && self->path_count > program->most_paths)
         cli_misuse(self, "too many paths");
-    if (self->is_text && !self->has_top && program->text_rows)
+    if (self->is_text && !cli_value(self, TRA_OPTION_TOP) && program->text_rows)
         set_number(self, TRA_OPTION_TOP, program->text_rows);
     cli_watch_progress(self);
 }

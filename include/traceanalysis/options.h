@@ -1,9 +1,11 @@
 /* Options: one handle of named settings, taken by every reader, analysis and writer.
  *
- * Each call uses the options that concern it and ignores the rest. The names are also the
- * programs' flags. A DURATION is a number with a unit (ns, us, ms, s, min, h), or bare
- * nanoseconds. A BOOL is 1, 0, true or false. In a GLOB, `*` matches any bytes, `?` one
- * character, and a backslash makes the next one literal. Setting a repeatable option adds to it.
+ * Each call uses the options that concern it, which tra_options_list() tells, and ignores the
+ * rest. The names are also the programs' flags.
+ *
+ * A DURATION is a number with a unit (ns, us, ms, s, min, h), or bare nanoseconds. A BOOL is 1, 0,
+ * true or false. In a GLOB, `*` matches any bytes, `?` one character, and a backslash makes the
+ * next one literal. Setting a repeatable option adds to it.
  */
 #ifndef TRACEANALYSIS_OPTIONS_H
 #define TRACEANALYSIS_OPTIONS_H

@@ -44,6 +44,18 @@ TRA_API tra_error *tra_table_write(const tra_table *table, const tra_options *op
 TRA_API tra_error *tra_table_render(const tra_table *table, const tra_options *options,
                                     char **text);
 
+/** Since 1.1. Lists the options that any of `calls` takes, or with NULL every option. `calls` is
+ *  comma-separated: load, events, reader, rank, summary, merge, compare, build, gpu, correlate,
+ *  timeline, compile_timeline, write. The caller frees the table, whose columns are:
+ *    name, help
+ *    group        options (the call's own), output, filters or reading
+ *    type         number, duration, bool, percentage, choice, text, pair (A=B) or list (A,B)
+ *    repeats      1 if setting it again adds to it
+ *    placeholder  what stands for the value in a program's help; null for a switch
+ *    choices      the values that these calls take, joined by ", "; null if they are open
+ *    listed       0 if a program for these calls would have no use for it */
+TRA_API tra_error *tra_options_list(const char *calls, tra_table **table);
+
 TRA_API void tra_table_free(tra_table *table);
 
 TRA_END_DECLS

@@ -1,4 +1,4 @@
-library_sources += files('compare.c')
+library_sources += files('compare.c', 'option_table.c')
 subdir('build')
 subdir('correlate')
 subdir('events')

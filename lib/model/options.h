@@ -1,4 +1,4 @@
-/* The options handle. traceanalysis/options.h says what each setting means. */
+/* The options handle, and the description of each option. The list is option_list.h. */
 #ifndef TRA_MODEL_OPTIONS_H
 #define TRA_MODEL_OPTIONS_H
 
@@ -72,24 +72,106 @@ typedef struct tra_device_pair {
     int64_t gpu, device;
 } tra_device_pair;
 
+#define TRA_BY_NAME_ALONE                                                                          \
+    {                                                                                              \
+        .items = {TRA_BY_NAME}, .count = 1                                                         \
+    }
+
+/* The field that each type of option has. options.c says how each is parsed. */
+typedef int64_t tra_option_number, tra_option_duration, tra_option_period, tra_option_run;
+typedef bool tra_option_boolean;
+typedef int tra_option_choice;     /* an index into the row's choices: the enumerations above */
+typedef uint32_t tra_option_kinds; /* a bit per tra_kind; 0 if not set: see tra_options_kinds() */
+typedef double tra_option_percentage; /* a fraction; negative if not set */
+typedef char *tra_option_string;      /* or NULL */
+typedef tra_pool tra_option_strings;
+typedef tra_keys tra_option_keys;
+typedef TRA_VECTOR(tra_device_pair) tra_option_device_pairs;
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the list's order is that of the help */
 struct tra_options {
-    int64_t threads, max_depth, max_string, run, clock_period_ns;
-    int64_t min_duration_ns, from_ns, to_ns, skew_ns, top, width;
-    int scanner, format, timeline, weighting, across; /* the enumerations above */
-    int measure;                                      /* 0 total, 1 self, 2 outer */
-    bool strict, nesting, arguments, otf2_error_hook, templates;
-    bool percentiles, mergeable, include_linking;
-    uint32_t kinds;    /* a bit per tra_kind; 0 if not set: see tra_options_kinds() */
-    double fail_above; /* a fraction; negative if not set */
-    tra_keys by;
-    char *table, *sort, *plots; /* or NULL */
-    tra_pool files, queue_tracks, stack_tracks, names, categories, tracks, within, explain;
-    tra_pool columns;
-    tra_pool metrics; /* as given, with any ":mode" */
-    TRA_VECTOR(tra_device_pair) device_map;
+#define TRA_OPTION(type, field, ...) tra_option_##type field;
+#include "model/option_list.h"
+#undef TRA_OPTION
     tra_progress_fn progress;
     void *progress_context;
 };
+
+/* The public calls that take options, a bit each. analyze/option_table.c names them. */
+enum tra_call {
+    TRA_CALL_LOAD = 1 << 0, /* and listing parts */
+    TRA_CALL_EVENTS = 1 << 1,
+    TRA_CALL_READER = 1 << 2,
+    TRA_CALL_RANK = 1 << 3,
+    TRA_CALL_SUMMARY = 1 << 4,
+    TRA_CALL_MERGE = 1 << 5,
+    TRA_CALL_COMPARE = 1 << 6,
+    TRA_CALL_BUILD = 1 << 7,
+    TRA_CALL_GPU = 1 << 8,
+    TRA_CALL_CORRELATE = 1 << 9,
+    TRA_CALL_TIMELINE = 1 << 10,
+    TRA_CALL_COMPILE_TIMELINE = 1 << 11,
+    TRA_CALL_WRITE = 1 << 12, /* of tables and reports */
+
+    TRA_CALLS_ALL = INT32_MAX,
+    TRA_CALLS_READING = TRA_CALLS_ALL & ~(TRA_CALL_MERGE | TRA_CALL_WRITE),
+    TRA_CALLS_ON_GPUS = TRA_CALL_GPU | TRA_CALL_CORRELATE,
+    TRA_CALLS_ON_BUILDS = TRA_CALL_BUILD | TRA_CALL_COMPILE_TIMELINE,
+    TRA_CALLS_REPORTING = TRA_CALL_COMPARE | TRA_CALL_BUILD | TRA_CALLS_ON_GPUS,
+};
+
+enum tra_option_group {
+    TRA_GROUP_ANALYSIS,
+    TRA_GROUP_OUTPUT,
+    TRA_GROUP_FILTERS,
+    TRA_GROUP_READING
+};
+
+typedef struct tra_option tra_option;
+
+typedef struct tra_option_type {
+    const char *name;
+    bool repeats; /* setting it again adds to it */
+    /* Stores `value` in `field`, or fails and leaves it as it was. */
+    tra_error *(*set)(const tra_option *option, void *field, const char *value);
+    /* Only for a field that holds memory. */
+    bool (*copy)(void *field, const void *from);
+    void (*release)(void *field);
+    bool (*is_set)(const void *field);
+} tra_option_type;
+
+/* How an option is described to the calls for which it means something else. */
+typedef struct tra_option_wording {
+    uint32_t calls;
+    const char *placeholder, *help;
+    const char *const *choices; /* those that the calls take, if not all */
+} tra_option_wording;
+
+struct tra_option {
+    const tra_option_type *type;
+    size_t offset, size; /* of its field */
+    const char *name;
+    enum tra_option_group group;
+    uint32_t calls;
+    const char *placeholder; /* NULL for a switch */
+    const char *help;
+    /* The calls that accept it but whose programs do not offer it, as it is of no use there. */
+    uint32_t unlisted_in;
+    int64_t least, most;        /* `most` 0: no limit */
+    const char *const *choices; /* ends with NULL; "" holds the place of a default with no name */
+    const tra_option_wording *wordings; /* ends with a zeroed one */
+};
+
+/* The option at this place in the list; NULL past the last. */
+const tra_option *tra_option_at(size_t index);
+
+/* Finds `value` among `choices`, which end with NULL, or refuses it as a value of the option
+ * `name`, listing them. */
+TRA_CHECKED tra_error *tra_option_choose(const char *name, const char *const *choices,
+                                         tra_text value, int *index);
+
+/* Takes the next comma-separated item off `list`; false when there is none left. */
+bool tra_option_next_item(const char **list, tra_text *item);
 
 /* `options`, or the defaults for NULL. */
 const tra_options *tra_options_or_defaults(const tra_options *options);

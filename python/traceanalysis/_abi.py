@@ -165,6 +165,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_input_write_compile_timeline": (_Error, _Input, _Options, _Text),
     "tra_input_write_timeline": (_Error, _Input, _Options, _Text),
     "tra_options_free": (None, _Options),
+    "tra_options_list": (_Error, _Text, POINTER(_Table)),
     "tra_options_new": (_Error, POINTER(_Options)),
     "tra_options_set": (_Error, _Options, _Text, _Text),
     "tra_options_set_int": (_Error, _Options, _Text, c_int64),

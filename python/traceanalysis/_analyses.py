@@ -17,12 +17,12 @@ from ._options import (
     CorrelateOptions,
     DiffOptions,
     EventOptions,
+    GpuOptions,
     MergeOptions,
     RankOptions,
     ReaderOptions,
     ReadOptions,
     SummaryOptions,
-    TableOptions,
     check_options,
     make_options,
     spell_options,
@@ -37,10 +37,10 @@ if TYPE_CHECKING:
 
 
 def _call(
-    function: Any, inputs: list[Sources], options: Mapping[str, Any], accepted: type, output: object
+    function: Any, inputs: list[Sources], options: Mapping[str, Any], call: str, output: object
 ) -> None:
     sweep_exports()
-    check_options(options, accepted)
+    check_options(options, call)
     settings = spell_options(options)
     with Job([list_entries(sources) for sources in inputs], settings) as job:
         job.watch(options.get("progress"))
@@ -51,51 +51,49 @@ def _call(
         warn(job.diagnostics())
 
 
-def _table(function: Any, sources: Sources, options: Mapping[str, Any], accepted: type) -> Table:
+def _table(function: Any, sources: Sources, options: Mapping[str, Any], call: str) -> Table:
     table = TableHandle()
-    _call(function, [sources], options, accepted, table)
+    _call(function, [sources], options, call, table)
     return Table._of(table)
 
 
-def _report(
-    function: Any, inputs: list[Sources], options: Mapping[str, Any], accepted: type
-) -> Report:
+def _report(function: Any, inputs: list[Sources], options: Mapping[str, Any], call: str) -> Report:
     report = ReportHandle()
-    _call(function, inputs, options, accepted, report)
+    _call(function, inputs, options, call, report)
     return Report._of(report)
 
 
 def events(sources: Sources, **options: Unpack[EventOptions]) -> Table:
     """Lists every span, nested; or with table="samples" or table="metadata", those."""
-    return _table(lib.tra_input_list_events, sources, options, EventOptions)
+    return _table(lib.tra_input_list_events, sources, options, "events")
 
 
 def read(sources: Sources, **options: Unpack[ReaderOptions]) -> Reader:
     """Streams the rows of `events` in flat memory. Depth and parent need nesting=True."""
-    check_options(options, ReaderOptions)
+    check_options(options, "reader")
     return Reader._of(sources, options)
 
 
 def rank(sources: Sources, **options: Unpack[RankOptions]) -> Table:
     """Lists the `top` spans by `sort`: "duration", "start" or an argument's name."""
-    return _table(lib.tra_input_rank_events, sources, options, RankOptions)
+    return _table(lib.tra_input_rank_events, sources, options, "rank")
 
 
 def load(sources: Sources, **options: Unpack[ReadOptions]) -> Trace:
     """Reads what passes the filters into memory, to be analysed many times."""
     trace = TraceHandle()
-    _call(lib.tra_input_load, [sources], options, ReadOptions, trace)
+    _call(lib.tra_input_load, [sources], options, "load", trace)
     return Trace._of(trace)
 
 
 def parts(sources: Sources, **options: Unpack[ReadOptions]) -> Table:
     """Lists what can be read on its own, such as files and OTF2 locations. See `Part`."""
-    return _table(lib.tra_input_list_parts, sources, options, ReadOptions)
+    return _table(lib.tra_input_list_parts, sources, options, "load")
 
 
 def summary(sources: Sources, **options: Unpack[SummaryOptions]) -> Table:
     """Gives the count and times of each group of spans, by name unless `by` says otherwise."""
-    return _table(lib.tra_input_summarize, sources, options, SummaryOptions)
+    return _table(lib.tra_input_summarize, sources, options, "summary")
 
 
 def merge_summaries(summaries: Iterable[Table | str], **options: Unpack[MergeOptions]) -> Table:
@@ -103,7 +101,7 @@ def merge_summaries(summaries: Iterable[Table | str], **options: Unpack[MergeOpt
 
     Each was made with mergeable=True and the same `by`, and is a table or its render("json").
     """
-    check_options(options, MergeOptions)
+    check_options(options, "merge")
     if isinstance(summaries, (str, Table)):
         raise TypeError("expected several summaries, as a list")
     texts = [
@@ -117,27 +115,27 @@ def merge_summaries(summaries: Iterable[Table | str], **options: Unpack[MergeOpt
 
 def diff(before: Sources, after: Sources, **options: Unpack[DiffOptions]) -> Report:
     """Compares two runs group by group. Tables: changes, overview."""
-    return _report(lib.tra_input_compare, [before, after], options, DiffOptions)
+    return _report(lib.tra_input_compare, [before, after], options, "compare")
 
 
 def correlate(sources: Sources, **options: Unpack[CorrelateOptions]) -> Report:
     """Credits sampled metrics to the GPU kernels that were running. Tables: metrics, kernels."""
-    return _report(lib.tra_input_correlate, [sources], options, CorrelateOptions)
+    return _report(lib.tra_input_correlate, [sources], options, "correlate")
 
 
 def build(sources: Sources, **options: Unpack[BuildOptions]) -> Report:
     """Tells why a build is slow, from Clang's traces, a ninja log or both."""
-    return _report(lib.tra_input_analyze_build, [sources], options, BuildOptions)
+    return _report(lib.tra_input_analyze_build, [sources], options, "build")
 
 
-def gpu(sources: Sources, **options: Unpack[TableOptions]) -> Report:
+def gpu(sources: Sources, **options: Unpack[GpuOptions]) -> Report:
     """Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps."""
-    return _report(lib.tra_input_analyze_gpu, [sources], options, TableOptions)
+    return _report(lib.tra_input_analyze_gpu, [sources], options, "gpu")
 
 
 def convert(sources: Sources, output: StrPath, **options: Unpack[ConvertOptions]) -> None:
     """Writes a timeline, by the extension of `output`: .pftrace, .json, .html or .folded."""
-    _call(lib.tra_input_write_timeline, [sources], options, ConvertOptions, to_path(output))
+    _call(lib.tra_input_write_timeline, [sources], options, "timeline", to_path(output))
 
 
 def compile_timeline(
@@ -145,4 +143,4 @@ def compile_timeline(
 ) -> None:
     """Writes a web page with one row for each command of a ninja log."""
     function = lib.tra_input_write_compile_timeline
-    _call(function, [sources], options, CompileTimelineOptions, to_path(output))
+    _call(function, [sources], options, "compile_timeline", to_path(output))

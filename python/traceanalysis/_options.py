@@ -1,18 +1,25 @@
-"""Keyword options. Each is the C library's option of that name, with underscores for hyphens."""
+"""Keyword options. Each is the C library's option of that name, with underscores for hyphens.
+
+The library's list says which call takes which. The classes here repeat it for type checkers, and a
+test holds them to it.
+"""
 
 from __future__ import annotations
 
+import ctypes
 import datetime
+import functools
+import keyword
 import os
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, TypedDict, Union
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Literal, NamedTuple, TypedDict, Union
 
-from ._abi import OptionsHandle, lib
+from ._abi import OptionsHandle, TableHandle, lib
 from ._convert import StrPath, to_path, to_text
 from ._errors import check
 
 Duration = Union[int, str, datetime.timedelta]
-"""Nanoseconds, text with a unit such as "5ms", or a timedelta."""
+"""Nanoseconds, text with a unit such as "5ms", or a timedelta of Python, pandas or NumPy."""
 
 Names = Union[str, Iterable[str]]
 """One value or several."""
@@ -115,12 +122,18 @@ class BuildOptions(TableOptions, total=False):
     """The options of `build`."""
 
     explain: Names | None
+    sort: str | None
+
+
+class GpuOptions(TableOptions, total=False):
+    """The options of `gpu`."""
 
 
 class ConvertOptions(ReadOptions, total=False):
     """The options of `convert`."""
 
     timeline: Literal["perfetto", "chrome", "html", "folded"] | None
+    by: Names | None
 
 
 class CompileTimelineOptions(ReadOptions, total=False):
@@ -129,48 +142,89 @@ class CompileTimelineOptions(ReadOptions, total=False):
     include_linking: bool | None
 
 
-_REPEATABLE = frozenset(
-    {"files", "queue_track", "stack_track", "column", "name", "kind", "category", "track", "within"}
-    | {"explain", "metric", "device_map"}
-)
+class _Option(NamedTuple):
+    type: str
+    repeats: bool
+
+
+@functools.cache
+def list_options(calls: str | None) -> dict[str, _Option]:
+    """The library's options for these comma-separated calls, or all of them, by keyword."""
+    table, text, repeats = TableHandle(), ctypes.c_void_p(), ctypes.c_int64()
+    check(lib.tra_options_list(None if calls is None else calls.encode(), table))
+
+    def read(row: int, column: bytes) -> str:
+        check(lib.tra_table_get_text(table, row, column, text, None))
+        return ctypes.string_at(text).decode()
+
+    options = {}
+    for row in range(lib.tra_table_row_count(table)):
+        name = read(row, b"name").replace("-", "_")
+        check(lib.tra_table_get_int(table, row, b"repeats", repeats))
+        option = _Option(read(row, b"type"), bool(repeats.value))
+        options[name + "_" if keyword.iskeyword(name) else name] = option
+    return options
+
+
+def _spell_numpy_time(name: str, value: Any) -> bytes:
+    nanoseconds = value.astype("timedelta64[ns]")
+    # The conversion overflows and rounds in silence.
+    if nanoseconds.astype(value.dtype) != value:
+        raise ValueError(f"the option {name!r} cannot hold {value!r} in nanoseconds")
+    return b"%dns" % nanoseconds.astype("int64")
 
 
 def _spell(name: str, value: object) -> bytes:
     if isinstance(value, os.PathLike):
         return to_path(value)
     if isinstance(value, datetime.timedelta):
-        return b"%dus" % (value // datetime.timedelta(microseconds=1))
+        microseconds = value // datetime.timedelta(microseconds=1)
+        return b"%dns" % (microseconds * 1000 + getattr(value, "nanoseconds", 0))  # as in pandas
     if isinstance(value, str):
         return to_text(value)
     # By protocol rather than by class, so that NumPy's scalars pass.
     if hasattr(value, "__float__") and not isinstance(value, Iterable):
+        if getattr(getattr(value, "dtype", None), "kind", None) == "m":
+            return _spell_numpy_time(name, value)
         return to_text(str(value).lower())
     raise TypeError(f"the option {name!r} cannot be a {type(value).__name__}")
 
 
-def _values(name: str, value: object) -> list[bytes]:
-    if name == "device_map" and isinstance(value, Mapping):
-        return [_spell(name, gpu) + b"=" + _spell(name, device) for gpu, device in value.items()]
-    is_list = isinstance(value, Iterable) and not isinstance(value, (str, bytes))
-    if not is_list or (name != "by" and name not in _REPEATABLE):
+def _spell_each(name: str, value: object) -> list[bytes]:
+    if not isinstance(value, Iterable) or isinstance(value, (str, bytes)):
         return [_spell(name, value)]
-    assert isinstance(value, Iterable)
     values = [_spell(name, item) for item in value]
     if not values:
         # Setting nothing would keep everything, the opposite of what an empty filter says.
         raise ValueError(f"the option {name!r} is empty; give None for its default")
-    return [b",".join(values)] if name == "by" else values
+    return values
 
 
-def check_options(options: Mapping[str, Any], accepted: type) -> None:
-    """Refuses an option outside a call's TypedDict, which the library would pass over."""
+def _values(name: str, value: object) -> list[bytes]:
+    option = list_options(None)[name]
+    if option.type == "pair" and isinstance(value, Mapping):
+        return [
+            _spell(name, key) + b"=" + each
+            for key, item in value.items()
+            for each in _spell_each(name, item)
+        ]
+    if option.type == "list":
+        return [b",".join(_spell_each(name, value))]
+    return _spell_each(name, value) if option.repeats else [_spell(name, value)]
+
+
+def check_options(options: Mapping[str, Any], calls: str, without: Collection[str] = ()) -> None:
+    """Refuses an option that none of `calls` takes, which the library would pass over."""
+    accepted = [name for name in list_options(calls) if name not in without]
+    if "threads" in accepted:  # whatever reads tells of its progress
+        accepted.append("progress")
     for name in options:
-        if name not in accepted.__annotations__:
+        if name not in accepted:
             import difflib
 
-            near = difflib.get_close_matches(name, accepted.__annotations__, n=1)
-            hint = f"; did you mean {near[0]!r}?" if near else ""
-            raise TypeError(f"unexpected keyword argument {name!r}{hint}")
+            near = difflib.get_close_matches(name, accepted, n=1)
+            hint = f"did you mean {near[0]!r}?" if near else f"there are {', '.join(accepted)}"
+            raise TypeError(f"unexpected keyword argument {name!r}; {hint}")
     if options.get("progress") is not None and not callable(options["progress"]):
         raise TypeError("the option 'progress' must be callable")
 

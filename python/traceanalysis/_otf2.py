@@ -90,7 +90,7 @@ def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataF
     (a dict, shared by the rows for which it is equal), depth, name, category, start_ts and
     end_ts (nanoseconds).
     """
-    check_options(options, ReadOptions)
+    check_options(options, "load")
     settings: dict[str, Any] = dict(options, progress=_importing_pandas(options.get("progress")))
     with events(sources, column=_NEEDED, **settings) as table:
         exported = export_columns(table._handle)

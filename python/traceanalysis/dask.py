@@ -140,7 +140,7 @@ def events(
     import dask.dataframe
     import dask.dataframe.utils
 
-    check_options(options, _EventOptions)
+    check_options(options, "events", without=("top", "column"))
     tasks = _plan(paths, partition_bytes, options)
     empty, _ = _Task(Trace(), tasks[0].settings).run(lib.tra_input_list_events)
     frames = [dask.delayed(_read_frame)(task, number) for number, task in enumerate(tasks)]
@@ -155,7 +155,7 @@ def summary(
 
     Percentiles and `across` cannot be merged from parts, and are not offered.
     """
-    check_options(options, _SummaryOptions)
+    check_options(options, "load,merge")
     by = b"".join(spell_options({"by": options.get("by")}).get("by", [])).decode() or None
     final: dict[str, Any] = {key: options.get(key) for key in MergeOptions.__annotations__}
     final["by"] = by

@@ -26,6 +26,7 @@ VALID = {
 }
 # What the headers allow to be NULL.
 OPTIONAL = {
+    "calls",
     "category",
     "categories",
     "context",

@@ -46,10 +46,33 @@ def interface(build, traces):
     return found
 
 
-def test_nothing_of_the_first_release_is_gone(build_root, sample_traces):
+def test_no_column_of_the_first_release_is_gone(build_root, sample_traces):
     now = interface(build_root, sample_traces)
     for name, promised in json.loads(FROZEN.read_text()).items():
-        assert set(promised) <= set(now[name]), name
+        assert name.startswith("tra-") or set(promised) <= set(now[name]), name
+
+
+def meaning_of(program, spelling):
+    """The flag that a spelling stands for, which a complaint about its value names."""
+    for word in spelling, f"{spelling}=x":
+        said = subprocess.run([program, word], capture_output=True, text=True).stderr
+        if found := re.search(r": (--[\w-]+) (needs a|takes no) value", said):
+            return found[1]
+    return None
+
+
+def test_every_flag_and_abbreviation_of_the_first_release_is_accepted(build_root):
+    for name, promised in json.loads(FROZEN.read_text()).items():
+        if not name.startswith("tra-"):
+            continue
+        program = build_root / "examples" / name
+        usage = subprocess.check_output([program, "--help"], text=True)
+        assert all(f"  {flag} " in usage for flag in promised if "," in flag)
+        flags = [flag.split()[-1] for flag in promised]
+        for flag in flags:
+            for spelling in (flag[:size] for size in range(3, len(flag) + 1)):
+                if spelling == flag or sum(each.startswith(spelling) for each in flags) == 1:
+                    assert meaning_of(program, spelling) == flag, f"{name} {spelling}"
 
 
 if __name__ == "__main__":

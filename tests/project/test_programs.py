@@ -40,6 +40,25 @@ def test_help_version_and_misuse(tra, program):
     assert "whole number" in tra(program, "--threads", "x", "t.json", status=2).stderr
 
 
+def test_a_mistyped_flag_gets_the_nearest_or_the_list(tra):
+    def said(*words):
+        return tra("summary", "t.json", *words, status=2).stderr
+
+    assert "unknown flag '--min-duraton'; did you mean --min-duration?" in said("--min-duraton=1")
+    assert "ambiguous flag '--max'; did you mean --max-depth or --max-string?" in said("--max")
+    assert "--percentiles, " in said("--skew", "1")
+    assert "--top needs a value" in said("--top")
+    assert "'--\\x1b[2J\\xc2\\x9b'" in said("--\x1b[2J\x9b")
+    assert "'-\\x1b'" in said("-\x1b")
+
+
+def test_help_offers_only_what_a_program_takes(tra):
+    assert "--queue-track" not in tra("build", "--help").stdout
+    assert "template_set" in tra("diff", "--help").stdout
+    assert "template_set" not in tra("summary", "--help").stdout
+    assert "--mergeable" not in tra("summary", "--help").stdout
+
+
 def test_failure_names_the_file_and_prints_no_result(tra):
     done = tra("summary", "absent.json", status=1)
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)

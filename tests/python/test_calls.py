@@ -104,7 +104,7 @@ def test_options(options: dict[str, Any], expected: dict[str, int]) -> None:
     ("options", "error", "message"),
     [
         ({"min_duraton": 1}, TypeError, "did you mean 'min_duration'"),
-        ({"skew": 1}, TypeError, "unexpected keyword argument 'skew'"),
+        ({"skew": 1}, TypeError, "unexpected keyword argument 'skew'; there are .*percentiles"),
         ({"sort": ["a", "b"]}, TypeError, "cannot be a list"),
         ({"name": b"f"}, TypeError, "cannot be a bytes"),
         ({"progress": 1}, TypeError, "callable"),
@@ -117,6 +117,31 @@ def test_options(options: dict[str, Any], expected: dict[str, int]) -> None:
 def test_bad_options(options: dict[str, Any], error: type[Exception], message: str) -> None:
     with pytest.raises(error, match=message):
         ta.summary(SMALL, **options)
+
+
+def test_times_of_pandas_and_numpy_keep_their_nanoseconds() -> None:
+    import numpy
+    import pandas
+
+    trace = b'[{"ph":"X","name":"a","ts":-5,"dur":10}]'
+    for time in pandas.Timedelta, numpy.timedelta64:
+        assert totals(trace, from_=time(-1900, "ns"), to=time(1900, "ns")) == {"a": 3800}
+        assert totals(trace, from_=time(2, "us")) == {"a": 3000}
+    for value in numpy.timedelta64("NaT"), numpy.timedelta64(10**6, "D"):
+        with pytest.raises(ValueError, match="nanoseconds"):
+            ta.summary(trace, to=value)
+
+
+@pytest.mark.filterwarnings("ignore::traceanalysis.TraceNote")
+def test_a_build_sorts_and_folded_stacks_take_keys(sample_traces: Path, tmp_path: Path) -> None:
+    counts = ta.build(sample_traces / "build", table="templates", sort="count")["templates"][
+        "count"
+    ]
+    assert counts == sorted(counts, reverse=True)
+    ta.convert(
+        b'[{"ph":"X","name":"a","pid":7,"ts":0,"dur":1}]', tmp_path / "a.folded", by="process"
+    )
+    assert (tmp_path / "a.folded").read_text() == "Process 7;a 1000\n"
 
 
 @pytest.mark.parametrize("call", [ta.summary, ta.read, ta.load, ta.build])

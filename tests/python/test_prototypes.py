@@ -8,7 +8,7 @@ from typing import Any
 
 import traceanalysis as ta
 from made_traces import ROOT
-from traceanalysis import _abi, _options, _trace
+from traceanalysis import _abi, _analyses, _options, _trace
 
 HEADERS = "".join(path.read_text() for path in (ROOT / "include/traceanalysis").glob("*.h"))
 SCALARS = {
@@ -57,15 +57,29 @@ def test_prototypes_agree_with_the_headers() -> None:
             assert agrees(declared, bound), f"{name}: {declared}"
 
 
-def test_every_option_is_a_keyword() -> None:
+def test_the_header_names_every_option() -> None:
     declared = set(re.findall(r'#define TRA_OPTION_\w+ "(.*)"', HEADERS))
-    keywords = {
-        keyword.rstrip("_").replace("_", "-")
-        for name, options in vars(_options).items()
-        if name.endswith("Options")
-        for keyword in options.__annotations__
+    assert {name.rstrip("_").replace("_", "-") for name in _options.list_options(None)} == declared
+
+
+def test_each_function_is_typed_with_the_keywords_of_its_call() -> None:
+    renamed = {
+        "read": "reader",
+        "parts": "load",
+        "merge_summaries": "merge",
+        "diff": "compare",
+        "convert": "timeline",
     }
-    assert keywords - {"progress"} | {"format", "width"} == declared
+    functions = {
+        name: function
+        for name, function in vars(_analyses).items()
+        if name in ta.__all__ and "options" in getattr(function, "__annotations__", ())
+    }
+    assert len(functions) >= 13
+    for name, function in functions.items():
+        typed = getattr(_options, function.__annotations__["options"][len("Unpack[") : -1])
+        listed = _options.list_options(renamed.get(name, name))
+        assert typed.__annotations__.keys() - {"progress"} == listed.keys(), name
 
 
 def test_enumerations_agree_with_the_headers() -> None:

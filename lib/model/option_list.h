@@ -1,0 +1,137 @@
+/* Every option, once. The structure, its defaults, setting and copying, the programs' flags and
+ * help, and Python's checks all come from here. This file is included where TRA_OPTION is defined.
+ *
+ *     TRA_OPTION(type, field, default, name, group, calls, placeholder, help, more...)
+ *
+ * The types are in options.h, and `more` sets further members of tra_option. To add an option, add
+ * its row here, its name to traceanalysis/options.h and its keyword to python/.../_options.py.
+ */
+/* clang-format off */
+
+/* What an analysis computes */
+TRA_OPTION(string, table, NULL, TRA_OPTION_TABLE, TRA_GROUP_ANALYSIS,
+           TRA_CALL_EVENTS | TRA_CALL_READER | TRA_CALLS_REPORTING,
+           "NAME", "only this table")
+TRA_OPTION(strings, columns, {0}, TRA_OPTION_COLUMN, TRA_GROUP_ANALYSIS, TRA_CALL_EVENTS,
+           "NAME", "make only these columns")
+TRA_OPTION(keys, by, TRA_BY_NAME_ALONE, TRA_OPTION_BY, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
+           "KEY,...", "what to group by (default: name)",
+           TRA_WORDINGS({TRA_CALL_TIMELINE, "KEY,...", "what to add to folded stacks"}))
+TRA_OPTION(string, sort, NULL, TRA_OPTION_SORT, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_RANK | TRA_CALL_BUILD,
+           "COLUMN", "the column to order by (default: total_ns)",
+           TRA_WORDINGS({TRA_CALL_RANK, "KEY", "rank by duration, start or a numeric argument"},
+                        {TRA_CALL_BUILD, "COLUMN", "order names by count, total_ns, self_ns, "
+                                                   "outer_ns or units; or --table by any column"}))
+TRA_OPTION(boolean, percentiles, false, TRA_OPTION_PERCENTILES, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY,
+           NULL, "add the median, p95 and p99")
+TRA_OPTION(choice, across, TRA_ACROSS_NOTHING, TRA_OPTION_ACROSS, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY,
+           "WHAT", "add the imbalance across each", TRA_CHOICES("", "process", "track"))
+TRA_OPTION(boolean, mergeable, false, TRA_OPTION_MERGEABLE, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE,
+           NULL, "add the columns that merging summaries needs", .unlisted_in = TRA_CALLS_ALL)
+TRA_OPTION(choice, measure, 0, TRA_OPTION_MEASURE, TRA_GROUP_ANALYSIS, TRA_CALL_COMPARE,
+           "TIME", "the time to compare (default: total)", TRA_CHOICES("total", "self", "outer"))
+TRA_OPTION(percentage, fail_above, -1, TRA_OPTION_FAIL_ABOVE, TRA_GROUP_ANALYSIS, TRA_CALL_COMPARE,
+           "PERCENT", "exit with 3 if the whole or one entry grew by over this share of the whole")
+TRA_OPTION(strings, explain, {0}, TRA_OPTION_EXPLAIN, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,
+           "GLOB", "which units pay for a template, set or header, and through what")
+TRA_OPTION(strings, metrics, {0}, TRA_OPTION_METRIC, TRA_GROUP_ANALYSIS, TRA_CALL_CORRELATE,
+           "NAME[:MODE]", "a metric, as a gauge, counter or cumulative")
+TRA_OPTION(string, plots, NULL, TRA_OPTION_PLOTS, TRA_GROUP_ANALYSIS, TRA_CALL_CORRELATE,
+           "JSON", "a file that names the counter, stretch and freq metrics")
+TRA_OPTION(duration, skew_ns, 0, TRA_OPTION_SKEW, TRA_GROUP_ANALYSIS, TRA_CALL_CORRELATE,
+           "TIME", "add this to every sample's time, such as -40us; bare means ns",
+           .least = INT64_MIN)
+TRA_OPTION(device_pairs, device_map, {0}, TRA_OPTION_DEVICE_MAP, TRA_GROUP_ANALYSIS,
+           TRA_CALL_CORRELATE,
+           "GPU=DEVICE", "which sampled device a GPU is")
+TRA_OPTION(choice, weighting, TRA_WEIGHT_BY_TIME, TRA_OPTION_WEIGHTING, TRA_GROUP_ANALYSIS,
+           TRA_CALL_CORRELATE,
+           "HOW", "what weighs a gauge's values (default: time)", TRA_CHOICES("time", "samples"))
+TRA_OPTION(choice, timeline, TRA_TIMELINE_BY_EXTENSION, TRA_OPTION_TIMELINE, TRA_GROUP_ANALYSIS,
+           TRA_CALL_TIMELINE,
+           "FORMAT", "the format, whatever the extension",
+           TRA_CHOICES("", "perfetto", "chrome", "html", "folded"))
+TRA_OPTION(boolean, include_linking, false, TRA_OPTION_INCLUDE_LINKING, TRA_GROUP_ANALYSIS,
+           TRA_CALL_COMPILE_TIMELINE,
+           NULL, "show link and archive steps too", .unlisted_in = TRA_CALLS_ALL)
+
+/* Output */
+TRA_OPTION(choice, format, TRA_FORMAT_TEXT, TRA_OPTION_FORMAT, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
+           "FORMAT", "how to write tables (default: text)", TRA_CHOICES("text", "csv", "json"))
+TRA_OPTION(number, top, 0, TRA_OPTION_TOP, TRA_GROUP_OUTPUT,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_EVENTS | TRA_CALL_READER | TRA_CALL_RANK |
+           TRA_CALLS_REPORTING | TRA_CALL_WRITE,
+           "N", "the most rows of a table; 0 for all (the default but for text)")
+TRA_OPTION(number, width, 0, TRA_OPTION_WIDTH, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
+           "N", "fit text to N columns; 0 shortens nothing", .most = INT32_MAX)
+
+/* Filters */
+TRA_OPTION(strings, names, {0}, TRA_OPTION_NAME, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "GLOB", "keep spans with a matching name")
+TRA_OPTION(boolean, templates, false, TRA_OPTION_TEMPLATES, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           NULL, "keep Clang's template events",
+           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(kinds, kinds, 0, TRA_OPTION_KIND, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "KIND", "region, marker, kernel, copy, command or summary",
+           TRA_WORDINGS({TRA_CALLS_ON_GPUS, "KIND", "kernel or copy"},
+                        {TRA_CALL_BUILD, "KIND", "region or command"}),
+           .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(strings, categories, {0}, TRA_OPTION_CATEGORY, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "GLOB", "keep spans with a matching category", .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(strings, tracks, {0}, TRA_OPTION_TRACK, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "GLOB", "keep spans on matching tracks", .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(duration, min_duration_ns, 0, TRA_OPTION_MIN_DURATION, TRA_GROUP_FILTERS,
+           TRA_CALLS_READING,
+           "TIME", "keep spans at least this long, such as 5ms",
+           .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(duration, from_ns, INT64_MIN, TRA_OPTION_FROM, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "TIME", "the start of the window, on the file's own clock", .least = INT64_MIN)
+TRA_OPTION(duration, to_ns, INT64_MAX, TRA_OPTION_TO, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "TIME", "the end of the window", .least = INT64_MIN)
+TRA_OPTION(strings, within, {0}, TRA_OPTION_WITHIN, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "GLOB", "narrow the window to spans of this name")
+
+/* Reading */
+TRA_OPTION(strings, files, {0}, TRA_OPTION_FILES, TRA_GROUP_READING, TRA_CALLS_READING,
+           "GLOB", "in a folder, read only matching files")
+TRA_OPTION(boolean, arguments, true, TRA_OPTION_ARGUMENTS, TRA_GROUP_READING, TRA_CALLS_READING,
+           "BOOL", "false leaves out the spans' arguments, for a smaller result",
+           .unlisted_in = TRA_CALL_SUMMARY | TRA_CALLS_REPORTING | TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(boolean, nesting, false, TRA_OPTION_NESTING, TRA_GROUP_READING, TRA_CALL_READER,
+           NULL, "hold one part at a time, to give depth and parent", .unlisted_in = TRA_CALLS_ALL)
+TRA_OPTION(run, run, TRA_RUN_LAST, TRA_OPTION_RUN, TRA_GROUP_READING, TRA_CALLS_READING,
+           "N|last|all", "the run of a ninja log to read (default: last)",
+           .unlisted_in = TRA_CALLS_ON_GPUS)
+TRA_OPTION(period, clock_period_ns, 1, TRA_OPTION_CLOCK_PERIOD, TRA_GROUP_READING,
+           TRA_CALLS_READING,
+           "TIME", "the length of a hardware cycle (default: 1ns)", .least = 1,
+           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALLS_ON_BUILDS)
+TRA_OPTION(strings, queue_tracks, {0}, TRA_OPTION_QUEUE_TRACK, TRA_GROUP_READING, TRA_CALLS_READING,
+           "GLOB", "pair these OTF2 locations as GPU queues", .unlisted_in = TRA_CALLS_ON_BUILDS)
+TRA_OPTION(strings, stack_tracks, {0}, TRA_OPTION_STACK_TRACK, TRA_GROUP_READING, TRA_CALLS_READING,
+           "GLOB", "pair these OTF2 locations as call stacks", .unlisted_in = TRA_CALLS_ON_BUILDS)
+TRA_OPTION(boolean, otf2_error_hook, true, TRA_OPTION_OTF2_ERROR_HOOK, TRA_GROUP_READING,
+           TRA_CALLS_READING,
+           "BOOL", "false keeps the host's own libotf2 error callback",
+           .unlisted_in = TRA_CALLS_ALL)
+TRA_OPTION(number, max_depth, 1024, TRA_OPTION_MAX_DEPTH, TRA_GROUP_READING, TRA_CALLS_READING,
+           "N", "the deepest JSON nesting accepted (default: 1024)", .least = 4, .most = INT32_MAX,
+           .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(number, max_string, INT64_C(64) << 20, TRA_OPTION_MAX_STRING, TRA_GROUP_READING,
+           TRA_CALLS_READING,
+           "BYTES", "the longest string accepted (default: 64 MiB)", .least = 1, .most = INT32_MAX)
+TRA_OPTION(choice, scanner, TRA_SCANNER_AUTO, TRA_OPTION_SCANNER, TRA_GROUP_READING,
+           TRA_CALLS_READING,
+           "MODE", "the JSON scanner", TRA_CHOICES("auto", "portable", "off"),
+           .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(number, threads, 1, TRA_OPTION_THREADS, TRA_GROUP_READING, TRA_CALLS_READING,
+           "N", "threads to use; 0 means one per core, as the programs do", .most = 1024)
+TRA_OPTION(boolean, strict, false, TRA_OPTION_STRICT, TRA_GROUP_READING, TRA_CALLS_READING,
+           NULL, "fail, rather than warn, on damaged input")
+
+/* clang-format on */
