@@ -77,6 +77,9 @@ TRA_API const char *tra_event_process(const tra_event *event);
 
 TRA_API const char *tra_event_host(const tra_event *event);
 
+/** The rank of the track's process in a parallel job, or TRA_NULL_INT. Since 1.1. */
+TRA_API int64_t tra_event_rank(const tra_event *event);
+
 /** The number of the GPU that ran the span or was sampled, or TRA_NULL_INT. */
 TRA_API int64_t tra_event_device(const tra_event *event);
 

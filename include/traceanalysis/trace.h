@@ -23,6 +23,16 @@ enum tra_metric_mode {
     TRA_METRIC_CUMULATIVE = 2 /**< events since some fixed time */
 };
 
+/** How one span leads to another. Since 1.1. */
+enum tra_edge_kind {
+    TRA_EDGE_LAUNCH = 0,  /**< from a call to the GPU work that it started */
+    TRA_EDGE_FLOW = 1,    /**< any other hand-over that a trace records */
+    TRA_EDGE_MESSAGE = 2, /**< from a send to its receive */
+    TRA_EDGE_FORK = 3,    /**< from a thread to the work that it gave another */
+    TRA_EDGE_DEPENDS = 4, /**< from a command to one that needs its output */
+    TRA_EDGE_CONTAINS = 5 /**< from a command to a compile that it ran */
+};
+
 /** Makes an empty trace, which the caller frees. `name` stands where a file's path would. */
 TRA_API tra_error *tra_trace_new(const char *name, tra_trace **trace);
 
@@ -31,6 +41,10 @@ TRA_API tra_error *tra_trace_new(const char *name, tra_trace **trace);
 TRA_API tra_error *tra_trace_add_track(tra_trace *trace, int32_t type, const char *name,
                                        const char *process, const char *host, int64_t device,
                                        int32_t *track);
+
+/** Puts a track in a rank, from 0, of a parallel job. Tracks then belong together only if their
+ *  ranks are equal too, and each rank's GPUs are its own. Since 1.1. */
+TRA_API tra_error *tra_trace_set_rank(tra_trace *trace, int32_t track, int64_t rank);
 
 /** Adds a span of a tra_kind, in any order. `category` and `detail` may be NULL. `flags` are
  *  tra_flag bits. Give GPU work and its launch the same positive `link`; otherwise TRA_NULL_INT.
@@ -49,6 +63,13 @@ TRA_API tra_error *tra_trace_add_argument_real(tra_trace *trace, const char *nam
 /** Adds a text argument to the span added last. */
 TRA_API tra_error *tra_trace_add_argument_text(tra_trace *trace, const char *name,
                                                const char *value);
+
+/** Adds an edge of a tra_edge_kind between the starts of two spans that the caller added. A span's
+ *  number is what tra_trace_span_count() gave just before it was added. `name` may be NULL. A
+ * launch goes from a span that is not GPU work to one that is, and gives both one link; it has no
+ * name. Since 1.1. */
+TRA_API tra_error *tra_trace_add_edge(tra_trace *trace, int32_t kind, const char *name,
+                                      int64_t from_span, int64_t to_span);
 
 /** Adds a metric of a tra_metric_mode and gives its number. `unit` may be NULL. `device` is the
  *  number of the GPU sampled, as its tracks give it, or TRA_NULL_INT. */

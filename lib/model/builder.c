@@ -36,6 +36,22 @@ uint32_t tra_trace_own_file(tra_trace *trace)
     return trace->own_file - 1;
 }
 
+uint32_t tra_trace_own_process(tra_trace *trace, uint32_t name, uint32_t host, int64_t rank)
+{
+    uint32_t index = tra_trace_find_process(
+        trace, (tra_process){name, host, tra_trace_own_file(trace), TRA_NULL_INT, rank});
+    /* Viewers need a pid. It is set afterwards, so that it is no part of what is looked up. */
+    if (index != TRA_NONE)
+        trace->processes.items[index].pid = (int64_t)index + 1;
+    return index;
+}
+
+static bool is_own_track(const tra_trace *trace, int64_t track)
+{
+    return track >= 0 && (size_t)track < trace->tracks.count &&
+           trace->tracks.items[track].file + 1 == trace->own_file;
+}
+
 tra_error *tra_trace_add_track(tra_trace *trace, int32_t type, const char *name,
                                const char *process, const char *host, int64_t device,
                                int32_t *track)
@@ -47,17 +63,27 @@ tra_error *tra_trace_add_track(tra_trace *trace, int32_t type, const char *name,
     tra_track added = tra_track_blank();
     added.type = (enum tra_track_type)type;
     added.name = tra_trace_intern(trace, tra_text_of(name));
-    added.process = tra_trace_intern(trace, tra_text_of(process));
-    added.host = tra_trace_intern(trace, tra_text_of(host));
+    uint32_t process_name = tra_trace_intern(trace, tra_text_of(process));
+    added.process = tra_trace_own_process(trace, process_name,
+                                          tra_trace_intern(trace, tra_text_of(host)), TRA_NULL_INT);
     added.device = device;
     added.file = tra_trace_own_file(trace);
-    uint32_t key[] = {added.process, added.host};
-    added.pid = tra_pool_add(&trace->process_keys, TRA_KEY(key));
-    trace->failed |= added.pid == 0;
     TRA_TRY(tra_trace_status(trace));
     uint32_t index = tra_trace_push_track(trace, added);
     *track = index == TRA_NONE ? 0 : (int32_t)index;
     return tra_trace_status(trace);
+}
+
+tra_error *tra_trace_set_rank(tra_trace *trace, int32_t track, int64_t rank)
+{
+    TRA_REQUIRE(trace);
+    REQUIRE_THAT(is_own_track(trace, track), "no such track was added");
+    REQUIRE_THAT(rank >= 0, "a rank cannot be negative");
+    const tra_process *old = tra_track_process(trace, &trace->tracks.items[track]);
+    uint32_t process = tra_trace_own_process(trace, old->name, old->host, rank);
+    TRA_TRY(tra_trace_status(trace));
+    trace->tracks.items[track].process = process;
+    return NULL;
 }
 
 tra_error *tra_trace_add_span(tra_trace *trace, int32_t track, int32_t kind, const char *name,
@@ -66,9 +92,7 @@ tra_error *tra_trace_add_span(tra_trace *trace, int32_t track, int32_t kind, con
 {
     TRA_REQUIRE(trace);
     TRA_REQUIRE(name);
-    REQUIRE_THAT(track >= 0 && (size_t)track < trace->tracks.count &&
-                     trace->tracks.items[track].file + 1 == trace->own_file,
-                 "no such track was added");
+    REQUIRE_THAT(is_own_track(trace, track), "no such track was added");
     REQUIRE_THAT(kind >= 0 && kind < TRA_KIND_SAMPLE, "no such kind of span");
     REQUIRE_THAT((flags & ~TRA_ALL_FLAGS) == 0, "no such flag");
     REQUIRE_THAT(tra_times_are_usable(start_ns, end_ns), BAD_TIMES);
@@ -120,6 +144,42 @@ tra_error *tra_trace_add_argument_real(tra_trace *trace, const char *name, doubl
 tra_error *tra_trace_add_argument_text(tra_trace *trace, const char *name, const char *value)
 {
     return add_argument(__func__, trace, tra_text_argument(tra_text_of(name), tra_text_of(value)));
+}
+
+static bool is_own_span(const tra_trace *trace, int64_t span)
+{
+    return span >= 0 && (size_t)span < trace->spans.count &&
+           is_own_track(trace, trace->spans.items[span].track);
+}
+
+tra_error *tra_trace_add_edge(tra_trace *trace, int32_t kind, const char *name, int64_t from_span,
+                              int64_t to_span)
+{
+    TRA_REQUIRE(trace);
+    REQUIRE_THAT(kind >= TRA_EDGE_LAUNCH && kind <= TRA_EDGE_CONTAINS, "no such kind of edge");
+    REQUIRE_THAT(is_own_span(trace, from_span) && is_own_span(trace, to_span),
+                 "no such span was added");
+    REQUIRE_THAT(from_span != to_span, "an edge needs two spans");
+    uint32_t from = (uint32_t)from_span, to = (uint32_t)to_span;
+    const tra_span *spans = trace->spans.items;
+    if (kind != TRA_EDGE_LAUNCH) {
+        tra_edge edge = {spans[from].start,
+                         spans[to].start,
+                         from,
+                         to,
+                         tra_trace_intern(trace, tra_text_of(name)),
+                         (enum tra_edge_kind)kind};
+        trace->failed |= !TRA_PUSH(&trace->edges, edge);
+        return tra_trace_status(trace);
+    }
+    REQUIRE_THAT(!tra_span_is_gpu_work(&spans[from]) && tra_span_is_gpu_work(&spans[to]),
+                 "a launch goes from a span of the host to a kernel or a copy");
+    int64_t link = tra_trace_link(trace, from), taken = tra_trace_link(trace, to);
+    REQUIRE_THAT(!taken || taken == link, "that work has another launch or link already");
+    link = link ? link : TRA_FIRST_MADE_UP_LINK + from;
+    tra_trace_set_link(trace, from, link);
+    tra_trace_set_link(trace, to, link);
+    return tra_trace_status(trace);
 }
 
 tra_error *tra_trace_add_metric(tra_trace *trace, int32_t mode, const char *name, const char *unit,

@@ -14,7 +14,7 @@ void tra_sampler_begin(tra_sampler *sampler, tra_trace *trace, uint32_t file, in
     *sampler = (tra_sampler){.trace = trace,
                              .file = file,
                              .period_ns = period_ns,
-                             .pid = TRA_NULL_INT,
+                             .process = TRA_NONE,
                              .to_ns = INT64_MAX,
                              .tick = -1};
 }
@@ -88,7 +88,7 @@ static uint32_t add_track(tra_sampler *sampler, uint32_t owner_track, tra_text n
     track.name = tra_trace_intern(trace, tra_buffer_text(path));
     track.file = sampler->file;
     track.parent = is_beneath ? owner_track : TRA_NONE;
-    track.pid = sampler->pid;
+    track.process = sampler->process;
     track.type = TRA_TRACK_QUEUE;
     track.is_parallel = true;
     return tra_trace_push_track(trace, track);
@@ -207,16 +207,13 @@ tra_error *tra_sampler_new(tra_trace *trace, int64_t period_ns, tra_sampler **sa
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "%s: the period must be positive",
                              __func__);
     uint32_t file = tra_trace_own_file(trace);
-    /* The key of the caller's own tracks that name no process and no host. */
-    uint32_t no_process[] = {0, 0};
-    uint32_t pid = tra_pool_add(&trace->process_keys, TRA_KEY(no_process));
-    trace->failed |= pid == 0;
+    uint32_t process = tra_trace_own_process(trace, 0, 0, TRA_NULL_INT);
     TRA_TRY(tra_trace_status(trace));
     *sampler = malloc(sizeof **sampler);
     if (!*sampler)
         return tra_error_memory();
     tra_sampler_begin(*sampler, trace, file, period_ns);
-    (*sampler)->pid = pid;
+    (*sampler)->process = process;
     return NULL;
 }
 

@@ -31,7 +31,7 @@ struct tra_sampler {
     tra_trace *trace;
     uint32_t file;
     int64_t period_ns;
-    int64_t pid;            /* of its tracks */
+    uint32_t process;       /* of its tracks, or TRA_NONE */
     int64_t from_ns, to_ns; /* stacks are counted in the ticks that start in this window */
     int64_t tick;           /* the latest, or -1 */
     bool is_finished;       /* that tick takes no more stacks */

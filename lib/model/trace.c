@@ -7,6 +7,13 @@ const char *const *tra_kind_names(void)
     return names;
 }
 
+const char *const *tra_edge_kind_names(void)
+{
+    static const char *const names[] = {"launch",  "flow",     "message", "fork",
+                                        "depends", "contains", NULL};
+    return names;
+}
+
 void tra_flags_print(tra_buffer *out, uint32_t flags)
 {
     static const char *const names[] = {"instant", "overlaps", "unclosed", "mismatched",
@@ -41,16 +48,46 @@ uint32_t tra_trace_push_file(tra_trace *trace, tra_text path, const char *format
                            .format = format,
                            .origin_ns = TRA_NULL_INT,
                            .first_span = trace->spans.count,
-                           .first_sample = trace->samples.count};
+                           .first_sample = trace->samples.count,
+                           .first_ns = INT64_MAX,
+                           .last_ns = INT64_MIN};
     return file.path && TRA_PUSH(&trace->files, file) ? (uint32_t)trace->files.count - 1
                                                       : fail(trace);
 }
 
+uint32_t tra_trace_find_process(tra_trace *trace, tra_process process)
+{
+    int64_t key[] = {process.name, process.host, process.file, process.pid, process.rank};
+    if (!TRA_RESERVE(&trace->processes, trace->processes.count + 1))
+        return fail(trace);
+    uint32_t id = tra_pool_add(&trace->process_keys, TRA_KEY(key));
+    if (id > trace->processes.count)
+        trace->processes.items[trace->processes.count++] = process;
+    return id ? id - 1 : fail(trace);
+}
+
 uint32_t tra_trace_push_track(tra_trace *trace, tra_track track)
 {
-    return trace->tracks.count < INT32_MAX && TRA_PUSH(&trace->tracks, track)
+    if (track.process == TRA_NONE) {
+        tra_process unknown = tra_process_blank();
+        unknown.file = track.file;
+        track.process = tra_trace_find_process(trace, unknown);
+    }
+    return track.process != TRA_NONE && trace->tracks.count < TRA_MOST_TRACKS &&
+                   TRA_PUSH(&trace->tracks, track)
                ? (uint32_t)trace->tracks.count - 1
                : fail(trace);
+}
+
+uint32_t tra_trace_push_keyed_track(tra_trace *trace, tra_track track, tra_text key)
+{
+    if (!TRA_RESERVE(&trace->keyed_tracks, trace->keyed_tracks.count + 1))
+        return fail(trace);
+    track.key = tra_pool_add(&trace->track_keys, key);
+    if (!track.key)
+        return fail(trace);
+    trace->keyed_tracks.count = tra_pool_count(&trace->track_keys);
+    return trace->keyed_tracks.items[track.key - 1] = tra_trace_push_track(trace, track);
 }
 
 uint32_t tra_trace_find_series(tra_trace *trace, tra_series series)
@@ -59,6 +96,7 @@ uint32_t tra_trace_find_series(tra_trace *trace, tra_series series)
     if (!TRA_RESERVE(&trace->series, trace->series.count + 1))
         return fail(trace);
     uint32_t id = tra_pool_add(&trace->series_keys, TRA_KEY(key));
+    series.gpu = TRA_NONE;
     if (id > trace->series.count)
         trace->series.items[trace->series.count++] = series;
     return id ? id - 1 : fail(trace);
@@ -81,6 +119,9 @@ tra_text tra_trace_find_metadata(const tra_trace *trace, const char *key)
 
 tra_error *tra_trace_status(const tra_trace *trace)
 {
+    if (trace->failed && trace->tracks.count == TRA_MOST_TRACKS)
+        return tra_error_new(TRA_ERROR_LIMIT, tra_in_file(tra_trace_path(trace, 0).data),
+                             "the trace has over %d tracks", TRA_MOST_TRACKS);
     return trace->failed || trace->names.failed || trace->texts.failed ? tra_error_memory() : NULL;
 }
 
@@ -89,10 +130,45 @@ void tra_trace_clear_events(tra_trace *trace)
     trace->failed |= trace->texts.failed;
     tra_pool_clear(&trace->texts);
     trace->spans.count = trace->links.count = trace->samples.count = trace->order.count = 0;
+    trace->endpoints.count = trace->edges.count = 0;
+}
+
+static int compare_indexes(const void *a, const void *b)
+{
+    return tra_compare_int(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* Gives a span its place among those kept; false if it has none. */
+static bool renumber(uint32_t *span, const uint32_t *kept, size_t count)
+{
+    const uint32_t *found =
+        count ? bsearch(span, kept, count, sizeof *kept, compare_indexes) : NULL;
+    if (found)
+        *span = (uint32_t)(found - kept);
+    return found != NULL;
+}
+
+static void keep_edges(tra_trace *trace, const uint32_t *spans, size_t count)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < trace->endpoints.count; i++) {
+        tra_endpoint endpoint = trace->endpoints.items[i];
+        if (endpoint.span == TRA_NONE || renumber(&endpoint.span, spans, count))
+            trace->endpoints.items[kept++] = endpoint;
+    }
+    trace->endpoints.count = kept;
+    kept = 0;
+    for (size_t i = 0; i < trace->edges.count; i++) {
+        tra_edge edge = trace->edges.items[i];
+        if (renumber(&edge.from, spans, count) && renumber(&edge.to, spans, count))
+            trace->edges.items[kept++] = edge;
+    }
+    trace->edges.count = kept;
 }
 
 void tra_trace_keep_spans(tra_trace *trace, const uint32_t *spans, size_t count)
 {
+    keep_edges(trace, spans, count);
     tra_pool texts = {.failed = trace->texts.failed};
     size_t linked = 0;
     for (size_t i = 0; i < count; i++) {
@@ -116,9 +192,11 @@ void tra_trace_clear(tra_trace *trace)
     tra_pool_clear(&trace->names);
     tra_pool_clear(&trace->series_keys);
     tra_pool_clear(&trace->process_keys);
+    tra_pool_clear(&trace->track_keys);
+    trace->processes.count = trace->devices.count = trace->keyed_tracks.count = 0;
     trace->files.count = trace->tracks.count = trace->series.count = 0;
     trace->metadata.count = trace->stacks.count = 0;
-    trace->own_file = 0;
+    trace->own_file = trace->latest_key = 0;
     trace->failed = false;
 }
 
@@ -128,7 +206,13 @@ void tra_trace_release(tra_trace *trace)
     tra_pool_free(&trace->texts);
     tra_pool_free(&trace->series_keys);
     tra_pool_free(&trace->process_keys);
+    tra_pool_free(&trace->track_keys);
+    free(trace->keyed_tracks.items);
     free(trace->files.items);
+    free(trace->processes.items);
+    free(trace->devices.items);
+    free(trace->endpoints.items);
+    free(trace->edges.items);
     free(trace->tracks.items);
     free(trace->series.items);
     free(trace->spans.items);

@@ -16,16 +16,24 @@
 #define TRA_GPU_KINDS (TRA_KIND_BIT(TRA_KIND_KERNEL) | TRA_KIND_BIT(TRA_KIND_COPY))
 #define TRA_ALL_FLAGS (TRA_FLAG_AMBIGUOUS * 2 - 1)
 #define TRA_DEEPEST ((1 << 24) - 1)
+#define TRA_MOST_TRACKS ((1 << 24) - 1)
+
+/* What a span is to its producer, beyond its kind. A decoder tells it from the producer's names. */
+typedef enum tra_span_role {
+    TRA_SPAN_ORDINARY,
+    TRA_SPAN_COMPILE, /* the whole of one run of a compiler or linker */
+} tra_span_role;
 
 /* 40 bytes. Its times satisfy tra_times_are_usable(). */
 typedef struct tra_span {
     int64_t start, end;
     uint32_t name, category;    /* in `names`; the name is never 0 */
     uint32_t detail, arguments; /* in `texts`; see model/arguments.h */
-    uint32_t track;
+    uint32_t track : 24;
+    uint32_t flags : 8;
     uint32_t depth : 24; /* final after nesting; before, see tra_span_order */
-    uint32_t kind : 3;
-    uint32_t flags : 5;
+    uint32_t kind : 4;
+    uint32_t role : 4;
 } tra_span;
 
 /* What the order in which a stack's spans were stored says about their nesting. */
@@ -39,19 +47,42 @@ typedef enum tra_span_order {
     TRA_PREORDER,
 } tra_span_order;
 
+/* Who ran a track. Processes that agree in every field are one. */
+typedef struct tra_process {
+    uint32_t name, host; /* in `names`; either may be 0 */
+    uint32_t file;
+    int64_t pid;  /* or TRA_NULL_INT */
+    int64_t rank; /* in a parallel job, or TRA_NULL_INT */
+} tra_process;
+
+/* One GPU of one host, however many files and processes saw it. See link/devices.h. */
+typedef struct tra_device {
+    uint32_t host;    /* in `names`, or 0 */
+    uint32_t process; /* the first that used it */
+    uint32_t files;   /* how many hold its work */
+    int64_t number;   /* or TRA_NULL_INT */
+    int64_t rank;     /* if it is one rank's alone; otherwise TRA_NULL_INT */
+} tra_device;
+
 typedef struct tra_track {
-    uint32_t name, process, host; /* in `names` */
+    uint32_t name;    /* in `names` */
+    uint32_t key;     /* in `track_keys`, or 0: see tra_trace_find_track() */
+    uint32_t process; /* in `processes` */
     uint32_t file;
     uint32_t parent;  /* the track it is drawn beneath, stored before it; or TRA_NONE */
     int32_t slack_ns; /* how long after its parent a child may end, from rounding */
-    int64_t pid;      /* with `file`, tells processes apart; or TRA_NULL_INT */
     int64_t tid;      /* or TRA_NULL_INT */
-    int64_t device;   /* the GPU, or TRA_NULL_INT */
+    int64_t device;   /* the GPU's number as its file has it, or TRA_NULL_INT */
     enum tra_track_type type;
     tra_span_order order;
     bool is_overlay;     /* covers the work of other tracks, so it is no part of the whole */
     bool is_parallel;    /* a queue on which overlap is ordinary, and not worth a note */
     size_t first, count; /* after nesting: its stretch of `order` */
+
+    /* Set by linking. */
+    uint32_t thread; /* the first track of its thread; TRA_NONE if it is no thread of the host */
+    uint32_t gpu;    /* in `devices`, or TRA_NONE */
+    bool has_gpu_work;
 } tra_track;
 
 /* The samples of one metric on one device or track. */
@@ -62,6 +93,7 @@ typedef struct tra_series {
     int64_t device; /* or TRA_NULL_INT */
     enum tra_metric_mode mode;
     bool is_unmapped; /* `device` is not numbered as the tracks' GPUs are */
+    uint32_t gpu;     /* set by linking: in `devices`, or TRA_NONE */
 } tra_series;
 
 typedef struct tra_sample {
@@ -70,6 +102,42 @@ typedef struct tra_sample {
     uint32_t series;
 } tra_sample;
 
+typedef enum tra_side {
+    TRA_SIDE_FROM,
+    TRA_SIDE_THROUGH, /* ends one edge and starts the next */
+    TRA_SIDE_TO,
+} tra_side;
+
+/* Where an endpoint's key and id are unique. */
+typedef enum tra_scope {
+    TRA_SCOPE_FILE,
+    TRA_SCOPE_RANK,  /* of its track, within the file */
+    TRA_SCOPE_TRACE, /* all the files of a trace in memory */
+} tra_scope;
+
+/* One end of an edge, as a decoder sees it: the other may be in another part. */
+typedef struct tra_endpoint {
+    int64_t time;
+    int64_t id;    /* with `key` and `kind`, what the ends share */
+    uint32_t key;  /* in `names`, or 0 */
+    uint32_t name; /* the edge's, in `names`, or 0 */
+    uint32_t track;
+    uint32_t span;      /* or TRA_NONE for the innermost one open on `track` at `time` */
+    uint8_t kind;       /* a tra_edge_kind */
+    uint8_t side;       /* a tra_side */
+    uint8_t scope;      /* a tra_scope */
+    bool binds_to_next; /* without a `span`: the next one to start, not the one open */
+} tra_endpoint;
+
+typedef struct tra_edge {
+    int64_t from_ns, to_ns;
+    uint32_t from, to; /* spans */
+    uint32_t name;     /* in `names`, or 0 */
+    enum tra_edge_kind kind;
+} tra_edge;
+
+typedef TRA_VECTOR(tra_edge) tra_edges;
+
 typedef struct tra_trace_file {
     uint32_t path;      /* in `names` */
     const char *format; /* static: a tra_format's name */
@@ -77,6 +145,12 @@ typedef struct tra_trace_file {
     bool is_export;     /* written by this library, so it repeats some other trace */
     /* In a trace of many files, bounds on where this one's spans and samples are. */
     size_t first_span, end_span, first_sample, end_sample;
+
+    /* Set by linking. */
+    uint32_t source;           /* in the job's files */
+    uint32_t clock;            /* files with equal clocks can be compared in time */
+    int64_t shift_ns;          /* from its own clock to that one */
+    int64_t first_ns, last_ns; /* the extent of its events; first > last if it has none */
 } tra_trace_file;
 
 typedef struct tra_metadata {
@@ -94,22 +168,30 @@ struct tra_trace {
     tra_pool names;                   /* lasts as long as the part */
     tra_pool texts;                   /* lasts as long as the spans; a stream clears both */
     TRA_VECTOR(tra_trace_file) files; /* a part has exactly one */
+    TRA_VECTOR(tra_process) processes;
+    TRA_VECTOR(tra_device) devices;
     TRA_VECTOR(tra_track) tracks;
     TRA_VECTOR(tra_series) series;
     TRA_VECTOR(tra_span) spans;
     TRA_VECTOR(int64_t) links; /* per span, and may be shorter: see tra_trace_link() */
+    TRA_VECTOR(tra_endpoint) endpoints;
+    tra_edges edges;
     TRA_VECTOR(tra_sample) samples;
     TRA_VECTOR(tra_metadata) metadata;
     TRA_VECTOR(tra_sampled_stack) stacks;
     tra_indexes order; /* after nesting: spans by track, each parent before its descendants */
-    tra_pool series_keys;
-    tra_pool process_keys; /* for the caller's tracks */
-    uint32_t own_file;     /* the file of what the caller adds, plus 1; or 0 */
+    tra_pool series_keys, process_keys, track_keys;
+    tra_indexes keyed_tracks; /* per key */
+    uint32_t latest_key;      /* the one asked for last */
+    uint32_t own_file;        /* the file of what the caller adds, plus 1; or 0 */
     bool failed;
 };
 
 /* The names of the kinds of span, in order, then NULL. */
 const char *const *tra_kind_names(void);
+
+/* The same for the kinds of edge. */
+const char *const *tra_edge_kind_names(void);
 
 /* Adds the names of the flags, comma-separated. */
 void tra_flags_print(tra_buffer *out, uint32_t flags);
@@ -146,7 +228,22 @@ static inline tra_text tra_trace_path(const tra_trace *trace, uint32_t file)
     return tra_trace_name(trace, trace->files.items[file].path);
 }
 
-/* What GPU work shares with its launch: positive and unique within a file, or 0 for none. */
+static inline const tra_process *tra_track_process(const tra_trace *trace, const tra_track *track)
+{
+    return &trace->processes.items[track->process];
+}
+
+static inline bool tra_span_is_gpu_work(const tra_span *span)
+{
+    return (TRA_KIND_BIT(span->kind) & TRA_GPU_KINDS) != 0;
+}
+
+/* Links from here on are the library's own: clear of the ids that producers count up from 1, and
+ * still exact as doubles. */
+#define TRA_FIRST_MADE_UP_LINK (INT64_C(1) << 52)
+
+/* What GPU work shares with its launch: positive and unique within a file, or 0 for none. It is the
+ * short form of a launch edge's endpoints, and unlike them it can be streamed. */
 static inline int64_t tra_trace_link(const tra_trace *trace, size_t span)
 {
     return span < trace->links.count ? trace->links.items[span] : 0;
@@ -157,7 +254,7 @@ void tra_trace_set_link(tra_trace *trace, size_t span, int64_t link);
 /* A span whose track is TRA_NONE, as after a failed tra_trace_push_track(), is dropped. */
 static inline void tra_trace_push_span(tra_trace *trace, tra_span span, int64_t link)
 {
-    if (TRA_UNLIKELY(span.track == TRA_NONE || trace->spans.count == TRA_NONE - 1 ||
+    if (TRA_UNLIKELY(span.track == TRA_MOST_TRACKS || trace->spans.count == TRA_NONE - 1 ||
                      !TRA_PUSH(&trace->spans, span)))
         trace->failed = true;
     else if (link)
@@ -170,18 +267,50 @@ static inline void tra_trace_push_sample(tra_trace *trace, tra_sample sample)
         trace->failed = true;
 }
 
+static inline void tra_trace_push_endpoint(tra_trace *trace, tra_endpoint endpoint)
+{
+    if (TRA_UNLIKELY(endpoint.track == TRA_NONE || !TRA_PUSH(&trace->endpoints, endpoint)))
+        trace->failed = true;
+}
+
+/* A process of file 0 with nothing known about it. */
+static inline tra_process tra_process_blank(void)
+{
+    return (tra_process){.pid = TRA_NULL_INT, .rank = TRA_NULL_INT};
+}
+
 /* A stack in file 0 with nothing known about it, to be filled in and pushed. */
 static inline tra_track tra_track_blank(void)
 {
-    return (tra_track){
-        .parent = TRA_NONE, .pid = TRA_NULL_INT, .tid = TRA_NULL_INT, .device = TRA_NULL_INT};
+    return (tra_track){.process = TRA_NONE,
+                       .parent = TRA_NONE,
+                       .tid = TRA_NULL_INT,
+                       .device = TRA_NULL_INT,
+                       .thread = TRA_NONE,
+                       .gpu = TRA_NONE};
 }
 
-/* These three give an index, or TRA_NONE when out of memory. */
+/* These give an index, or TRA_NONE when out of memory. */
 uint32_t tra_trace_push_file(tra_trace *trace, tra_text path, const char *format);
+/* Finds the process with these fields, or adds it. */
+uint32_t tra_trace_find_process(tra_trace *trace, tra_process process);
+/* A track with no process gets the blank one of its file. */
 uint32_t tra_trace_push_track(tra_trace *trace, tra_track track);
+/* The same for a track that tra_trace_find_track() did not find. */
+uint32_t tra_trace_push_keyed_track(tra_trace *trace, tra_track track, tra_text key);
 /* Finds the series with this name, file, track and device, or adds it. */
 uint32_t tra_trace_find_series(tra_trace *trace, tra_series series);
+
+/* The track with this key, or TRA_NONE. A key is the decoder's own name for a track, unique within
+ * the file: tracks of several parts that share one are pieces of one track. */
+static inline uint32_t tra_trace_find_track(tra_trace *trace, tra_text key)
+{
+    /* Events mostly follow one of their own track. */
+    if (!trace->latest_key ||
+        !tra_text_equals(key, tra_pool_text(&trace->track_keys, trace->latest_key)))
+        trace->latest_key = tra_pool_find(&trace->track_keys, key);
+    return trace->latest_key ? trace->keyed_tracks.items[trace->latest_key - 1] : TRA_NONE;
+}
 
 /* Adds to file 0. */
 void tra_trace_push_metadata(tra_trace *trace, tra_text key, tra_text value);
@@ -191,10 +320,10 @@ tra_text tra_trace_find_metadata(const tra_trace *trace, const char *key);
 
 TRA_CHECKED tra_error *tra_trace_status(const tra_trace *trace);
 
-/* Forgets spans, samples and their texts; keeps names, tracks and series. */
+/* Forgets spans, samples, edges and their texts; keeps names, tracks and series. */
 void tra_trace_clear_events(tra_trace *trace);
 
-/* Keeps only these spans, given in ascending order, and only their texts. */
+/* Keeps only these spans, given in ascending order, and only their texts and edges. */
 void tra_trace_keep_spans(tra_trace *trace, const uint32_t *spans, size_t count);
 
 /* Forgets everything, keeping memory for reuse. */

@@ -1,11 +1,5 @@
 #include "model/transfer.h"
 
-static uint32_t copy_name(tra_transfer *transfer, uint32_t id)
-{
-    return tra_pool_import_memo(&transfer->into->names, &transfer->from->names, id,
-                                &transfer->names);
-}
-
 void tra_transfer_begin(tra_transfer *transfer, tra_trace *into, uint32_t into_file,
                         const tra_trace *from, uint32_t from_file)
 {
@@ -19,20 +13,50 @@ void tra_transfer_begin(tra_transfer *transfer, tra_trace *into, uint32_t into_f
         tra_metadata entry = from->metadata.items[i];
         if (entry.file != from_file)
             continue;
-        entry = (tra_metadata){into_file, copy_name(transfer, entry.key),
-                               copy_name(transfer, entry.value)};
+        entry = (tra_metadata){into_file, tra_transfer_name(transfer, entry.key),
+                               tra_transfer_name(transfer, entry.value)};
         into->failed |= !TRA_PUSH(&into->metadata, entry);
     }
     for (size_t i = 0; i < from->stacks.count; i++) {
         tra_sampled_stack stack = from->stacks.items[i];
         if (stack.file != from_file)
             continue;
-        stack = (tra_sampled_stack){into_file, copy_name(transfer, stack.frames), stack.weight};
+        stack =
+            (tra_sampled_stack){into_file, tra_transfer_name(transfer, stack.frames), stack.weight};
         into->failed |= !TRA_PUSH(&into->stacks, stack);
     }
 }
 
-static uint32_t copy_track(tra_transfer *transfer, uint32_t index)
+/* Its parent must have been copied. */
+static uint32_t copy_one_track(tra_transfer *transfer, tra_track track)
+{
+    tra_trace *into = transfer->into;
+    tra_buffer *key = &transfer->key;
+    key->size = 0;
+    if (track.key) {
+        tra_buffer_add_text(key, tra_pool_text(&transfer->from->track_keys, track.key));
+        tra_buffer_add_text(key, TRA_KEY(transfer->into_file));
+        into->failed |= key->failed;
+        uint32_t known = tra_trace_find_track(into, tra_buffer_text(key));
+        if (known != TRA_NONE)
+            return known;
+    }
+    tra_process process = *tra_track_process(transfer->from, &track);
+    process.name = tra_transfer_name(transfer, process.name);
+    process.host = tra_transfer_name(transfer, process.host);
+    process.file = track.file = transfer->into_file;
+    track.process = tra_trace_find_process(into, process);
+    track.name = tra_transfer_name(transfer, track.name);
+    track.first = track.count = 0;
+    track.thread = track.gpu = TRA_NONE;
+    track.has_gpu_work = false;
+    if (track.parent != TRA_NONE)
+        track.parent = transfer->tracks.items[track.parent] - 1;
+    return track.key ? tra_trace_push_keyed_track(into, track, tra_buffer_text(key))
+                     : tra_trace_push_track(into, track);
+}
+
+uint32_t tra_transfer_new_track(tra_transfer *transfer, uint32_t index)
 {
     if (index == TRA_NONE)
         return TRA_NONE;
@@ -46,15 +70,7 @@ static uint32_t copy_track(tra_transfer *transfer, uint32_t index)
         uint32_t next = index;
         while (tracks[next].parent != TRA_NONE && !transfer->tracks.items[tracks[next].parent])
             next = tracks[next].parent;
-        tra_track track = tracks[next];
-        track.name = copy_name(transfer, track.name);
-        track.process = copy_name(transfer, track.process);
-        track.host = copy_name(transfer, track.host);
-        track.file = transfer->into_file;
-        track.first = track.count = 0;
-        if (track.parent != TRA_NONE)
-            track.parent = transfer->tracks.items[track.parent] - 1;
-        transfer->tracks.items[next] = tra_trace_push_track(transfer->into, track) + 1;
+        transfer->tracks.items[next] = copy_one_track(transfer, tracks[next]) + 1;
     }
     return transfer->tracks.items[index] - 1;
 }
@@ -64,9 +80,9 @@ tra_span *tra_transfer_span(tra_transfer *transfer, size_t span)
     tra_trace *into = transfer->into;
     const tra_trace *from = transfer->from;
     tra_span copy = from->spans.items[span];
-    copy.name = copy_name(transfer, copy.name);
-    copy.category = copy_name(transfer, copy.category);
-    copy.track = copy_track(transfer, copy.track);
+    copy.name = tra_transfer_name(transfer, copy.name);
+    copy.category = tra_transfer_name(transfer, copy.category);
+    copy.track = tra_transfer_track(transfer, copy.track);
     if (!transfer->shares_texts) {
         copy.detail = tra_pool_import(&into->texts, &from->texts, copy.detail);
         copy.arguments = tra_pool_import(&into->texts, &from->texts, copy.arguments);
@@ -76,29 +92,35 @@ tra_span *tra_transfer_span(tra_transfer *transfer, size_t span)
     return into->failed ? NULL : &TRA_LAST(&into->spans);
 }
 
+uint32_t tra_transfer_series(tra_transfer *transfer, uint32_t index)
+{
+    if (!TRA_EXTEND(&transfer->series, (size_t)index + 1)) {
+        transfer->into->failed = true;
+        return TRA_NONE;
+    }
+    if (!transfer->series.items[index]) {
+        tra_series series = transfer->from->series.items[index];
+        series.name = tra_transfer_name(transfer, series.name);
+        series.unit = tra_transfer_name(transfer, series.unit);
+        series.track = tra_transfer_track(transfer, series.track);
+        series.file = transfer->into_file;
+        transfer->series.items[index] = tra_trace_find_series(transfer->into, series) + 1;
+    }
+    return transfer->series.items[index] - 1;
+}
+
 void tra_transfer_sample(tra_transfer *transfer, size_t sample)
 {
     tra_trace *into = transfer->into;
     tra_sample copy = transfer->from->samples.items[sample];
-    if (!TRA_EXTEND(&transfer->series, (size_t)copy.series + 1)) {
-        into->failed = true;
-        return;
-    }
-    if (!transfer->series.items[copy.series]) {
-        tra_series series = transfer->from->series.items[copy.series];
-        series.name = copy_name(transfer, series.name);
-        series.unit = copy_name(transfer, series.unit);
-        series.track = copy_track(transfer, series.track);
-        series.file = transfer->into_file;
-        transfer->series.items[copy.series] = tra_trace_find_series(into, series) + 1;
-    }
-    copy.series = transfer->series.items[copy.series] - 1;
+    copy.series = tra_transfer_series(transfer, copy.series);
     tra_trace_push_sample(into, copy);
     into->files.items[transfer->into_file].end_sample = into->samples.count;
 }
 
 void tra_transfer_end(tra_transfer *transfer)
 {
+    tra_buffer_free(&transfer->key);
     free(transfer->names.items);
     free(transfer->tracks.items);
     free(transfer->series.items);

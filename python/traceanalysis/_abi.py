@@ -141,6 +141,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_event_name": (_Text, _Event),
     "tra_event_parent_id": (c_int64, _Event),
     "tra_event_process": (_Text, _Event),
+    "tra_event_rank": (c_int64, _Event),
     "tra_event_start_ns": (c_int64, _Event),
     "tra_event_track": (_Text, _Event),
     "tra_event_track_id": (c_int64, _Event),
@@ -205,6 +206,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_trace_add_argument_int": (_Error, _Trace, _Text, c_int64),
     "tra_trace_add_argument_real": (_Error, _Trace, _Text, c_double),
     "tra_trace_add_argument_text": (_Error, _Trace, _Text, _Text),
+    "tra_trace_add_edge": (_Error, _Trace, c_int32, _Text, c_int64, c_int64),
     "tra_trace_add_metric": (_Error, _Trace, c_int32, _Text, _Text, c_int64, POINTER(c_int32)),
     "tra_trace_add_sample": (_Error, _Trace, c_int32, c_int64, c_int64, c_double),
     "tra_trace_add_span": (
@@ -218,6 +220,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_trace_free": (None, _Trace),
     "tra_trace_new": (_Error, _Text, POINTER(_Trace)),
     "tra_trace_sample_count": (c_int64, _Trace),
+    "tra_trace_set_rank": (_Error, _Trace, c_int32, c_int64),
     "tra_trace_span_count": (c_int64, _Trace),
     "tra_version_string": (_Text,),
 }

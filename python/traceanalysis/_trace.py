@@ -16,11 +16,13 @@ from ._errors import check
 
 Kind = Literal["region", "marker", "kernel", "copy", "command", "summary"]
 Flag = Literal["instant", "overlaps", "unclosed", "mismatched", "ambiguous"]
+EdgeKind = Literal["launch", "flow", "message", "fork", "depends", "contains"]
 Role = Literal["member", "owner", "separate"]
 
 # In the order of the library's enumerations.
 _KINDS = ("region", "marker", "kernel", "copy", "command", "summary")
 _FLAGS = ("instant", "overlaps", "unclosed", "mismatched", "ambiguous")
+_EDGE_KINDS = ("launch", "flow", "message", "fork", "depends", "contains")
 _TRACK_TYPES = ("stack", "queue")
 _MODES = ("gauge", "counter", "cumulative")
 _ROLES = ("member", "owner", "separate")
@@ -94,8 +96,12 @@ class Trace(Closable[TraceHandle]):
         process: str | None = None,
         host: str | None = None,
         device: int | None = None,
+        rank: int | None = None,
     ) -> int:
-        """Adds a stack, on which spans nest, or a queue, on which they do not. Gives its number."""
+        """Adds a stack, on which spans nest, or a queue, on which they do not. Gives its number.
+
+        Tracks with equal `process`, `host` and `rank` belong together.
+        """
         track = ctypes.c_int32()
         fields = (
             to_enum(type, _TRACK_TYPES),
@@ -106,6 +112,8 @@ class Trace(Closable[TraceHandle]):
         )
         with self._lock:
             check(lib.tra_trace_add_track(self._change(), *fields, track))
+            if rank is not None:
+                check(lib.tra_trace_set_rank(self._change(), track.value, to_int(rank)))
         return track.value
 
     def add_span(
@@ -121,8 +129,11 @@ class Trace(Closable[TraceHandle]):
         flags: Flag | Iterable[Flag] = (),
         link: int | None = None,
         arguments: Mapping[str, float | str] | None = None,
-    ) -> None:
-        """Adds a span, in any order. GPU work and its launch share a positive `link`."""
+    ) -> int:
+        """Adds a span, in any order, and gives its number.
+
+        GPU work and its launch share a positive `link`, or are joined by `add_edge`.
+        """
         flag_names = {flags} if isinstance(flags, str) else set(flags)
         fields = (
             to_int(track, 32),
@@ -141,6 +152,20 @@ class Trace(Closable[TraceHandle]):
             check(lib.tra_trace_add_span(handle, *fields))
             for function, key, value in additions:
                 check(getattr(lib, function)(handle, key, value))
+            return self.span_count - 1
+
+    def add_edge(
+        self, from_span: int, to_span: int, *, kind: EdgeKind = "flow", name: str | None = None
+    ) -> None:
+        """Says that one span led to another, each by the number that `add_span` gave."""
+        fields = (
+            to_enum(kind, _EDGE_KINDS),
+            to_optional_text(name),
+            to_int(from_span),
+            to_int(to_span),
+        )
+        with self._lock:
+            check(lib.tra_trace_add_edge(self._change(), *fields))
 
     def add_metric(
         self,

@@ -22,7 +22,7 @@ typedef struct estimate {
     uint64_t *credit;
 } estimate;
 
-typedef bool edge_fn(estimate *self, tra_edge edge);
+typedef bool edge_fn(estimate *self, tra_inclusion edge);
 
 static TRA_ALWAYS_INLINE bool each_edge(estimate *self, edge_fn visit)
 {
@@ -31,7 +31,7 @@ static TRA_ALWAYS_INLINE bool each_edge(estimate *self, edge_fn visit)
         for (uint32_t i = 1; i < shard->accounts.count; i++) {
             const tra_cost *cost = &shard->accounts.items[i].cost;
             if (cost->parent &&
-                !visit(self, (tra_edge){i * TRA_SHARDS + number, cost->parent, cost->part}))
+                !visit(self, (tra_inclusion){i * TRA_SHARDS + number, cost->parent, cost->part}))
                 return false;
         }
         for (size_t i = 0; i < shard->edges.count; i++)
@@ -46,7 +46,7 @@ static inline bool is_shared(const estimate *self, uint32_t id)
     return tra_ledger_cost(self->ledger, id)->units > 1;
 }
 
-static inline bool note_edge(estimate *self, tra_edge edge)
+static inline bool note_edge(estimate *self, tra_inclusion edge)
 {
     if (is_shared(self, edge.child)) {
         self->is_covered[edge.child] = true;
@@ -78,7 +78,7 @@ static bool spread_cover(estimate *self)
     return ok;
 }
 
-static inline bool credit_edge(estimate *self, tra_edge edge)
+static inline bool credit_edge(estimate *self, tra_inclusion edge)
 {
     if (is_shared(self, edge.child) && !self->is_covered[edge.parent])
         tra_add_time(&self->credit[edge.child], edge.time);

@@ -173,7 +173,7 @@ bool tra_ledger_charge(tra_ledger *ledger, tra_charge *charges, size_t count, tr
 
 static inline size_t shard_of_edge(const batch *work, size_t item)
 {
-    return ((const tra_edge *)work->items)[item].child % TRA_SHARDS;
+    return ((const tra_inclusion *)work->items)[item].child % TRA_SHARDS;
 }
 
 /* Most names only ever have one parent, which their account holds. */
@@ -181,7 +181,7 @@ static inline bool add_edges(const batch *work, tra_shard *shard, const uint32_t
                              size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        const tra_edge *edge = (const tra_edge *)work->items + items[i];
+        const tra_inclusion *edge = (const tra_inclusion *)work->items + items[i];
         tra_cost *cost = &shard->accounts.items[edge->child / TRA_SHARDS].cost;
         if (!cost->parent || cost->parent == edge->parent) {
             cost->parent = edge->parent;
@@ -199,7 +199,8 @@ static inline bool add_edges(const batch *work, tra_shard *shard, const uint32_t
     return true;
 }
 
-bool tra_ledger_add_edges(tra_ledger *ledger, tra_edge *edges, size_t count, tra_indexes *scratch)
+bool tra_ledger_add_edges(tra_ledger *ledger, tra_inclusion *edges, size_t count,
+                          tra_indexes *scratch)
 {
     return apply_by_shard(ledger, &(batch){edges, count}, scratch, shard_of_edge, add_edges);
 }

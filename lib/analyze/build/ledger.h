@@ -33,16 +33,16 @@ typedef struct tra_account {
 } tra_account;
 
 /* The time that `child` took directly under `parent`. */
-typedef struct tra_edge {
+typedef struct tra_inclusion {
     uint32_t child, parent;
     uint64_t time;
-} tra_edge;
+} tra_inclusion;
 
 typedef struct tra_shard {
     pthread_mutex_t lock;
     tra_pool keys;
     TRA_VECTOR(tra_account) accounts; /* by id in `keys` */
-    TRA_VECTOR(tra_edge) edges;
+    TRA_VECTOR(tra_inclusion) edges;
     tra_map edge_index;
 } tra_shard;
 
@@ -77,7 +77,7 @@ TRA_CHECKED bool tra_ledger_link(tra_ledger *ledger, tra_query *queries, size_t 
                                  tra_indexes *scratch);
 TRA_CHECKED bool tra_ledger_charge(tra_ledger *ledger, tra_charge *charges, size_t count,
                                    tra_indexes *scratch);
-TRA_CHECKED bool tra_ledger_add_edges(tra_ledger *ledger, tra_edge *edges, size_t count,
+TRA_CHECKED bool tra_ledger_add_edges(tra_ledger *ledger, tra_inclusion *edges, size_t count,
                                       tra_indexes *scratch);
 
 /* The rest is for when the threads are done. Ids depend on the threads' timing, so no result may.

@@ -7,7 +7,7 @@
 
 typedef struct tra_tally {
     TRA_VECTOR(tra_charge) charges;
-    TRA_VECTOR(tra_edge) edges;
+    TRA_VECTOR(tra_inclusion) edges;
     tra_map by_id;
     tra_pool keys;
     TRA_VECTOR(tra_query) queries;

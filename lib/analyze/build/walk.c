@@ -131,7 +131,7 @@ static bool add_template_edge(tra_worksheet *sheet, frame *self, uint32_t id)
     if (inside->function_template == TRA_TOP_LEVEL && !inside->in_unavoidable)
         inside->in_unavoidable =
             tra_window_meets(&sheet->in_headers, self->walk.span->start, self->walk.span->end);
-    tra_edge edge = {id, inside->function_template, (uint64_t)self->length};
+    tra_inclusion edge = {id, inside->function_template, (uint64_t)self->length};
     inside->function_template = id;
     return inside->in_unavoidable || TRA_PUSH(&sheet->tallies[TRA_TEMPLATES].edges, edge);
 }
@@ -168,8 +168,9 @@ static bool enter_header(tra_worksheet *sheet, frame *self, bool is_kept)
     tra_tally *tally = &sheet->tallies[TRA_HEADERS];
     setting *inside = &self->inside;
     size_t above = inside->chain_size;
-    tra_edge edge = {tally->charges.items[target->charge].id,
-                     above ? sheet->chain.items[above - 1] : TRA_TOP_LEVEL, (uint64_t)self->length};
+    tra_inclusion edge = {tally->charges.items[target->charge].id,
+                          above ? sheet->chain.items[above - 1] : TRA_TOP_LEVEL,
+                          (uint64_t)self->length};
     self->is_header = true;
     inside->header_frame = (uint32_t)(self - frame_at(sheet, 0));
     sheet->chain.count = inside->chain_size++;

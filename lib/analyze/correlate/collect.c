@@ -17,9 +17,10 @@ static uint32_t import_text(tra_correlation *self, const tra_trace *trace, uint3
 /* Gives the index plus 1, or 0 when out of memory; so does the next. */
 static uint32_t find_gpu(tra_correlation *self, const tra_visit *visit, const tra_track *track)
 {
-    tra_gpu gpu = {.file = (uint32_t)visit->file,
-                   .host = import_text(self, visit->trace, track->host),
-                   .id = track->device};
+    tra_gpu gpu = {
+        .file = (uint32_t)visit->file,
+        .host = import_text(self, visit->trace, tra_track_process(visit->trace, track)->host),
+        .id = track->device};
     int64_t key[] = {gpu.file, gpu.host, gpu.id};
     uint32_t id = tra_pool_add(&self->gpu_keys, TRA_KEY(key));
     return id > self->gpus.count && !TRA_PUSH(&self->gpus, gpu) ? 0 : id;
@@ -58,16 +59,18 @@ static uint32_t find_feed(tra_correlation *self, const tra_visit *visit, const t
     const tra_trace *trace = visit->trace;
     tra_track track =
         series->track == TRA_NONE ? tra_track_blank() : trace->tracks.items[series->track];
+    tra_process process =
+        series->track == TRA_NONE ? tra_process_blank() : *tra_track_process(trace, &track);
     tra_text name = tra_trace_name(trace, series->name);
     tra_feed feed = {.metric = tra_correlation_find_metric(self, name.data ? name : TRA_TEXT("")),
                      .file = (uint32_t)visit->file,
-                     .host = import_text(self, trace, track.host),
+                     .host = import_text(self, trace, process.host),
                      .track = import_text(self, trace, track.name),
-                     .process = import_text(self, trace, track.process),
+                     .process = import_text(self, trace, process.name),
                      .device = series->device == TRA_NULL_INT ? track.device : series->device};
     feed.is_unmapped = series->is_unmapped && feed.device != TRA_NULL_INT;
-    int64_t key[] = {feed.metric, feed.file, feed.host, feed.track,
-                     feed.device, track.pid, track.tid, feed.process};
+    int64_t key[] = {feed.metric, feed.file,   feed.host, feed.track,
+                     feed.device, process.pid, track.tid, feed.process};
     uint32_t id = feed.metric == TRA_NONE ? 0 : tra_pool_add(&self->feed_keys, TRA_KEY(key));
     if (id <= self->feeds.count)
         return id;

@@ -100,14 +100,24 @@ const char *tra_event_track(const tra_event *event)
     return track_of(event) ? name_of(event, track_of(event)->name) : NULL;
 }
 
+static const tra_process *process_of(const tra_event *event)
+{
+    return track_of(event) ? tra_track_process(event->trace, track_of(event)) : NULL;
+}
+
 const char *tra_event_process(const tra_event *event)
 {
-    return track_of(event) ? name_of(event, track_of(event)->process) : NULL;
+    return process_of(event) ? name_of(event, process_of(event)->name) : NULL;
 }
 
 const char *tra_event_host(const tra_event *event)
 {
-    return track_of(event) ? name_of(event, track_of(event)->host) : NULL;
+    return process_of(event) ? name_of(event, process_of(event)->host) : NULL;
+}
+
+int64_t tra_event_rank(const tra_event *event)
+{
+    return process_of(event) ? process_of(event)->rank : TRA_NULL_INT;
 }
 
 int64_t tra_event_device(const tra_event *event)

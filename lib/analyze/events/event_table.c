@@ -18,6 +18,7 @@ enum span_column {
     TRACK_ID,
     PROCESS,
     HOST,
+    RANK,
     DEVICE,
     LINK,
     FILE_NAME,
@@ -42,6 +43,7 @@ static const tra_column_spec span_columns[] = {
     [TRACK_ID] = {"track_id", TRA_AS_NUMBER, TRA_HIDDEN},
     [PROCESS] = {"process", TRA_AS_TEXT, TRA_SPARE},
     [HOST] = {"host", TRA_AS_TEXT, TRA_HIDDEN},
+    [RANK] = {"rank", TRA_AS_NUMBER, TRA_SPARE},
     [DEVICE] = {"device", TRA_AS_NUMBER, TRA_HIDDEN},
     [LINK] = {"link", TRA_AS_NUMBER, TRA_HIDDEN},
     [FILE_NAME] = {"file", TRA_AS_TEXT, TRA_HIDDEN},
@@ -54,7 +56,8 @@ static const tra_column_spec sample_columns[] = {
     {"start_ns", TRA_AS_NUMBER, TRA_SHOWN}, {"end_ns", TRA_AS_NUMBER, TRA_SHOWN},
     {"value", TRA_AS_REAL, TRA_SHOWN},      {"unit", TRA_AS_TEXT, TRA_SHOWN},
     {"mode", TRA_AS_TEXT, TRA_SPARE},       {"track", TRA_AS_TEXT, TRA_SPARE},
-    {"process", TRA_AS_TEXT, TRA_SPARE},    {"file", TRA_AS_TEXT, TRA_HIDDEN},
+    {"process", TRA_AS_TEXT, TRA_SPARE},    {"rank", TRA_AS_NUMBER, TRA_SPARE},
+    {"file", TRA_AS_TEXT, TRA_HIDDEN},
 };
 
 static const tra_column_spec metadata_columns[] = {{"key", TRA_AS_TEXT, TRA_SHOWN},
@@ -164,6 +167,7 @@ static void set_span(span_filling *self, size_t at, const tra_span_row *row, int
 {
     const tra_span *span = &self->trace->spans.items[row->span];
     const tra_track *track = &self->trace->tracks.items[span->track];
+    const tra_process *process = tra_track_process(self->trace, track);
     int64_t link = tra_trace_link(self->trace, row->span);
     set_text(self, TRACK, at, track->name);
     set_text(self, KIND, at, span->kind + 1U);
@@ -171,8 +175,8 @@ static void set_span(span_filling *self, size_t at, const tra_span_row *row, int
     set_text(self, NAME, at, span->name);
     set_text(self, DETAIL, at, span->detail);
     set_text(self, FLAGS, at, span->flags);
-    set_text(self, PROCESS, at, track->process);
-    set_text(self, HOST, at, track->host);
+    set_text(self, PROCESS, at, process->name);
+    set_text(self, HOST, at, process->host);
     set_text(self, FILE_NAME, at, self->trace->files.items[track->file].path);
     set_text(self, ARGUMENTS, at, span->arguments);
     tra_column *columns = self->table->columns;
@@ -183,6 +187,7 @@ static void set_span(span_filling *self, size_t at, const tra_span_row *row, int
     set_int(&columns[ID], at, row->id);
     set_int(&columns[PARENT_ID], at, row->parent_id);
     set_int(&columns[TRACK_ID], at, first_track + span->track);
+    set_int(&columns[RANK], at, process->rank);
     set_int(&columns[DEVICE], at, track->device);
     set_int(&columns[LINK], at, link ? link : TRA_NULL_INT);
 }
@@ -231,6 +236,7 @@ static void put_sample(tra_table *table, const tra_trace *trace, const tra_sampl
     static const char *const modes[] = {"gauge", "counter", "cumulative"};
     const tra_series *series = &trace->series.items[sample->series];
     const tra_track *track = series->track == TRA_NONE ? NULL : &trace->tracks.items[series->track];
+    tra_process process = track ? *tra_track_process(trace, track) : tra_process_blank();
     tra_table_put_pooled(table, &trace->names, series->name);
     tra_table_put_int(table, series->device);
     tra_table_put_int(table, sample->start);
@@ -239,7 +245,8 @@ static void put_sample(tra_table *table, const tra_trace *trace, const tra_sampl
     tra_table_put_pooled(table, &trace->names, series->unit);
     tra_table_put_string(table, modes[series->mode]);
     tra_table_put_pooled(table, &trace->names, track ? track->name : 0);
-    tra_table_put_pooled(table, &trace->names, track ? track->process : 0);
+    tra_table_put_pooled(table, &trace->names, process.name);
+    tra_table_put_int(table, process.rank);
     tra_table_put_pooled(table, &trace->names, trace->files.items[series->file].path);
 }
 

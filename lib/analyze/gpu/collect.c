@@ -45,14 +45,17 @@ static uint32_t find_source(collector *self, const tra_track *track)
 {
     tra_gpu_activity *activity = self->activity;
     bool is_numbered = track->device != TRA_NULL_INT;
-    tra_gpu_source source = {.file = self->file,
-                             .host = import_name(self, track->host),
-                             .process = is_numbered ? 0 : import_name(self, track->process),
-                             .device = TRA_NONE,
-                             .number = track->device,
-                             .first = INT64_MAX,
-                             .last = INT64_MIN};
-    int64_t key[] = {source.file, source.host, source.number, is_numbered ? 0 : track->pid};
+    tra_gpu_source source = {
+        .file = self->file,
+        .host = import_name(self, tra_track_process(self->visit->trace, track)->host),
+        .process =
+            is_numbered ? 0 : import_name(self, tra_track_process(self->visit->trace, track)->name),
+        .device = TRA_NONE,
+        .number = track->device,
+        .first = INT64_MAX,
+        .last = INT64_MIN};
+    int64_t key[] = {source.file, source.host, source.number,
+                     is_numbered ? 0 : tra_track_process(self->visit->trace, track)->pid};
     uint32_t id = tra_pool_add(&self->source_keys, TRA_KEY(key));
     if (!id || (id > activity->sources.count && !TRA_PUSH(&activity->sources, source)))
         self->failed = true;
@@ -64,10 +67,12 @@ static uint32_t find_queue(collector *self, uint32_t index)
 {
     tra_gpu_activity *activity = self->activity;
     const tra_track *track = &self->visit->trace->tracks.items[index];
-    tra_gpu_queue queue = {.name = import_name(self, track->name),
-                           .process = import_name(self, track->process),
-                           .source = find_source(self, track)};
-    int64_t slice_key[] = {queue.source, queue.name, queue.process, track->pid, track->tid};
+    tra_gpu_queue queue = {
+        .name = import_name(self, track->name),
+        .process = import_name(self, tra_track_process(self->visit->trace, track)->name),
+        .source = find_source(self, track)};
+    int64_t slice_key[] = {queue.source, queue.name, queue.process,
+                           tra_track_process(self->visit->trace, track)->pid, track->tid};
     int64_t track_key[] = {(int64_t)self->visit->part, index};
     uint32_t id = tra_pool_add(&self->queue_keys,
                                self->visit->is_slice ? TRA_KEY(slice_key) : TRA_KEY(track_key));
@@ -83,9 +88,12 @@ static uint32_t find_thread(collector *self, uint32_t index)
     if (tracks[index].is_overlay && tracks[index].parent != TRA_NONE)
         index = tracks[index].parent;
     const tra_track *track = &tracks[index];
-    int64_t id_key[] = {self->file, import_name(self, track->host), track->pid, track->tid};
+    int64_t id_key[] = {self->file,
+                        import_name(self, tra_track_process(self->visit->trace, track)->host),
+                        tra_track_process(self->visit->trace, track)->pid, track->tid};
     int64_t track_key[] = {(int64_t)self->visit->part, index};
-    bool has_ids = track->pid != TRA_NULL_INT && track->tid != TRA_NULL_INT;
+    bool has_ids = tra_track_process(self->visit->trace, track)->pid != TRA_NULL_INT &&
+                   track->tid != TRA_NULL_INT;
     uint32_t id = tra_pool_add(&self->thread_keys, has_ids ? TRA_KEY(id_key) : TRA_KEY(track_key));
     tra_indexes *files = &self->activity->thread_files;
     if (!id || (id > files->count && !TRA_PUSH(files, self->file)))

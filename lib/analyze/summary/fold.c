@@ -43,7 +43,7 @@ static inline uint32_t key_of(folding *self, tra_key key, const tra_span *span)
     }
     return name_id(self, key == TRA_BY_CATEGORY  ? span->category
                          : key == TRA_BY_TRACK   ? self->track->name
-                         : key == TRA_BY_PROCESS ? self->track->process
+                         : key == TRA_BY_PROCESS ? tra_track_process(self->trace, self->track)->name
                                                  : self->trace->files.items[0].path);
 }
 

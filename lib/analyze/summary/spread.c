@@ -17,10 +17,10 @@ uint32_t tra_spread_owner(tra_spread *spread, enum tra_across across, const tra_
 {
     const tra_track *where = &trace->tracks.items[track];
     bool is_track = across == TRA_ACROSS_TRACK;
-    tra_text process = tra_trace_name(trace, where->process);
+    tra_text process = tra_trace_name(trace, tra_track_process(trace, where)->name);
     tra_text name = is_track ? tra_trace_name(trace, where->name) : process;
-    identity who = {(int64_t)file, is_track ? (int64_t)part : 0, is_track ? track : where->pid,
-                    (int64_t)name.size};
+    identity who = {(int64_t)file, is_track ? (int64_t)part : 0,
+                    is_track ? track : tra_track_process(trace, where)->pid, (int64_t)name.size};
     tra_buffer key = {0};
     tra_buffer_add(&key, &who, sizeof who);
     tra_buffer_add_text(&key, name);
@@ -29,10 +29,10 @@ uint32_t tra_spread_owner(tra_spread *spread, enum tra_across across, const tra_
         tra_buffer_format(&key, "%s, ", process.data);
     if (is_track && where->tid != TRA_NULL_INT)
         tra_buffer_format(&key, "tid %" PRId64, where->tid);
-    else if (where->pid == TRA_NULL_INT)
+    else if (tra_track_process(trace, where)->pid == TRA_NULL_INT)
         tra_buffer_add_string(&key, "no id");
     else
-        tra_buffer_format(&key, "pid %" PRId64, where->pid);
+        tra_buffer_format(&key, "pid %" PRId64, tra_track_process(trace, where)->pid);
     if (spread->names_files)
         tra_buffer_format(&key, ", %s", tra_trace_path(trace, where->file).data);
     tra_buffer_add_byte(&key, ')');

@@ -30,6 +30,7 @@ typedef struct tra_json_process {
 /* What is known of each of the trace's tracks while reading. */
 typedef struct tra_json_track {
     uint32_t process;
+    uint32_t host;
     uint32_t thread;    /* for an overlay of a thread, that thread's track; or TRA_NONE */
     uint32_t category;  /* of an overlay */
     uint32_t lane_of;   /* the track that gets its spans: usually itself */

@@ -167,7 +167,7 @@ bool tra_json_read_span(tra_json_interpreter *self, int64_t start, tra_json_span
     span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
     self->is_clang = self->is_clang || tra_json_role_of(self, span->name) == TRA_ROLE_CLANG;
     span->track = tra_json_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
-    if (span->track == TRA_NONE)
+    if (self->trace->failed)
         return false;
     const tra_json_track *known = &self->tracks.items[span->track];
     span->depth = (uint32_t)tra_min(known->open_count, TRA_DEEPEST);
@@ -175,7 +175,7 @@ bool tra_json_read_span(tra_json_interpreter *self, int64_t start, tra_json_span
         span->track = known->lane_of;
     else
         infer_track(self, span, role);
-    return span->track != TRA_NONE;
+    return !self->trace->failed;
 }
 
 void tra_json_add_span(tra_json_interpreter *self, tra_json_span *read)

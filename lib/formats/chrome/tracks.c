@@ -63,8 +63,8 @@ static uint32_t add_track(tra_json_interpreter *self, tra_track track, uint32_t 
         return TRA_NONE;
     }
     const tra_json_process *process = &self->processes.items[known.process];
-    track.process = process->name;
-    track.pid = process->pid;
+    track.process = tra_trace_find_process(
+        self->trace, (tra_process){process->name, 0, 0, process->pid, TRA_NULL_INT});
     track.device = process->device;
     return tra_trace_push_track(self->trace, track);
 }
@@ -191,7 +191,7 @@ static void declare_track(tra_json_interpreter *self, uint32_t index)
     track->device = tra_json_int_argument(event, "device");
     track->slack_ns =
         (int32_t)tra_min(tra_max(tra_json_int_argument(event, "slack_ns"), 0), INT32_MAX);
-    track->host = tra_trace_intern(self->trace, tra_json_text_argument(event, "host"));
+    known->host = tra_trace_intern(self->trace, tra_json_text_argument(event, "host"));
 }
 
 void tra_json_describe_track(tra_json_interpreter *self, tra_text what)
@@ -220,10 +220,14 @@ void tra_json_finish_tracks(tra_json_interpreter *self)
         const tra_json_track *known = &self->tracks.items[i];
         const tra_json_process *process = &self->processes.items[known->process];
         tra_track *track = &trace->tracks.items[i];
-        track->process = known->is_declared && !process->is_named ? 0 : process->name;
+        track->process = tra_trace_find_process(
+            trace,
+            (tra_process){known->is_declared && !process->is_named ? 0 : process->name,
+                          known->is_declared ? known->host : host, 0, process->pid, TRA_NULL_INT});
+        if (trace->failed)
+            return;
         if (known->is_declared)
             continue;
-        track->host = host;
         if (known->thread != TRA_NONE) {
             track->name = overlay_name(self, known->thread, known->category);
             track->device = trace->tracks.items[known->thread].device;

@@ -123,7 +123,9 @@ static uint32_t add_lane(decoder *self)
     tra_track lane = tra_track_blank();
     lane.type = TRA_TRACK_QUEUE;
     lane.name = tra_trace_intern(trace, tra_buffer_text(&self->text));
-    lane.process = tra_trace_intern(trace, TRA_TEXT("ninja"));
+    tra_process process = tra_process_blank();
+    process.name = tra_trace_intern(trace, TRA_TEXT("ninja"));
+    lane.process = tra_trace_find_process(trace, process);
     return tra_trace_push_track(trace, lane);
 }
 

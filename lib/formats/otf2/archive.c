@@ -119,6 +119,7 @@ static void interpret(tra_otf2_archive *self, tra_diagnostics *diagnostics)
     self->is_from_rocprof = is_from_rocprof(self);
     self->maps_ids = tra_text_starts_with(self->anchor.creator, TRA_TEXT("Score-P"));
     tra_otf2_number_devices(self);
+    tra_otf2_rank_groups(self);
     if (!self->resolution && self->locations.count)
         tra_warn(diagnostics, TRA_DIAGNOSTIC_ASSUMED, tra_in_file(self->name),
                  "the archive gives no clock resolution; a tick is taken to be 1 ns");
@@ -220,6 +221,7 @@ void tra_otf2_archive_release(tra_otf2_archive *self)
     tra_map_free(&self->attributes);
     tra_map_free(&self->contexts);
     tra_map_free(&self->hosts);
+    tra_map_free(&self->ranks);
     FREE_TABLE(self->nodes);
     FREE_TABLE(self->groups);
     FREE_TABLE(self->locations);

@@ -40,7 +40,7 @@ typedef struct tra_otf2_group {
     OTF2_StringRef name;
     OTF2_SystemTreeNodeRef node;
     OTF2_LocationGroupRef creator;
-    int64_t device; /* or TRA_NULL_INT */
+    int64_t device, rank; /* or TRA_NULL_INT */
 } tra_otf2_group;
 
 typedef struct tra_otf2_location {
@@ -96,6 +96,7 @@ typedef struct tra_otf2_archive {
     tra_map attributes; /* to the strings that name them */
     tra_map contexts;   /* calling contexts, to their regions */
     tra_map hosts;      /* the nodes that share memory */
+    tra_map ranks;      /* of the locations that MPI's world lists */
     TRA_OTF2_TABLE(tra_otf2_node) nodes;
     TRA_OTF2_TABLE(tra_otf2_group) groups;
     TRA_OTF2_TABLE(tra_otf2_location) locations;

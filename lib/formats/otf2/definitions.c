@@ -84,8 +84,23 @@ static OTF2_CallbackCode on_group(void *context, OTF2_LocationGroupRef id, OTF2_
 {
     bool is_accelerator = type == OTF2_LOCATION_GROUP_TYPE_ACCELERATOR;
     tra_otf2_group group = {name, node, is_accelerator ? creator : OTF2_UNDEFINED_LOCATION_GROUP,
-                            TRA_NULL_INT};
+                            TRA_NULL_INT, TRA_NULL_INT};
     return go_on_if(DEFINE(archive_of(context)->groups, id, group));
+}
+
+/* MPI's group of this type lists locations in the order of their ranks. */
+static OTF2_CallbackCode on_members(void *context, OTF2_GroupRef id, OTF2_StringRef name,
+                                    OTF2_GroupType type, OTF2_Paradigm paradigm,
+                                    OTF2_GroupFlag flags, uint32_t count, const uint64_t *members)
+{
+    (void)id, (void)name, (void)flags;
+    tra_map *ranks = &archive_of(context)->ranks;
+    if (type != OTF2_GROUP_TYPE_COMM_LOCATIONS || paradigm != OTF2_PARADIGM_MPI || ranks->count)
+        return OTF2_CALLBACK_SUCCESS;
+    for (uint32_t rank = 0; rank < count; rank++)
+        if (!tra_map_put(ranks, members[rank], rank))
+            return OTF2_CALLBACK_INTERRUPT;
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_location(void *context, OTF2_LocationRef id, OTF2_StringRef name,
@@ -191,6 +206,7 @@ static OTF2_ErrorCode register_callbacks(loader *self, OTF2_Reader *reader,
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_node);
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeDomainCallback(callbacks, on_domain);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_group);
+    OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_members);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
     OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback(callbacks, on_source_line);

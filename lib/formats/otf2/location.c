@@ -230,9 +230,10 @@ static tra_error *open_events(location_decoder *self)
 static tra_error *add_track(location_decoder *self)
 {
     tra_decoding *decoding = self->decoding;
-    uint32_t track =
-        tra_trace_push_track(decoding->trace, tra_otf2_track(self->archive, self->location,
-                                                             decoding->options, decoding->trace));
+    uint32_t track = tra_trace_push_keyed_track(
+        decoding->trace,
+        tra_otf2_track(self->archive, self->location, decoding->options, decoding->trace),
+        TRA_KEY(self->location->id));
     TRA_TRY(tra_trace_status(decoding->trace));
     tra_otf2_spans_begin(&self->spans, self->archive, self->location, decoding, track);
     self->samples = (tra_otf2_samples){self->archive, decoding, track};

@@ -19,10 +19,10 @@ static int64_t leading_number(const char *text)
                                                                                   : TRA_NULL_INT;
 }
 
-/* As in rocprofv3's "Compute on GPU 3" and "GPU Agent-3", and Score-P's "HIP[3:0]". */
+/* As in rocprofv3's "Compute on GPU 3", "GPU Agent-3" and "GPU GPU-3", and Score-P's "HIP[3:0]". */
 static int64_t device_in_name(tra_text name)
 {
-    static const char *const prefixes[] = {"GPU ", "GPU Agent-", "GPU", "HIP[", "CUDA["};
+    static const char *const prefixes[] = {"GPU ", "GPU Agent-", "GPU-", "GPU", "HIP[", "CUDA["};
     for (size_t i = 0; name.data && i < TRA_COUNT(prefixes); i++) {
         const char *found = strstr(name.data, prefixes[i]);
         int64_t number = found ? leading_number(found + strlen(prefixes[i])) : TRA_NULL_INT;
@@ -53,11 +53,14 @@ static int64_t named_device(const tra_otf2_archive *archive, const tra_otf2_loca
     return device;
 }
 
-/* rocprofv3 declares the CPU an accelerator too, and files a copy under its destination. */
+/* rocprofv3 declares the CPU and memory operations accelerators too, and files a copy under its
+ * destination. */
 static bool is_on_gpu(const tra_otf2_archive *archive, const tra_otf2_location *location)
 {
     const char *name = tra_otf2_string(archive, location->name).data;
-    return location->is_accelerator && !(name && strstr(name, " CPU") && !strstr(name, "GPU"));
+    if (!location->is_accelerator || !name || strstr(name, "GPU"))
+        return location->is_accelerator;
+    return !strstr(name, " CPU") && !(archive->is_from_rocprof && strstr(name, ", Memory "));
 }
 
 void tra_otf2_number_devices(tra_otf2_archive *archive)
@@ -85,6 +88,28 @@ void tra_otf2_number_devices(tra_otf2_archive *archive)
     }
 }
 
+void tra_otf2_rank_groups(tra_otf2_archive *archive)
+{
+    for (size_t i = 0; i < archive->locations.count; i++) {
+        const tra_otf2_location *location = &archive->locations.items[i];
+        tra_otf2_group *group = TRA_OTF2_FIND(archive->groups, location->group);
+        uint32_t rank = tra_map_get(&archive->ranks, location->id);
+        if (group && rank != TRA_NONE && group->rank == TRA_NULL_INT)
+            group->rank = rank;
+    }
+}
+
+/* A thread has the rank of its group, and a GPU that of the group that created its own. */
+static int64_t rank_of(const tra_otf2_archive *archive, const tra_otf2_location *location)
+{
+    uint32_t listed = tra_map_get(&archive->ranks, location->id);
+    if (listed != TRA_NONE)
+        return listed;
+    const tra_otf2_group *group = TRA_OTF2_FIND(archive->groups, location->group);
+    const tra_otf2_group *creator = group ? TRA_OTF2_FIND(archive->groups, group->creator) : NULL;
+    return creator ? creator->rank : group ? group->rank : TRA_NULL_INT;
+}
+
 /* The machine above the group's node, which may be a GPU, a socket or a core. */
 static const tra_otf2_node *host_node(const tra_otf2_archive *archive, const tra_otf2_group *group)
 {
@@ -106,9 +131,11 @@ static tra_text host_name(const tra_otf2_archive *archive, const tra_otf2_locati
     const tra_otf2_node *node = group ? host_node(archive, group) : NULL;
     if (!node)
         return TRA_NO_TEXT;
-    /* rocprofv3 names its one node after the program, and gives the host as the node's class. */
-    tra_text class_name = tra_otf2_name(archive, node->class_name);
-    if (archive->is_from_rocprof && archive->nodes.count == 1 && class_name.data)
+    /* AMD's tools name a process's node after its command, and give the host as the node's class.
+     * Each agent may have a node below that one. */
+    const tra_otf2_node *above = TRA_OTF2_FIND(archive->nodes, node->parent);
+    tra_text class_name = tra_otf2_name(archive, (above ? above : node)->class_name);
+    if (archive->is_from_rocprof && class_name.data)
         return class_name;
     return tra_otf2_name(archive, node->name);
 }
@@ -140,10 +167,13 @@ tra_track tra_otf2_track(const tra_otf2_archive *archive, const tra_otf2_locatio
     tra_track track = tra_track_blank();
     track.type = is_queue ? TRA_TRACK_QUEUE : TRA_TRACK_STACK;
     track.name = tra_trace_intern(trace, name);
-    track.process = tra_trace_intern(trace, tra_otf2_process_name(archive, location));
-    track.host = tra_trace_intern(trace, host_name(archive, location));
+    tra_process process = tra_process_blank();
+    process.name = tra_trace_intern(trace, tra_otf2_process_name(archive, location));
+    process.host = tra_trace_intern(trace, host_name(archive, location));
+    process.rank = rank_of(archive, location);
     if (location->group != OTF2_UNDEFINED_LOCATION_GROUP)
-        track.pid = location->group;
+        process.pid = location->group;
+    track.process = tra_trace_find_process(trace, process);
     track.tid = (int64_t)location->id;
     track.device = location->device;
     trace->failed |= buffer.failed;

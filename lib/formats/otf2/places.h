@@ -1,4 +1,4 @@
-/* Where a location ran: its name, process, host and GPU. */
+/* Where a location ran: its name, process, rank, host and GPU. */
 #ifndef TRA_FORMATS_OTF2_PLACES_H
 #define TRA_FORMATS_OTF2_PLACES_H
 
@@ -6,6 +6,9 @@
 
 /* Sets the `device` of accelerator locations and their groups. */
 void tra_otf2_number_devices(tra_otf2_archive *archive);
+
+/* Sets the `rank` of the groups that hold one of MPI's locations. */
+void tra_otf2_rank_groups(tra_otf2_archive *archive);
 
 /* Adds the location's name, or one made from its id. */
 void tra_otf2_print_location(tra_buffer *out, const tra_otf2_archive *archive,

@@ -198,8 +198,9 @@ static const char *describe(const tra_otf2_spans *self, tra_buffer *out, uint32_
     tra_buffer_format(out, "'%.120s' on '%.120s'",
                       tra_trace_name(trace, self->regions.items[region].name).data,
                       tra_trace_name(trace, track->name).data);
-    if (track->process)
-        tra_buffer_format(out, " of '%.120s'", tra_trace_name(trace, track->process).data);
+    tra_text process = tra_trace_name(trace, tra_track_process(trace, track)->name);
+    if (process.data)
+        tra_buffer_format(out, " of '%.120s'", process.data);
     tra_uint128 nanoseconds = tra_otf2_nanoseconds(&self->archive->clock, time);
     if (nanoseconds <= INT64_MAX)
         tra_buffer_format(out, " at %" PRId64 " ns", (int64_t)nanoseconds);

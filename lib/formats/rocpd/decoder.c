@@ -119,27 +119,13 @@ void tra_rocpd_remember(rocpd_decoder *self, int64_t key, uint32_t value)
     self->trace->failed |= !tra_map_put(&self->memo, (uint64_t)key, value);
 }
 
-uint32_t *tra_rocpd_slot(rocpd_decoder *self, const int64_t key[4])
-{
-    if (!self->last_key_id || memcmp(key, self->last_key, sizeof self->last_key) != 0) {
-        memcpy(self->last_key, key, sizeof self->last_key);
-        self->last_key_id = tra_pool_add(&self->keys, TRA_KEY(self->last_key));
-    }
-    if (self->last_key_id && TRA_EXTEND(&self->kept, self->last_key_id))
-        return &self->kept.items[self->last_key_id - 1];
-    self->trace->failed = true;
-    return NULL;
-}
-
-tra_track tra_rocpd_gpu_track(rocpd_decoder *self, int64_t device)
+tra_track tra_rocpd_gpu_track(int64_t device)
 {
     tra_track track = tra_track_blank();
     track.type = TRA_TRACK_QUEUE;
     /* A kernel often starts a little before the last one on its queue is recorded to end. */
     track.is_parallel = true;
     track.device = device;
-    if (device != TRA_NULL_INT)
-        track.process = tra_rocpd_format_name(self, "GPU %" PRId64, device);
     return track;
 }
 
@@ -331,10 +317,9 @@ void tra_rocpd_close(void *decoder)
     tra_error_free(self->error);
     tra_map_free(&self->names);
     tra_map_free(&self->memo);
-    tra_pool_free(&self->keys);
+    tra_map_free(&self->has_one_agent);
     tra_buffer_free(&self->text);
     tra_buffer_free(&self->arguments);
-    free(self->kept.items);
     free(self->counters.items);
     free(self->counters_used.items);
     free(self);

@@ -81,13 +81,9 @@ struct rocpd_decoder {
     tra_error *error;
     const tra_db_index *indexes[ROCPD_MOST_INDEXES];
 
-    tra_map names;    /* by string id */
-    tra_map memo;     /* the visitor's own */
-    tra_pool keys;    /* of tracks or series */
-    tra_indexes kept; /* per key: the track or series, plus 1 */
-    int64_t last_key[4];
-    uint32_t last_key_id;
-
+    tra_map names;         /* by string id */
+    tra_map memo;          /* the visitor's own */
+    tra_map has_one_agent; /* by stream */
     tra_buffer text, arguments;
     TRA_VECTOR(rocpd_counter) counters; /* per name */
     tra_indexes counters_used;
@@ -122,12 +118,20 @@ int64_t tra_rocpd_setting(rocpd_decoder *self, const char *tag);
 
 void tra_rocpd_remember(rocpd_decoder *self, int64_t key, uint32_t value);
 
-/* Where the track or series of this key is kept, plus 1; it holds 0 at first. NULL when out of
- * memory. It lives until the next call. */
-uint32_t *tra_rocpd_slot(rocpd_decoder *self, const int64_t key[4]);
+/* A track's key, from up to three numbers that tell it from the others of its table. */
+typedef struct rocpd_track_key {
+    int64_t run, content, numbers[3];
+} rocpd_track_key;
 
-/* A queue of one GPU, with no name yet. */
-tra_track tra_rocpd_gpu_track(rocpd_decoder *self, int64_t device);
+static inline rocpd_track_key tra_rocpd_track_key(const rocpd_decoder *self, int64_t first,
+                                                  int64_t second, int64_t third)
+{
+    const int64_t *part = self->decoding->part->key;
+    return (rocpd_track_key){part[ROCPD_KEY_RUN], part[ROCPD_KEY_CONTENT], {first, second, third}};
+}
+
+/* A queue of one GPU, with no name or process yet. */
+tra_track tra_rocpd_gpu_track(int64_t device);
 
 /* Skips the current row, with a warning that the row `has` something. */
 #define ROCPD_SKIP(decoder, has)                                                                   \

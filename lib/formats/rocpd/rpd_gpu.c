@@ -54,21 +54,22 @@ static enum tra_kind kind_of(rocpd_decoder *self, const tra_span *span)
 
 static uint32_t find_queue(rocpd_decoder *self, int64_t gpu, int64_t queue)
 {
-    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){gpu, queue});
-    if (!slot || *slot)
-        return slot ? *slot - 1 : TRA_NONE;
-    tra_track track = tra_rocpd_gpu_track(self, gpu < 0 ? TRA_NULL_INT : gpu);
+    rocpd_track_key key = tra_rocpd_track_key(self, gpu, queue, 0);
+    uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
+    if (TRA_LIKELY(known != TRA_NONE))
+        return known;
+    tra_process process = tra_process_blank();
+    process.name = gpu < 0 ? tra_trace_intern(self->trace, TRA_TEXT("markers"))
+                           : tra_rocpd_format_name(self, "GPU %" PRId64, gpu);
+    process.host = tra_rpd_node(self, "gpu_stride", gpu);
+    tra_track track = tra_rocpd_gpu_track(gpu < 0 ? TRA_NULL_INT : gpu);
+    track.process = tra_trace_find_process(self->trace, process);
     track.tid = queue;
-    track.host = tra_rpd_node(self, "gpu_stride", gpu);
     track.is_overlay = gpu < 0;
-    if (gpu < 0)
-        track.name = track.process = tra_trace_intern(self->trace, TRA_TEXT("markers"));
-    else if (queue == TRA_NULL_INT)
-        track.name = track.process;
-    else
-        track.name = tra_rocpd_format_name(self, "GPU %" PRId64 " queue %" PRId64, gpu, queue);
-    *slot = tra_trace_push_track(self->trace, track) + 1;
-    return *slot - 1;
+    track.name = gpu < 0 || queue == TRA_NULL_INT
+                     ? process.name
+                     : tra_rocpd_format_name(self, "GPU %" PRId64 " queue %" PRId64, gpu, queue);
+    return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
 
 static int64_t call_of(rocpd_decoder *self, int64_t op)

@@ -19,20 +19,22 @@ static const int64_t TEXT_INDEX_KEY = -1;
 
 static uint32_t find_thread(rocpd_decoder *self, int64_t pid, int64_t tid)
 {
-    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){pid, tid});
-    if (!slot || *slot)
-        return slot ? *slot - 1 : TRA_NONE;
+    rocpd_track_key key = tra_rocpd_track_key(self, pid, tid, 0);
+    uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
+    if (TRA_LIKELY(known != TRA_NONE))
+        return known;
     tra_track track = tra_track_blank();
-    track.pid = pid;
     track.tid = tid;
     track.order = TRA_CHILDREN_FIRST;
-    track.host = tra_rpd_node(self, "pid_stride", pid);
     track.name = tid == TRA_NULL_INT ? tra_trace_intern(self->trace, TRA_TEXT("thread"))
                                      : tra_rocpd_format_name(self, "thread %" PRId64, tid);
+    tra_process process = tra_process_blank();
+    process.pid = pid;
+    process.host = tra_rpd_node(self, "pid_stride", pid);
     if (pid != TRA_NULL_INT)
-        track.process = tra_rocpd_format_name(self, "process %" PRId64, pid);
-    *slot = tra_trace_push_track(self->trace, track) + 1;
-    return *slot - 1;
+        process.name = tra_rocpd_format_name(self, "process %" PRId64, pid);
+    track.process = tra_trace_find_process(self->trace, process);
+    return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
 
 /* Version 3 moved these texts to a table of their own, whose ids are also valid in the old one. */

@@ -59,18 +59,20 @@ static tra_text program_of(tra_text command)
     return start < end ? (tra_text){command.data + start, end - start} : TRA_TEXT("process");
 }
 
-void tra_sdk_set_process(rocpd_decoder *decoder, tra_track *track, int64_t process)
+uint32_t tra_sdk_process(rocpd_decoder *decoder, int64_t id)
 {
     const tra_db_index *processes = tra_rocpd_index(decoder, SDK_PROCESSES);
-    const int64_t *row = tra_db_index_find(processes, process);
-    track->pid = row && row[1] != TRA_NULL_INT ? row[1] : process;
+    const int64_t *row = tra_db_index_find(processes, id);
+    tra_process process = tra_process_blank();
+    process.pid = row && row[1] != TRA_NULL_INT ? row[1] : id;
     tra_text program = program_of(tra_db_index_text(processes, row, 2));
-    if (track->pid != TRA_NULL_INT)
-        track->process = tra_rocpd_format_name(decoder, "%.*s %" PRId64, (int)program.size,
-                                               program.data, track->pid);
+    if (process.pid != TRA_NULL_INT)
+        process.name = tra_rocpd_format_name(decoder, "%.*s %" PRId64, (int)program.size,
+                                             program.data, process.pid);
     if (row)
-        track->host =
+        process.host =
             tra_trace_intern(decoder->trace, tra_rocpd_find_text(decoder, SDK_NODES, row[3], 1));
+    return tra_trace_find_process(decoder->trace, process);
 }
 
 int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event)

@@ -49,8 +49,8 @@ extern const rocpd_content tra_sdk_threads, tra_sdk_kernels, tra_sdk_copies, tra
 /* The number of the GPU that this agent is, or TRA_NULL_INT. */
 int64_t tra_sdk_gpu_of(rocpd_decoder *decoder, int64_t agent);
 
-/* Gives the track the pid, name and host of a process. */
-void tra_sdk_set_process(rocpd_decoder *decoder, tra_track *track, int64_t process);
+/* The trace's process for this id of the database. */
+uint32_t tra_sdk_process(rocpd_decoder *decoder, int64_t id);
 
 /* The link that an event shares with others of its call, or 0. */
 int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event);

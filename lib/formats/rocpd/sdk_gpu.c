@@ -27,12 +27,6 @@ enum {
     COPY_ARGUMENTS
 };
 
-/* The last part of a slot's key. */
-enum {
-    KEY_OF_TRACK,
-    KEY_OF_STREAM
-};
-
 static const tra_db_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
                                                    {"grid_size_y", "grid_y"},
                                                    {"grid_size_z", "grid_z"},
@@ -49,16 +43,17 @@ static const tra_db_argument copy_arguments[] = {{"size", "bytes"}, {"stream_id"
 static uint32_t find_queue(rocpd_decoder *self, int64_t process, int64_t gpu, const char *what,
                            int64_t number)
 {
-    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){process, gpu, number, KEY_OF_TRACK});
-    if (!slot || *slot)
-        return slot ? *slot - 1 : TRA_NONE;
-    tra_track track = tra_rocpd_gpu_track(self, gpu);
-    const char *owner = track.process ? tra_trace_name(self->trace, track.process).data : "host";
-    track.name = tra_rocpd_format_name(self, "%s %s %" PRId64, owner, what,
-                                       number == TRA_NULL_INT ? 0 : number);
-    tra_sdk_set_process(self, &track, process);
-    *slot = tra_trace_push_track(self->trace, track) + 1;
-    return *slot - 1;
+    rocpd_track_key key = tra_rocpd_track_key(self, process, gpu, number);
+    uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
+    if (TRA_LIKELY(known != TRA_NONE))
+        return known;
+    tra_track track = tra_rocpd_gpu_track(gpu);
+    number = number == TRA_NULL_INT ? 0 : number;
+    track.name = gpu == TRA_NULL_INT ? tra_rocpd_format_name(self, "host %s %" PRId64, what, number)
+                                     : tra_rocpd_format_name(self, "GPU %" PRId64 " %s %" PRId64,
+                                                             gpu, what, number);
+    track.process = tra_sdk_process(self, process);
+    return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
 
 static uint32_t name_of_symbol(rocpd_decoder *self, int64_t symbol)
@@ -137,22 +132,19 @@ const rocpd_content tra_sdk_kernels = {.label = "kernels",
 /* The GPU that ran every kernel of the stream, or TRA_NULL_INT. */
 static int64_t gpu_of_stream(rocpd_decoder *self, int64_t stream)
 {
-    enum {
-        ONE_AGENT = 1,
-        SEVERAL_AGENTS
-    };
     const tra_db_index *agents = tra_rocpd_index(self, SDK_AGENTS_OF_STREAM);
     const int64_t *first = tra_db_index_find(agents, stream);
-    uint32_t *verdict = tra_rocpd_slot(self, (int64_t[4]){stream, 0, 0, KEY_OF_STREAM});
-    if (!first || !verdict)
+    if (!first)
         return TRA_NULL_INT;
-    if (!*verdict) {
+    uint32_t has_one = tra_map_get(&self->has_one_agent, (uint64_t)stream);
+    if (has_one == TRA_NONE) {
         const int64_t *row = first;
         while (row && row[1] == first[1])
             row = tra_db_index_next(agents, row);
-        *verdict = row ? SEVERAL_AGENTS : ONE_AGENT;
+        has_one = !row;
+        self->trace->failed |= !tra_map_put(&self->has_one_agent, (uint64_t)stream, has_one);
     }
-    return *verdict == ONE_AGENT ? tra_sdk_gpu_of(self, first[1]) : TRA_NULL_INT;
+    return has_one ? tra_sdk_gpu_of(self, first[1]) : TRA_NULL_INT;
 }
 
 static int64_t gpu_of_copy(rocpd_decoder *self, sqlite3_value **cells, tra_text name)

@@ -28,11 +28,12 @@ static const tra_db_argument allocation_arguments[] = {
 /* Repeats of GPU work get a track of their own, or they would enclose the thread's calls. */
 static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread, bool is_repeat)
 {
-    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){process, thread, is_repeat});
-    if (!slot || *slot)
-        return slot ? *slot - 1 : TRA_NONE;
+    rocpd_track_key key = tra_rocpd_track_key(self, process, thread, is_repeat);
+    uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
+    if (TRA_LIKELY(known != TRA_NONE))
+        return known;
     tra_track track = tra_track_blank();
-    tra_sdk_set_process(self, &track, process);
+    track.process = tra_sdk_process(self, process);
     const int64_t *row = tra_rocpd_find(self, SDK_THREADS, thread);
     track.tid = row ? row[1] : thread;
     track.order = TRA_CHILDREN_FIRST;
@@ -47,8 +48,7 @@ static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread
         track.type = TRA_TRACK_QUEUE;
         track.is_overlay = track.is_parallel = true;
     }
-    *slot = tra_trace_push_track(self->trace, track) + 1;
-    return *slot - 1;
+    return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
 
 static void remember_links(rocpd_decoder *self, int which)

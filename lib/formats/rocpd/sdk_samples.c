@@ -32,18 +32,18 @@ static uint32_t find_owner(rocpd_decoder *self, int64_t process, int64_t agent, 
 {
     if (gpu != TRA_NULL_INT && self->file->runs.count == 1)
         return TRA_NONE;
-    uint32_t *slot = tra_rocpd_slot(self, (int64_t[4]){process, agent});
-    if (!slot || *slot)
-        return slot ? *slot - 1 : TRA_NONE;
-    tra_track track = tra_rocpd_gpu_track(self, gpu);
+    rocpd_track_key key = tra_rocpd_track_key(self, process, agent, 0);
+    uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
+    if (TRA_LIKELY(known != TRA_NONE))
+        return known;
+    tra_track track = tra_rocpd_gpu_track(gpu);
     const int64_t *row = tra_rocpd_find(self, SDK_AGENTS, agent);
     tra_text type = tra_rocpd_find_text(self, SDK_AGENTS, agent, SDK_AGENT_TYPE);
     track.name = row && type.size && row[SDK_AGENT_NUMBER] != TRA_NULL_INT
                      ? tra_rocpd_format_name(self, "%s %" PRId64, type.data, row[SDK_AGENT_NUMBER])
                      : tra_trace_intern(self->trace, TRA_TEXT("host"));
-    tra_sdk_set_process(self, &track, process);
-    *slot = tra_trace_push_track(self->trace, track) + 1;
-    return *slot - 1;
+    track.process = tra_sdk_process(self, process);
+    return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
 
 /* TRA_NONE if there is no such metric. */

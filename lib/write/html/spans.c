@@ -29,12 +29,14 @@ typedef struct span_writer {
 static void write_track(tra_page *page, const tra_track *track, const uint32_t *row_sizes,
                         size_t row_count)
 {
+    const tra_process *process = tra_track_process(page->trace, track);
     tra_page_open(page, NULL, '{');
     tra_page_name_member(page, "name", track->name);
-    tra_page_name_member(page, "process", track->process);
-    tra_page_name_member(page, "host", track->host);
+    tra_page_name_member(page, "process", process->name);
+    tra_page_name_member(page, "host", process->host);
     tra_page_int_member(page, "file", track->file);
-    tra_page_int_member(page, "pid", track->pid);
+    tra_page_int_member(page, "pid", process->pid);
+    tra_page_int_member(page, "rank", process->rank);
     tra_page_int_member(page, "tid", track->tid);
     tra_page_int_member(page, "device", track->device);
     if (track->parent != TRA_NONE)

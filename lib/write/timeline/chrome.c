@@ -124,7 +124,7 @@ static void add_rank(chrome *self, const char *name, thread owner, int64_t rank)
 
 static void describe_process(chrome *self, size_t index)
 {
-    const tra_process *process = &self->processes.list.items[index];
+    const tra_viewer_process *process = &self->processes.list.items[index];
     thread owner = {process->pid, 0};
     add_label(self, "process_name", owner, "name",
               process->is_for_counters ? TRA_TEXT("Counters")
@@ -145,7 +145,8 @@ static void describe_track(chrome *self, uint32_t index)
     add_int(self->out, "device", track->device);
     if (track->slack_ns)
         add_int(self->out, "slack_ns", track->slack_ns);
-    add_text(self->out, "host", tra_trace_name(self->trace, track->host));
+    add_text(self->out, "host",
+             tra_trace_name(self->trace, tra_track_process(self->trace, track)->host));
     if (track->parent != TRA_NONE &&
         processes->of_track.items[track->parent] == processes->of_track.items[index])
         add_int(self->out, "parent", processes->tids.items[track->parent]);

@@ -98,7 +98,7 @@ static uint32_t find_root(folded *self, const tra_track *track)
         if (by->items[i] == TRA_BY_FILE)
             root = find_node(self, root, self->trace->files.items[track->file].path, 0);
         else if (by->items[i] == TRA_BY_PROCESS)
-            root = find_node(self, root, track->process, 0);
+            root = find_node(self, root, tra_track_process(self->trace, track)->name, 0);
         else if (by->items[i] == TRA_BY_TRACK)
             root = find_node(self, root, track->name, 0);
     }

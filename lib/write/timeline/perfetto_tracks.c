@@ -44,7 +44,7 @@ static void add_title(tra_perfetto_tracks *self, uint32_t field)
     self->title.size = 0;
 }
 
-static void print_process_title(tra_perfetto_tracks *self, const tra_process *process)
+static void print_process_title(tra_perfetto_tracks *self, const tra_viewer_process *process)
 {
     tra_text name = process->is_for_counters ? TRA_TEXT("Counters")
                                              : tra_trace_name(self->trace, process->name);
@@ -56,7 +56,7 @@ static void print_process_title(tra_perfetto_tracks *self, const tra_process *pr
     tra_buffer_add_string(&self->title, name.size ? ")" : "");
 }
 
-static void describe_process(tra_perfetto_tracks *self, const tra_process *process)
+static void describe_process(tra_perfetto_tracks *self, const tra_viewer_process *process)
 {
     descriptor opened = open_descriptor(self, 0);
     size_t body = tra_proto_open(self->out, TRACK_PROCESS);

@@ -34,10 +34,11 @@ uint32_t tra_processes_spare_id(tra_processes *processes)
     return processes->last_spare;
 }
 
-static uint32_t find_process(grouping *self, tra_process process, int64_t pid)
+static uint32_t find_process(grouping *self, tra_viewer_process process, int64_t pid)
 {
     tra_processes *processes = self->processes;
-    int64_t key[] = {process.file, pid, process.name, process.host, process.is_for_counters};
+    int64_t key[] = {process.file, pid, process.name, process.host, process.is_for_counters,
+                     process.rank};
     uint32_t id = tra_pool_add(&self->keys, TRA_KEY(key));
     if (id > processes->list.count) {
         process.pid = claim(self, AMONG_PROCESSES, pid);
@@ -50,8 +51,10 @@ static uint32_t find_process(grouping *self, tra_process process, int64_t pid)
 static void place_track(grouping *self, size_t index)
 {
     const tra_track *track = &self->trace->tracks.items[index];
-    tra_process blank = {.name = track->process, .host = track->host, .file = track->file};
-    uint32_t process = find_process(self, blank, track->pid);
+    const tra_process *own = tra_track_process(self->trace, track);
+    tra_viewer_process blank = {
+        .name = own->name, .host = own->host, .file = track->file, .rank = own->rank};
+    uint32_t process = find_process(self, blank, own->pid);
     self->processes->of_track.items[index] = process;
     self->processes->tids.items[index] = claim(self, process, track->tid);
     int64_t key[] = {track->file, track->device};
@@ -69,14 +72,16 @@ static uint32_t place_series(grouping *self, const tra_series *series)
     uint32_t device = series->is_unmapped ? 0 : tra_pool_find(&self->devices, TRA_KEY(key));
     if (device && device <= self->process_of_device.count)
         return self->process_of_device.items[device - 1];
-    return find_process(self, (tra_process){.file = series->file, .is_for_counters = true},
-                        TRA_NULL_INT);
+    return find_process(
+        self,
+        (tra_viewer_process){.file = series->file, .rank = TRA_NULL_INT, .is_for_counters = true},
+        TRA_NULL_INT);
 }
 
 static void fill_in_ids(tra_processes *processes)
 {
     for (size_t i = 0; i < processes->list.count; i++) {
-        tra_process *process = &processes->list.items[i];
+        tra_viewer_process *process = &processes->list.items[i];
         if (!process->pid)
             process->pid = tra_processes_spare_id(processes);
         processes->has_many_files |= process->file != processes->list.items[0].file;

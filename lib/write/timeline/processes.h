@@ -9,15 +9,16 @@
 #include "base/map.h"
 #include "model/trace.h"
 
-typedef struct tra_process {
+typedef struct tra_viewer_process {
     uint32_t name, host; /* in the trace's names; either may be 0 */
     uint32_t file;
     uint32_t pid;
+    int64_t rank;         /* or TRA_NULL_INT */
     bool is_for_counters; /* made for the series that belong to no track or GPU */
-} tra_process;
+} tra_viewer_process;
 
 typedef struct tra_processes {
-    TRA_VECTOR(tra_process) list;
+    TRA_VECTOR(tra_viewer_process) list;
     tra_indexes of_track, of_series; /* in `list` */
     tra_indexes tids;                /* per track */
     bool has_many_files;

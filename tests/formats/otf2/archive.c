@@ -221,8 +221,9 @@ START_TEST(locations_get_a_process_a_host_and_a_gpu)
     ck_assert_str_eq(event_cells(anchor, NULL, "process,host,device"),
                      "rank,other,- context,host,2 card,loop,5 card,loop,5 GPU 1,host,1 "
                      "made,other,4 made,other,4 -,-,6");
-    const tra_track *first = &load(anchor)->tracks.items[0];
-    ck_assert_int_eq(first->pid, 2);
+    const tra_trace *trace = load(anchor);
+    const tra_track *first = &trace->tracks.items[0];
+    ck_assert_int_eq(tra_track_process(trace, first)->pid, 2);
     ck_assert_int_eq(first->tid, INT64_C(7) << 32);
 }
 END_TEST

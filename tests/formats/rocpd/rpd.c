@@ -126,7 +126,9 @@ START_TEST(version_3_keeps_texts_apart_and_numbers_nodes)
         spans_of(input, "track=thread 8", "category,name,detail"),
         "roctx,epoch,- hip,hipLaunchKernel,- hip,hipGraphLaunch,graph hip,hipMemcpy,-");
     const tra_trace *trace = trace_of(input);
-    ck_assert_str_eq(tra_trace_name(trace, TRA_LAST(&trace->tracks).host).data, "node 1");
+    ck_assert_str_eq(
+        tra_trace_name(trace, tra_track_process(trace, &TRA_LAST(&trace->tracks))->host).data,
+        "node 1");
     ck_assert_int_eq(TRA_LAST(&trace->tracks).device, 1002);
     ck_assert_str_eq(diagnostic_messages(input), "");
 }

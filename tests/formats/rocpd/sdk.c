@@ -20,8 +20,8 @@ START_TEST(spans_of_every_table)
     ck_assert_str_eq(diagnostic_messages(input), "");
     const tra_trace *trace = trace_of(input);
     const tra_track *queue = &TRA_LAST(&trace->tracks);
-    ck_assert_str_eq(tra_trace_name(trace, queue->process).data, "train 77");
-    ck_assert_str_eq(tra_trace_name(trace, queue->host).data, "node-a");
+    ck_assert_str_eq(tra_trace_name(trace, tra_track_process(trace, queue)->name).data, "train 77");
+    ck_assert_str_eq(tra_trace_name(trace, tra_track_process(trace, queue)->host).data, "node-a");
     ck_assert_int_eq(queue->device, 3);
     ck_assert_str_eq(arguments_at(trace, 22), "{\"bytes\":8}");
 }

@@ -10,7 +10,8 @@ static const char *describe_track(const tra_trace *trace, uint32_t index)
     const tra_track *track = &trace->tracks.items[index];
     return printed(
         "%s/%s/%s under %s, device %" PRId64 ", type %d%d%d, slack %d, %zu spans",
-        name_of(trace, track->host), name_of(trace, track->process), name_of(trace, track->name),
+        name_of(trace, tra_track_process(trace, track)->host),
+        name_of(trace, tra_track_process(trace, track)->name), name_of(trace, track->name),
         track->parent == TRA_NONE ? "-" : name_of(trace, trace->tracks.items[track->parent].name),
         track->device, track->type, track->is_overlay, track->is_parallel, track->slack_ns,
         track->count);
@@ -105,7 +106,7 @@ START_TEST(what_other_producers_mean_by_a_name_is_not_assumed)
         ASSERT_OK(tra_trace_add_argument_int(trace, "correlation", 5));
         ASSERT_OK(tra_trace_add_argument_text(trace, "desc", "text"));
     }
-    trace->tracks.items[track].process = 0;
+    trace->processes.items[trace->tracks.items[track].process].name = 0;
     add_linked(trace, track, TRA_KIND_SUMMARY, "sum", 9000, 9500, TRA_NULL_INT);
     assert_reads_back(trace, "out.json");
 }

@@ -114,7 +114,8 @@ START_TEST(clashing_and_unusable_ids_are_replaced)
     tra_trace *trace = new_trace("t");
     for (int i = 0; i < COUNT_OF(ids); i++) {
         add_span(trace, add_track(trace, TRA_TRACK_STACK, "t"), printed("%d", i), 0, 5);
-        trace->tracks.items[i].pid = ids[i][0];
+        trace->tracks.items[i].process =
+            tra_trace_find_process(trace, (tra_process){.pid = ids[i][0], .rank = TRA_NULL_INT});
         trace->tracks.items[i].tid = ids[i][1];
     }
     const imported *got = imported_from(input_of_trace(trace));
