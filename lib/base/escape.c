@@ -1,5 +1,7 @@
 #include "base/escape.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 
 #define REPLACEMENT TRA_TEXT("\xEF\xBF\xBD")
@@ -22,7 +24,7 @@ size_t tra_utf8_character_size(tra_text text)
     if (bytes[1] < low || bytes[1] > high)
         return 0;
     for (size_t i = 2; i < size; i++)
-        if ((bytes[i] & 0xC0) != 0x80)
+        if (!tra_continues_character(text.data[i]))
             return 0;
     return size;
 }

@@ -1,5 +1,7 @@
 #include "base/lines.h"
 
+#include "base/text.h"
+
 enum {
     CHUNK_BYTES = 64 * 1024
 };
@@ -50,10 +52,9 @@ tra_error *tra_lines_next(tra_lines *lines, tra_text *line)
         return NULL;
     lines->next += rest.size + (newline != NULL);
     lines->is_partial = !newline;
-    if (lines->number++ == 0 && tra_text_starts_with(rest, TRA_TEXT("\xEF\xBB\xBF")))
-        rest = (tra_text){rest.data + 3, rest.size - 3};
-    rest.size -= tra_text_ends_with(rest, TRA_TEXT("\r"));
-    *line = rest;
+    if (lines->number++ == 0)
+        rest = tra_text_without_bom(rest);
+    *line = tra_text_without_suffix(rest, TRA_TEXT("\r"));
     return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include "base/text.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
@@ -20,11 +22,6 @@ typedef struct decimal {
     int64_t exponent;
 } decimal;
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 static bool take_sign(const char **at, const char *end)
 {
     if (*at == end || (**at != '-' && **at != '+'))
@@ -35,7 +32,7 @@ static bool take_sign(const char **at, const char *end)
 static tra_text take_digits(const char **at, const char *end)
 {
     const char *first = *at;
-    while (*at < end && is_digit(**at))
+    while (*at < end && tra_is_digit(**at))
         ++*at;
     return (tra_text){first, (size_t)(*at - first)};
 }
@@ -107,7 +104,7 @@ bool tra_parse_int(tra_text text, int64_t *value)
         return false;
     int64_t magnitude = 0;
     for (; at < end; at++)
-        if (!is_digit(*at) || __builtin_mul_overflow(magnitude, 10, &magnitude) ||
+        if (!tra_is_digit(*at) || __builtin_mul_overflow(magnitude, 10, &magnitude) ||
             __builtin_add_overflow(magnitude, *at - '0', &magnitude))
             return false;
     *value = negative ? -magnitude : magnitude;
@@ -172,10 +169,8 @@ static bool parse_with_unit(tra_text text, int decimals, int64_t *value)
     } units[] = {{"ns", 0, 1}, {"us", 3, 1},   {"\xC2\xB5s", 3, 1}, {"ms", 6, 1},
                  {"s", 9, 1},  {"min", 9, 60}, {"h", 9, 3600},      {"", 0, 1}};
     for (size_t i = 0; i < TRA_COUNT(units); i++) {
-        tra_text suffix = tra_text_of(units[i].suffix);
-        if (!tra_text_ends_with(text, suffix))
+        if (!tra_text_take_suffix(&text, tra_text_of(units[i].suffix)))
             continue;
-        text.size -= suffix.size;
         while (text.size && text.data[text.size - 1] == ' ')
             text.size--;
         return tra_parse_scaled(text, units[i].scale + decimals, value) &&
@@ -213,7 +208,7 @@ static tra_text with_full_stop(char *spelled)
 {
     size_t size = 0;
     for (const char *at = spelled; *at; at++) {
-        if (is_digit(*at) || strchr("+-e", *at))
+        if (tra_is_digit(*at) || strchr("+-e", *at))
             spelled[size++] = *at;
         else if (size && spelled[size - 1] != '.')
             spelled[size++] = '.';

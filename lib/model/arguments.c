@@ -3,8 +3,7 @@
  */
 #include "model/arguments.h"
 
-#include "base/escape.h"
-#include "base/number.h"
+#include "base/json.h"
 
 #include <math.h>
 
@@ -102,6 +101,14 @@ bool tra_arguments_find(tra_text list, tra_text name, tra_argument *argument)
     return false;
 }
 
+int64_t tra_arguments_find_int(tra_text list, tra_text name, int64_t fallback)
+{
+    tra_argument argument;
+    return tra_arguments_find(list, name, &argument) && argument.type == TRA_TYPE_INT
+               ? argument.integer
+               : fallback;
+}
+
 /* Appends the arguments of `from` whose names are not in `winners`. */
 static void add_others(tra_buffer *list, tra_text from, tra_text winners)
 {
@@ -151,8 +158,7 @@ bool tra_argument_as_real(const tra_argument *argument, double *value)
 
 void tra_argument_print_json(tra_buffer *out, const tra_argument *argument)
 {
-    tra_escape_json(out, argument->name);
-    tra_buffer_add_byte(out, ':');
+    tra_json_add_key_text(out, argument->name);
     if (argument->type == TRA_TYPE_INT)
         tra_print_int(out, argument->integer);
     else if (argument->type == TRA_TYPE_REAL && isfinite(argument->real))
@@ -170,10 +176,7 @@ void tra_argument_print_json(tra_buffer *out, const tra_argument *argument)
 void tra_arguments_print_json(tra_buffer *out, tra_text list)
 {
     tra_buffer_add_byte(out, '{');
-    for (tra_argument argument; tra_arguments_next(&list, &argument);) {
+    for (tra_argument argument; tra_arguments_next(&list, &argument);)
         tra_argument_print_json(out, &argument);
-        if (list.size)
-            tra_buffer_add_byte(out, ',');
-    }
     tra_buffer_add_byte(out, '}');
 }

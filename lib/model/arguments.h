@@ -50,10 +50,13 @@ bool tra_arguments_next(tra_text *list, tra_argument *argument);
 
 bool tra_arguments_find(tra_text list, tra_text name, tra_argument *argument);
 
+/* The integer argument of this name, or `fallback` if there is none. */
+int64_t tra_arguments_find_int(tra_text list, tra_text name, int64_t fallback);
+
 /* The value of an integer or real argument, or of text that spells a number. */
 bool tra_argument_as_real(const tra_argument *argument, double *value);
 
-/* Adds `"name":value`. A real that is not finite is written as null. */
+/* Adds `"name":value` to a JSON object. A real that is not finite is written as null. */
 void tra_argument_print_json(tra_buffer *out, const tra_argument *argument);
 
 /* Adds a JSON object of the whole list. */

@@ -13,25 +13,22 @@ typedef struct nesting {
     tra_overlap_count *overlaps;
 } nesting;
 
+static inline uint32_t track_of(const void *spans, uint32_t span)
+{
+    return ((const tra_span *)spans)[span].track;
+}
+
 static bool group_by_track(tra_trace *trace)
 {
-    size_t count = trace->spans.count;
-    if (!TRA_RESERVE(&trace->order, count + 1))
+    size_t count = trace->spans.count, tracks = trace->tracks.count;
+    if (!TRA_RESERVE(&trace->order, count + tracks + 1))
         return false;
     trace->order.count = count;
-    tra_track *tracks = trace->tracks.items;
-    for (size_t i = 0; i < trace->tracks.count; i++)
-        tracks[i].count = 0;
-    for (size_t i = 0; i < count; i++)
-        tracks[trace->spans.items[i].track].count++;
-    for (size_t i = 0, first = 0; i < trace->tracks.count; i++) {
-        tracks[i].first = first;
-        first += tracks[i].count;
-        tracks[i].count = 0;
-    }
-    for (size_t i = 0; i < count; i++) {
-        tra_track *track = &tracks[trace->spans.items[i].track];
-        trace->order.items[track->first + track->count++] = (uint32_t)i;
+    uint32_t *starts = trace->order.items + count;
+    tra_sort_into_buckets(trace->order.items, count, starts, tracks, track_of, trace->spans.items);
+    for (size_t i = 0; i < tracks; i++) {
+        trace->tracks.items[i].first = starts[i];
+        trace->tracks.items[i].count = starts[i + 1] - starts[i];
     }
     return true;
 }

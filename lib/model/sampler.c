@@ -1,5 +1,6 @@
 #include "model/sampler.h"
 
+#include "base/text.h"
 #include "model/builder.h"
 
 #include <inttypes.h>
@@ -63,14 +64,9 @@ void tra_sampler_end_all(tra_sampler *sampler, int64_t unclosed_from)
 
 static void add_owner_path(tra_buffer *out, tra_text path)
 {
-    if (path.size > LONGEST_OWNER_PATH) {
-        size_t cut = path.size - LONGEST_OWNER_PATH;
-        while (cut < path.size && (path.data[cut] & 0xC0) == 0x80)
-            cut++;
-        path = (tra_text){path.data + cut, path.size - cut};
+    if (path.size > LONGEST_OWNER_PATH)
         tra_buffer_add_string(out, "...");
-    }
-    tra_buffer_add_text(out, path);
+    tra_buffer_add_text(out, tra_text_tail(path, LONGEST_OWNER_PATH));
 }
 
 static uint32_t add_track(tra_sampler *sampler, uint32_t owner_track, tra_text name,

@@ -1,5 +1,7 @@
 #include "model/window.h"
 
+#include "base/sort.h"
+
 bool tra_window_add(tra_window *window, int64_t start, int64_t end)
 {
     return start >= end || TRA_PUSH(window, (tra_interval){start, end, 0});
@@ -39,15 +41,9 @@ void tra_window_settle(tra_window *window)
 
 size_t tra_window_seek(const tra_window *window, int64_t time)
 {
-    size_t low = 0, high = window->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (window->items[middle].end <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t at;
+    TRA_SEARCH(at, 0, window->count, window->items[at].end <= time);
+    return at;
 }
 
 bool tra_window_meets(const tra_window *window, int64_t start, int64_t end)

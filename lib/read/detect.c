@@ -1,5 +1,6 @@
 #include "read/detect.h"
 
+#include "base/text.h"
 #include "formats/chrome/chrome.h"
 #include "formats/cycles/calyx.h"
 #include "formats/ninja/ninja.h"
@@ -118,8 +119,7 @@ tra_error *tra_detect_format(tra_file *file)
     char bytes[TRA_HEAD_BYTES];
     tra_text head = {bytes, 0};
     TRA_TRY(tra_source_peek(file->source, bytes, sizeof bytes, &head.size, &file->is_gzip));
-    if (tra_text_starts_with(head, TRA_TEXT("\xEF\xBB\xBF")))
-        head = (tra_text){head.data + 3, head.size - 3};
+    head = tra_text_without_bom(head);
     /* A Perfetto packet of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
     bool may_be_trace = head.size && !is_utf16(head) && !starts_perfetto_packet(head);
     for (size_t i = 0; may_be_trace && i < TRA_COUNT(formats); i++) {

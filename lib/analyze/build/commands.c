@@ -28,16 +28,6 @@ typedef struct sweep {
     tra_uint128 *shares; /* per command */
 } sweep;
 
-static int64_t int_argument(const tra_trace *trace, const tra_span *span, tra_text name,
-                            int64_t fallback)
-{
-    tra_argument argument;
-    return tra_arguments_find(tra_trace_text(trace, span->arguments), name, &argument) &&
-                   argument.type == TRA_TYPE_INT
-               ? argument.integer
-               : fallback;
-}
-
 static inline bool listed_before(const void *context, uint32_t left, uint32_t right)
 {
     const listed *spans = context, *a = &spans[left], *b = &spans[right];
@@ -49,11 +39,12 @@ static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item
     const tra_trace *trace = visit->trace;
     tra_span span = *item->span;
     if (!log->runs.count || TRA_LAST(&log->runs).number != item->run) {
-        int64_t offset = int_argument(trace, &span, TRA_TEXT("run_offset_ns"), 0);
+        int64_t offset = tra_arguments_find_int(tra_trace_text(trace, span.arguments),
+                                                TRA_TEXT("run_offset_ns"), 0);
         tra_run run = {.number = item->run,
                        .offset = offset >= 0 && offset <= span.start ? offset : 0,
-                       .origin =
-                           int_argument(trace, &span, TRA_TEXT("run_origin_ns"), TRA_NULL_INT),
+                       .origin = tra_arguments_find_int(tra_trace_text(trace, span.arguments),
+                                                        TRA_TEXT("run_origin_ns"), TRA_NULL_INT),
                        .first_command = log->commands.count};
         if (!TRA_PUSH(&log->runs, run))
             return false;
@@ -191,7 +182,9 @@ tra_error *tra_build_log_read(tra_build_log *log, tra_visit *visit)
     for (size_t i = 0; ok && i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
         if (span->kind == TRA_KIND_COMMAND)
-            ok = TRA_PUSH(&spans, (listed){span, int_argument(trace, span, TRA_TEXT("run"), 1)});
+            ok = TRA_PUSH(&spans, (listed){span, tra_arguments_find_int(
+                                                     tra_trace_text(trace, span->arguments),
+                                                     TRA_TEXT("run"), 1)});
     }
     if (ok && spans.count)
         ok = add_commands(log, visit, spans.items, spans.count);

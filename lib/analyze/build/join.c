@@ -1,6 +1,7 @@
 #include "analyze/build/join.h"
 
 #include "base/paths.h"
+#include "base/text.h"
 #include "model/arguments.h"
 
 enum {
@@ -13,13 +14,6 @@ enum rank {
     ANY_SOURCE,
     DEVICE_SOURCE
 };
-
-static tra_text without_suffix(tra_text text, tra_text suffix)
-{
-    if (tra_text_ends_with(text, suffix))
-        text.size -= suffix.size;
-    return text;
-}
 
 void tra_join_set_log(tra_join *join, tra_text log_path)
 {
@@ -42,7 +36,7 @@ static uint32_t add_key(tra_join *join, tra_text text)
 
 void tra_join_add_object(tra_join *join, tra_text path, uint32_t value)
 {
-    path = without_suffix(tra_path_normalize(&join->scratch, path), TRA_TEXT(".gz"));
+    path = tra_text_without_suffix(tra_path_normalize(&join->scratch, path), TRA_TEXT(".gz"));
     tra_text stem = tra_path_stem(path);
     uint32_t object = add_key(join, stem), source = add_key(join, tra_path_stem(stem));
     if (!object || !source)
@@ -73,15 +67,12 @@ void tra_join_add_command(tra_join *join, const tra_trace *trace, const tra_span
                            &outputs) &&
         outputs.type == TRA_TYPE_TEXT)
         rest = outputs.text;
-    for (size_t at = 0; at < rest.size;) {
-        const char *newline = memchr(rest.data + at, '\n', rest.size - at);
-        tra_text path = {rest.data + at,
-                         (newline ? (size_t)(newline - rest.data) : rest.size) - at};
+    while (rest.size) {
+        tra_text path = tra_text_take_until(&rest, '\n');
         if (compiles)
             tra_join_add_object(join, path, value);
         else
             add_output(join, path, value);
-        at += path.size + 1;
     }
 }
 
@@ -89,7 +80,8 @@ tra_text tra_join_architecture(tra_text trace_path, tra_text *source)
 {
     static const char *const targets[] = {"-hip-amdgcn-amd-amdhsa-", "-hip-spirv64-amd-amdhsa-",
                                           "-cuda-nvptx64-nvidia-cuda-", "-cuda-nvptx-nvidia-cuda-"};
-    tra_text path = without_suffix(without_suffix(trace_path, TRA_TEXT(".gz")), TRA_TEXT(".json"));
+    tra_text path = tra_text_without_suffix(tra_text_without_suffix(trace_path, TRA_TEXT(".gz")),
+                                            TRA_TEXT(".json"));
     tra_text base = tra_path_base(path);
     for (size_t i = 0; base.size && i < TRA_COUNT(targets); i++) {
         size_t size = strlen(targets[i]);
@@ -117,7 +109,8 @@ uint32_t tra_join_find(tra_join *join, tra_text trace_path)
 {
     if (join->failed)
         return TRA_NONE;
-    tra_text path = without_suffix(tra_path_normalize(&join->scratch, trace_path), TRA_TEXT(".gz"));
+    tra_text path =
+        tra_text_without_suffix(tra_path_normalize(&join->scratch, trace_path), TRA_TEXT(".gz"));
     if (!path.data)
         return TRA_NONE;
     tra_text stem = tra_path_stem(path);

@@ -1,60 +1,10 @@
 #include "formats/cycles/syntax.h"
 
-static bool is_space(char byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\r';
-}
-
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
+#include "base/text.h"
 
 static bool is_identifier_byte(char byte)
 {
-    return is_digit(byte) || byte == '_' || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
-static tra_text after(tra_text text, size_t size)
-{
-    return (tra_text){text.data + size, text.size - size};
-}
-
-static tra_text trim(tra_text text)
-{
-    while (text.size && is_space(text.data[0]))
-        text = after(text, 1);
-    while (text.size && is_space(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
-
-static bool take_prefix(tra_text *text, tra_text prefix)
-{
-    if (!tra_text_starts_with(*text, prefix))
-        return false;
-    *text = after(*text, prefix.size);
-    return true;
-}
-
-static bool take_suffix(tra_text *text, tra_text suffix)
-{
-    if (!tra_text_ends_with(*text, suffix))
-        return false;
-    text->size -= suffix.size;
-    return true;
-}
-
-/* Takes off and returns what comes before the first `separator`. Without one that is everything,
- * and `rest` is left absent. */
-static tra_text take_until(tra_text *rest, char separator)
-{
-    tra_text taken = *rest;
-    const char *found = memchr(rest->data, separator, rest->size);
-    if (found)
-        taken.size = (size_t)(found - rest->data);
-    *rest = found ? after(*rest, taken.size + 1) : TRA_NO_TEXT;
-    return taken;
+    return tra_is_digit(byte) || byte == '_' || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
 static size_t count_leading(tra_text text, bool (*accepts)(char))
@@ -78,19 +28,19 @@ tra_calyx_line tra_calyx_classify(tra_text line)
         {"CONT ", TRA_CALYX_CONTINUOUS},
         {"... (total ", TRA_CALYX_TOTAL},
     };
-    tra_text content = trim(line);
+    tra_text content = tra_text_trim(line);
     if (content.size == 0)
         return (tra_calyx_line){TRA_CALYX_BLANK, content};
-    if (content.data[0] == '[' && is_space(line.data[0]))
+    if (content.data[0] == '[' && tra_is_blank(line.data[0]))
         return (tra_calyx_line){TRA_CALYX_STACK, content};
-    if (count_leading(content, is_digit) == content.size)
+    if (count_leading(content, tra_is_digit) == content.size)
         return (tra_calyx_line){TRA_CALYX_CYCLE, content};
     for (size_t i = 0; i < TRA_COUNT(keywords); i++) {
-        if (!take_prefix(&content, tra_text_of(keywords[i].keyword)))
+        if (!tra_text_take_prefix(&content, tra_text_of(keywords[i].keyword)))
             continue;
         if (keywords[i].type == TRA_CALYX_TOTAL)
-            content.size = count_leading(content, is_digit);
-        return (tra_calyx_line){keywords[i].type, trim(content)};
+            content.size = count_leading(content, tra_is_digit);
+        return (tra_calyx_line){keywords[i].type, tra_text_trim(content)};
     }
     return (tra_calyx_line){TRA_CALYX_OTHER, content};
 }
@@ -98,11 +48,11 @@ tra_calyx_line tra_calyx_classify(tra_text line)
 /* A bracket and the main cell's name: "[main," or "[main]", but not "[1, 2]" or "[INFO] ready". */
 static bool starts_like_stack(tra_text stack)
 {
-    tra_text rest = after(stack, 1);
+    tra_text rest = tra_text_after(stack, 1);
     size_t size = count_leading(rest, is_identifier_byte);
-    if (size == 0 || is_digit(rest.data[0]))
+    if (size == 0 || tra_is_digit(rest.data[0]))
         return false;
-    rest = after(rest, size);
+    rest = tra_text_after(rest, size);
     return tra_text_starts_with(rest, TRA_TEXT(",")) || tra_text_equals(rest, TRA_TEXT("]"));
 }
 
@@ -110,7 +60,7 @@ bool tra_calyx_recognize(tra_text head)
 {
     bool follows_cycle = false;
     for (size_t number = 0; head.data; number++) {
-        tra_calyx_line line = tra_calyx_classify(take_until(&head, '\n'));
+        tra_calyx_line line = tra_calyx_classify(tra_text_take_until(&head, '\n'));
         if ((line.type == TRA_CALYX_CLOCK_TICKS && number == 0) ||
             line.type == TRA_CALYX_PYTHON_START ||
             (line.type == TRA_CALYX_STACK && follows_cycle && starts_like_stack(line.content)))
@@ -126,25 +76,25 @@ bool tra_calyx_recognize(tra_text head)
 static tra_frame parse_element(tra_text label, bool is_root)
 {
     tra_frame frame = {.name = label, .label = label, .category = TRA_TEXT("group")};
-    tra_text rest = label, first_word = take_until(&rest, ' ');
+    tra_text rest = label, first_word = tra_text_take_until(&rest, ' ');
     if (is_root) {
         frame.category = TRA_TEXT("cell");
     } else if (!rest.data) {
         return frame;
-    } else if (take_suffix(&frame.name, TRA_TEXT(" (ctrl)"))) {
+    } else if (tra_text_take_suffix(&frame.name, TRA_TEXT(" (ctrl)"))) {
         frame.category = TRA_TEXT("control group");
         frame.role = TRA_FRAME_SEPARATE;
-    } else if (take_prefix(&rest, TRA_TEXT("(primitive)")) &&
+    } else if (tra_text_take_prefix(&rest, TRA_TEXT("(primitive)")) &&
                !tra_text_ends_with(label, TRA_TEXT("]"))) {
         frame.name = first_word;
         frame.category = TRA_TEXT("primitive");
-        frame.detail = rest.size ? trim(rest) : TRA_NO_TEXT;
+        frame.detail = rest.size ? tra_text_trim(rest) : TRA_NO_TEXT;
     } else if (tra_text_ends_with(label, TRA_TEXT("]"))) {
         frame.name = first_word;
         frame.category = TRA_TEXT("cell");
-        frame.detail = trim(after(label, first_word.size));
-        if (take_prefix(&frame.detail, TRA_TEXT("[")))
-            take_suffix(&frame.detail, TRA_TEXT("]"));
+        frame.detail = tra_text_trim(tra_text_after(label, first_word.size));
+        if (tra_text_take_prefix(&frame.detail, TRA_TEXT("[")))
+            tra_text_take_suffix(&frame.detail, TRA_TEXT("]"));
         frame.role = TRA_FRAME_OWNER;
     }
     return frame;
@@ -164,10 +114,11 @@ static bool is_well_formed(tra_text label)
 bool tra_calyx_parse_stack(tra_text stack, tra_frames *frames)
 {
     frames->count = 0;
-    if (!take_prefix(&stack, TRA_TEXT("[")) || !take_suffix(&stack, TRA_TEXT("]")))
+    if (!tra_text_take_prefix(&stack, TRA_TEXT("[")) ||
+        !tra_text_take_suffix(&stack, TRA_TEXT("]")))
         return true;
     while (stack.data) {
-        tra_text label = trim(take_until(&stack, ','));
+        tra_text label = tra_text_trim(tra_text_take_until(&stack, ','));
         if (!is_well_formed(label)) {
             frames->count = 0;
             return true;
@@ -183,8 +134,8 @@ bool tra_calyx_next_resource(tra_text *list, tra_text *name, tra_text *value)
 {
     if (list->size == 0)
         return false;
-    tra_text pair = take_until(list, ',');
-    *name = trim(take_until(&pair, ':'));
-    *value = trim(pair);
+    tra_text pair = tra_text_take_until(list, ',');
+    *name = tra_text_trim(tra_text_take_until(&pair, ':'));
+    *value = tra_text_trim(pair);
     return true;
 }

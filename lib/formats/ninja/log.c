@@ -1,6 +1,7 @@
 #include "formats/ninja/log.h"
 
 #include "base/number.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 
@@ -20,31 +21,15 @@ typedef struct fields {
     tra_text output, hash;
 } fields;
 
-static bool is_blank(char byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-}
-
-tra_text tra_ninja_trim(tra_text text)
-{
-    while (text.size && is_blank(text.data[0]))
-        text = (tra_text){text.data + 1, text.size - 1};
-    while (text.size && is_blank(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
-
 static tra_error *read_header(tra_ninja_log *log, tra_place place, tra_text line,
                               tra_diagnostics *diagnostics)
 {
-    tra_text signature = TRA_TEXT(TRA_NINJA_SIGNATURE);
     int64_t version;
     if (memchr(line.data, '\r', line.size))
         return tra_error_new(TRA_ERROR_DAMAGED, place,
                              "the ninja log's lines end in CR alone; convert them to LF");
-    if (!tra_text_starts_with(line, signature) ||
-        !tra_parse_int((tra_text){line.data + signature.size, line.size - signature.size},
-                       &version))
+    if (!tra_text_take_prefix(&line, TRA_TEXT(TRA_NINJA_SIGNATURE)) ||
+        !tra_parse_int(line, &version))
         return tra_error_new(TRA_ERROR_DAMAGED, place, "the ninja log's header has no version");
     if (version < OLDEST_VERSION)
         return tra_error_new(TRA_ERROR_UNSUPPORTED, place,
@@ -58,22 +43,11 @@ static tra_error *read_header(tra_ninja_log *log, tra_place place, tra_text line
     return NULL;
 }
 
-/* Takes the text before the next tab off `rest`. */
-static bool take_field(tra_text *rest, tra_text *field)
-{
-    const char *tab = memchr(rest->data, '\t', rest->size);
-    if (!tab)
-        return false;
-    *field = (tra_text){rest->data, (size_t)(tab - rest->data)};
-    *rest = (tra_text){tab + 1, rest->size - field->size - 1};
-    return true;
-}
-
 static bool is_hash(tra_text text)
 {
     for (size_t i = 0; i < text.size; i++) {
         char byte = text.data[i];
-        if (!(byte >= '0' && byte <= '9') && !((byte | ' ') >= 'a' && (byte | ' ') <= 'f'))
+        if (!tra_is_digit(byte) && !((byte | ' ') >= 'a' && (byte | ' ') <= 'f'))
             return false;
     }
     return text.size > 0 && text.size <= FULL_HASH_DIGITS;
@@ -82,18 +56,17 @@ static bool is_hash(tra_text text)
 /* What is wrong with the row, or NULL. */
 static const char *parse_row(tra_text line, int64_t version, fields *row)
 {
-    tra_text start, end, mtime;
     if (memchr(line.data, '\0', line.size))
         return "it holds a NUL byte";
-    if (!take_field(&line, &start) || !take_field(&line, &end) || !take_field(&line, &mtime) ||
-        !take_field(&line, &row->output))
+    tra_text start = tra_text_take_until(&line, '\t'), end = tra_text_take_until(&line, '\t');
+    tra_text mtime = tra_text_take_until(&line, '\t');
+    row->output = tra_text_take_until(&line, '\t');
+    if (!line.data)
         return "it lacks one of the five tab-separated fields";
-    row->hash = line;
-    if (version > NEWEST_VERSION)
-        take_field(&line, &row->hash);
-    if (!tra_parse_int(tra_ninja_trim(start), &row->start_ms) ||
-        !tra_parse_int(tra_ninja_trim(end), &row->end_ms) ||
-        !tra_parse_int(tra_ninja_trim(mtime), &row->mtime))
+    row->hash = version > NEWEST_VERSION ? tra_text_take_until(&line, '\t') : line;
+    if (!tra_parse_int(tra_text_trim(start), &row->start_ms) ||
+        !tra_parse_int(tra_text_trim(end), &row->end_ms) ||
+        !tra_parse_int(tra_text_trim(mtime), &row->mtime))
         return "its start, end or mtime is not a whole number";
     if (row->start_ms < 0 || row->end_ms < row->start_ms || row->end_ms > UINT32_MAX)
         return "its start and end are out of order or out of range";
@@ -167,7 +140,7 @@ tra_error *tra_ninja_log_add_line(tra_ninja_log *log, const tra_lines *lines, tr
                                   tra_diagnostics *diagnostics)
 {
     tra_place place = tra_at_line(lines->path, lines->number);
-    line = tra_ninja_trim(line);
+    line = tra_text_trim(line);
     if (line.size == 0)
         return NULL;
     if (!log->version)

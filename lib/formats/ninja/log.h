@@ -39,7 +39,4 @@ TRA_CHECKED tra_error *tra_ninja_log_add_line(tra_ninja_log *log, const tra_line
 
 void tra_ninja_log_free(tra_ninja_log *log);
 
-/* Without blanks at either end. */
-tra_text tra_ninja_trim(tra_text text);
-
 #endif

@@ -2,7 +2,9 @@
 
 #include "base/heap.h"
 #include "base/number.h"
+#include "base/paths.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "formats/ninja/runs.h"
 #include "model/arguments.h"
 
@@ -24,7 +26,7 @@ typedef struct decoder {
 
 static bool recognize(tra_text head)
 {
-    return tra_text_starts_with(tra_ninja_trim(head), TRA_TEXT(TRA_NINJA_SIGNATURE));
+    return tra_text_starts_with(tra_text_trim(head), TRA_TEXT(TRA_NINJA_SIGNATURE));
 }
 
 static tra_place whole_file(const decoder *self)
@@ -149,7 +151,7 @@ static tra_text output_of(const tra_ninja_log *log, uint32_t row)
 static tra_text name_of(const tra_ninja_log *log, const tra_ninja_command *command)
 {
     for (uint32_t row = command->first_row; row != TRA_NONE; row = log->rows.items[row].next)
-        if (!tra_output_is_absolute(output_of(log, row)))
+        if (!tra_path_is_absolute(output_of(log, row)))
             return output_of(log, row);
     return output_of(log, command->first_row);
 }

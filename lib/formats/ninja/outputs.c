@@ -1,5 +1,8 @@
 #include "formats/ninja/outputs.h"
 
+#include "base/paths.h"
+#include "base/text.h"
+
 static const struct {
     const char *extension;
     tra_output_type type;
@@ -14,28 +17,12 @@ static const struct {
     {"node", TRA_OUTPUT_LINKED},  {"bundle", TRA_OUTPUT_LINKED},
 };
 
-static bool is_separator(char byte)
-{
-    return byte == '/' || byte == '\\';
-}
-
-static bool equals_folded(tra_text text, const char *lower)
-{
-    size_t at = 0;
-    for (; at < text.size && lower[at]; at++) {
-        char byte = text.data[at];
-        if ((byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte) != lower[at])
-            return false;
-    }
-    return at == text.size && !lower[at];
-}
-
 /* libz.so.1.3 is a .so, and python3.11 has no extension. */
 static tra_text without_version(tra_text name)
 {
     for (;;) {
         size_t at = name.size;
-        while (at && name.data[at - 1] >= '0' && name.data[at - 1] <= '9')
+        while (at && tra_is_digit(name.data[at - 1]))
             at--;
         if (at == name.size || at == 0 || name.data[at - 1] != '.')
             return name;
@@ -55,7 +42,7 @@ static bool is_marker(tra_text folder, tra_text name)
 tra_output_type tra_output_type_of(tra_text path)
 {
     size_t first = path.size;
-    while (first && !is_separator(path.data[first - 1]))
+    while (first && !tra_path_is_separator(path.data[first - 1]))
         first--;
     tra_text whole = {path.data + first, path.size - first}, name = without_version(whole);
     const char *dot = memrchr(name.data, '.', name.size);
@@ -70,7 +57,7 @@ tra_output_type tra_output_type_of(tra_text path)
         return TRA_OUTPUT_LINKED;
     tra_text extension = {dot + 1, (size_t)(name.data + name.size - dot - 1)};
     for (size_t i = 0; i < TRA_COUNT(known); i++)
-        if (equals_folded(extension, known[i].extension))
+        if (tra_text_equals_any_case(extension, tra_text_of(known[i].extension)))
             return known[i].type;
     return TRA_OUTPUT_OTHER;
 }
@@ -83,10 +70,4 @@ const char *tra_output_category(tra_output_type type)
         [TRA_OUTPUT_LINKED] = "link",
     };
     return categories[type];
-}
-
-bool tra_output_is_absolute(tra_text path)
-{
-    return (path.size && is_separator(path.data[0])) ||
-           (path.size > 2 && path.data[1] == ':' && is_separator(path.data[2]));
 }

@@ -19,6 +19,4 @@ tra_output_type tra_output_type_of(tra_text path);
 /* "compile", "link", "archive" or "other". */
 const char *tra_output_category(tra_output_type type);
 
-bool tra_output_is_absolute(tra_text path);
-
 #endif

@@ -1,5 +1,6 @@
 #include "formats/otf2/archive.h"
 
+#include "base/paths.h"
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/places.h"
 
@@ -63,11 +64,10 @@ static tra_error *locate(tra_otf2_archive *self, tra_buffer *definitions)
         return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(self->name),
                              "this OTF2 anchor has been renamed: it must be called NAME.otf2, and "
                              "stand beside its NAME.def and NAME/");
-    const char *path = tra_buffer_string(definitions), *slash = strrchr(path, '/');
     return tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(self->name),
                          "this OTF2 anchor has no %s beside it; an archive's NAME.otf2, NAME.def "
                          "and NAME/ must be moved and renamed together",
-                         slash ? slash + 1 : path);
+                         tra_path_base(tra_text_of(tra_buffer_string(definitions))).data);
 }
 
 static tra_error *read_anchor(tra_otf2_archive *self, const tra_file *file)

@@ -1,5 +1,6 @@
 #include "formats/otf2/otf2.h"
 
+#include "base/text.h"
 #include "formats/otf2/bytes.h"
 #include "formats/otf2/framing.h"
 #include "formats/otf2/location.h"
@@ -28,22 +29,16 @@ static bool recognize_otf2(tra_text head)
     return tra_otf2_is_anchor(head) || is_member_file(head);
 }
 
-static bool drop_suffix(tra_text *path, const char *suffix)
-{
-    bool has_suffix = tra_text_ends_with(*path, tra_text_of(suffix));
-    path->size -= has_suffix ? strlen(suffix) : 0;
-    return has_suffix;
-}
-
 /* NAME/, NAME.def, NAME.marker and NAME.0.thumb belong to NAME.otf2. */
 static bool is_otf2_companion(const char *path, bool is_folder)
 {
     tra_text stem = tra_text_of(path);
-    if (!is_folder && drop_suffix(&stem, ".thumb")) {
-        while (stem.size && stem.data[stem.size - 1] >= '0' && stem.data[stem.size - 1] <= '9')
+    if (!is_folder && tra_text_take_suffix(&stem, TRA_TEXT(".thumb"))) {
+        while (stem.size && tra_is_digit(stem.data[stem.size - 1]))
             stem.size--;
-        drop_suffix(&stem, ".");
-    } else if (!is_folder && !drop_suffix(&stem, ".def") && !drop_suffix(&stem, ".marker")) {
+        tra_text_take_suffix(&stem, TRA_TEXT("."));
+    } else if (!is_folder && !tra_text_take_suffix(&stem, TRA_TEXT(".def")) &&
+               !tra_text_take_suffix(&stem, TRA_TEXT(".marker"))) {
         return false;
     }
     char anchor[PATH_MAX];

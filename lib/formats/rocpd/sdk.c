@@ -1,5 +1,8 @@
 #include "formats/rocpd/sdk.h"
 
+#include "base/paths.h"
+#include "base/text.h"
+
 #include <inttypes.h>
 
 static const tra_db_argument symbol_arguments[] = {{"sgpr_count", "sgpr_count"},
@@ -53,10 +56,8 @@ int64_t tra_sdk_gpu_of(rocpd_decoder *decoder, int64_t agent)
 
 static tra_text program_of(tra_text command)
 {
-    size_t end = command.data ? strcspn(command.data, " ") : 0, start = end;
-    while (start && command.data[start - 1] != '/')
-        start--;
-    return start < end ? (tra_text){command.data + start, end - start} : TRA_TEXT("process");
+    tra_text name = tra_path_base(tra_text_take_until(&command, ' '));
+    return name.size ? name : TRA_TEXT("process");
 }
 
 uint32_t tra_sdk_process(rocpd_decoder *decoder, int64_t id)

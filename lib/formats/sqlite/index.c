@@ -97,16 +97,10 @@ const int64_t *tra_db_index_find(const tra_db_index *index, int64_t key)
     if (guess < index->count && *tra_db_index_row(index, guess) == key &&
         (guess == 0 || *tra_db_index_row(index, guess - 1) != key))
         return tra_db_index_row(index, guess);
-    size_t low = 0, high = index->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (*tra_db_index_row(index, middle) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < index->count && *tra_db_index_row(index, low) == key ? tra_db_index_row(index, low)
-                                                                      : NULL;
+    size_t at;
+    TRA_SEARCH(at, 0, index->count, *tra_db_index_row(index, at) < key);
+    return at < index->count && *tra_db_index_row(index, at) == key ? tra_db_index_row(index, at)
+                                                                    : NULL;
 }
 
 void tra_db_index_release(tra_db_index *index)

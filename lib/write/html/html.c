@@ -135,7 +135,8 @@ static tra_error *write_document(tra_page *page)
     TRA_TRY(tra_page_write_totals(page));
     write_notes(page);
     write_strings(page);
-    tra_buffer_format(out, "\"opensOnFiles\":%d}", page->opens_on_files);
+    tra_page_int_member(page, "opensOnFiles", page->opens_on_files);
+    tra_page_close(page, '}');
     tra_buffer_add(out, document_tail, sizeof document_tail);
     bool has_failed = page->strings.failed || page->scratch.failed || page->job->diagnostics.failed;
     return has_failed ? tra_error_memory() : NULL;

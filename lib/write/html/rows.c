@@ -82,8 +82,9 @@ static uint32_t number_rows(arranging *self)
     return row_count;
 }
 
-static uint32_t row_of(const arranging *self, size_t position)
+static uint32_t row_of(const void *context, uint32_t position)
 {
+    const arranging *self = context;
     tra_lane_place place = self->lanes.places.items[position];
     return self->lane_rows.items[place.lane] + place.depth;
 }
@@ -100,16 +101,14 @@ static bool place_band(arranging *self, size_t first, size_t count)
     size_t row_count = number_rows(self), first_row = rows->row_sizes.count;
     size_t place = rows->spans.count;
     if (!TRA_EXTEND(&rows->row_sizes, first_row + row_count) ||
-        !TRA_EXTEND(&self->row_places, row_count) || !TRA_EXTEND(&rows->spans, place + count))
+        !TRA_EXTEND(&self->row_places, row_count + 1) || !TRA_EXTEND(&rows->spans, place + count))
         return false;
+    uint32_t *placed = rows->spans.items + place, *starts = self->row_places.items;
+    tra_sort_into_buckets(placed, count, starts, row_count, row_of, self);
+    for (size_t row = 0; row < row_count; row++)
+        rows->row_sizes.items[first_row + row] = starts[row + 1] - starts[row];
     for (size_t i = 0; i < count; i++)
-        rows->row_sizes.items[first_row + row_of(self, i)]++;
-    for (size_t row = 0; row < row_count; row++) {
-        self->row_places.items[row] = (uint32_t)place;
-        place += rows->row_sizes.items[first_row + row];
-    }
-    for (size_t i = 0; i < count; i++)
-        rows->spans.items[self->row_places.items[row_of(self, i)]++] = self->kept.items[first + i];
+        placed[i] = self->kept.items[first + placed[i]];
     return true;
 }
 

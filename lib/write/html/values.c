@@ -1,23 +1,21 @@
 #include "write/html/values.h"
 
-#include "base/escape.h"
-#include "base/number.h"
+#include "base/json.h"
+#include "base/text.h"
 
 #define LARGEST_EXACT_DOUBLE (INT64_C(1) << 53)
 
-/* Output is passed on before a value and never after, so that the last comma is still at hand. */
+/* Output is passed on before a value and never after, since commas go by the last byte. */
 static tra_buffer *start_value(tra_page *page)
 {
+    tra_json_separate(&page->output->buffer);
     tra_output_flush(page->output);
     return &page->output->buffer;
 }
 
 void tra_page_key(tra_page *page, const char *key)
 {
-    tra_buffer *out = start_value(page);
-    tra_buffer_add_byte(out, '"');
-    tra_buffer_add_string(out, key);
-    tra_buffer_add_string(out, "\":");
+    tra_json_add_key(start_value(page), key);
 }
 
 void tra_page_open(tra_page *page, const char *key, char bracket)
@@ -29,10 +27,7 @@ void tra_page_open(tra_page *page, const char *key, char bracket)
 
 void tra_page_close(tra_page *page, char bracket)
 {
-    tra_buffer *out = &page->output->buffer;
-    if (out->size && out->data[out->size - 1] == ',')
-        out->size--;
-    tra_buffer_add(out, (char[]){bracket, ','}, 2);
+    tra_buffer_add_byte(&page->output->buffer, bracket);
 }
 
 static void add_quoted_int(tra_buffer *out, tra_int128 value)
@@ -53,14 +48,11 @@ void tra_page_int(tra_page *page, tra_int128 value)
         tra_print_int(out, (int64_t)value);
     else
         add_quoted_int(out, value);
-    tra_buffer_add_byte(out, ',');
 }
 
 void tra_page_real(tra_page *page, double value)
 {
-    tra_buffer *out = start_value(page);
-    tra_print_real(out, value);
-    tra_buffer_add_byte(out, ',');
+    tra_print_real(start_value(page), value);
 }
 
 void tra_page_string(tra_page *page, tra_text text)
@@ -77,17 +69,13 @@ void tra_page_string(tra_page *page, tra_text text)
         rest = (tra_text){angle + 1, rest.size - before - 1};
     }
     tra_buffer_add_text(out, rest);
-    tra_buffer_add_byte(out, ',');
 }
 
 void tra_page_text(tra_page *page, tra_text text)
 {
     if (text.size > TRA_PAGE_LONGEST_TEXT) {
-        size_t size = TRA_PAGE_LONGEST_TEXT;
-        while (size > TRA_PAGE_LONGEST_TEXT - 3 && (text.data[size] & 0xC0) == 0x80)
-            size--;
         page->scratch.size = 0;
-        tra_buffer_add(&page->scratch, text.data, size);
+        tra_buffer_add_text(&page->scratch, tra_text_head(text, TRA_PAGE_LONGEST_TEXT));
         tra_buffer_add_string(&page->scratch, "...");
         text = tra_buffer_text(&page->scratch);
     }

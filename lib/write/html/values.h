@@ -1,7 +1,4 @@
-/* JSON values that are safe inside a script element, and exact in JavaScript.
- *
- * Each is written with a comma after it, which tra_page_close() takes back after the last.
- */
+/* JSON values that are safe inside a script element, and exact in JavaScript. */
 #ifndef TRA_WRITE_HTML_VALUES_H
 #define TRA_WRITE_HTML_VALUES_H
 

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/text.h"
 
 static bool has_column(const tra_table *table, tra_text name)
 {
@@ -17,9 +18,7 @@ void tra_print_heading(tra_buffer *out, const tra_table *table, const tra_column
     tra_text name = tra_text_of(column->spec.name);
     bool is_duration =
         column->spec.style == TRA_AS_DURATION || column->spec.style == TRA_AS_REAL_DURATION;
-    bool drops_unit = is_duration && tra_text_ends_with(name, TRA_TEXT("_ns"));
-    if (drops_unit)
-        name.size -= 3;
+    bool drops_unit = is_duration && tra_text_take_suffix(&name, TRA_TEXT("_ns"));
     tra_buffer_add_text(out, name);
     if (drops_unit && has_column(table, name))
         tra_buffer_add_string(out, "_time");
@@ -86,17 +85,12 @@ void tra_print_cell(tra_buffer *out, const tra_column *column, size_t row)
     }
 }
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
 /* The width that the byte at `at` adds. wcwidth() follows the locale, so this knows only the main
  * blocks: combining marks take no room, and East Asian scripts and emoji take two columns. */
 static size_t width_at(const char *at)
 {
     const unsigned char *bytes = (const unsigned char *)at;
-    if (continues_character(*at) || bytes[0] == 0xCC || (bytes[0] == 0xCD && bytes[1] < 0xB0))
+    if (tra_continues_character(*at) || bytes[0] == 0xCC || (bytes[0] == 0xCD && bytes[1] < 0xB0))
         return 0;
     if (bytes[0] < 0xE0)
         return 1;
@@ -128,7 +122,7 @@ size_t tra_print_fitted(tra_buffer *out, tra_text text, size_t width)
         used += width_at(text.data + head++);
     while (used + width_at(text.data + tail - 1) <= room)
         used += width_at(text.data + --tail);
-    while (tail < text.size && continues_character(text.data[tail]))
+    while (tail < text.size && tra_continues_character(text.data[tail]))
         tail++;
     tra_buffer_add(out, text.data, head);
     tra_buffer_add_text(out, gap);

@@ -1,6 +1,5 @@
 /* CSV and JSON: exact, for other programs. */
-#include "base/escape.h"
-#include "base/number.h"
+#include "base/json.h"
 #include "write/table/table_writer.h"
 
 static void add_number(tra_buffer *out, const tra_column *column, size_t row)
@@ -60,11 +59,10 @@ void tra_write_json_rows(tra_output *output, const tra_table *table, size_t rows
     tra_buffer *out = &output->buffer;
     for (size_t row = 0; row < rows && tra_output_flush(output); row++) {
         tra_buffer_add_text(out, row || follows ? TRA_TEXT(",\n") : TRA_TEXT("\n"));
+        tra_buffer_add_byte(out, '{');
         for (size_t i = 0; i < table->column_count; i++) {
             const tra_column *column = &table->columns[i];
-            tra_buffer_add_text(out, i ? TRA_TEXT(",\"") : TRA_TEXT("{\""));
-            tra_buffer_add_string(out, column->spec.name);
-            tra_buffer_add_text(out, TRA_TEXT("\":"));
+            tra_json_add_key_text(out, tra_text_of(column->spec.name));
             if (tra_column_is_null(column, row))
                 tra_buffer_add_text(out, TRA_TEXT("null"));
             else if (tra_column_type(column) == TRA_TYPE_TEXT)

@@ -1,7 +1,6 @@
 /* Chrome's Trace Event JSON, an event to a line. What the format has no place for goes under the
  * names of formats/chrome/reserved.h. */
-#include "base/escape.h"
-#include "base/number.h"
+#include "base/json.h"
 #include "formats/chrome/reserved.h"
 #include "model/arguments.h"
 #include "write/timeline/flows.h"
@@ -43,39 +42,6 @@ static void add_microseconds(tra_buffer *out, int64_t nanoseconds)
     tra_buffer_add(out, fraction, rest ? sizeof fraction : 0);
 }
 
-static inline void add_key(tra_buffer *out, const char *key)
-{
-    if (out->size && out->data[out->size - 1] != '{')
-        tra_buffer_add_byte(out, ',');
-    tra_buffer_add_byte(out, '"');
-    tra_buffer_add_string(out, key);
-    ADD(out, "\":");
-}
-
-static inline void add_int(tra_buffer *out, const char *key, int64_t value)
-{
-    if (value == TRA_NULL_INT)
-        return;
-    add_key(out, key);
-    tra_print_int(out, value);
-}
-
-static inline void add_text(tra_buffer *out, const char *key, tra_text value)
-{
-    if (!value.data)
-        return;
-    add_key(out, key);
-    tra_escape_json(out, value);
-}
-
-static void add_flag(tra_buffer *out, const char *key, bool value)
-{
-    if (!value)
-        return;
-    add_key(out, key);
-    ADD(out, "true");
-}
-
 static void open_event(chrome *self, char phase, thread owner)
 {
     if (self->has_events)
@@ -86,7 +52,7 @@ static void open_event(chrome *self, char phase, thread owner)
     ADD(self->out, "\",\"pid\":");
     tra_print_int(self->out, owner.pid);
     if (owner.tid)
-        add_int(self->out, "tid", owner.tid);
+        tra_json_add_int(self->out, "tid", owner.tid);
 }
 
 static void open_timed_event(chrome *self, char phase, thread owner, int64_t time)
@@ -102,7 +68,7 @@ static void open_timed_event(chrome *self, char phase, thread owner, int64_t tim
 static void open_metadata(chrome *self, const char *name, thread owner)
 {
     open_event(self, 'M', owner);
-    add_text(self->out, "name", tra_text_of(name));
+    tra_json_add_text(self->out, "name", tra_text_of(name));
     ADD(self->out, ",\"args\":{");
 }
 
@@ -111,14 +77,14 @@ static void add_label(chrome *self, const char *name, thread owner, const char *
     if (!value.data)
         return;
     open_metadata(self, name, owner);
-    add_text(self->out, key, value);
+    tra_json_add_text(self->out, key, value);
     ADD(self->out, "}}");
 }
 
 static void add_rank(chrome *self, const char *name, thread owner, int64_t rank)
 {
     open_metadata(self, name, owner);
-    add_int(self->out, "sort_index", rank);
+    tra_json_add_int(self->out, "sort_index", rank);
     ADD(self->out, "}}");
 }
 
@@ -139,17 +105,17 @@ static void describe_track(chrome *self, uint32_t index)
 {
     const tra_track *track = &self->trace->tracks.items[index];
     const tra_processes *processes = &self->processes;
-    add_flag(self->out, "queue", track->type == TRA_TRACK_QUEUE);
-    add_flag(self->out, "overlay", track->is_overlay);
-    add_flag(self->out, "parallel", track->is_parallel);
-    add_int(self->out, "device", track->device);
+    tra_json_add_flag(self->out, "queue", track->type == TRA_TRACK_QUEUE);
+    tra_json_add_flag(self->out, "overlay", track->is_overlay);
+    tra_json_add_flag(self->out, "parallel", track->is_parallel);
+    tra_json_add_int(self->out, "device", track->device);
     if (track->slack_ns)
-        add_int(self->out, "slack_ns", track->slack_ns);
-    add_text(self->out, "host",
-             tra_trace_name(self->trace, tra_track_process(self->trace, track)->host));
+        tra_json_add_int(self->out, "slack_ns", track->slack_ns);
+    tra_json_add_text(self->out, "host",
+                      tra_trace_name(self->trace, tra_track_process(self->trace, track)->host));
     if (track->parent != TRA_NONE &&
         processes->of_track.items[track->parent] == processes->of_track.items[index])
-        add_int(self->out, "parent", processes->tids.items[track->parent]);
+        tra_json_add_int(self->out, "parent", processes->tids.items[track->parent]);
 }
 
 static void describe_lane(chrome *self, uint32_t track, thread lane)
@@ -161,7 +127,7 @@ static void describe_lane(chrome *self, uint32_t track, thread lane)
     if (lane.tid == self->processes.tids.items[track])
         describe_track(self, track);
     else
-        add_int(self->out, "lane_of", self->processes.tids.items[track]);
+        tra_json_add_int(self->out, "lane_of", self->processes.tids.items[track]);
     ADD(self->out, "}}");
 }
 
@@ -190,17 +156,16 @@ static void add_arguments(chrome *self, size_t index)
     const tra_span *span = &self->trace->spans.items[index];
     tra_buffer *out = self->out;
     ADD(out, ",\"args\":{");
-    add_text(out, "detail", tra_trace_text(self->trace, span->detail));
-    add_text(out, TRA_JSON_KIND, tra_text_of(tra_kind_names()[span->kind]));
+    tra_json_add_text(out, "detail", tra_trace_text(self->trace, span->detail));
+    tra_json_add_text(out, TRA_JSON_KIND, tra_text_of(tra_kind_names()[span->kind]));
     if (span->flags)
-        add_int(out, TRA_JSON_FLAGS, span->flags);
+        tra_json_add_int(out, TRA_JSON_FLAGS, span->flags);
     if (tra_trace_link(self->trace, index))
-        add_int(out, TRA_JSON_LINK, tra_trace_link(self->trace, index));
+        tra_json_add_int(out, TRA_JSON_LINK, tra_trace_link(self->trace, index));
     tra_text list = tra_trace_text(self->trace, span->arguments);
     for (tra_argument argument; tra_arguments_next(&list, &argument);) {
         if (is_reserved(argument.name))
             argument.name = renamed(self, argument.name);
-        tra_buffer_add_byte(out, ',');
         tra_argument_print_json(out, &argument);
     }
     tra_buffer_add_byte(out, '}');
@@ -210,7 +175,7 @@ static void add_flow_end(chrome *self, char phase, thread lane, int64_t time, si
 {
     open_timed_event(self, phase, lane, time);
     ADD(self->out, ",\"cat\":\"launch\",\"name\":\"launch\"");
-    add_int(self->out, "id", (int64_t)target + 1);
+    tra_json_add_int(self->out, "id", (int64_t)target + 1);
     tra_buffer_add_string(self->out, phase == 'f' ? ",\"bp\":\"e\"}" : "}");
 }
 
@@ -225,8 +190,8 @@ static void add_span(chrome *self, size_t index, thread lane)
         ADD(self->out, ",\"dur\":");
         add_microseconds(self->out, tra_span_length(span));
     }
-    add_text(self->out, "cat", tra_trace_name(self->trace, span->category));
-    add_text(self->out, "name", tra_trace_name(self->trace, span->name));
+    tra_json_add_text(self->out, "cat", tra_trace_name(self->trace, span->category));
+    tra_json_add_text(self->out, "name", tra_trace_name(self->trace, span->name));
     add_arguments(self, index);
     tra_buffer_add_byte(self->out, '}');
 
@@ -296,7 +261,7 @@ static tra_error *name_counter(chrome *self, size_t index)
 static void add_counter_name(chrome *self, const char *key, size_t series)
 {
     tra_text name = tra_pool_text(&self->counters, (uint32_t)series + 1);
-    add_key(self->out, key);
+    tra_json_add_key(self->out, key);
     tra_buffer_add(self->out, name.data, name.size - sizeof(uint32_t));
 }
 
@@ -305,13 +270,13 @@ static void describe_series(chrome *self, size_t index)
     const tra_series *series = &self->trace->series.items[index];
     open_metadata(self, TRA_JSON_METRIC, owner_of_series(self, index));
     add_counter_name(self, "counter", index);
-    add_text(self->out, "metric", tra_trace_name(self->trace, series->name));
-    add_text(self->out, "unit", tra_trace_name(self->trace, series->unit));
-    add_int(self->out, "mode", series->mode);
-    add_int(self->out, "device", series->device);
-    add_flag(self->out, "unmapped", series->is_unmapped);
+    tra_json_add_text(self->out, "metric", tra_trace_name(self->trace, series->name));
+    tra_json_add_text(self->out, "unit", tra_trace_name(self->trace, series->unit));
+    tra_json_add_int(self->out, "mode", series->mode);
+    tra_json_add_int(self->out, "device", series->device);
+    tra_json_add_flag(self->out, "unmapped", series->is_unmapped);
     if (series->track != TRA_NONE)
-        add_int(self->out, "tid", self->processes.tids.items[series->track]);
+        tra_json_add_int(self->out, "tid", self->processes.tids.items[series->track]);
     ADD(self->out, "}}");
 }
 
@@ -380,7 +345,7 @@ static tra_error *add_trace(chrome *self)
         TRA_TRY(add_track(self, i));
     TRA_TRY(add_counters(self));
     ADD(self->out, "\n],\"displayTimeUnit\":\"ns\"");
-    add_int(self->out, TRA_JSON_ORIGIN, common_origin(self));
+    tra_json_add_int(self->out, TRA_JSON_ORIGIN, common_origin(self));
     ADD(self->out, "}\n");
     warn_of_viewers(self);
     return NULL;
