@@ -42,6 +42,7 @@ static const struct {
     [TRA_DIAGNOSTIC_OVERFLOW] = {"overflow", WARNING},
     [TRA_DIAGNOSTIC_OUTPUT_ADJUSTED] = {"output_adjusted", NOTE},
     [TRA_DIAGNOSTIC_OUTPUT_REDUCED] = {"output_reduced", WARNING},
+    [TRA_DIAGNOSTIC_MENDED] = {"mended", DATA_LOST},
 };
 
 const char *tra_diagnostic_name(int32_t code)

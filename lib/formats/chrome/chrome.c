@@ -9,7 +9,9 @@
 
 enum {
     /* A bare array with this many elements and no event among them is something else. */
-    STRANGERS_TOLERATED = 256
+    STRANGERS_TOLERATED = 256,
+    /* A step ends after this much text, however few its events. */
+    STEP_BYTES = 4 << 20,
 };
 
 typedef struct json_decoder {
@@ -28,7 +30,9 @@ static tra_error *open_json(tra_decoding *decoding, void **decoder)
         return tra_error_memory();
     self->decoding = decoding;
     tra_json_interpreter_init(&self->interpreter, decoding);
-    return tra_json_framer_open(&self->framer, decoding->file->source, decoding->options);
+    static const tra_json_layout layout = {.array_key = {"traceEvents", sizeof "traceEvents" - 1},
+                                           .event_key = {"ph", sizeof "ph" - 1}};
+    return tra_json_framer_open(&self->framer, decoding->file->source, &layout, decoding->options);
 }
 
 static bool is_trace(const json_decoder *self)
@@ -76,13 +80,17 @@ static void add_metadata(json_decoder *self)
     self->interpreter.is_clang |= is_clang;
 }
 
-static tra_error *refuse_non_trace(json_decoder *self, tra_json_item ending, tra_place place)
+static tra_error *refuse_non_trace(json_decoder *self, tra_json_item ending)
 {
     tra_json_framer *framer = &self->framer;
-    if (ending == TRA_JSON_DAMAGE)
-        return tra_error_new(TRA_ERROR_FORMAT, place,
-                             "not a trace, or damaged before its first event: %s",
-                             tra_buffer_string(&framer->damage));
+    const tra_json_faults *damage =
+        framer->is_bare_array ? &framer->skipped_events : &framer->skipped_members;
+    if (damage->count || framer->has_trailing_text)
+        return tra_error_new(
+            TRA_ERROR_FORMAT,
+            tra_at_offset(framer->path, damage->count ? damage->offset : framer->item_offset),
+            "not a trace, or damaged before its first event: %s",
+            damage->count ? damage->cause : "there is more after the end of the JSON");
     if (framer->is_bare_array)
         return self->strangers ? refuse_array(self) : NULL;
     return refuse(self,
@@ -95,22 +103,12 @@ static tra_error *finish(json_decoder *self, tra_json_item ending)
 {
     tra_decoding *decoding = self->decoding;
     tra_json_framer *framer = &self->framer;
-    tra_place place = tra_at_offset(decoding->file->name, framer->item_offset);
     if (!is_trace(self))
-        TRA_TRY(refuse_non_trace(self, ending, place));
+        TRA_TRY(refuse_non_trace(self, ending));
     tra_warn_times(decoding->diagnostics, self->strangers, TRA_DIAGNOSTIC_BAD_EVENT,
-                   tra_at_offset(place.path, self->first_stranger_at),
+                   tra_at_offset(framer->path, self->first_stranger_at),
                    "skipped an element that is not an object with a \"ph\"");
-    const char *compression = tra_stream_damage(framer->stream);
-    if (ending == TRA_JSON_DAMAGE)
-        tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, place,
-                 "invalid JSON (%s); only the events before it are read",
-                 tra_buffer_string(&framer->damage));
-    else if (ending == TRA_JSON_CUT)
-        tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_TRUNCATED, place,
-                 "the file is cut short; only the whole events before the cut are read");
-    if (compression)
-        tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, place, "%s", compression);
+    tra_json_framer_warn(framer, ending, decoding->diagnostics);
     tra_json_interpreter_finish(&self->interpreter);
     decoding->trace->files.items[0].is_export = self->interpreter.has_declarations;
     decoding->is_done = true;
@@ -121,14 +119,15 @@ static tra_error *step_json(void *decoder)
 {
     json_decoder *self = decoder;
     tra_json_framer *framer = &self->framer;
-    for (int i = 0; i < TRA_BATCH_EVENTS; i++) {
+    int64_t last_offset = framer->item_offset + STEP_BYTES;
+    for (int i = 0; i < TRA_BATCH_EVENTS && framer->item_offset < last_offset; i++) {
         tra_json_item item;
         TRA_TRY(tra_json_framer_next(framer, &item));
         if (TRA_LIKELY(item <= TRA_JSON_STRAY))
             TRA_TRY(add_element(self, item == TRA_JSON_EVENT));
         else if (item == TRA_JSON_METADATA)
             add_metadata(self);
-        else if (item != TRA_JSON_KEY)
+        else if (item != TRA_JSON_SKIPPING)
             return finish(self, item);
     }
     self->decoding->bytes_done = tra_stream_position(framer->stream);

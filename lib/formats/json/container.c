@@ -1,12 +1,24 @@
 #include "formats/json/container.h"
 
-#include "formats/json/framer.h"
+#include "base/text.h"
+#include "formats/json/scanner.h"
 
 static tra_text skip_spaces(tra_text text, size_t from)
 {
-    while (from < text.size && tra_is_json_space(text.data[from]))
-        from++;
-    return (tra_text){text.data + from, text.size - from};
+    const char *at = tra_skip_json_space(text.data + from, text.data + text.size);
+    return tra_text_after(text, (size_t)(at - text.data));
+}
+
+/* For an array whose first element is damaged. */
+static bool has_later_object(tra_text rest)
+{
+    for (tra_text_take_until(&rest, ','); rest.data; tra_text_take_until(&rest, ',')) {
+        rest = skip_spaces(rest, 0);
+        if (tra_text_starts_with(rest, TRA_TEXT("{")) &&
+            tra_text_starts_with(skip_spaces(rest, 1), TRA_TEXT("\"")))
+            return true;
+    }
+    return false;
 }
 
 static bool recognize(tra_text head)
@@ -16,7 +28,8 @@ static bool recognize(tra_text head)
         return head.size > TRA_HEAD_BYTES / 2;
     tra_text inside = skip_spaces(root, 1);
     if (root.data[0] == '[')
-        return inside.size == 0 || inside.data[0] == '{' || inside.data[0] == ']';
+        return inside.size == 0 || inside.data[0] == '{' || inside.data[0] == ']' ||
+               has_later_object(inside);
     return root.data[0] == '{' &&
            (inside.size == 0 || inside.data[0] == '"' || inside.data[0] == '}');
 }

@@ -22,6 +22,8 @@ static tra_text hold(tra_json_parser *self, tra_text text)
 
 static int deliver(tra_json_parser *self, tra_json_type type, tra_text text)
 {
+    if (++self->members > TRA_JSON_MOST_MEMBERS)
+        return false;
     tra_json_value value = {hold(self, text), type};
     if (self->depth == 0) {
         self->value = value;
@@ -185,7 +187,7 @@ void tra_json_parser_begin(tra_json_parser *parser, tra_raw_event *event)
     tra_pool_clear(&parser->texts);
     parser->event = event;
     parser->filled_event = false;
-    parser->values_ended = 0;
+    parser->values_ended = parser->members = 0;
     if (event)
         tra_raw_event_clear(event);
 }
@@ -196,23 +198,23 @@ bool tra_json_parser_feed(tra_json_parser *parser, tra_text bytes)
                                          bytes.size) == yajl_status_ok;
 }
 
-size_t tra_json_parser_explain(tra_json_parser *parser, tra_buffer *description)
+size_t tra_json_parser_consumed(const tra_json_parser *parser)
 {
-    unsigned char *message = yajl_get_error(parser->yajl, 0, NULL, 0);
-    if (message) {
-        const char *text = (const char *)message, *colon = strstr(text, ": ");
-        text = colon ? colon + 2 : text;
-        size_t size = strcspn(text, "\n");
-        tra_buffer_add(description, text, size - (size && text[size - 1] == '.'));
-        yajl_free_error(parser->yajl, message);
-    }
     return yajl_get_bytes_consumed(parser->yajl);
+}
+
+void tra_json_parser_abandon(tra_json_parser *parser)
+{
+    if (parser->yajl)
+        yajl_free(parser->yajl);
+    parser->yajl = NULL;
+    parser->depth = parser->nested_depth = 0;
+    parser->in_arguments = false;
 }
 
 void tra_json_parser_release(tra_json_parser *parser)
 {
-    if (parser->yajl)
-        yajl_free(parser->yajl);
+    tra_json_parser_abandon(parser);
     tra_buffer_free(&parser->nested);
     tra_pool_free(&parser->texts);
 }

@@ -12,6 +12,7 @@ typedef struct tra_json_parser {
     tra_json_value value; /* the value, unless it went to `event` */
     bool filled_event;
     size_t values_ended; /* at the top level, since tra_json_parser_begin() */
+    size_t members;      /* likewise. Parsing stops once it is over TRA_JSON_MOST_MEMBERS */
     bool failed;         /* out of memory */
 
     size_t depth;
@@ -25,11 +26,14 @@ typedef struct tra_json_parser {
 
 void tra_json_parser_begin(tra_json_parser *parser, tra_raw_event *event);
 
-/* False on a syntax error, or if `failed`. Either is the end of the parser. */
+/* False on a syntax error, on too many members, or if `failed`. */
 TRA_CHECKED bool tra_json_parser_feed(tra_json_parser *parser, tra_text bytes);
 
-/* After a syntax error: adds its description, and returns its offset in the last bytes fed. */
-size_t tra_json_parser_explain(tra_json_parser *parser, tra_buffer *description);
+/* After a syntax error: its offset in the last bytes fed. */
+size_t tra_json_parser_consumed(const tra_json_parser *parser);
+
+/* Forgets a value that was refused or left unfinished, so that another can begin. */
+void tra_json_parser_abandon(tra_json_parser *parser);
 
 void tra_json_parser_release(tra_json_parser *parser);
 

@@ -18,6 +18,9 @@ typedef enum tra_json_type {
  */
 #define TRA_JSON_SHORT_TEXT 24
 
+/* Of one event: its fields and its arguments together. */
+#define TRA_JSON_MOST_MEMBERS 1000000
+
 typedef struct tra_json_value {
     tra_text text;
     tra_json_type type;

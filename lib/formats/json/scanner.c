@@ -232,7 +232,9 @@ static TRA_ALWAYS_INLINE bool scan_arguments(scan *self, find_fn *find, tra_raw_
     if (take(self, '}'))
         return true;
     do {
-        if (!TRA_RESERVE(&event->arguments, event->arguments.count + 1))
+        if (TRA_UNLIKELY(event->arguments.count == event->arguments.capacity) &&
+            (event->arguments.count >= TRA_JSON_MOST_MEMBERS ||
+             !TRA_RESERVE(&event->arguments, event->arguments.count + 1)))
             return false;
         tra_json_member *member = &event->arguments.items[event->arguments.count++];
         if (!take(self, '"') || !scan_string(self, find, &member->name) || !take(self, ':') ||

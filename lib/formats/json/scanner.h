@@ -32,4 +32,11 @@ static inline bool tra_is_json_space(char byte)
            (byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r');
 }
 
+static inline const char *tra_skip_json_space(const char *at, const char *end)
+{
+    while (at < end && tra_is_json_space(*at))
+        at++;
+    return at;
+}
+
 #endif

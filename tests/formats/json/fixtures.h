@@ -2,6 +2,7 @@
 #ifndef TRA_TESTS_FORMATS_JSON_FIXTURES_H
 #define TRA_TESTS_FORMATS_JSON_FIXTURES_H
 
+#include "base/buffer.h"
 #include "support/support.h"
 
 static inline char *json(const char *text)
@@ -11,6 +12,24 @@ static inline char *json(const char *text)
         *quote = '"';
     return copy;
 }
+
+static inline const char *repeated(const char *before, const char *piece, size_t times,
+                                   const char *after)
+{
+    tra_buffer text = {0};
+    tra_buffer_add_string(&text, before);
+    while (times--)
+        tra_buffer_add_string(&text, piece);
+    tra_buffer_add_string(&text, after);
+    const char *result = json(tra_buffer_string(&text));
+    tra_buffer_free(&text);
+    return result;
+}
+
+#define SCANNERS                                                                                   \
+    {                                                                                              \
+        "scanner=auto", "scanner=portable", "scanner=off"                                          \
+    }
 
 static inline tra_input *input_of_json(const char *text)
 {

@@ -1,23 +1,9 @@
 /* Spellings of one trace, damage, look-alikes and limits. */
 #include "fixtures.h"
 
-#include "base/buffer.h"
-
 #define COLUMNS "track,name,detail,start_ns,end_ns,depth,arguments"
 
-static const char *const scanners[] = {"scanner=auto", "scanner=portable", "scanner=off"};
-
-static const char *repeated(const char *before, const char *piece, size_t times, const char *after)
-{
-    tra_buffer text = {0};
-    tra_buffer_add_string(&text, before);
-    while (times--)
-        tra_buffer_add_string(&text, piece);
-    tra_buffer_add_string(&text, after);
-    const char *result = json(tra_buffer_string(&text));
-    tra_buffer_free(&text);
-    return result;
-}
+static const char *const scanners[] = SCANNERS;
 
 static const char *pretty(const char *compact)
 {
@@ -122,27 +108,6 @@ START_TEST(gzip_members_are_read_in_turn)
 }
 END_TEST
 
-START_TEST(damage_keeps_the_events_before_it)
-{
-    static const char *const faults[] = {"{'ts':NaN}",  "{'a':'\t'}", "{'a':01}", "{'a':1,}",
-                                         "{'a':'\\x'}", ",",          "{'a':[}]", "truefalse",
-                                         "{} {}",       "]]",         "{'a' 1}"};
-    for (int i = 0; i < COUNT_OF(faults); i++) {
-        tra_input *input = input_of_json(printed("[" EVENT "%s," EVENT "]", faults[i]));
-        ck_assert_int_eq(
-            tra_table_row_count(table_from(tra_input_list_events, input, OPTIONS(scanners[_i]))),
-            1);
-        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_DAMAGED), 1);
-        tra_error *error =
-            keep_error(tra_input_list_events(input, OPTIONS("strict=1"), &(tra_table *){0}));
-        ck_assert_int_eq(tra_error_code(error), TRA_ERROR_DAMAGED);
-        ck_assert_str_eq(tra_error_path(error), "memory");
-        ck_assert_int_ge(tra_error_offset(error), 1 + EVENT_BYTES);
-        ck_assert_int_le(tra_error_offset(error), 1 + EVENT_BYTES + (int64_t)strlen(faults[i]));
-    }
-}
-END_TEST
-
 START_TEST(an_empty_trace_is_a_warning)
 {
     static const char *const traces[] = {"[]", "[", "{'traceEvents':[]}", "[{}]",
@@ -162,7 +127,7 @@ START_TEST(other_json_is_refused_with_advice)
         {repeated("[", "{'file':'a'},", 1000, "{"), "holds no trace events"},
         {"{'name':'package'}", "no \"traceEvents\""},
         {"{'rocprofiler-sdk-tool':[{}]}", "--output-format rocpd"},
-        {"{'a':nope,'traceEvents':[]}", "before its first event"},
+        {"{'a':no pe,'b':[]}", "before its first event"},
         {"{'a' 1}", "expected a colon"},
         {"{'a':1,2}", "expected a key"}};
     for (int i = 0; i < COUNT_OF(cases); i++)
@@ -192,6 +157,50 @@ START_TEST(limits_are_named_and_can_be_raised)
                            OPTIONS(scanners[_i], printed("max-string=%zu", size)));
         ck_assert(tra_table_row_count(spans) == 2 && strlen(cell_text(spans, 0, "name")) == size);
     }
+}
+END_TEST
+
+START_TEST(an_event_has_a_limited_size)
+{
+    tra_table *spans;
+    const char *start = "[{'ph':'C','name':'n','ts':0,'args':{";
+    tra_input *most = input_of_text(repeated(start, "'a':1,", 999996, "'a':1}}]"));
+    ASSERT_OK(tra_input_summarize(most, OPTIONS(scanners[_i]), &spans));
+    keep_table(spans);
+    ASSERT_FAILS(tra_input_summarize(input_of_text(repeated(start, "'a':1,", 999997, "'a':1}}]")),
+                                     OPTIONS(scanners[_i]), &spans),
+                 TRA_ERROR_LIMIT, "over 1000000 fields and arguments");
+}
+END_TEST
+
+START_TEST(the_limit_on_an_event_follows_that_on_a_string)
+{
+    const char *piece = repeated("'", "x", 1021, "',");
+    tra_input *input = input_of_text(repeated("[{'ph':'i','ts':0,'x':[", piece, 65540, "0]}]"));
+    ASSERT_FAILS(tra_input_summarize(input, OPTIONS("max-string=1024"), &(tra_table *){0}),
+                 TRA_ERROR_LIMIT, "an event is over 67109888 bytes long; raise max-string");
+    ck_assert_str_eq(
+        cells(table_from(tra_input_list_events, input, OPTIONS("max-string=9000")), "start_ns"),
+        "0");
+}
+END_TEST
+
+/* A step that went on to the event past the limit would fail before giving any. */
+START_TEST(a_step_is_bounded_in_bytes)
+{
+    const char *event =
+        repeated("{'ph':'X','ts':0,'dur':1,'args':{'detail':'", "x", 100000, "'}},");
+    tra_reader *reader;
+    ASSERT_OK(tra_reader_open(input_of_text(repeated("[", event, 100, "[[[[[]]]]]]")),
+                              OPTIONS("max-depth=4", "threads=1"), &reader));
+    const tra_event *next;
+    tra_error *error;
+    int given = 0;
+    while (!(error = tra_reader_next_event(reader, &next)) && next)
+        given++;
+    tra_reader_free(reader);
+    ASSERT_FAILS(error, TRA_ERROR_LIMIT, "max-depth");
+    ck_assert_int_gt(given, 50);
 }
 END_TEST
 
@@ -225,10 +234,13 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_cut_at_any_byte_keeps_the_whole_events, 0, COUNT_OF(scanners));
     tcase_add_test(tests, cut_or_corrupt_gzip_is_reported);
     tcase_add_test(tests, gzip_members_are_read_in_turn);
-    tcase_add_loop_test(tests, damage_keeps_the_events_before_it, 0, COUNT_OF(scanners));
     tcase_add_test(tests, an_empty_trace_is_a_warning);
     tcase_add_test(tests, other_json_is_refused_with_advice);
     tcase_add_loop_test(tests, limits_are_named_and_can_be_raised, 0, COUNT_OF(scanners));
+    tcase_add_loop_test(tests, an_event_has_a_limited_size, 0, COUNT_OF(scanners));
+    tcase_add_test(tests, the_limit_on_an_event_follows_that_on_a_string);
+
+    tcase_add_test(tests, a_step_is_bounded_in_bytes);
     tcase_add_loop_test(tests, events_may_straddle_the_buffer_anywhere, 0, COUNT_OF(scanners));
     tcase_add_test(tests, outsize_metadata_is_not_kept);
 }

@@ -1,9 +1,15 @@
-/* Any disagreement between the scanner and yajl is a failure: on one object, or on a whole file. */
+/* These are failures: a disagreement between the scanner and yajl, on one object or a whole file; a
+ * result that depends on where the buffer ends; and recovery slow enough to pass the time limit. */
 #include "fuzz/fuzz.h"
 #include "agreement.h"
 #include "base/buffer.h"
 
 #include <traceanalysis/traceanalysis.h>
+
+enum {
+    BUFFER_BYTES = 128 * 1024, /* the framer's */
+    REPEATED_BYTES = 600 * 1024,
+};
 
 static void add_table(tra_buffer *out, tra_table *table, const tra_options *options)
 {
@@ -14,8 +20,12 @@ static void add_table(tra_buffer *out, tra_table *table, const tra_options *opti
     tra_table_free(table);
 }
 
-static tra_buffer outcome(tra_input *input, const char *scanner, const char *content)
+/* Without `has_places` it leaves out all that tells of offsets. */
+static tra_buffer outcome(tra_text file, const char *scanner, const char *content, bool has_places)
 {
+    tra_input *input;
+    FUZZ_ASSERT(!tra_input_new(&input) &&
+                !tra_input_add_memory(input, "fuzz", file.data, file.size));
     tra_options *options;
     FUZZ_ASSERT(!tra_options_new(&options) &&
                 !tra_options_set(options, TRA_OPTION_SCANNER, scanner) &&
@@ -26,31 +36,72 @@ static tra_buffer outcome(tra_input *input, const char *scanner, const char *con
     tra_buffer out = {0};
     tra_table *table;
     tra_error *error = tra_input_list_events(input, options, &table);
-    if (error)
-        tra_buffer_add_string(&out, tra_error_message(error));
-    else
+    /* Whatever is mended must then be valid. */
+    FUZZ_ASSERT(!error || !strstr(tra_error_message(error), ": invalid JSON ("));
+    if (!error)
         add_table(&out, table, options);
+    else if (has_places)
+        tra_buffer_add_string(&out, tra_error_message(error));
     FUZZ_ASSERT(!tra_input_list_diagnostics(input, &table));
-    add_table(&out, table, options);
+    if (has_places) {
+        add_table(&out, table, options);
+    } else {
+        tra_buffer_format(&out, "%lld", (long long)tra_table_row_count(table));
+        tra_table_free(table);
+    }
     tra_error_free(error);
     tra_options_free(options);
+    tra_input_free(input);
     return out;
+}
+
+static void assert_same(tra_buffer a, tra_buffer b)
+{
+    FUZZ_ASSERT(tra_text_equals(tra_buffer_text(&a), tra_buffer_text(&b)));
+    tra_buffer_free(&a);
+    tra_buffer_free(&b);
+}
+
+/* Reads the file after so many newlines that the first buffer ends after `size` of its bytes. */
+static tra_buffer outcome_split(tra_text file, size_t size, const char *content)
+{
+    tra_buffer padded = {0};
+    tra_buffer_repeat(&padded, '\n', BUFFER_BYTES - size);
+    tra_buffer_add_text(&padded, file);
+    tra_buffer out = outcome(tra_buffer_text(&padded), "auto", content, false);
+    tra_buffer_free(&padded);
+    return out;
+}
+
+static void read_repeated(tra_text file, size_t from)
+{
+    tra_buffer many = {0};
+    tra_buffer_add(&many, file.data, from);
+    while (many.size < REPEATED_BYTES && !many.failed)
+        tra_buffer_add(&many, file.data + from, file.size - from);
+    tra_buffer out = outcome(tra_buffer_text(&many), "auto", "metadata", false);
+    tra_buffer_free(&out);
+    tra_buffer_free(&many);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    tra_text file = {(const char *)data, size};
     const char *brace = size > 1 ? memchr(data + 1, '{', size - 1) : NULL;
     if (!brace)
         return 0;
-    FUZZ_ASSERT(compare_scanners_with_yajl(
-                    (tra_text){brace, size - (size_t)(brace - (const char *)data)}) != DISAGREED);
-    tra_input *input;
-    FUZZ_ASSERT(!tra_input_new(&input) && !tra_input_add_memory(input, "fuzz", data, size));
+    size_t first = (size_t)(brace - file.data), choice = 0;
+    FUZZ_ASSERT(compare_scanners_with_yajl((tra_text){brace, size - first}) != DISAGREED);
     const char *content = size % 4 ? "spans" : size % 8 ? "samples" : "metadata";
-    tra_buffer scanned = outcome(input, "auto", content), parsed = outcome(input, "off", content);
-    FUZZ_ASSERT(tra_text_equals(tra_buffer_text(&scanned), tra_buffer_text(&parsed)));
-    tra_buffer_free(&scanned);
-    tra_buffer_free(&parsed);
-    tra_input_free(input);
+    assert_same(outcome(file, "auto", content, true), outcome(file, "off", content, true));
+
+    /* The costly checks are made on some inputs only. */
+    for (size_t i = 0; i < size; i++)
+        choice = choice * 31 + data[i];
+    if (choice % 16 == 0 && size < BUFFER_BYTES / 2)
+        assert_same(outcome_split(file, 0, content),
+                    outcome_split(file, choice / 16 % size, content));
+    if (choice % 512 == 1)
+        read_repeated(file, first + choice / 512 % (size - first));
     return 0;
 }
