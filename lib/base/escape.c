@@ -115,6 +115,22 @@ void tra_escape_json(tra_buffer *out, tra_text text)
     tra_buffer_add_byte(out, '"');
 }
 
+static uint32_t code_point(const unsigned char *bytes, size_t size)
+{
+    uint32_t point = size == 1 ? bytes[0] : bytes[0] & (0x7FU >> size);
+    for (size_t i = 1; i < size; i++)
+        point = point << 6 | (bytes[i] & 0x3FU);
+    return point;
+}
+
+/* Past ASCII: the C1 controls, the separators of lines and paragraphs, and the controls of the
+ * direction of writing, which would reorder the rest of a line. */
+static bool is_control(uint32_t point)
+{
+    return point < 0xA0 || point == 0x061C || point == 0x200E || point == 0x200F ||
+           (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
+}
+
 void tra_escape_terminal(tra_buffer *out, tra_text text)
 {
     for (size_t at = 0; at < text.size;) {
@@ -124,8 +140,8 @@ void tra_escape_terminal(tra_buffer *out, tra_text text)
             tra_buffer_add_text(out, REPLACEMENT);
         else if (bytes[0] < ' ' || bytes[0] == 0x7F)
             tra_buffer_format(out, "\\x%02x", bytes[0]);
-        else if (bytes[0] == 0xC2 && bytes[1] < 0xA0)
-            tra_buffer_format(out, "\\u%04x", bytes[1]);
+        else if (size > 1 && is_control(code_point(bytes, size)))
+            tra_buffer_format(out, "\\u%04" PRIx32, code_point(bytes, size));
         else
             tra_buffer_add(out, bytes, size);
         at += size ? size : 1;

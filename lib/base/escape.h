@@ -15,7 +15,7 @@ void tra_escape_utf8(tra_buffer *out, tra_text text);
 /* A JSON string, with its quotes. */
 void tra_escape_json(tra_buffer *out, tra_text text);
 
-/* Spells out control characters, which could drive a terminal. */
+/* Spells out control characters, which could drive a terminal or reorder what it shows. */
 void tra_escape_terminal(tra_buffer *out, tra_text text);
 
 /* "PATH: ", "PATH:LINE: " or "PATH: byte N: ", to start a message; nothing without a path. */

@@ -34,6 +34,7 @@ _SHOWN_ROWS = 20
 _SHOWN_CHARACTERS = 120
 _NOTEBOOK_WIDTH = 140
 _ROWS_AT_ONCE = 4096
+_NO_MATHEMATICS = 'class="tex2jax_ignore mathjax_ignore"'
 _REPAIRS = dict.fromkeys(range(0xDC80, 0xDD00), 0xFFFD)
 
 
@@ -49,12 +50,19 @@ def _terminal_width() -> int:
     return shutil.get_terminal_size((_NOTEBOOK_WIDTH, 0)).columns
 
 
-def _html_cell(column: str, value: object) -> str:
+def _html_text(text: str) -> str:
+    """Text as a notebook will show it unchanged."""
     import html
 
+    spelled = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    # Typesetters of mathematics do not see a delimiter that has an element to itself.
+    return html.escape(spelled).translate({ord(each): f"<span>{each}</span>" for each in "$\\"})
+
+
+def _html_cell(column: str, value: object) -> str:
     if isinstance(value, str):
         shown = value if len(value) <= _SHOWN_CHARACTERS else value[:_SHOWN_CHARACTERS] + "…"
-        return f'<td style="text-align: left">{html.escape(shown)}</td>'
+        return f'<td style="text-align: left">{_html_text(shown)}</td>'
     if isinstance(value, float):
         return f"<td>{value:,.0f}</td>" if column.endswith("_ns") else f"<td>{value:.6g}</td>"
     return "<td></td>" if value is None else f"<td>{value:,}</td>"
@@ -169,12 +177,12 @@ class Table(Closable[TableHandle]):
 
     def _repr_html_(self) -> str:
         rows = [self[row] for row in range(min(len(self), _SHOWN_ROWS))]
-        head = "".join(f"<th>{name}</th>" for name in self.columns)
+        head = "".join(f"<th>{_html_text(name)}</th>" for name in self.columns)
         body = "".join(
             f"<tr>{''.join(_html_cell(*cell) for cell in row.items())}</tr>" for row in rows
         )
         return (
-            f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+            f"<table {_NO_MATHEMATICS}><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
             f"<p>{len(rows):,} of {len(self):,} rows</p>"
         )
 
@@ -219,7 +227,7 @@ class Report(Closable[ReportHandle], Mapping[str, Table]):
         import html
 
         digest = self.render(top=_SHOWN_ROWS, width=_NOTEBOOK_WIDTH)
-        return f"<pre>{html.escape(digest)}</pre><p>Tables: {', '.join(self)}</p>"
+        return f"<pre {_NO_MATHEMATICS}>{html.escape(digest)}</pre><p>Tables: {', '.join(self)}</p>"
 
 
 def list_diagnostics(function: Any, handle: Handle) -> list[TraceWarning]:

@@ -53,6 +53,16 @@ def test_printing() -> None:
     assert "<b>" not in ta.diff(ODD_NAMES, SMALL)._repr_html_()
 
 
+def test_a_notebook_shows_names_as_text(tmp_path):
+    path = tmp_path / "trace.json"
+    path.write_text(json.dumps([{"ph": "X", "name": "a<$>::b<$>\\(\u202e", "ts": 0, "dur": 1}]))
+    shown = ta.summary(path)._repr_html_()
+    assert "a&lt;<span>$</span>&gt;::b&lt;<span>$</span>&gt;<span>\\</span>(" in shown
+    assert "\u202e" not in shown
+    assert "u202e" in shown
+    assert "mathjax_ignore" in ta.diff(path, path)._repr_html_()
+
+
 def test_a_report_maps_names_to_tables_that_outlive_it() -> None:
     with ta.correlate(gpu_trace()) as report:
         assert set(report) == {"metrics", "kernels"}

@@ -19,7 +19,7 @@ void tra_print_heading(tra_buffer *out, const tra_table *table, const tra_column
     bool is_duration =
         column->spec.style == TRA_AS_DURATION || column->spec.style == TRA_AS_REAL_DURATION;
     bool drops_unit = is_duration && tra_text_take_suffix(&name, TRA_TEXT("_ns"));
-    tra_buffer_add_text(out, name);
+    tra_escape_terminal(out, name);
     if (drops_unit && has_column(table, name))
         tra_buffer_add_string(out, "_time");
 }

@@ -1,5 +1,6 @@
 /* CSV and JSON: exact, for other programs. */
 #include "base/json.h"
+#include "base/text.h"
 #include "write/table/table_writer.h"
 
 static void add_number(tra_buffer *out, const tra_column *column, size_t row)
@@ -16,8 +17,9 @@ static void add_csv_text(tra_buffer *out, tra_text text)
     bool is_quoted = text.size == 0 || strcspn(text.data, ",\"\r\n") < text.size;
     if (is_quoted)
         tra_buffer_add_byte(out, '"');
-    /* A spreadsheet would run such a cell as a formula. */
-    if (text.size && text.data[0] && strchr("=+-@", text.data[0]))
+    /* A spreadsheet would run such a cell as a formula, even after blanks. */
+    tra_text content = tra_text_trim(text);
+    if (content.size && content.data[0] && strchr("=+-@", content.data[0]))
         tra_buffer_add_byte(out, '\'');
     for (const char *quote; is_quoted && (quote = memchr(text.data, '"', text.size));) {
         size_t size = (size_t)(quote - text.data) + 1;
@@ -33,7 +35,7 @@ static void add_csv_text(tra_buffer *out, tra_text text)
 void tra_write_csv_header(tra_output *output, const tra_table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        tra_buffer_add_string(&output->buffer, table->columns[i].spec.name);
+        add_csv_text(&output->buffer, tra_text_of(table->columns[i].spec.name));
         tra_buffer_add_byte(&output->buffer, i + 1 < table->column_count ? ',' : '\n');
     }
 }

@@ -1,6 +1,7 @@
 #include "formats/json/fixtures.h"
 #include "support/spans.h"
 #include "table/report.h"
+#include "write/table/table_writer.h"
 
 #include <errno.h>
 
@@ -163,6 +164,45 @@ START_TEST(a_full_disk_is_an_error)
 }
 END_TEST
 
+START_TEST(a_formula_is_guarded_after_blanks)
+{
+    const char *csv = rendered(NAMES("\t=a", "\r=b", " \n@c", "\td"), OPTIONS("format=csv"));
+    ASSERT_CONTAINS(csv, "\n'\t=a,");
+    ASSERT_CONTAINS(csv, "\n\"'\r=b\",");
+    ASSERT_CONTAINS(csv, "\n\"' \n@c\",");
+    ASSERT_CONTAINS(csv, "\n\td,");
+}
+END_TEST
+
+START_TEST(no_control_reaches_a_terminal)
+{
+    /* NOLINTBEGIN(misc-misleading-bidirectional): they are what is tested */
+    const char *name = "\xC2\x80\xC2\x9B\xD8\x9C\xE2\x80\x8F\xE2\x80\xAA\xE2\x80\xAE\xE2\x81\xA6"
+                       "\xE2\x81\xA9\xC2\xA0\xE2\x80\xAF";
+    /* NOLINTEND(misc-misleading-bidirectional) */
+    const char *spelled = "\\u0080\\u009b\\u061c\\u200f\\u202a\\u202e\\u2066\\u2069"
+                          "\xC2\xA0\xE2\x80\xAF";
+    ASSERT_CONTAINS(rendered(NAMES(name), NULL), spelled);
+    ASSERT_FAILS(tra_input_summarize(input_of_path(name), NULL, &(tra_table *){0}),
+                 TRA_ERROR_NOT_FOUND, spelled);
+    tra_output output = {0};
+    tra_write_paragraph(&output, name, 0);
+    ASSERT_CONTAINS(tra_buffer_string(&output.buffer), spelled);
+    tra_buffer_free(&output.buffer);
+}
+END_TEST
+
+START_TEST(a_heading_stays_text)
+{
+    static const tra_column_spec columns[] = {{"arg:a,\"\033", TRA_AS_COUNT, TRA_SHOWN}};
+    tra_table *table = keep_table(TRA_TABLE_OF(columns));
+    tra_table_put_int(table, 1);
+    ASSERT_CONTAINS(rendered(table, NULL), "arg:a,\"\\x1b\n");
+    ck_assert_str_eq(rendered(table, OPTIONS("format=csv")), "\"arg:a,\"\"\033\"\n1\n");
+    ASSERT_CONTAINS(rendered(table, OPTIONS("format=json")), "{\"arg:a,\\\"\\u001b\":1}");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, text_is_aligned_and_readable);
@@ -173,4 +213,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_report_is_a_digest_an_object_or_its_main_table);
     tcase_add_loop_test(tests, a_reader_writes_what_listing_gives, 0, 3);
     tcase_add_test(tests, a_full_disk_is_an_error);
+    tcase_add_test(tests, a_formula_is_guarded_after_blanks);
+    tcase_add_test(tests, no_control_reaches_a_terminal);
+    tcase_add_test(tests, a_heading_stays_text);
 }
