@@ -40,12 +40,12 @@ END_TEST
 
 static const char *const refusals[][2] = {
     {"", "not valid JSON"},
-    {"{\"counter\": \"n\",\n\"freq\": f}", "plots.json:2: the plots file is not valid JSON"},
+    {"{\"counter\": \"n\",\n\"freq\": f}", "near {\"counter\": \"n\", \"freq\": f}"},
     {"{\"counter\": \"n\"", "premature EOF"},
     {PLOTS PLOTS, "trailing garbage"},
     {"[\"n\"]", "must be one JSON object"},
     {"null", "must be one JSON object"},
-    {"{\"counter\": \"n\",\n\n\"freq\": 3}", ":3: \"freq\" must be a metric's name"},
+    {"{\"counter\": \"n\",\n\n\"freq\": 3}", "plots.json: \"freq\" must be a metric's name"},
     {"{\"counter\": [\"n\"]}", "\"counter\" must be a metric's name"},
     {"{\"Counter\": \"n\"}", "names no metric"},
     {"{\"counter\": \"n\", \"freq\": \"n\"}", "both the counter and a gauge"},
@@ -73,6 +73,10 @@ START_TEST(files_that_cannot_be_plots)
         TRA_ERROR_FORMAT, "too large");
     ASSERT_FAILS(tra_input_correlate(input, plots_at(write_text("c", "\x1F\x8B\x08")), &report),
                  TRA_ERROR_DAMAGED, "cut short");
+    char *deep = printed("%500000s", "");
+    memset(deep, '[', strlen(deep));
+    ASSERT_FAILS(tra_input_correlate(input, plots_at(write_text("d", deep)), &report),
+                 TRA_ERROR_LIMIT, "at most 256 arrays");
 }
 END_TEST
 
