@@ -1,6 +1,7 @@
 #include "base/glob.h"
 
 #include "base/escape.h"
+#include "base/sort.h"
 
 /* Matches one element of the pattern other than `*`, and moves past it. */
 static bool step(tra_text pattern, size_t *in_pattern, tra_text text, size_t *in_text)
@@ -40,12 +41,83 @@ bool tra_glob_matches(tra_text pattern, tra_text text)
     return in_pattern == pattern.size;
 }
 
+enum {
+    /* A pattern's plain start has ended: at a wildcard, at a backslash, or with the pattern. */
+    NOT_PLAIN = -1,
+    WORTH_NARROWING = 4,
+};
+
+/* `at` is within the pattern's plain start, or just past it. */
+static int plain_byte(const tra_pool *patterns, uint32_t id, size_t at)
+{
+    tra_text pattern = tra_pool_text(patterns, id);
+    if (at == pattern.size)
+        return NOT_PLAIN;
+    char byte = pattern.data[at];
+    return byte == '*' || byte == '?' || byte == '\\' ? NOT_PLAIN : (unsigned char)byte;
+}
+
+static bool starts_before(const void *patterns, uint32_t a, uint32_t b)
+{
+    for (size_t at = 0;; at++) {
+        int left = plain_byte(patterns, a, at), right = plain_byte(patterns, b, at);
+        if (left != right || left == NOT_PLAIN)
+            return left < right;
+    }
+}
+
+bool tra_glob_prepare(tra_pool *patterns)
+{
+    tra_indexes *ids = &patterns->as_patterns;
+    uint32_t count = tra_pool_count(patterns);
+    ids->count = 0;
+    if (!TRA_RESERVE(ids, count))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        ids->items[i] = i + 1;
+    if (!tra_sort_indexes(ids->items, count, starts_before, patterns))
+        return false;
+    ids->count = count;
+    return true;
+}
+
+static bool accepts(const tra_pool *patterns, uint32_t id, tra_text text)
+{
+    tra_text pattern = tra_pool_text(patterns, id);
+    return tra_text_equals(pattern, text) || tra_glob_matches(pattern, text);
+}
+
+/* Looking up whole names would not do, since C++ names hold stars. Instead, ids[low] to ids[high]
+ * are narrowed to the patterns whose first `at` bytes are plain and the text's. */
+static bool any_sorted(const tra_pool *patterns, tra_text text)
+{
+    const uint32_t *ids = patterns->as_patterns.items;
+    size_t low = 0, high = patterns->as_patterns.count;
+    for (size_t at = 0; high - low > WORTH_NARROWING; at++) {
+        for (; low < high && plain_byte(patterns, ids[low], at) == NOT_PLAIN; low++)
+            if (accepts(patterns, ids[low], text))
+                return true;
+        if (at == text.size)
+            return false;
+        int byte = (unsigned char)text.data[at];
+        size_t first, end;
+        TRA_SEARCH(first, low, high, plain_byte(patterns, ids[first], at) < byte);
+        TRA_SEARCH(end, first, high, plain_byte(patterns, ids[end], at) == byte);
+        low = first;
+        high = end;
+    }
+    for (; low < high; low++)
+        if (accepts(patterns, ids[low], text))
+            return true;
+    return false;
+}
+
 bool tra_glob_any(const tra_pool *patterns, tra_text text)
 {
-    for (uint32_t id = 1; id <= tra_pool_count(patterns); id++) {
-        tra_text pattern = tra_pool_text(patterns, id);
-        if (tra_text_equals(pattern, text) || tra_glob_matches(pattern, text))
+    if (patterns->as_patterns.count == tra_pool_count(patterns))
+        return any_sorted(patterns, text);
+    for (uint32_t id = 1; id <= tra_pool_count(patterns); id++)
+        if (accepts(patterns, id, text))
             return true;
-    }
     return false;
 }

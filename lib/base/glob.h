@@ -10,4 +10,8 @@ bool tra_glob_matches(tra_text pattern, tra_text text);
 /* Whether any pattern in the pool matches or equals `text`. */
 bool tra_glob_any(const tra_pool *patterns, tra_text text);
 
+/* Sorts the patterns, so that until one is added tra_glob_any() tries only those that start as the
+ * text does. False when out of memory. */
+TRA_CHECKED bool tra_glob_prepare(tra_pool *patterns);
+
 #endif

@@ -152,6 +152,7 @@ static void free_blocks(block *newest)
 
 void tra_pool_clear(tra_pool *pool)
 {
+    pool->as_patterns.count = 0;
     if (pool->slot_count > (pool->entries.count + FIRST_SLOTS) * SPARSE_SLOTS ||
         (pool->blocks && pool->blocks->capacity > LARGEST_BLOCK_BYTES)) {
         tra_pool_free(pool);
@@ -170,6 +171,7 @@ void tra_pool_clear(tra_pool *pool)
 
 void tra_pool_free(tra_pool *pool)
 {
+    free(pool->as_patterns.items);
     free_blocks(pool->blocks);
     free(pool->slots);
     free(pool->entries.items);

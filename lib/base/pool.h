@@ -17,6 +17,7 @@ typedef struct tra_pool {
     struct tra_pool_block *blocks;
     size_t block_used;
     size_t unlisted, streak; /* see tra_pool_add_loosely() */
+    tra_indexes as_patterns; /* see tra_glob_prepare() */
     bool failed;             /* out of memory at some point; such a call gave 0 */
 } tra_pool;
 

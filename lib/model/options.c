@@ -1,5 +1,6 @@
 #include "model/options.h"
 
+#include "base/glob.h"
 #include "base/number.h"
 #include "model/trace.h"
 
@@ -226,7 +227,7 @@ static bool copy_pool(void *field, const void *from)
     tra_pool *copy = field;
     for (uint32_t id = 1; id <= tra_pool_count(from); id++)
         tra_pool_import(copy, from, id);
-    return !copy->failed;
+    return !copy->failed && tra_glob_prepare(copy);
 }
 
 static void release_pool(void *field)

@@ -88,10 +88,45 @@ START_TEST(globs_treat_brackets_as_text)
 }
 END_TEST
 
+static tra_text random_word(uint64_t *seed, char *into, const char *alphabet)
+{
+    size_t size = random_next(seed) % 7;
+    for (size_t i = 0; i < size; i++)
+        into[i] = alphabet[random_next(seed) % strlen(alphabet)];
+    return (tra_text){into, size};
+}
+
+START_TEST(sorted_patterns_match_what_unsorted_ones_do)
+{
+    uint64_t seed = 1;
+    char word[8];
+    int matched = 0, differences = 0;
+    for (int round = 0; round < 100; round++) {
+        tra_pool plain = {0}, sorted = {0};
+        for (int i = 0; i < round; i++) {
+            tra_text pattern = random_word(&seed, word, "aaaabbbb\xE9\xE9*?\\");
+            tra_pool_add(&plain, pattern);
+            tra_pool_add(&sorted, pattern);
+        }
+        ck_assert(tra_glob_prepare(&sorted));
+        for (int i = 0; i < 200; i++) {
+            tra_text text = random_word(&seed, word, "aaabbb\xE9*\\");
+            matched += tra_glob_any(&plain, text);
+            differences += tra_glob_any(&plain, text) != tra_glob_any(&sorted, text);
+        }
+        tra_pool_free(&plain);
+        tra_pool_free(&sorted);
+    }
+    ck_assert_int_eq(differences, 0);
+    ck_assert(matched > 2000 && matched < 18000);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_pool_numbers_distinct_strings);
     tcase_add_test(tests, a_map_holds_sparse_keys);
     tcase_add_test(tests, the_sort_is_stable_and_agrees_with_the_heap);
     tcase_add_test(tests, globs_treat_brackets_as_text);
+    tcase_add_test(tests, sorted_patterns_match_what_unsorted_ones_do);
 }
