@@ -43,6 +43,7 @@ static const struct {
     [TRA_DIAGNOSTIC_OUTPUT_ADJUSTED] = {"output_adjusted", NOTE},
     [TRA_DIAGNOSTIC_OUTPUT_REDUCED] = {"output_reduced", WARNING},
     [TRA_DIAGNOSTIC_MENDED] = {"mended", DATA_LOST},
+    [TRA_DIAGNOSTIC_OWN_TIMELINE] = {"own_timeline", NOTE},
 };
 
 const char *tra_diagnostic_name(int32_t code)
@@ -195,8 +196,7 @@ void tra_diagnostic_print(tra_buffer *out, const tra_diagnostic *entry)
     if (skipped && entry->count == 1)
         tra_buffer_add_string(out, "skipped 1 file: ");
     else if (skipped)
-        tra_buffer_format(out, "skipped %" PRId64 " files that are not traces, such as ",
-                          entry->count);
+        tra_buffer_format(out, "skipped %" PRId64 " files, such as ", entry->count);
     tra_escape_place(out, place_of(entry));
     tra_escape_terminal(out, tra_text_of(entry->cause));
     if (entry->count > 1 && !skipped)

@@ -86,6 +86,18 @@ tra_error *tra_error_first(tra_error *first, tra_error *second)
     return first;
 }
 
+bool tra_errno_is_shortage(int number)
+{
+    return number == EMFILE || number == ENFILE || number == ENOMEM || number == ENOSPC ||
+           number == EDQUOT || number == EFBIG;
+}
+
+bool tra_error_is_shortage(const tra_error *error)
+{
+    return tra_error_code(error) == TRA_ERROR_MEMORY ||
+           tra_errno_is_shortage(tra_error_errno(error));
+}
+
 const char *tra_error_cause(const tra_error *error)
 {
     return error->cause;

@@ -66,6 +66,11 @@ TRA_NEVER_NULL tra_error *tra_error_new(int32_t code, tra_place place, const cha
 /* "PATH: cannot ACTION: REASON", for an errno value. */
 TRA_NEVER_NULL tra_error *tra_error_system(const char *path, const char *action, int number);
 
+/* Whether an errno value, or an error, says that descriptors, memory or disk ran out. That is no
+ * fault of a file, so it must never become a warning and a smaller result. */
+bool tra_errno_is_shortage(int number);
+bool tra_error_is_shortage(const tra_error *error);
+
 /* The message without its place. */
 const char *tra_error_cause(const tra_error *error);
 

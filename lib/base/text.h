@@ -26,6 +26,11 @@ static inline tra_text tra_text_after(tra_text text, size_t size)
     return size ? (tra_text){text.data + size, text.size - size} : text;
 }
 
+static inline bool tra_text_contains(tra_text text, tra_text word)
+{
+    return text.size && memmem(text.data, text.size, word.data, word.size);
+}
+
 /* Without blanks at either end. */
 static inline tra_text tra_text_trim(tra_text text)
 {

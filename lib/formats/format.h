@@ -34,6 +34,8 @@ typedef struct tra_file {
     tra_source *source;
     const tra_format *format;
     bool is_gzip;
+    bool resembles_trace;           /* so it is worth a mention if it is skipped as no trace */
+    bool is_export;                 /* a timeline that this library wrote; known only of a path */
     const tra_container *container; /* or NULL */
     void *contents;                 /* the container's own; it lasts through every pass */
     /* What the file's parts have in common: set by list_parts(), and released after the last part.
@@ -106,6 +108,11 @@ struct tra_format {
     /* Set in a look-alike, which is recognised but not read, and needs none of what follows: what
      * the file is and, after a semicolon, what to give instead. */
     const char *refusal;
+    /* For a format that takes files which may prove to be anything: words, then NULL, of which a
+     * trace has one among its first bytes. */
+    const char *const *signs;
+    /* Optional. Sets the file's `is_export`. It may read the file, and sees the head too. */
+    tra_error *(*check_export)(tra_file *file, tra_text head);
     /* Optional. Whether an entry of a folder belongs to a file beside it, and is to be passed over.
      */
     bool (*is_companion)(const char *path, bool is_folder);

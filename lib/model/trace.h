@@ -142,7 +142,6 @@ typedef struct tra_trace_file {
     uint32_t path;      /* in `names` */
     const char *format; /* static: a tra_format's name */
     int64_t origin_ns;  /* the Unix time at which the file's clock reads 0, or TRA_NULL_INT */
-    bool is_export;     /* written by this library, so it repeats some other trace */
     /* In a trace of many files, bounds on where this one's spans and samples are. */
     size_t first_span, end_span, first_sample, end_sample;
 

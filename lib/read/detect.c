@@ -1,5 +1,6 @@
 #include "read/detect.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "formats/chrome/chrome.h"
 #include "formats/cycles/calyx.h"
@@ -51,17 +52,23 @@ static bool is_utf16(tra_text head)
            tra_text_starts_with(head, TRA_TEXT("\0["));
 }
 
-static bool is_other_archive(tra_text head)
+static bool is_tar(tra_text head)
 {
     enum {
-        TAR_MAGIC_AT = 257
+        MAGIC_AT = 257
     };
+    return head.size > MAGIC_AT &&
+           tra_text_starts_with(tra_text_after(head, MAGIC_AT), TRA_TEXT("ustar"));
+}
+
+static bool is_other_archive(tra_text head)
+{
     static const char *const magics[] = {"\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh", "PK\x03\x04",
                                          "\x1F\x8B"};
     for (size_t i = 0; i < TRA_COUNT(magics); i++)
         if (tra_text_starts_with(head, tra_text_of(magics[i])))
             return true;
-    return head.size > TAR_MAGIC_AT + 5 && memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) == 0;
+    return is_tar(head);
 }
 
 static const char *describe_unreadable(tra_text head)
@@ -79,10 +86,71 @@ static const char *describe_unreadable(tra_text head)
            "file or its folder), a rocpd database or a Calyx cycle dump";
 }
 
-static tra_error *choose_format(tra_file *file, const tra_format *format)
+bool tra_is_named_like_trace(tra_text path)
 {
+    static const char *const endings[] = {".json", ".ninja_log", ".otf2", ".rpd", ".db"};
+    path = tra_text_without_suffix(path, TRA_TEXT(".gz"));
+    for (size_t i = 0; i < TRA_COUNT(endings); i++)
+        if (tra_text_ends_with(path, tra_text_of(endings[i])))
+            return true;
+    return false;
+}
+
+static bool has_sign(const tra_format *format, tra_text head)
+{
+    for (const char *const *sign = format->signs; sign && *sign; sign++)
+        if (tra_text_contains(head, tra_text_of(*sign)))
+            return true;
+    return false;
+}
+
+/* Whether the ASCII among these bytes would pass for the start of a trace. */
+static bool has_trace_text(tra_text head)
+{
+    char bytes[TRA_HEAD_BYTES];
+    tra_text ascii = {bytes, 0};
+    for (size_t i = 0; i < head.size; i++)
+        if (head.data[i] && (unsigned char)head.data[i] < 0x80)
+            bytes[ascii.size++] = head.data[i];
+    for (size_t i = 0; ascii.size && i < TRA_COUNT(formats); i++)
+        if (formats[i]->container ? has_sign(formats[i], ascii) : formats[i]->recognize(ascii))
+            return true;
+    return false;
+}
+
+/* An archive is known only by its name: run.json.zst, traces.tar.xz or run.zst, but not
+ * zlib-1.3.tar.xz or docs.zip. */
+static bool may_hold_trace(tra_text path, tra_text head)
+{
+    tra_text name = tra_path_base(path), inner = tra_path_stem(name);
+    bool is_zip = tra_text_starts_with(head, TRA_TEXT("PK"));
+    return tra_is_named_like_trace(name) || tra_is_named_like_trace(inner) ||
+           tra_text_contains_any_case(name, TRA_TEXT("trace")) ||
+           (!is_zip && !is_tar(head) && !tra_text_contains(inner, TRA_TEXT(".")));
+}
+
+/* For a file that no format takes. */
+static bool resembles_trace(tra_text path, tra_text head)
+{
+    if (is_utf16(head))
+        return has_trace_text(head);
+    /* Our own are known by their first packet. They repeat a trace, so nothing is missed. */
+    if (starts_perfetto_packet(head))
+        return !tra_text_starts_with(head, TRA_TEXT("\x0A\x07\x50\x01\x68\x01\xB8\x05\x01"));
+    if (is_other_archive(head))
+        return may_hold_trace(path, head);
+    /* A crash leaves a file empty or zeroed, and a log may stand above a trace. */
+    return tra_is_named_like_trace(path) &&
+           (head.size == 0 || !head.data[0] || has_trace_text(head));
+}
+
+static tra_error *choose_format(tra_file *file, const tra_format *format, tra_text head)
+{
+    file->resembles_trace = !format->signs || has_sign(format, head);
     if (format->refusal)
         return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s", format->refusal);
+    if (format->check_export && file->source->type == TRA_SOURCE_PATH)
+        TRA_TRY(format->check_export(file, head));
     file->format = format;
     return NULL;
 }
@@ -108,7 +176,7 @@ static tra_error *detect_dialect(tra_file *file, const tra_container *container,
         error = tra_error_memory();
     if (!error) {
         const tra_format *dialect = find_dialect(container, head, &names);
-        error = dialect ? choose_format(file, dialect) : container->refuse(file);
+        error = dialect ? choose_format(file, dialect, head) : container->refuse(file);
     }
     tra_pool_free(&names);
     return error;
@@ -127,8 +195,9 @@ tra_error *tra_detect_format(tra_file *file)
         if (container && container->recognize(head))
             return detect_dialect(file, container, head);
         if (!container && formats[i]->recognize(head))
-            return choose_format(file, formats[i]);
+            return choose_format(file, formats[i], head);
     }
+    file->resembles_trace = resembles_trace(tra_text_of(file->name), head);
     return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s",
                          describe_unreadable(head));
 }

@@ -108,21 +108,18 @@ tra_error *tra_job_skip_or_fail(const tra_job *job, const tra_job_file *file,
                                 tra_diagnostics *diagnostics, tra_error *error)
 {
     int32_t code = tra_error_code(error);
-    if (!error || !file->is_optional || code == TRA_ERROR_MEMORY || code == TRA_ERROR_CANCELLED ||
-        code == TRA_ERROR_ARGUMENT || (job->options.strict && code != TRA_ERROR_FORMAT))
+    if (!error || !file->is_optional || tra_error_is_shortage(error) ||
+        code == TRA_ERROR_CANCELLED || code == TRA_ERROR_ARGUMENT ||
+        (job->options.strict && code != TRA_ERROR_FORMAT))
         return error;
     tra_place place = tra_error_place(error);
     if (!place.path)
         place.path = file->file.name;
-    if (code == TRA_ERROR_FORMAT) {
-        /* The advice after the semicolon is for someone who named the file. */
-        const char *cause = tra_error_cause(error);
-        tra_warn(diagnostics, TRA_DIAGNOSTIC_SKIPPED_FILE, place, "%.*s", (int)strcspn(cause, ";"),
-                 cause);
-    } else {
+    if (code != TRA_ERROR_FORMAT)
         tra_warn(diagnostics, TRA_DIAGNOSTIC_UNREADABLE_FILE, place, "left out: %s",
                  tra_error_cause(error));
-    }
+    else if (file->file.resembles_trace)
+        tra_warn(diagnostics, TRA_DIAGNOSTIC_SKIPPED_FILE, place, "%s", tra_error_cause(error));
     tra_error_free(error);
     return NULL;
 }

@@ -64,7 +64,8 @@ const char *tra_job_name(const tra_job *job);
 /* The times of a file that filters keep, or NULL for all. Valid once reading has started. */
 const tra_window *tra_job_window(const tra_job *job, size_t file);
 
-/* Decides what an unusable file means: a warning if it is optional, or else the error itself. */
+/* Decides what an unusable file means. One that is optional is skipped, with a diagnostic unless it
+ * is nothing like a trace; otherwise, and for any shortage, the error is returned. */
 TRA_CHECKED tra_error *tra_job_skip_or_fail(const tra_job *job, const tra_job_file *file,
                                             tra_diagnostics *diagnostics, tra_error *error);
 

@@ -1,5 +1,6 @@
 library_sources += files(
   'detect.c',
+  'exports.c',
   'input.c',
   'job.c',
   'load.c',

@@ -4,6 +4,7 @@
 #include "base/workers.h"
 #include "formats/memory/memory.h"
 #include "read/detect.h"
+#include "read/exports.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -51,9 +52,10 @@ static tra_error *add_regular_file(tra_job *job, size_t entry, const char *path,
     return NULL;
 }
 
-static tra_error *pass_over(walk *self, tra_error *error)
+static tra_error *skip_entry(walk *self, tra_error *error)
 {
     tra_job_file file = {.file.name = self->path.data, .is_optional = true};
+    file.file.resembles_trace = tra_is_named_like_trace(tra_text_of(file.file.name));
     return tra_job_skip_or_fail(self->job, &file, &self->job->diagnostics, error);
 }
 
@@ -113,8 +115,9 @@ static tra_error *walk_entry(walk *self, const char *name)
     struct stat status;
     if (stat(path, &status)) {
         if (errno != ENOENT && errno != ELOOP)
-            return pass_over(self, tra_error_system(path, "open", errno));
-        return pass_over(self, tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "a broken link"));
+            return skip_entry(self, tra_error_system(path, "open", errno));
+        return skip_entry(self,
+                          tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "a broken link"));
     }
     bool is_folder = S_ISDIR(status.st_mode), is_first;
     if ((!is_folder && !is_chosen(self, name)) || tra_is_companion(path, is_folder))
@@ -125,8 +128,8 @@ static tra_error *walk_entry(walk *self, const char *name)
     if (is_folder)
         return walk_folder(self, false);
     if (!S_ISREG(status.st_mode))
-        return pass_over(self,
-                         tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "not a regular file"));
+        return skip_entry(self,
+                          tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "not a regular file"));
     return add_regular_file(self->job, self->entry, path, &status, true);
 }
 
@@ -135,7 +138,7 @@ static tra_error *walk_folder(walk *self, bool is_root)
     name_list names = {0};
     tra_error *error = read_names(self->path.data, is_root && self->job->reads_build_log, &names);
     if (error && !is_root)
-        error = pass_over(self, error);
+        error = skip_entry(self, error);
     if (!tra_text_ends_with(tra_buffer_text(&self->path), TRA_TEXT("/")))
         tra_buffer_add_byte(&self->path, '/');
     size_t folder_size = self->path.size;
@@ -301,6 +304,7 @@ tra_error *tra_job_find_files(tra_job *job)
                                : add_file(job, i, tra_source_share(entry->source), false));
     }
     TRA_TRY(detect_formats(job));
+    TRA_TRY(tra_job_skip_exports(job));
     drop_unrecognized(job);
     return warn_of_repeats(job);
 }

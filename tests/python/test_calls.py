@@ -168,7 +168,7 @@ def test_damage_under_strict_carries_its_place(small: Path) -> None:
 
 def test_diagnostics_are_warnings_that_point_at_the_caller(small: Path) -> None:
     small.write_bytes(CUT)
-    (small.parent / "settings.json").write_text('{"a": 1}')
+    (small.parent / "empty.json").touch()
     with pytest.warns(ta.TraceWarning) as caught:
         assert len(ta.events(small.parent)) == 2
     found = {type(each.message): vars(each.message) for each in caught}

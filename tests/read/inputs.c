@@ -43,13 +43,18 @@ START_TEST(a_file_given_twice_is_reported)
 }
 END_TEST
 
-START_TEST(what_is_no_trace_is_skipped_in_one_line)
+START_TEST(what_is_no_trace_is_skipped_in_silence)
 {
     write_trace("t.json", "t");
     write_text("a.o", "\x7F"
                       "ELF");
     write_text("compile_commands.json", json("[{'file':'a.c'}]"));
     write_text("empty", "");
+    write_text("settings.json", "{\"a\": 1, // a comment\n}");
+    write_text("make_trace.py", "print({\"traceEvents\": []})");
+    write_text("zlib-1.3.tar.zst", "\x28\xB5\x2F\xFD...");
+    write_text("docs.zip", "PK\x03\x04...");
+    write_bytes("app.rc", "\xFF\xFE#\0i\0", 6);
     ck_assert(!mkfifo(scratch_path("fifo"), 0600) && !symlink("loop", scratch_path("loop")) &&
               !symlink("absent", scratch_path("dangling")) &&
               !symlink("..", scratch_path("sub/up")) &&
@@ -57,9 +62,7 @@ START_TEST(what_is_no_trace_is_skipped_in_one_line)
     tra_input *input = folder();
     ck_assert_str_eq(cells(table_from(tra_input_list_events, input, OPTIONS("strict=1")), "name"),
                      "t");
-    ck_assert_str_eq(diagnostic_messages(input),
-                     printed("skipped 6 files that are not traces, such as %s: not a trace\n",
-                             scratch_path("a.o")));
+    ck_assert_str_eq(diagnostic_messages(input), "");
     fail_each_allocation_of_table(tra_input_summarize, input,
                                   OPTIONS("files=*", "sort=name", "device-map=0=1"));
     ck_assert_int_eq(unlink(scratch_path("t.json")), 0);
@@ -180,14 +183,89 @@ START_TEST(listed_parts_can_be_read_apart)
 }
 END_TEST
 
+START_TEST(a_skipped_file_that_resembles_a_trace_is_mentioned)
+{
+    static const struct {
+        const char *name, *bytes;
+        size_t size;
+    } cases[] = {{"a.json.zst", BYTES("\x28\xB5\x2F\xFD...")},
+                 {"a.zst", BYTES("\x28\xB5\x2F\xFD...")},
+                 {"traces.zip", BYTES("PK\x03\x04...")},
+                 {"wide", BYTES("\xFF\xFE[\0{\0\"\0p\0h\0\"\0")},
+                 {"broken", BYTES("[{\"ph\" \"X")},
+                 {"cut", BYTES("{\"deviceProperties\": [{")},
+                 {"logged.json", BYTES("saving\n{\"traceEvents\": []}")},
+                 {"empty.json", BYTES("")},
+                 {"zeroed.json", BYTES("\0\0\0\0")},
+                 {"foreign", BYTES("\x0A\x08\xE2\x03\x05\x08\x01\x12\x01t\x0A\x00")}};
+    write_trace("t.json", "t");
+    tra_input *input = folder();
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const char *path = write_bytes(cases[i].name, cases[i].bytes, cases[i].size);
+        ck_assert_str_eq(spans_in(input, "name"), "t");
+        ASSERT_CONTAINS(diagnostic_messages(input), path);
+        ck_assert_int_eq(unlink(path), 0);
+    }
+}
+END_TEST
+
+static const char *write_timeline(const char *from, const char *name)
+{
+    ASSERT_OK(tra_input_write_timeline(input_of_path(from), NULL, scratch_path(name)));
+    return scratch_path(name);
+}
+
+START_TEST(our_timelines_among_traces_are_skipped)
+{
+    write_text("compile_commands.json", json("[{'file':'a.c'}]"));
+    const char *trace = write_trace("sub/t.json", "t");
+    static const char *const names[] = {"a.json", "a.json", "b.json.gz", "c.pftrace", "d.html"};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        write_timeline(scratch_path(""), names[i]);
+    tra_input *input = folder();
+    ck_assert_str_eq(spans_in(input, "name"), "t");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_OWN_TIMELINE), 2);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 0);
+    ck_assert_str_eq(cells(table_from(tra_input_list_parts, input, NULL), "file"),
+                     printed("%s %s", scratch_path("compile_commands.json"), trace));
+    fail_each_allocation_of_table(tra_input_summarize, input, NULL);
+    ck_assert_str_eq(spans_in(input_of_path(scratch_path("a.json")), "name"), "t");
+
+    ck_assert_int_eq(unlink(trace), 0);
+    ck_assert_str_eq(spans_in(input, "name"), "t t");
+    ck_assert_str_eq(diagnostic_messages(input), "");
+}
+END_TEST
+
+START_TEST(a_timeline_is_known_after_any_number_of_processes)
+{
+    const char *processes = "";
+    for (int pid = 1; pid <= 500; pid++)
+        processes = printed("%s{'ph':'M','pid':%d,'name':'process_name','args':{'name':'p'}},",
+                            processes, pid);
+    const char *span = "{'ph':'X','pid':1,'tid':1,'name':'t','ts':0,'dur':1}";
+    write_text("theirs.json", json(printed("{'traceEvents':[%s%s]}", processes, span)));
+    write_text("ours.json",
+               json(printed("{'traceEvents':[%s{'ph':'M','pid':1,'tid':1,'name':'tra.track',"
+                            "'args':{}},%s]}",
+                            processes, span)));
+    tra_input *input = folder();
+    ck_assert_str_eq(spans_in(input, "name"), "t");
+    ASSERT_CONTAINS(diagnostic_messages(input), "ours.json: skipped");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_folder_is_walked_in_name_order);
     tcase_add_test(tests, a_file_given_twice_is_reported);
-    tcase_add_test(tests, what_is_no_trace_is_skipped_in_one_line);
+    tcase_add_test(tests, what_is_no_trace_is_skipped_in_silence);
     tcase_add_test(tests, unreadable_files_in_a_folder_are_warnings);
     tcase_add_test(tests, look_alikes_are_named);
     tcase_add_test(tests, a_pipe_is_read_once_unless_two_passes_need_it);
     tcase_add_test(tests, a_descriptor_is_read_from_where_it_stands);
     tcase_add_test(tests, listed_parts_can_be_read_apart);
+    tcase_add_test(tests, a_skipped_file_that_resembles_a_trace_is_mentioned);
+    tcase_add_test(tests, our_timelines_among_traces_are_skipped);
+    tcase_add_test(tests, a_timeline_is_known_after_any_number_of_processes);
 }

@@ -114,9 +114,7 @@ static tra_error *on_part(void *context, tra_visit *visit)
     analysis *self = context;
     tra_survey *survey = &self->survey;
     const tra_job_file *file = &survey->job->files.items[visit->file];
-    /* A timeline of the build, left in its folder, would count it all again. */
-    if (!may_be_of_build(&file->file) || survey->units.files.items[visit->file].is_probe ||
-        (file->is_optional && visit->trace->files.items[0].is_export))
+    if (!may_be_of_build(&file->file) || survey->units.files.items[visit->file].is_probe)
         return NULL;
     TRA_TRY(add_log(self, visit));
     return tra_worksheet_add(&self->sheets[visit->worker], survey, visit);

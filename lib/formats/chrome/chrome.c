@@ -2,6 +2,7 @@
 #include "formats/chrome/chrome.h"
 
 #include "base/number.h"
+#include "formats/chrome/export.h"
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
 #include "formats/json/container.h"
@@ -110,7 +111,6 @@ static tra_error *finish(json_decoder *self, tra_json_item ending)
                    "skipped an element that is not an object with a \"ph\"");
     tra_json_framer_warn(framer, ending, decoding->diagnostics);
     tra_json_interpreter_finish(&self->interpreter);
-    decoding->trace->files.items[0].is_export = self->interpreter.has_declarations;
     decoding->is_done = true;
     return NULL;
 }
@@ -142,8 +142,15 @@ static void close_json(void *decoder)
     free(self);
 }
 
+/* PyTorch lists its devices and ranks, at length, before the events. */
+static const char *const signs[] = {"\"traceEvents\"",     "\"ph\"",
+                                    "\"displayTimeUnit\"", "\"deviceProperties\"",
+                                    "\"distributedInfo\"", NULL};
+
 const tra_format tra_chrome_format = {.name = "json",
                                       .container = &tra_json_container,
+                                      .signs = signs,
+                                      .check_export = tra_chrome_check_export,
                                       .open = open_json,
                                       .step = step_json,
                                       .close = close_json};

@@ -1,6 +1,7 @@
 library_sources += files(
   'chrome.c',
   'counters.c',
+  'export.c',
   'flows.c',
   'interpreter.c',
   'pairs.c',

@@ -3,6 +3,9 @@
 #ifndef TRA_FORMATS_CHROME_RESERVED_H
 #define TRA_FORMATS_CHROME_RESERVED_H
 
+/* What the names of our own arguments and metadata events start with. */
+#define TRA_JSON_PREFIX "tra."
+
 /* Arguments of a span, which reading removes. "detail" is the span's detail, as for Clang. */
 #define TRA_JSON_KIND "tra.kind"   /* a kind's name; default by category, else region */
 #define TRA_JSON_FLAGS "tra.flags" /* tra_flag bits */

@@ -40,7 +40,9 @@ START_TEST(a_folder_of_archives_is_read_in_silence)
     tra_input *input = input_of_path(scratch_path("runs"));
     ck_assert_str_eq(names_in(input), "A B C");
     ck_assert_str_eq(diagnostic_messages(input), "");
-    write_text("runs/1/other.def", "x");
+    size_t size;
+    const char *definitions = read_file(scratch_path("runs/1/traces.def"), &size);
+    write_bytes("runs/1/other.def", definitions, size);
     ck_assert_str_eq(names_in(input), "A B C");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 1);
 }

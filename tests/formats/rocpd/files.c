@@ -169,7 +169,8 @@ START_TEST(other_databases_are_named_or_skipped)
     rpd_database("data/trace.rpd", "");
     tra_input *folder = input_of_path(scratch_path("data"));
     ck_assert_str_eq(spans_of(folder, "kind=kernel", "start_ns"), KERNELS);
-    ck_assert_int_eq(diagnostic_count(folder, TRA_DIAGNOSTIC_SKIPPED_FILE), 1);
+    ck_assert_int_eq(diagnostic_count(folder, TRA_DIAGNOSTIC_SKIPPED_FILE),
+                     strstr(look_alikes[_i][1], "rocprof") != NULL);
 }
 END_TEST
 

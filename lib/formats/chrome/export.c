@@ -1,0 +1,39 @@
+#include "formats/chrome/export.h"
+
+#include "base/text.h"
+#include "formats/chrome/reserved.h"
+#include "formats/json/framer.h"
+
+/* Processes are described first, and there may be any number of them. */
+static tra_error *search_metadata(tra_json_framer *framer, bool *is_found)
+{
+    for (tra_json_item item; !*is_found;) {
+        TRA_TRY(tra_json_framer_next(framer, &item));
+        if (item == TRA_JSON_KEY || item == TRA_JSON_METADATA)
+            continue;
+        if (item != TRA_JSON_EVENT ||
+            !tra_text_equals(tra_raw_event_text(&framer->event, TRA_FIELD_PH), TRA_TEXT("M")))
+            break;
+        *is_found = tra_text_starts_with(tra_raw_event_text(&framer->event, TRA_FIELD_NAME),
+                                         TRA_TEXT(TRA_JSON_PREFIX));
+    }
+    return NULL;
+}
+
+tra_error *tra_chrome_check_export(tra_file *file, tra_text head)
+{
+    /* This spares most traces a second opening. */
+    if (!tra_text_contains(head, TRA_TEXT("\"process_")) &&
+        !tra_text_contains(head, TRA_TEXT("\"" TRA_JSON_PREFIX)))
+        return NULL;
+    tra_json_framer framer;
+    tra_error *error = tra_json_framer_open(&framer, file->source, tra_options_or_defaults(NULL));
+    if (!error)
+        error = search_metadata(&framer, &file->is_export);
+    tra_json_framer_close(&framer);
+    if (tra_error_is_shortage(error))
+        return error;
+    /* Any other fault is for the decoder to judge, under the caller's limits. */
+    tra_error_free(error);
+    return NULL;
+}
