@@ -2,11 +2,30 @@
 
 #include "base/workers.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/resource.h>
 #include <time.h>
 
 enum {
-    REPORT_EVERY_NS = 50 * 1000 * 1000
+    REPORT_EVERY_NS = 50 * 1000 * 1000,
+    /* The most that reading a part holds: a database, its two journals and a temporary file. */
+    DESCRIPTORS_PER_THREAD = 4,
 };
+
+/* As many of `wanted` threads as there are descriptors for, and at least one. Free descriptors are
+ * counted from the limit down, where they are found at once. */
+static size_t affordable_threads(size_t wanted)
+{
+    struct rlimit limit;
+    if (wanted == 1 || getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur > INT_MAX)
+        return wanted;
+    size_t unused = 0;
+    for (int number = (int)limit.rlim_cur;
+         number-- > 0 && unused < wanted * DESCRIPTORS_PER_THREAD;)
+        unused += fcntl(number, F_GETFD) < 0;
+    return unused < DESCRIPTORS_PER_THREAD ? 1 : unused / DESCRIPTORS_PER_THREAD;
+}
 
 tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *options)
 {
@@ -20,7 +39,8 @@ tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *opti
     if (job->options.from_ns >= job->options.to_ns)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
                              "the window is empty: 'from' must be before 'to'");
-    job->threads = job->options.threads ? (size_t)job->options.threads : tra_core_count();
+    job->threads =
+        affordable_threads(job->options.threads ? (size_t)job->options.threads : tra_core_count());
     return NULL;
 }
 

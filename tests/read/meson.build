@@ -1,6 +1,7 @@
 check_suites += {
   'inputs': files('inputs.c'),
   'reader': files('reader.c'),
+  'shortage': files('shortage.c', '../formats/otf2/writer.c', '../formats/rocpd/fixtures.c'),
   'threads': files('threads.c'),
 }
 fuzz_targets += {'detect': files('fuzz.c')}

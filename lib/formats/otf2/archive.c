@@ -4,6 +4,7 @@
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/places.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -148,9 +149,11 @@ tra_error *tra_otf2_archive_open(tra_otf2_archive *self, const tra_listing *list
 
 tra_error *tra_otf2_open_error(const char *path)
 {
+    /* libotf2 gives no cause, but leaves errno as the call that failed set it. */
+    if (tra_errno_is_shortage(errno))
+        return tra_error_system(path, "open", errno);
     return tra_error_new(TRA_ERROR_IO, tra_in_file(path),
-                         "libotf2 cannot open the file: it has just changed, or memory or file "
-                         "descriptors have run out");
+                         "libotf2 cannot open the file: it has just changed, or is damaged");
 }
 
 tra_error *tra_otf2_open_reader(const tra_otf2_archive *self, OTF2_Reader **reader)

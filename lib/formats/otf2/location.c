@@ -171,9 +171,8 @@ static tra_error *apply_definitions(location_decoder *self, uint64_t count, bool
  * that a thousand missing files make one line. */
 static tra_error *leave_out(location_decoder *self, tra_error *error)
 {
-    int number = tra_error_errno(error);
     const char *path = tra_error_path(error);
-    if (!path || number == EMFILE || number == ENFILE || number == ENOMEM)
+    if (!path || tra_error_is_shortage(error))
         return error;
     tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNREADABLE_FILE,
              tra_in_file(self->archive->name), "a location is left out: %s: %s", path,
