@@ -44,6 +44,7 @@ static const struct {
     [TRA_DIAGNOSTIC_OUTPUT_REDUCED] = {"output_reduced", WARNING},
     [TRA_DIAGNOSTIC_MENDED] = {"mended", DATA_LOST},
     [TRA_DIAGNOSTIC_OWN_TIMELINE] = {"own_timeline", NOTE},
+    [TRA_DIAGNOSTIC_NO_TIME] = {"no_time", DATA_LOST},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -4,6 +4,7 @@ library_sources += files(
   'input.c',
   'job.c',
   'load.c',
+  'lost_times.c',
   'parts.c',
   'pass.c',
   'scan.c',

@@ -138,6 +138,7 @@ tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
     tra_job *job = pass->job;
     cursor->part = &pass->parts.items[part];
     cursor->bytes_counted = 0;
+    cursor->lost_times = (tra_lost_times){0};
     tra_file *file = &job->files.items[cursor->part->file].file;
     cursor->decoding = (tra_decoding){.file = file,
                                       .part = &cursor->part->part,
@@ -186,6 +187,9 @@ tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
     tra_decoding *decoding = &cursor->decoding;
     TRA_TRY(decoding->file->format->step(cursor->decoder));
     TRA_TRY(tra_trace_status(&cursor->trace));
+    /* A caller's trace is taken at its word. */
+    if (!decoding->file->trace && (decoding->is_done || !pass->is_held))
+        TRA_TRY(tra_skip_lost_times(&cursor->lost_times, decoding));
     TRA_TRY(check_strictly(pass->job, &cursor->diagnostics));
     decoding->has_events |= cursor->trace.spans.count || cursor->trace.samples.count;
     count_bytes(cursor, pass->job, decoding->bytes_done);

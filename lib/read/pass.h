@@ -5,6 +5,7 @@
 
 #include "model/filter.h"
 #include "read/job.h"
+#include "read/lost_times.h"
 
 /* What a pass must produce. */
 typedef struct tra_needs {
@@ -41,6 +42,7 @@ typedef struct tra_cursor {
     const tra_pass_part *part; /* NULL between parts */
     void *decoder;
     int64_t bytes_counted;
+    tra_lost_times lost_times;
 } tra_cursor;
 
 /* Lists the parts. End the pass even if this fails. */

@@ -1,5 +1,6 @@
 check_suites += {
   'inputs': files('inputs.c'),
+  'lost-times': files('lost_times.c'),
   'reader': files('reader.c'),
   'shortage': files('shortage.c', '../formats/otf2/writer.c', '../formats/rocpd/fixtures.c'),
   'threads': files('threads.c'),

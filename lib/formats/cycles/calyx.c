@@ -2,6 +2,7 @@
 
 #include "base/lines.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "formats/cycles/syntax.h"
 
 #include <inttypes.h>
@@ -208,6 +209,23 @@ static tra_error *read_line(calyx_decoder *self, tra_text text)
     return NULL;
 }
 
+/* A crash can leave zeros in place of a file's last blocks, which would pass for a closing log. */
+static tra_error *read_zeroed_line(calyx_decoder *self, tra_text text)
+{
+    if (!self->lines.is_partial) {
+        tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, here(self),
+                 "a line is skipped: it holds NUL bytes, as a crash leaves in place of cycles");
+        self->cycle = NO_CYCLE;
+        self->awaits_stack = false;
+        return NULL;
+    }
+    text = tra_text_take_until(&text, '\0');
+    if (text.size)
+        TRA_TRY(read_line(self, text));
+    note_cut(self, "it ends in NUL bytes");
+    return NULL;
+}
+
 static void add_number_metadata(tra_trace *trace, const char *key, int64_t value)
 {
     tra_buffer digits = {0};
@@ -254,7 +272,8 @@ static tra_error *step_calyx(void *decoder)
         tra_text line;
         TRA_TRY(tra_lines_next(&self->lines, &line));
         if (line.data)
-            TRA_TRY(read_line(self, line));
+            TRA_TRY(memchr(line.data, '\0', line.size) ? read_zeroed_line(self, line)
+                                                       : read_line(self, line));
         if (!line.data || self->has_stopped)
             return conclude(self);
     }

@@ -56,8 +56,6 @@ static bool is_hash(tra_text text)
 /* What is wrong with the row, or NULL. */
 static const char *parse_row(tra_text line, int64_t version, fields *row)
 {
-    if (memchr(line.data, '\0', line.size))
-        return "it holds a NUL byte";
     tra_text start = tra_text_take_until(&line, '\t'), end = tra_text_take_until(&line, '\t');
     tra_text mtime = tra_text_take_until(&line, '\t');
     row->output = tra_text_take_until(&line, '\t');
@@ -145,6 +143,12 @@ tra_error *tra_ninja_log_add_line(tra_ninja_log *log, const tra_lines *lines, tr
         return NULL;
     if (!log->version)
         return read_header(log, place, line, diagnostics);
+    if (memchr(line.data, '\0', line.size)) {
+        tra_warn(diagnostics,
+                 lines->is_partial ? TRA_DIAGNOSTIC_TRUNCATED : TRA_DIAGNOSTIC_BAD_EVENT, place,
+                 "a line is left out: it holds NUL bytes, as a crash leaves in place of rows");
+        return NULL;
+    }
     if (line.data[0] == '#')
         return NULL;
     fields row;
@@ -158,6 +162,38 @@ tra_error *tra_ninja_log_add_line(tra_ninja_log *log, const tra_lines *lines, tr
     else if (!add_row(log, &row))
         return tra_error_memory();
     return NULL;
+}
+
+/* samurai writes 0 for every start and end. In ninja's own logs only the first command of a run can
+ * end at 0, so it stands between commands that have times. */
+static bool is_untimed(const tra_ninja_log *log, size_t index, bool follows_zero)
+{
+    const tra_ninja_command *commands = log->commands.items;
+    return commands[index].end == 0 &&
+           (follows_zero || index + 1 == log->commands.count || commands[index + 1].end == 0);
+}
+
+int64_t tra_ninja_log_drop_untimed(tra_ninja_log *log)
+{
+    size_t count = log->commands.count;
+    uint32_t *places = malloc((count + 1) * sizeof *places), kept = 0;
+    if (!places)
+        return -1;
+    tra_ninja_command *commands = log->commands.items;
+    bool follows_zero = false;
+    for (size_t i = 0; i < count; i++) {
+        places[i] = is_untimed(log, i, follows_zero) ? TRA_NONE : kept++;
+        follows_zero = commands[i].end == 0;
+    }
+    for (size_t i = 0; kept < count && i < count; i++) {
+        if (commands[i].previous != TRA_NONE)
+            commands[i].previous = places[commands[i].previous];
+        if (places[i] != TRA_NONE)
+            commands[places[i]] = commands[i];
+    }
+    free(places);
+    log->commands.count = kept;
+    return (int64_t)(count - kept);
 }
 
 void tra_ninja_log_free(tra_ninja_log *log)

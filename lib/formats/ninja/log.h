@@ -37,6 +37,10 @@ typedef struct tra_ninja_log {
 TRA_CHECKED tra_error *tra_ninja_log_add_line(tra_ninja_log *log, const tra_lines *lines,
                                               tra_text line, tra_diagnostics *diagnostics);
 
+/* After the last line: removes the commands whose times were never written, and gives their number.
+ * -1 when out of memory. */
+TRA_CHECKED int64_t tra_ninja_log_drop_untimed(tra_ninja_log *log);
+
 void tra_ninja_log_free(tra_ninja_log *log);
 
 #endif

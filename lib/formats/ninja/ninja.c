@@ -72,8 +72,12 @@ static inline bool command_before(const void *context, uint32_t left, uint32_t r
 static tra_error *plan(decoder *self)
 {
     self->is_planned = true;
-    if (!tra_ninja_find_runs(&self->log, &self->runs))
+    int64_t untimed = tra_ninja_log_drop_untimed(&self->log);
+    if (untimed < 0 || !tra_ninja_find_runs(&self->log, &self->runs))
         return tra_error_memory();
+    tra_warn_times(self->decoding->diagnostics, untimed, TRA_DIAGNOSTIC_NO_TIME, whole_file(self),
+                   "a command is left out: its start and end are both 0, as samurai writes them; "
+                   "build with ninja to record times");
     int64_t count = (int64_t)self->runs.list.count, run = self->decoding->options->run;
     if (run > count)
         return tra_error_new(TRA_ERROR_ARGUMENT, whole_file(self),
@@ -84,7 +88,7 @@ static tra_error *plan(decoder *self)
     if (run > 0)
         self->decoding->trace->files.items[0].origin_ns = self->runs.list.items[run - 1].origin;
 
-    self->decoding->has_events = count > 0;
+    self->decoding->has_events = count > 0 || untimed > 0;
     if (!tra_wants(self->decoding, TRA_WANT_SPANS))
         return NULL;
     const tra_ninja_command *commands = self->log.commands.items;

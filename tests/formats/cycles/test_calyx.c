@@ -314,6 +314,24 @@ START_TEST(a_number_before_a_line_of_the_log_is_no_cycle)
 }
 END_TEST
 
+START_TEST(zeros_in_place_of_cycles_are_reported)
+{
+    for (size_t size = strlen("Number of clock ticks: 9\n"); size < sizeof rust_dump; size++) {
+        char zeroed[sizeof rust_dump + 1] = {0};
+        memcpy(zeroed, rust_dump, size);
+        tra_input *input = input_of_bytes(zeroed, sizeof zeroed);
+        const char *spans = spans_of(load(input, NULL));
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_TRUNCATED), 1);
+        if (size == strlen(rust_dump))
+            ASSERT_CONTAINS(spans, "main|cell|main|0-3+\n");
+        zeroed[sizeof rust_dump] = '\n';
+        input = input_of_bytes(zeroed, sizeof zeroed);
+        load(input, NULL);
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_DAMAGED), 1);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_number_before_a_line_of_the_log_is_no_cycle);
@@ -328,4 +346,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_cut_at_any_byte_invents_nothing, 0, 2);
     tcase_add_test(tests, a_broken_gzip_is_a_cut);
     tcase_add_test(tests, survives_each_failed_allocation);
+    tcase_add_test(tests, zeros_in_place_of_cycles_are_reported);
 }

@@ -233,6 +233,38 @@ START_TEST(survives_running_out_of_memory)
 }
 END_TEST
 
+#define UNTIMED "0\t0\t1700000001000000000\tb.o\t01\n0\t0\t1700000002000000000\tc.o\t02\n"
+
+START_TEST(commands_without_times_are_left_out)
+{
+    tra_input *input = input_of_text("# ninja log v7\n" UNTIMED);
+    ck_assert_str_eq(spans_of(input, NULL), "");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_NO_TIME), 2);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_RUNS), 0);
+    ASSERT_FAILS(tra_input_summarize(input, OPTIONS("strict=1"), &(tra_table *){0}),
+                 TRA_ERROR_DAMAGED, "samurai");
+    input =
+        input_of_text(printed("# ninja log v7\n" UNTIMED "%s" UNTIMED, strchr(small_log, '\n')));
+    ck_assert_str_eq(spans_of(input, NULL), small_spans);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_NO_TIME), 4);
+    input = input_of_text("# ninja log v7\n0\t0\t0\tquick\t01\n0\t5\t0\tslow\t02\n");
+    ASSERT_CONTAINS(spans_of(input, NULL), "quick");
+    ck_assert_str_eq(diagnostic_messages(input), "");
+}
+END_TEST
+
+START_TEST(a_tail_of_zeros_is_reported)
+{
+    for (size_t size = strlen("# ninja log v7\n"); size < sizeof small_log; size++) {
+        char zeroed[sizeof small_log] = {0};
+        memcpy(zeroed, small_log, size);
+        tra_input *input = input_of_bytes(zeroed, sizeof zeroed);
+        spans_of(input, NULL);
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_TRUNCATED), 1);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, rows_with_equal_times_and_hash_are_one_command);
@@ -247,4 +279,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_log_cut_at_any_byte_keeps_its_whole_rows);
     tcase_add_test(tests, a_long_log_spans_many_batches_and_may_be_cut_in_its_gzip);
     tcase_add_test(tests, survives_running_out_of_memory);
+    tcase_add_test(tests, commands_without_times_are_left_out);
+    tcase_add_test(tests, a_tail_of_zeros_is_reported);
 }

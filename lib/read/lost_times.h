@@ -1,0 +1,18 @@
+/* GPU work whose time was lost. Profilers write such a record with a start of 0, which among times
+ * counted from 1970 or from boot would read as a GPU that idled ever since. */
+#ifndef TRA_READ_LOST_TIMES_H
+#define TRA_READ_LOST_TIMES_H
+
+#include "formats/format.h"
+
+/* What a part's spans have shown so far. Zero it for each part. */
+typedef struct tra_lost_times {
+    bool has_early_span; /* so the clock does start near 0 */
+    bool has_late_span;
+} tra_lost_times;
+
+/* Removes, with a warning, the GPU work that starts at 0 if all else starts far later. Call it
+ * before nesting: at the end of a part that is held, and otherwise after each step. */
+TRA_CHECKED tra_error *tra_skip_lost_times(tra_lost_times *seen, tra_decoding *decoding);
+
+#endif
