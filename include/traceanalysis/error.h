@@ -48,11 +48,9 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_OVERFLOW = 21,
     TRA_DIAGNOSTIC_OUTPUT_ADJUSTED = 22,
     TRA_DIAGNOSTIC_OUTPUT_REDUCED = 23,
-    TRA_DIAGNOSTIC_MENDED = 24, /**< Since 1.1 */
-    /** A folder's timeline, written by this library, is skipped. Since 1.1. */
-    TRA_DIAGNOSTIC_OWN_TIMELINE = 25,
-    /** A record without real times was skipped. Since 1.1. */
-    TRA_DIAGNOSTIC_NO_TIME = 26
+    TRA_DIAGNOSTIC_MENDED = 24,       /**< Since 1.1 */
+    TRA_DIAGNOSTIC_OWN_TIMELINE = 25, /**< Since 1.1 */
+    TRA_DIAGNOSTIC_NO_TIME = 26       /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

@@ -24,6 +24,9 @@ typedef struct json_decoder {
     int64_t strangers, first_stranger_at;
 } json_decoder;
 
+const tra_json_layout tra_chrome_layout = {.array_key = {"traceEvents", sizeof "traceEvents" - 1},
+                                           .event_key = {"ph", sizeof "ph" - 1}};
+
 static tra_error *open_json(tra_decoding *decoding, void **decoder)
 {
     json_decoder *self = *decoder = calloc(1, sizeof *self);
@@ -31,9 +34,8 @@ static tra_error *open_json(tra_decoding *decoding, void **decoder)
         return tra_error_memory();
     self->decoding = decoding;
     tra_json_interpreter_init(&self->interpreter, decoding);
-    static const tra_json_layout layout = {.array_key = {"traceEvents", sizeof "traceEvents" - 1},
-                                           .event_key = {"ph", sizeof "ph" - 1}};
-    return tra_json_framer_open(&self->framer, decoding->file->source, &layout, decoding->options);
+    return tra_json_framer_open(&self->framer, decoding->file->source, &tra_chrome_layout,
+                                decoding->options);
 }
 
 static bool is_trace(const json_decoder *self)

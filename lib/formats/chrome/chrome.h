@@ -3,7 +3,9 @@
 #define TRA_FORMATS_CHROME_CHROME_H
 
 #include "formats/format.h"
+#include "formats/json/boundary.h"
 
 extern const tra_format tra_chrome_format;
+extern const tra_json_layout tra_chrome_layout;
 
 #endif

@@ -1,6 +1,7 @@
 #include "formats/chrome/export.h"
 
 #include "base/text.h"
+#include "formats/chrome/chrome.h"
 #include "formats/chrome/reserved.h"
 #include "formats/json/framer.h"
 
@@ -9,7 +10,7 @@ static tra_error *search_metadata(tra_json_framer *framer, bool *is_found)
 {
     for (tra_json_item item; !*is_found;) {
         TRA_TRY(tra_json_framer_next(framer, &item));
-        if (item == TRA_JSON_KEY || item == TRA_JSON_METADATA)
+        if (item == TRA_JSON_METADATA)
             continue;
         if (item != TRA_JSON_EVENT ||
             !tra_text_equals(tra_raw_event_text(&framer->event, TRA_FIELD_PH), TRA_TEXT("M")))
@@ -27,7 +28,8 @@ tra_error *tra_chrome_check_export(tra_file *file, tra_text head)
         !tra_text_contains(head, TRA_TEXT("\"" TRA_JSON_PREFIX)))
         return NULL;
     tra_json_framer framer;
-    tra_error *error = tra_json_framer_open(&framer, file->source, tra_options_or_defaults(NULL));
+    tra_error *error = tra_json_framer_open(&framer, file->source, &tra_chrome_layout,
+                                            tra_options_or_defaults(NULL));
     if (!error)
         error = search_metadata(&framer, &file->is_export);
     tra_json_framer_close(&framer);
