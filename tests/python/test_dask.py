@@ -126,7 +126,7 @@ def test_warnings_and_errors_come_back_from_workers(client: Any, tmp_path: Path)
 
 @pytest.mark.parametrize("partition_bytes", [1, 10**9])
 def test_other_files_of_a_folder_are_skipped(tmp_path: Path, partition_bytes: int) -> None:
-    other = b'{"padding": "%s"}' % (b"x" * 200_000)
+    other = b'{"displayTimeUnit": "%s"}' % (b"x" * 200_000)
     for name, content in zip("abcde", [other, SMALL, other, SMALL, other], strict=True):
         (tmp_path / f"{name}.json").write_bytes(content)
     with dask.config.set(scheduler="synchronous"):
