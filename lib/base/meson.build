@@ -1,6 +1,7 @@
 library_sources += files(
   'api.c',
   'buffer.c',
+  'descriptor.c',
   'diagnostics.c',
   'error.c',
   'escape.c',
@@ -14,5 +15,6 @@ library_sources += files(
   'source.c',
   'text.c',
   'vector.c',
+  'view.c',
   'workers.c',
 )

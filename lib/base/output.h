@@ -23,8 +23,8 @@ static inline tra_output tra_output_to_stream(FILE *stream)
     return (tra_output){.stream = stream};
 }
 
-/* Starts a file beside `path` that tra_output_finish() puts in its place. A pipe or a device is
- * written directly. On failure there is nothing to finish. */
+/* Starts a file with no name that tra_output_finish() puts at `path`. A pipe, a device or a path
+ * that stands for a descriptor is written in place. On failure there is nothing to finish. */
 TRA_CHECKED tra_error *tra_output_create(tra_output *output, const char *path, bool gzip);
 
 void tra_output_drain(tra_output *output);
@@ -44,7 +44,5 @@ TRA_CHECKED tra_error *tra_output_finish(tra_output *output, tra_error *error);
 
 /* The same for output to memory, handing over the NUL-terminated text. */
 TRA_CHECKED tra_error *tra_output_finish_text(tra_output *output, tra_error *error, char **text);
-
-TRA_CHECKED tra_error *tra_write_all(const char *path, int descriptor, tra_text bytes);
 
 #endif

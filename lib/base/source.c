@@ -1,13 +1,10 @@
 #include "base/source.h"
 
-#include "base/output.h"
+#include "base/descriptor.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -63,7 +60,7 @@ tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool own
     *source = error ? NULL : new_source(TRA_SOURCE_PIPE, name, 0);
     if (!*source) {
         if (owned)
-            close(descriptor);
+            tra_descriptor_close(descriptor);
         return error ? error : tra_error_memory();
     }
     (*source)->descriptor = descriptor;
@@ -88,27 +85,18 @@ void tra_source_release(tra_source *source)
     if (!source || atomic_fetch_sub(&source->references, 1) != 1)
         return;
     if (source->owns_descriptor)
-        close(source->descriptor);
+        tra_descriptor_close(source->descriptor);
     tra_buffer_free(&source->peeked);
     free(source->name);
     free(source);
 }
 
-/* Reads at `offset`, or from where a pipe stands if that is negative. */
-static tra_error *read_descriptor(const char *name, int descriptor, int64_t offset, void *into,
-                                  size_t capacity, size_t *size)
+bool tra_source_status(const tra_source *source, struct stat *status)
 {
-    for (;;) {
-        ssize_t got = offset < 0 ? read(descriptor, into, capacity)
-                                 : pread(descriptor, into, capacity, offset);
-        *size = got < 0 ? 0 : (size_t)got;
-        if (got >= 0)
-            return NULL;
-        if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, -1);
-        else if (errno != EINTR)
-            return tra_error_system(name, "read", errno);
-    }
+    if (source->type == TRA_SOURCE_MEMORY)
+        return false;
+    return (source->type == TRA_SOURCE_PATH ? stat(source->name, status)
+                                            : fstat(source->descriptor, status)) == 0;
 }
 
 static size_t copy_from(tra_text bytes, int64_t position, void *into, size_t capacity)
@@ -125,12 +113,13 @@ static tra_error *read_stored(tra_stream *stream, void *into, size_t capacity, s
     if (source->type == TRA_SOURCE_MEMORY) {
         *size = copy_from(source->memory, stream->position, into, capacity);
     } else if (source->type != TRA_SOURCE_PIPE) {
-        TRA_TRY(read_descriptor(source->name, stream->descriptor, source->start + stream->position,
-                                into, capacity, size));
+        TRA_TRY(tra_descriptor_read(source->name, stream->descriptor,
+                                    source->start + stream->position, into, capacity, size));
     } else {
         *size = copy_from(tra_buffer_text(&source->peeked), stream->position, into, capacity);
         if (*size == 0 && !stream->peeks && source->peeked.size == CHUNK_BYTES)
-            TRA_TRY(read_descriptor(source->name, stream->descriptor, -1, into, capacity, size));
+            TRA_TRY(
+                tra_descriptor_read(source->name, stream->descriptor, -1, into, capacity, size));
     }
     stream->position += (int64_t)*size;
     return NULL;
@@ -147,8 +136,9 @@ static tra_error *peek_pipe(tra_source *source)
         return tra_error_memory();
     while (!source->has_peeked) {
         size_t size;
-        TRA_TRY(read_descriptor(source->name, source->descriptor, -1, peeked->data + peeked->size,
-                                CHUNK_BYTES - peeked->size, &size));
+        TRA_TRY(tra_descriptor_read(source->name, source->descriptor, -1,
+                                    peeked->data + peeked->size, CHUNK_BYTES - peeked->size,
+                                    &size));
         peeked->size += size;
         source->has_peeked = size == 0 || peeked->size == CHUNK_BYTES;
     }
@@ -167,7 +157,7 @@ static tra_error *open_stream(tra_source *source, bool peeks, tra_stream **strea
         return tra_error_memory();
     *opened = (tra_stream){.source = source, .descriptor = source->descriptor, .peeks = peeks};
     if (source->type == TRA_SOURCE_PATH) {
-        opened->descriptor = open(source->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        opened->descriptor = tra_descriptor_open(source->name);
         if (opened->descriptor < 0) {
             tra_error *error = tra_error_system(source->name, "open", errno);
             free(opened);
@@ -181,6 +171,11 @@ static tra_error *open_stream(tra_source *source, bool peeks, tra_stream **strea
 tra_error *tra_stream_open(tra_source *source, tra_stream **stream)
 {
     return open_stream(source, false, stream);
+}
+
+static bool starts_as_gzip(tra_text bytes)
+{
+    return tra_text_starts_with(bytes, TRA_TEXT("\x1F\x8B"));
 }
 
 /* The first read went to the caller's buffer; if it is gzip, it becomes the inflater's input. */
@@ -206,10 +201,13 @@ static tra_error *inflate_step(tra_stream *stream)
         inflater->next_in = stream->stored;
         inflater->avail_in = (uInt)size;
     }
-    /* Members may follow one another, and zeros may pad the last. */
-    if (!stream->in_member && (inflater->avail_in == 0 || *inflater->next_in == 0)) {
-        stream->has_ended = true;
-        return NULL;
+    if (!stream->in_member) {
+        /* Members may follow one another, and zeros may pad any of them. */
+        stream->has_ended = inflater->avail_in == 0;
+        for (; inflater->avail_in && *inflater->next_in == 0; inflater->avail_in--)
+            inflater->next_in++;
+        if (inflater->avail_in == 0)
+            return NULL;
     }
     int status = inflate(inflater, Z_NO_FLUSH);
     stream->in_member = status != Z_STREAM_END;
@@ -233,8 +231,7 @@ tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity, size
         capacity = INT_MAX;
     if (!stream->is_gzip) {
         TRA_TRY(read_stored(stream, into, capacity, size));
-        bool starts_gzip = !stream->has_started &&
-                           tra_text_starts_with((tra_text){into, *size}, TRA_TEXT("\x1F\x8B"));
+        bool starts_gzip = !stream->has_started && starts_as_gzip((tra_text){into, *size});
         stream->has_started = true;
         if (!starts_gzip)
             return NULL;
@@ -263,16 +260,44 @@ void tra_stream_close(tra_stream *stream)
     if (!stream)
         return;
     if (stream->source->type == TRA_SOURCE_PATH)
-        close(stream->descriptor);
+        tra_descriptor_close(stream->descriptor);
     if (stream->is_gzip)
         inflateEnd(&stream->inflater);
     free(stream->stored);
     free(stream);
 }
 
+/* Any failure is met again, and reported, by tra_source_peek(). */
+void tra_source_prepare_peek(tra_source *source, size_t capacity)
+{
+    int descriptor = source->type == TRA_SOURCE_PATH ? tra_descriptor_open(source->name) : -1;
+    if (descriptor < 0)
+        return;
+    tra_buffer *head = &source->peeked;
+    *head = (tra_buffer){.data = malloc(capacity), .capacity = capacity};
+    head->failed = !head->data;
+    tra_error *error = NULL;
+    for (size_t got = 1; head->data && !error && got && head->size < capacity; head->size += got)
+        error = tra_descriptor_read(source->name, descriptor, (int64_t)head->size,
+                                    head->data + head->size, capacity - head->size, &got);
+    source->has_peeked = !error;
+    tra_error_free(error);
+    tra_descriptor_close(descriptor);
+}
+
 tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity, size_t *size,
                            bool *is_gzip)
 {
+    if (source->type == TRA_SOURCE_PATH) {
+        tra_text head = tra_buffer_text(&source->peeked);
+        bool is_prepared = source->has_peeked && !starts_as_gzip(head),
+             failed = source->peeked.failed;
+        *size = copy_from(head, 0, into, capacity);
+        *is_gzip = source->has_peeked = false;
+        tra_buffer_free(&source->peeked);
+        if (is_prepared)
+            return failed ? tra_error_memory() : NULL;
+    }
     tra_stream *stream;
     tra_error *error = open_stream(source, true, &stream);
     if (!stream)
@@ -287,7 +312,8 @@ tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity, size
     return error;
 }
 
-static tra_error *copy_stream(tra_stream *stream, bool decompress, const char *path, int descriptor)
+static tra_error *copy_stream(tra_stream *stream, bool decompress, const char *folder,
+                              int descriptor)
 {
     char *chunk = malloc(CHUNK_BYTES);
     tra_error *error = chunk ? NULL : tra_error_memory();
@@ -295,7 +321,7 @@ static tra_error *copy_stream(tra_stream *stream, bool decompress, const char *p
         error = decompress ? tra_stream_read(stream, chunk, CHUNK_BYTES, &size)
                            : read_stored(stream, chunk, CHUNK_BYTES, &size);
         if (!error)
-            error = tra_write_all(path, descriptor, (tra_text){chunk, size});
+            error = tra_descriptor_write(folder, descriptor, (tra_text){chunk, size});
     }
     free(chunk);
     if (!error && stream->damage)
@@ -304,25 +330,18 @@ static tra_error *copy_stream(tra_stream *stream, bool decompress, const char *p
     return error;
 }
 
-/* On success the caller owns `path` and `descriptor`. */
-static tra_error *spool(tra_source *source, bool decompress, tra_buffer *path, int *descriptor)
+/* On success the caller owns `descriptor`. */
+static tra_error *copy_to_temporary(tra_source *source, bool decompress, int *descriptor)
 {
-    const char *folder = getenv("TMPDIR");
-    tra_buffer_format(path, "%s/traceanalysis-XXXXXX", folder && *folder ? folder : "/tmp");
-    *descriptor = path->failed ? -1 : mkostemp(path->data, O_CLOEXEC);
-    tra_stream *stream = NULL;
-    tra_error *error = path->failed      ? tra_error_memory()
-                       : *descriptor < 0 ? tra_error_system(path->data, "create", errno)
-                                         : tra_stream_open(source, &stream);
+    const char *folder;
+    TRA_TRY(tra_create_temporary(&folder, descriptor));
+    tra_stream *stream;
+    tra_error *error = tra_stream_open(source, &stream);
     if (stream)
-        error = copy_stream(stream, decompress, path->data, *descriptor);
+        error = copy_stream(stream, decompress, folder, *descriptor);
     tra_stream_close(stream);
-    if (error && *descriptor >= 0) {
-        close(*descriptor);
-        unlink(path->data);
-    }
     if (error)
-        tra_buffer_free(path);
+        close(*descriptor);
     return error;
 }
 
@@ -330,13 +349,10 @@ tra_error *tra_source_keep(tra_source *source)
 {
     if (source->type != TRA_SOURCE_PIPE)
         return NULL;
-    tra_buffer path = {0};
     int descriptor;
-    TRA_TRY(spool(source, false, &path, &descriptor));
-    unlink(tra_buffer_string(&path));
-    tra_buffer_free(&path);
+    TRA_TRY(copy_to_temporary(source, false, &descriptor));
     if (source->owns_descriptor)
-        close(source->descriptor);
+        tra_descriptor_close(source->descriptor);
     source->type = TRA_SOURCE_SEEKABLE;
     source->descriptor = descriptor;
     source->owns_descriptor = true;
@@ -344,12 +360,24 @@ tra_error *tra_source_keep(tra_source *source)
     return NULL;
 }
 
-tra_error *tra_source_copy_out(tra_source *source, char **path)
+tra_error *tra_source_open_view(tra_source *source, bool is_gzip, tra_view *view)
 {
-    tra_buffer name = {0};
-    int descriptor;
-    TRA_TRY(spool(source, true, &name, &descriptor));
-    close(descriptor);
-    *path = name.data;
-    return NULL;
+    *view = (tra_view){0};
+    struct stat status;
+    int failure = 0;
+    if (is_gzip) {
+        int descriptor;
+        TRA_TRY(copy_to_temporary(source, true, &descriptor));
+        *view = tra_view_of_temporary(descriptor);
+    } else if (source->type == TRA_SOURCE_PATH) {
+        failure = tra_view_open(view, source->name, (tra_byte_range){0});
+    } else if (source->type == TRA_SOURCE_MEMORY) {
+        *view = (tra_view){TRA_VIEW_MEMORY, source->size, source->memory.data};
+    } else if (tra_source_status(source, &status)) {
+        *view = (tra_view){TRA_VIEW_BORROWED_DESCRIPTOR, tra_max(status.st_size - source->start, 0),
+                           .descriptor = source->descriptor, .start = source->start};
+    } else {
+        failure = errno;
+    }
+    return failure ? tra_error_system(source->name, "open", failure) : NULL;
 }

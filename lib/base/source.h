@@ -4,8 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/view.h"
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 
 typedef enum tra_source_type {
     TRA_SOURCE_PATH,
@@ -23,7 +25,7 @@ typedef struct tra_source {
     tra_text memory;   /* TRA_SOURCE_MEMORY */
     int descriptor;    /* TRA_SOURCE_SEEKABLE and _PIPE */
     int64_t start;     /* TRA_SOURCE_SEEKABLE */
-    tra_buffer peeked; /* the first bytes of a pipe */
+    tra_buffer peeked; /* the first bytes of a pipe, or of a file until its next peek */
     bool owns_descriptor, has_peeked, is_drained;
 } tra_source;
 
@@ -38,6 +40,13 @@ TRA_CHECKED tra_error *tra_source_from_descriptor(const char *name, int descript
 tra_source *tra_source_share(tra_source *source);
 void tra_source_release(tra_source *source);
 
+/* False for memory, and with errno set if the system cannot tell. */
+bool tra_source_status(const tra_source *source, struct stat *status);
+
+/* Reads a file's first bytes for the next peek. Call it on an isolated thread (base/workers.h) for
+ * a file of unknown format, which may be a database that the host is using. */
+void tra_source_prepare_peek(tra_source *source, size_t capacity);
+
 /* Reads the first bytes, decompressed, without using up a pipe. Fewer only if it is shorter. */
 TRA_CHECKED tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity,
                                        size_t *size, bool *is_gzip);
@@ -45,9 +54,8 @@ TRA_CHECKED tra_error *tra_source_peek(tra_source *source, char *into, size_t ca
 /* Moves a pipe's bytes into an unnamed temporary file, so that they can be read many times. */
 TRA_CHECKED tra_error *tra_source_keep(tra_source *source);
 
-/* Writes the decompressed bytes to a new temporary file, for libraries that need a path. The caller
- * unlinks and frees `path`. */
-TRA_CHECKED tra_error *tra_source_copy_out(tra_source *source, char **path);
+/* Opens the decompressed bytes for reading at any offset. A pipe must have been kept. */
+TRA_CHECKED tra_error *tra_source_open_view(tra_source *source, bool is_gzip, tra_view *view);
 
 typedef struct tra_stream tra_stream;
 

@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 typedef struct thread {
     pthread_t id;
@@ -12,6 +14,8 @@ typedef struct thread {
     void *context;
     size_t worker;
 } thread;
+
+static _Thread_local bool is_isolated;
 
 size_t tra_core_count(void)
 {
@@ -42,14 +46,23 @@ static size_t start_threads(thread *threads, size_t count, tra_worker_fn work, v
     return started;
 }
 
+/* Runs `work` on up to `count` new threads, and `own_work`, if given, on this one meanwhile. */
+static void run_with_threads(size_t count, tra_worker_fn work, tra_worker_fn own_work,
+                             void *context)
+{
+    thread one, *threads = count > 1 ? calloc(count, sizeof *threads) : NULL;
+    thread *slots = threads ? threads : &one;
+    size_t started = count ? start_threads(slots, threads ? count : 1, work, context) : 0;
+    if (own_work)
+        own_work(context, 0);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(slots[i].id, NULL);
+    free(threads);
+}
+
 void tra_workers_run(size_t count, tra_worker_fn work, void *context)
 {
-    thread *threads = count > 1 ? calloc(count - 1, sizeof *threads) : NULL;
-    size_t started = threads ? start_threads(threads, count - 1, work, context) : 0;
-    work(context, 0);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(threads[i].id, NULL);
-    free(threads);
+    run_with_threads(count ? count - 1 : 0, work, work, context);
 }
 
 typedef struct task_queue {
@@ -72,4 +85,38 @@ void tra_workers_share(size_t threads, size_t task_count,
 {
     task_queue queue = {.count = task_count, .task = task, .context = context};
     tra_workers_run(threads < task_count ? threads : task_count, take_tasks, &queue);
+}
+
+/* The first way, since Linux 5.9, copies none of the host's descriptors but the standard three, and
+ * is allowed in containers. Closing copies leaves the host's locks alone. */
+static bool take_own_descriptors(void)
+{
+#ifdef SYS_close_range
+    enum {
+        UNSHARE_FIRST = 2 /* CLOSE_RANGE_UNSHARE */
+    };
+    if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, UNSHARE_FIRST) == 0)
+        return true;
+#endif
+    return unshare(CLONE_FILES) == 0;
+}
+
+static void take_tasks_isolated(void *context, size_t worker)
+{
+    is_isolated = take_own_descriptors();
+    take_tasks(context, worker);
+}
+
+void tra_workers_share_isolated(size_t threads, size_t task_count,
+                                void (*task)(void *context, size_t number), void *context)
+{
+    task_queue queue = {.count = task_count, .task = task, .context = context};
+    run_with_threads(threads < task_count ? threads : task_count, take_tasks_isolated, NULL,
+                     &queue);
+    take_tasks(&queue, 0); /* any that are left, if no thread could be started */
+}
+
+bool tra_workers_is_isolated(void)
+{
+    return is_isolated;
 }

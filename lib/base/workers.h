@@ -17,4 +17,12 @@ void tra_workers_run(size_t count, tra_worker_fn work, void *context);
 void tra_workers_share(size_t threads, size_t task_count,
                        void (*task)(void *context, size_t number), void *context);
 
+/* The same on new threads that each have their own table of descriptors, if the system allows it.
+ * A task can use no descriptor but those it opens itself, through base/descriptor.h. */
+void tra_workers_share_isolated(size_t threads, size_t task_count,
+                                void (*task)(void *context, size_t number), void *context);
+
+/* Whether the calling thread has its own table of descriptors. */
+bool tra_workers_is_isolated(void);
+
 #endif

@@ -34,8 +34,9 @@ typedef struct tra_file {
     tra_source *source;
     const tra_format *format;
     bool is_gzip;
-    bool resembles_trace;           /* so it is worth a mention if it is skipped as no trace */
-    bool is_export;                 /* a timeline that this library wrote; known only of a path */
+    bool resembles_trace; /* so it is worth a mention if it is skipped as no trace */
+    bool is_export;       /* a timeline that this library wrote; known only of a path */
+    bool is_one_of_few;   /* the input has no more files than threads, so each may stay unpacked */
     const tra_container *container; /* or NULL */
     void *contents;                 /* the container's own; it lasts through every pass */
     /* What the file's parts have in common: set by list_parts(), and released after the last part.

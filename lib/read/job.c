@@ -1,5 +1,6 @@
 #include "read/job.h"
 
+#include "base/descriptor.h"
 #include "base/workers.h"
 
 #include <fcntl.h>
@@ -63,6 +64,7 @@ tra_error *tra_job_end(tra_job *job, tra_error *error)
     }
     for (size_t i = 0; i < job->folders.count; i++)
         free(job->folders.items[i]);
+    tra_descriptor_close_kept();
     free(job->files.items);
     free(job->folders.items);
     free(job->from_to.items);

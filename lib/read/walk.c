@@ -223,6 +223,13 @@ typedef struct detection {
     tra_error *errors[ROUND_FILES];
 } detection;
 
+static void read_head(void *context, size_t number)
+{
+    const detection *round = context;
+    if (round->files[number].file.source)
+        tra_source_prepare_peek(round->files[number].file.source, TRA_HEAD_BYTES);
+}
+
 static void detect_one(void *context, size_t number)
 {
     detection *round = context;
@@ -237,8 +244,15 @@ static tra_error *detect_formats(tra_job *job)
     for (size_t first = 0; !error && first < job->files.count; first += ROUND_FILES) {
         detection round = {.files = job->files.items + first};
         size_t count = (size_t)tra_min((int64_t)(job->files.count - first), ROUND_FILES);
-        tra_workers_share(count < FILES_WORTH_A_THREAD ? 1 : job->threads, count, detect_one,
-                          &round);
+        size_t threads = count < FILES_WORTH_A_THREAD ? 1 : job->threads;
+        bool has_paths = false;
+        for (size_t i = 0; i < count; i++) {
+            tra_file *file = &round.files[i].file;
+            file->is_one_of_few = job->files.count <= job->threads;
+            has_paths |= file->source && file->source->type == TRA_SOURCE_PATH;
+        }
+        tra_workers_share_isolated(threads, has_paths ? count : 0, read_head, &round);
+        tra_workers_share(threads, count, detect_one, &round);
         for (size_t i = 0; i < count; i++) {
             error = tra_error_first(
                 error, tra_job_skip_or_fail(job, &round.files[i], &skipped, round.errors[i]));
@@ -326,9 +340,7 @@ tra_error *tra_job_check_output(tra_job *job, const char *path)
         return NULL;
     for (size_t i = 0; i < job->files.count; i++) {
         const tra_source *source = job->files.items[i].file.source;
-        if (!source || source->type == TRA_SOURCE_MEMORY ||
-            (source->type == TRA_SOURCE_PATH ? stat(source->name, &input)
-                                             : fstat(source->descriptor, &input)))
+        if (!source || !tra_source_status(source, &input))
             continue;
         if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
             return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),

@@ -1,5 +1,7 @@
 check_suites += {
   'containers': files('containers.c'),
   'number': files('number.c'),
+  'output': files('output.c'),
+  'source': files('source.c'),
   'text': files('text.c'),
 }

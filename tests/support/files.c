@@ -1,9 +1,15 @@
 /* Scratch files. */
 #include "support.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
 #include <zlib.h>
 
 static char *folder;
@@ -78,4 +84,65 @@ char *read_file(const char *path, size_t *size)
     if (size)
         *size = (size_t)status.st_size;
     return bytes;
+}
+
+const char *entries_of(const char *directory)
+{
+    struct dirent **entries;
+    int count = scandir(directory, &entries, NULL, alphasort);
+    ck_assert_int_ge(count, 0);
+    const char *names = "";
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            names = printed("%s%s%s", names, *names ? " " : "", name);
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+int descriptor_count(void)
+{
+    int count = 1;
+    for (const char *at = entries_of("/proc/self/fd"); *at; at++)
+        count += *at == ' ';
+    return count;
+}
+
+int64_t unnamed_bytes(const char *directory)
+{
+    enum {
+        MOST_DESCRIPTORS = 64
+    };
+    const char *place = keep(realpath(directory, NULL), free);
+    int64_t bytes = 0;
+    for (int i = 0; i < MOST_DESCRIPTORS; i++) {
+        struct stat status;
+        char path[PATH_MAX] = "";
+        if (fstat(i, &status) == 0 && status.st_nlink == 0 &&
+            readlink(printed("/proc/self/fd/%d", i), path, sizeof path - 1) > 0 &&
+            strstr(path, place) == path)
+            bytes += status.st_size;
+    }
+    return bytes;
+}
+
+const char *backdate(const char *path)
+{
+    struct timespec then = {.tv_sec = time(NULL) - 3600};
+    ck_assert_int_eq(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
+    return path;
+}
+
+bool is_locked(const char *path)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        struct flock lock = {.l_type = F_WRLCK};
+        _exit(fcntl(open(path, O_RDONLY), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK);
+    }
+    int status;
+    ck_assert(waitpid(child, &status, 0) == child && WIFEXITED(status));
+    return WEXITSTATUS(status);
 }

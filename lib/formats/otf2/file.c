@@ -1,7 +1,8 @@
 #include "formats/otf2/file.h"
 
+#include "base/descriptor.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,13 +18,13 @@ tra_error *tra_otf2_file_open(tra_otf2_file *self, const char *path, tra_otf2_co
     int64_t chunk_size = (int64_t)(content == TRA_OTF2_EVENTS ? anchor->event_chunk_size
                                                               : anchor->definition_chunk_size);
     self->framing = (tra_otf2_framing){content, status.st_size, chunk_size, anchor->is_newer};
-    self->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    self->descriptor = tra_descriptor_open(path);
     if (self->descriptor < 0)
         return tra_error_system(path, "open", errno);
     self->chunk = malloc((size_t)tra_min(status.st_size, chunk_size) + 1);
     if (self->chunk)
         return NULL;
-    close(self->descriptor);
+    tra_descriptor_close(self->descriptor);
     return tra_error_memory();
 }
 
@@ -70,7 +71,7 @@ void tra_otf2_file_warn(const tra_otf2_file *self, tra_diagnostics *diagnostics,
 void tra_otf2_file_close(tra_otf2_file *self)
 {
     if (self->chunk)
-        close(self->descriptor);
+        tra_descriptor_close(self->descriptor);
     free(self->chunk);
     self->chunk = NULL;
 }

@@ -175,11 +175,14 @@ static tra_error *list_parts(tra_listing *listing)
     tra_error *error = tra_db_connect(file->database, &self.connection);
     for (; !error && self.run < file->runs.count; self.run++)
         error = list_run(&self);
+    if (!error)
+        error = tra_db_image_check(&file->database->image);
     tra_db_disconnect(self.connection);
     /* Every file is listed before any is read, and there may be more than can be open at once. */
-    tra_db_close_idle(file->database);
+    tra_db_unload(file->database);
     for (size_t i = 1; i < listing->parts.count; i++)
-        listing->parts.items[i].bytes = file->database->size / (int64_t)(listing->parts.count - 1);
+        listing->parts.items[i].bytes =
+            file->database->image.size / (int64_t)(listing->parts.count - 1);
     return error;
 }
 
@@ -194,7 +197,7 @@ static void release(void *shared)
             free(index);
         }
     }
-    tra_db_close_idle(file->database);
+    tra_db_unload(file->database);
     tra_pool_free(&file->suffixes);
     pthread_mutex_destroy(&file->lock);
     free(file->runs.items);

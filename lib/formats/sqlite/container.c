@@ -38,7 +38,7 @@ static tra_error *list_names(tra_file *file, tra_text head, tra_pool *names)
 static tra_error *refuse(const tra_file *file)
 {
     const tra_db *database = file->contents;
-    if (database->is_cut)
+    if (database->image.is_cut)
         return tra_db_error(database, SQLITE_CORRUPT);
     return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name),
                          "this is a SQLite database with no rocpd tables; give an .rpd file, or a "

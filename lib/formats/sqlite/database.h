@@ -21,13 +21,11 @@ typedef struct tra_db_connection {
 
 struct tra_db {
     const char *name;
-    int64_t size, max_string;
-    tra_buffer uri; /* unless there is an image */
+    int64_t max_string;
     tra_db_image image;
-    bool is_cut;
     /* Only stored tables are ever read: a view or a virtual table could compute for ever. */
     tra_pool tables, views;
-    pthread_mutex_t lock; /* guards `idle` */
+    pthread_mutex_t lock; /* guards `idle`, and loading the image */
     tra_db_connection *idle;
 };
 
@@ -42,8 +40,8 @@ TRA_CHECKED tra_error *tra_db_connect(tra_db *database, tra_db_connection **conn
 /* Keeps the connection for the next part, since each has to parse the schema. Accepts NULL. */
 void tra_db_disconnect(tra_db_connection *connection);
 
-/* Closes the connections that are not in use. */
-void tra_db_close_idle(tra_db *database);
+/* Closes the connections, none of which may be in use, and unloads the image. */
+void tra_db_unload(tra_db *database);
 
 /* The error for a status of SQLite's. */
 TRA_NEVER_NULL tra_error *tra_db_error(const tra_db *database, int status);

@@ -1,23 +1,19 @@
 #include "formats/sqlite/image.h"
 
+#include "formats/sqlite/snapshot.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <sqlite3.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Offsets in SQLite's file header. */
 enum {
     PAGE_SIZE_AT = 16,
-    WRITE_VERSION_AT = 18,
-    READ_VERSION_AT = 19,
     CHANGE_COUNT_AT = 24,
     PAGE_COUNT_AT = 28,
     PAGE_COUNT_VALID_FOR_AT = 92,
+    HEADER_BYTES = 100,
 };
 
 static int64_t big_endian(const unsigned char *bytes, size_t size)
@@ -34,118 +30,93 @@ static int64_t page_size(const unsigned char *header)
     return size <= 1 ? 65536 : size;
 }
 
-bool tra_db_header_has_log(const unsigned char *header)
-{
-    return header[READ_VERSION_AT] == 2;
-}
-
-int64_t tra_db_whole_pages(const unsigned char *header, int64_t size)
+static int64_t whole_pages(const unsigned char *header, int64_t size)
 {
     return size - size % page_size(header);
 }
 
-bool tra_db_is_cut(const unsigned char *header, int64_t size)
+static bool is_cut(const unsigned char *header, int64_t size)
 {
     if (memcmp(header + CHANGE_COUNT_AT, header + PAGE_COUNT_VALID_FOR_AT, 4) != 0)
-        return size != tra_db_whole_pages(header, size);
+        return size != whole_pages(header, size);
     return size < big_endian(header + PAGE_COUNT_AT, 4) * page_size(header);
 }
 
-/* SQLite applies a journal on first reading, and folds a log in on leaving WAL mode. */
-static tra_error *recover(const char *name, const char *copy, const char *journal)
+/* Finds the path beside which a journal would lie. A descriptor's file may have none. */
+static bool find_path(const tra_db_image *image, char path[PATH_MAX])
 {
-    sqlite3 *handle;
-    int status = sqlite3_open_v2(copy, &handle, SQLITE_OPEN_READWRITE, NULL);
-    if (status == SQLITE_OK)
-        status = sqlite3_exec(handle,
-                              "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF;"
-                              "PRAGMA journal_mode = DELETE",
-                              NULL, NULL, NULL);
-    sqlite3_close(handle);
-    if (status == SQLITE_OK)
+    const tra_source *source = image->source;
+    if (source->type == TRA_SOURCE_PATH)
+        return realpath(source->name, path);
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", source->descriptor);
+    struct stat status;
+    return source->start == 0 && realpath(link, path) && access(path, R_OK) == 0 &&
+           stat(path, &status) == 0 && status.st_dev == image->status.st_dev &&
+           status.st_ino == image->status.st_ino;
+}
+
+tra_error *tra_db_image_open(tra_db_image *image, const tra_file *file)
+{
+    tra_source *source = file->source;
+    *image = (tra_db_image){.source = source,
+                            .is_gzip = file->is_gzip,
+                            .is_held = file->is_gzip && file->is_one_of_few};
+    TRA_TRY(tra_source_keep(source));
+    if (source->type == TRA_SOURCE_MEMORY)
         return NULL;
-    return status == SQLITE_NOMEM
-               ? tra_error_memory()
-               : tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(name), "cannot apply %s: %s", journal,
-                               sqlite3_errstr(status));
-}
-
-static tra_error *apply_journal(const char *name, const char *copy, const char *journal)
-{
-    tra_source *source = tra_source_from_file(journal, 0);
-    if (!source)
-        return tra_error_memory();
-    char *journal_copy;
-    tra_error *error = tra_source_copy_out(source, &journal_copy);
-    tra_source_release(source);
-    if (error)
-        return error;
-    char beside[PATH_MAX + sizeof "-journal"];
-    snprintf(beside, sizeof beside, "%s%s", copy, strrchr(journal, '-'));
-    if (rename(journal_copy, beside) == 0) {
-        error = recover(name, copy, journal);
-        unlink(beside);
-    } else {
-        error = tra_error_system(beside, "create", errno);
-        unlink(journal_copy);
-    }
-    free(journal_copy);
-    return error;
-}
-
-static tra_error *map(tra_db_image *image, const char *name, const char *copy)
-{
-    int descriptor = open(copy, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return tra_error_system(copy, "open", errno);
-    off_t size = lseek(descriptor, 0, SEEK_END);
-    void *bytes = size < TRA_DB_HEADER_BYTES ? MAP_FAILED
-                                             : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
-                                                    MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
-    int number = errno;
-    close(descriptor);
-    if (size < TRA_DB_HEADER_BYTES)
-        return tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(name),
-                             "the database is cut short inside its header");
-    if (bytes == MAP_FAILED)
-        return tra_error_system(copy, "map", number);
-    *image = (tra_db_image){bytes, (size_t)size};
-    /* SQLite refuses a database in memory that asks for a log. */
-    if (tra_db_header_has_log(image->bytes))
-        image->bytes[WRITE_VERSION_AT] = image->bytes[READ_VERSION_AT] = 1;
+    if (!tra_source_status(source, &image->status))
+        return tra_error_system(source->name, "open", errno);
+    char path[PATH_MAX];
+    if (!image->is_gzip && find_path(image, path))
+        TRA_TRY(tra_db_take_snapshot(source->name, path, &image->view, &image->status));
+    image->is_snapshot = image->view.type != TRA_VIEW_CLOSED;
+    image->is_held |= image->is_snapshot;
     return NULL;
 }
 
-static bool has_changed(const char *path, const struct stat *before)
+tra_error *tra_db_image_check(const tra_db_image *image)
 {
     struct stat now;
-    return stat(path, &now) != 0 || now.st_size != before->st_size ||
-           now.st_mtim.tv_sec != before->st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != before->st_mtim.tv_nsec;
+    /* A file that was merely deleted is as it was. */
+    if (image->is_snapshot || !tra_source_status(image->source, &now) ||
+        tra_db_is_unchanged(&image->status, &now))
+        return NULL;
+    return tra_db_error_being_written(image->source->name);
 }
 
-tra_error *tra_db_image_make(tra_db_image *image, tra_source *source, const char *journal)
+tra_error *tra_db_image_load(tra_db_image *image)
 {
-    struct stat before = {0};
-    if (journal && stat(source->name, &before) != 0)
-        return tra_error_system(source->name, "open", errno);
-    char *copy;
-    TRA_TRY(tra_source_copy_out(source, &copy));
-    tra_error *error = journal ? apply_journal(source->name, copy, journal) : NULL;
-    /* A log that merely grew meanwhile is still good, but not one whose database moved on. */
-    if (!error && journal && has_changed(source->name, &before))
-        error = tra_error_new(TRA_ERROR_IO, tra_in_file(source->name),
-                              "the database is being written; try again when tracing has ended");
-    if (!error)
-        error = map(image, source->name, copy);
-    unlink(copy);
-    free(copy);
-    return error;
+    if (image->vfs.methods.zName)
+        return NULL;
+    const char *name = image->source->name;
+    if (image->view.type == TRA_VIEW_CLOSED)
+        TRA_TRY(tra_source_open_view(image->source, image->is_gzip, &image->view));
+    unsigned char header[HEADER_BYTES];
+    int64_t got = tra_view_read(&image->view, &(int64_t){0}, 0, header, sizeof header);
+    if (got < 0)
+        return tra_error_system(name, "read", errno);
+    TRA_TRY(tra_db_image_check(image));
+    if (got < HEADER_BYTES)
+        return tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(name),
+                             "the database is cut short inside its header");
+    image->size = image->view.size;
+    image->is_cut = is_cut(header, image->size);
+    /* SQLite would pad half a page with zeros, and so invent values. */
+    return tra_db_vfs_init(&image->vfs, &image->view, whole_pages(header, image->size)) == SQLITE_OK
+               ? NULL
+               : tra_error_memory();
 }
 
-void tra_db_image_release(tra_db_image *image)
+void tra_db_image_unload(tra_db_image *image)
 {
-    if (image->bytes)
-        munmap(image->bytes, image->size);
-    *image = (tra_db_image){0};
+    tra_db_vfs_release(&image->vfs);
+    if (!image->is_held)
+        tra_view_close(&image->view);
+}
+
+void tra_db_image_close(tra_db_image *image)
+{
+    image->is_held = false;
+    tra_db_image_unload(image);
 }

@@ -1,33 +1,40 @@
-/* A private copy of a database, for when SQLite cannot read the input as it lies, or would write
- * beside it. The copy is mapped from a file that has no name, so nothing can be left behind. */
+/* The bytes of a database in one committed state, which is the same for every part, thread and pass
+ * of a call.
+ *
+ * A database at rest is read where it lies, and checked for changes as it is read. One in use is
+ * copied once (snapshot.h). A gzipped one is unpacked to a file that has no name. Only the copy of
+ * one in use is held while the image is not loaded, since a folder may have thousands.
+ */
 #ifndef TRA_FORMATS_SQLITE_IMAGE_H
 #define TRA_FORMATS_SQLITE_IMAGE_H
 
-#include "base/source.h"
+#include "formats/format.h"
+#include "formats/sqlite/vfs.h"
 
-enum {
-    TRA_DB_HEADER_BYTES = 100
-};
+#include <sys/stat.h>
 
 typedef struct tra_db_image {
-    unsigned char *bytes;
-    size_t size;
+    tra_source *source;
+    bool is_gzip, is_snapshot;
+    bool is_held;       /* it stays loaded */
+    struct stat status; /* of the source, unless it is memory or a snapshot was taken */
+    tra_view view;
+    tra_db_vfs vfs; /* while it is loaded */
+    /* Known from the first loading. */
+    int64_t size;
+    bool is_cut; /* shorter than its header says */
 } tra_db_image;
 
-/* Whether the header asks for a write-ahead log. */
-bool tra_db_header_has_log(const unsigned char *header);
+/* Close the image even if this fails. */
+TRA_CHECKED tra_error *tra_db_image_open(tra_db_image *image, const tra_file *file);
 
-/* Whether a file of `size` bytes is shorter than its header says. */
-bool tra_db_is_cut(const unsigned char *header, int64_t size);
+/* Makes `vfs` usable, if it is not yet. */
+TRA_CHECKED tra_error *tra_db_image_load(tra_db_image *image);
+void tra_db_image_unload(tra_db_image *image);
 
-/* How many of `size` bytes make whole pages. */
-int64_t tra_db_whole_pages(const unsigned char *header, int64_t size);
+/* Fails if what was read so far may be of another state. Any thread may call it. */
+TRA_CHECKED tra_error *tra_db_image_check(const tra_db_image *image);
 
-/* Copies the source. Unless `journal` is NULL, it is the path of the database's "-wal" or
- * "-journal" file, which is applied to the copy. */
-TRA_CHECKED tra_error *tra_db_image_make(tra_db_image *image, tra_source *source,
-                                         const char *journal);
-
-void tra_db_image_release(tra_db_image *image);
+void tra_db_image_close(tra_db_image *image);
 
 #endif

@@ -1,1 +1,9 @@
-library_sources += files('container.c', 'database.c', 'image.c', 'index.c', 'rows.c')
+library_sources += files(
+  'container.c',
+  'database.c',
+  'image.c',
+  'index.c',
+  'rows.c',
+  'snapshot.c',
+  'vfs.c',
+)

@@ -166,6 +166,7 @@ tra_error *tra_db_rows_step(tra_db_rows *rows)
     sqlite3_limit(connection->handle, SQLITE_LIMIT_LENGTH, limit);
     connection->rows = outer;
     rows->is_done |= status != SQLITE_ROW;
+    TRA_TRY(tra_db_image_check(&connection->database->image));
     if (rows->is_damaged || (status & 0xFF) == SQLITE_CORRUPT)
         warn_of_damage(rows);
     else if (status != SQLITE_ROW && status != SQLITE_DONE)

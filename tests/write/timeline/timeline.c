@@ -1,7 +1,6 @@
 #include "fixtures.h"
 #include "importer.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -35,19 +34,6 @@ static tra_input *large_input(void)
     for (int i = 0; i < 8000; i++)
         add_span(trace, track, printed("%100d", i), i, i + 1);
     return input_of_trace(trace);
-}
-
-/* The size of the file that is being written, or -1. */
-static int64_t unfinished_bytes(void)
-{
-    DIR *folder = opendir(scratch_path("."));
-    ck_assert_ptr_nonnull(folder);
-    struct stat status = {.st_size = -1};
-    for (const struct dirent *entry; (entry = readdir(folder));)
-        if (strstr(entry->d_name, ".traceanalysis"))
-            ck_assert_int_eq(stat(scratch_path(entry->d_name), &status), 0);
-    closedir(folder);
-    return status.st_size;
 }
 
 START_TEST(the_extension_or_the_option_chooses_the_format)
@@ -161,7 +147,7 @@ static int32_t cancel_once_writing(void *context, int64_t done, int64_t total)
 {
     (void)context, (void)done, (void)total;
     usleep(51000);
-    return unfinished_bytes() > 0;
+    return unnamed_bytes(scratch_path("")) > 0;
 }
 
 START_TEST(a_cancel_while_writing_leaves_the_old_output)
@@ -172,7 +158,7 @@ START_TEST(a_cancel_while_writing_leaves_the_old_output)
     ASSERT_FAILS(tra_input_write_timeline(large_input(), options, path), TRA_ERROR_CANCELLED,
                  "cancelled");
     ck_assert_str_eq(read_file(path, NULL), "old");
-    ck_assert_int_eq(unfinished_bytes(), -1);
+    ck_assert_str_eq(entries_of(scratch_path("")), outputs[_i]);
 }
 END_TEST
 
@@ -190,7 +176,7 @@ START_TEST(a_full_disk_leaves_the_old_output)
     ck_assert_int_eq(tra_error_errno(error), EFBIG);
     ASSERT_FAILS(error, TRA_ERROR_IO, outputs[_i]);
     ck_assert_str_eq(read_file(path, NULL), "old");
-    ck_assert_int_eq(unfinished_bytes(), -1);
+    ck_assert_str_eq(entries_of(scratch_path("")), outputs[_i]);
 }
 END_TEST
 
