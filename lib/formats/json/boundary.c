@@ -5,14 +5,16 @@
 
 enum {
     /* So many events in a row are unlikely to be text in a name. */
-    MANY_EVENTS = 16
+    MANY_EVENTS = 16,
+    /* How far into stray text to look for a sign that it is garbage. */
+    GARBAGE_LOOKAHEAD = 64,
 };
 
 /* How the run of events or members that starts at a candidate ends. */
 typedef enum ending {
     CONFIRMED,    /* at the horizon, or where the file does, properly */
     BROKEN_EVENT, /* at something that starts as an event does */
-    INTERRUPTED,  /* at a cut, at zeros or in an invalid member: as a real run may */
+    INTERRUPTED,  /* at a cut, in garbage or in an invalid member: as a real run may */
     STRAY_TEXT,   /* as a run in a string does, or one whose next event lost its start */
     ENCLOSED,     /* at closing brackets that more of the file follows */
     NO_EVENT,     /* at once: the candidate is none */
@@ -26,6 +28,11 @@ typedef struct run {
     const char *last_event;
     int64_t events;
 } run;
+
+static bool is_binary(char byte)
+{
+    return (unsigned char)byte < ' ' && !tra_is_json_space(byte);
+}
 
 static char peek(run *self)
 {
@@ -105,6 +112,15 @@ static ending follow_array_end(run *self)
     return result == STRAY_TEXT ? ENCLOSED : result;
 }
 
+/* Garbage that has overwritten the start of an event is not the rest of a name. */
+static ending judge_stray_text(const run *self, const char *first)
+{
+    for (const char *at = first; at < self->end && at < first + GARBAGE_LOOKAHEAD; at++)
+        if (is_binary(*at))
+            return INTERRUPTED;
+    return STRAY_TEXT;
+}
+
 /* No string can end between two events unless a quote is there, so anything else is passed. */
 static ending follow_events(run *self)
 {
@@ -112,7 +128,7 @@ static ending follow_events(run *self)
         take(self, ',');
         if (take(self, ']'))
             return follow_array_end(self);
-        const char *last = NULL;
+        const char *gap = self->at, *last = NULL;
         for (; self->at < self->end && *self->at && *self->at != '"'; self->at++) {
             if (last && *last == '{' && *self->at == '}')
                 break;
@@ -123,14 +139,14 @@ static ending follow_events(run *self)
         if (self->at == self->end || !*self->at)
             return stop(self, INTERRUPTED);
         if (!last || *last != '{')
-            return STRAY_TEXT;
+            return judge_stray_text(self, gap);
         self->at = last;
         tra_json_mending event;
         bool is_whole = pass_value(self, &event);
         if (!self->events && !(is_whole ? event.has_key : event.has_member))
             return NO_EVENT;
         if (!is_whole)
-            return stop(self, event.has_member ? BROKEN_EVENT : STRAY_TEXT);
+            return stop(self, event.has_member ? BROKEN_EVENT : judge_stray_text(self, gap));
         self->last_event = last;
         self->events++;
     }
@@ -159,6 +175,8 @@ static bool is_believed(const tra_json_search *self, const run *events, ending h
         return how == CONFIRMED;
     if (how == BROKEN_EVENT && !events->events)
         return follows_event(self);
+    if (are_many && self->has_garbage)
+        return true;
     if (self->brackets > 0)
         return false;
     if (how == STRAY_TEXT)
@@ -173,15 +191,22 @@ static void pass(tra_json_search *self, const char *at, size_t size)
     self->offset += (int64_t)size;
     for (const char *end = at + size; at < end; at++) {
         char byte = *at;
-        self->column = tra_json_next_column(self->column, byte);
+        self->column = byte == '\n'                                    ? 1
+                       : self->column && (byte == ' ' || byte == '\t') ? self->column + 1
+                                                                       : 0;
         self->is_quoted ^= byte == '"' && !self->is_escaped;
         self->is_outside_string = !byte || (self->is_outside_string && byte != '"');
         self->is_escaped = byte == '\\' && !self->is_escaped;
         if (tra_is_json_space(byte))
             continue;
         self->has_content |= byte != ',';
+        self->has_garbage |= is_binary(byte);
         self->braces += (byte == '{') - (byte == '}');
-        self->brackets = byte ? tra_max(self->brackets + (byte == '[') - (byte == ']'), 0) : 0;
+        if (!self->brackets)
+            self->braces_at_bracket = self->braces;
+        if (!byte || self->braces < self->braces_at_bracket)
+            self->brackets = 0; /* the object around them has closed, or they were in a hole */
+        self->brackets = tra_max(self->brackets + (byte == '[') - (byte == ']'), 0);
         self->recent[2] = self->recent[1];
         self->recent[1] = self->recent[0];
         self->recent[0] = byte;
@@ -202,7 +227,9 @@ static tra_json_boundary judge_event(tra_json_search *self, run *events)
             self->trusted_until = self->offset + (events->last_event - first) + 1;
         return TRA_JSON_AT_EVENT;
     }
-    if (how == BROKEN_EVENT || how == INTERRUPTED)
+    if (how == BROKEN_EVENT || how == INTERRUPTED ||
+        (how == STRAY_TEXT && self->offset >= self->fault && !self->brackets &&
+         (events->events > 1 || !self->is_quoted)))
         self->doubted_events += events->events;
     if (how != BROKEN_EVENT || !events->events)
         return TRA_JSON_NO_BOUNDARY;

@@ -46,11 +46,12 @@ typedef struct tra_json_search {
     int64_t trusted_until;
 
     /* What was passed over. */
-    int64_t doubted_events;
-    bool has_content; /* anything but commas and white space */
+    int64_t doubted_events; /* whole ones, which may have been real */
+    bool has_content;       /* anything but commas and white space */
 
-    int64_t braces, brackets; /* open, whatever the quotes say */
-    bool is_quoted, is_escaped;
+    int64_t braces, brackets;  /* open, whatever the quotes say */
+    int64_t braces_at_bracket; /* at the outermost of those */
+    bool is_quoted, is_escaped, has_garbage;
     int64_t column; /* as `indent`, for the next byte */
     char recent[3]; /* bytes other than white space, the latest first */
 } tra_json_search;
@@ -58,11 +59,5 @@ typedef struct tra_json_search {
 /* `text` starts at `offset`. It must exceed TRA_JSON_HORIZON for the search to be sure to advance,
  * unless it `is_final`: the file ends with it. */
 tra_json_boundary tra_json_find_boundary(tra_json_search *search, tra_text text, bool is_final);
-
-/* The `column` or `indent` that holds after `byte`. */
-static inline int64_t tra_json_next_column(int64_t column, char byte)
-{
-    return byte == '\n' ? 1 : column && (byte == ' ' || byte == '\t') ? column + 1 : 0;
-}
 
 #endif

@@ -165,6 +165,20 @@ START_TEST(events_in_doubt_are_skipped)
 }
 END_TEST
 
+START_TEST(events_between_two_faults_are_kept)
+{
+    static const char *const faults[] = {"{'ph':'X','args':{'k':[1}}", "{'ph':'X','na\x02[\x9F'{",
+                                         "\x03\xF0 1,'dur':2}", "{'ph':'X','name':'a~~~~"};
+    for (int i = 0; i < COUNT_OF(faults) * COUNT_OF(faults); i++) {
+        const char *first = printed("[" GOOD("a") ",%s", faults[i / COUNT_OF(faults)]);
+        const char *second = printed(",%s," GOOD("a") "]", faults[i % COUNT_OF(faults)]);
+        tra_input *input = input_with_zeros(repeated(first, "," GOOD("a"), 20, second));
+        ck_assert_str_eq(cells(table_from(tra_input_summarize, input, NULL), "name,count"), "a,22");
+        assert_faults(input, 0, 2, 0);
+    }
+}
+END_TEST
+
 START_TEST(members_of_the_root_are_mended_or_skipped)
 {
     static const struct {
@@ -324,6 +338,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, commas_between_events_lose_nothing, 0, COUNT_OF(scanners));
     tcase_add_loop_test(tests, a_broken_event_is_skipped_wherever_it_stands, 0, COUNT_OF(scanners));
     tcase_add_test(tests, events_in_doubt_are_skipped);
+    tcase_add_test(tests, events_between_two_faults_are_kept);
     tcase_add_loop_test(tests, members_of_the_root_are_mended_or_skipped, 0, COUNT_OF(scanners));
     tcase_add_loop_test(tests, a_damaged_file_that_is_cut_says_both, 0, COUNT_OF(scanners));
     tcase_add_loop_test(tests, damage_may_straddle_the_buffer_anywhere, 0, COUNT_OF(scanners));
