@@ -88,7 +88,7 @@ static tra_error *plan(decoder *self)
     if (run > 0)
         self->decoding->trace->files.items[0].origin_ns = self->runs.list.items[run - 1].origin;
 
-    self->decoding->has_events = count > 0 || untimed > 0;
+    self->decoding->has_events = count > 0;
     if (!tra_wants(self->decoding, TRA_WANT_SPANS))
         return NULL;
     const tra_ninja_command *commands = self->log.commands.items;

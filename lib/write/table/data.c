@@ -59,12 +59,19 @@ void tra_write_csv_rows(tra_output *output, const tra_table *table, size_t rows)
 void tra_write_json_rows(tra_output *output, const tra_table *table, size_t rows, bool follows)
 {
     tra_buffer *out = &output->buffer;
-    for (size_t row = 0; row < rows && tra_output_flush(output); row++) {
+    tra_buffer keys = {0}; /* escaped once for all rows, each with a NUL after it */
+    for (size_t i = 0; i < table->column_count; i++) {
+        tra_json_add_key_text(&keys, tra_text_of(table->columns[i].spec.name));
+        tra_buffer_add_byte(&keys, '\0');
+    }
+    out->failed |= keys.failed;
+    for (size_t row = 0; row < rows && !keys.failed && tra_output_flush(output); row++) {
+        tra_text rest = tra_buffer_text(&keys);
         tra_buffer_add_text(out, row || follows ? TRA_TEXT(",\n") : TRA_TEXT("\n"));
         tra_buffer_add_byte(out, '{');
         for (size_t i = 0; i < table->column_count; i++) {
             const tra_column *column = &table->columns[i];
-            tra_json_add_key_text(out, tra_text_of(column->spec.name));
+            tra_buffer_add_text(out, tra_text_take_until(&rest, '\0'));
             if (tra_column_is_null(column, row))
                 tra_buffer_add_text(out, TRA_TEXT("null"));
             else if (tra_column_type(column) == TRA_TYPE_TEXT)
@@ -74,4 +81,5 @@ void tra_write_json_rows(tra_output *output, const tra_table *table, size_t rows
         }
         tra_buffer_add_byte(out, '}');
     }
+    tra_buffer_free(&keys);
 }
