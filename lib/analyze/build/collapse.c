@@ -1,5 +1,7 @@
 #include "analyze/build/collapse.h"
 
+#include "base/text.h"
+
 #include <endian.h>
 
 #define UNCLOSED SIZE_MAX
@@ -24,8 +26,8 @@ static char byte_at(tra_text name, size_t at)
 
 static bool is_word(char byte)
 {
-    return (byte >= '0' && byte <= '9') || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z') ||
-           byte == '_' || byte == '$' || (unsigned char)byte >= 0x80;
+    return tra_is_digit(byte) || ((byte | ' ') >= 'a' && (byte | ' ') <= 'z') || byte == '_' ||
+           byte == '$' || (unsigned char)byte >= 0x80;
 }
 
 /* Sixteen bytes at a time, in whatever vector instructions the processor has. */

@@ -1,5 +1,7 @@
 #include "analyze/build/demangle.h"
 
+#include "base/text.h"
+
 #include <stdlib.h>
 
 #ifdef TRA_HAVE_CXA_DEMANGLE
@@ -28,7 +30,7 @@ static size_t reference_size(tra_text text, uint64_t *number)
             *number += at > 1;
             return at + 1;
         }
-        bool is_digit = byte >= '0' && byte <= '9';
+        bool is_digit = tra_is_digit(byte);
         if (!is_digit && !(text.data[0] == 'S' && byte >= 'A' && byte <= 'Z'))
             break;
         *number = (uint64_t)tra_min(

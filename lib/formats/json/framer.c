@@ -1,5 +1,6 @@
 #include "formats/json/framer.h"
 
+#include "base/text.h"
 #include "formats/json/mend.h"
 
 enum {
@@ -105,8 +106,8 @@ tra_error *tra_json_framer_open(tra_json_framer *framer, tra_source *source,
                                : BUFFER_BYTES));
     framer->at = framer->end = framer->buffer;
     TRA_TRY(refill(framer));
-    if (memcmp(framer->at, "\xEF\xBB\xBF", 3) == 0)
-        framer->at += 3;
+    framer->at =
+        tra_text_without_bom((tra_text){framer->at, (size_t)(framer->end - framer->at)}).data;
     return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/json/parser.h"
 
+#include "base/json.h"
+
 #include <yajl/yajl_parse.h>
 
 /* A top-level value is only metadata, and can be as large as the events. */
@@ -63,8 +65,7 @@ static int respell(tra_json_parser *self, tra_text token, bool is_string)
     tra_buffer *out = &self->nested;
     if (is_outsize(self))
         return true;
-    if (out->size && !strchr("[{:", out->data[out->size - 1]))
-        tra_buffer_add_byte(out, ',');
+    tra_json_separate(out);
     if (is_string)
         respell_string(out, token);
     else

@@ -1,5 +1,6 @@
 #include "formats/sqlite/container.h"
 
+#include "base/text.h"
 #include "formats/sqlite/database.h"
 
 #include <limits.h>
@@ -13,13 +14,13 @@ static bool recognize(tra_text head)
 
 static bool is_companion(const char *path, bool is_folder)
 {
-    const char *ending = strrchr(path, '-');
-    if (is_folder || !ending ||
-        (strcmp(ending, "-wal") != 0 && strcmp(ending, "-shm") != 0 &&
-         strcmp(ending, "-journal") != 0))
+    tra_text stem = tra_text_of(path);
+    if (is_folder || !(tra_text_take_suffix(&stem, TRA_TEXT("-wal")) ||
+                       tra_text_take_suffix(&stem, TRA_TEXT("-shm")) ||
+                       tra_text_take_suffix(&stem, TRA_TEXT("-journal"))))
         return false;
     char database[PATH_MAX];
-    snprintf(database, sizeof database, "%.*s", (int)(ending - path), path);
+    snprintf(database, sizeof database, "%.*s", (int)stem.size, path);
     return access(database, F_OK) == 0;
 }
 
