@@ -51,7 +51,7 @@ enum {
 static int plain_byte(const tra_pool *patterns, uint32_t id, size_t at)
 {
     tra_text pattern = tra_pool_text(patterns, id);
-    if (at == pattern.size)
+    if (at >= pattern.size)
         return NOT_PLAIN;
     char byte = pattern.data[at];
     return byte == '*' || byte == '?' || byte == '\\' ? NOT_PLAIN : (unsigned char)byte;

@@ -34,11 +34,12 @@ static inline bool tra_text_contains(tra_text text, tra_text word)
 /* Without blanks at either end. */
 static inline tra_text tra_text_trim(tra_text text)
 {
-    while (text.size && tra_is_blank(text.data[0]))
-        text = tra_text_after(text, 1);
+    size_t first = 0;
     while (text.size && tra_is_blank(text.data[text.size - 1]))
         text.size--;
-    return text;
+    while (first < text.size && tra_is_blank(text.data[first]))
+        first++;
+    return tra_text_after(text, first);
 }
 
 /* These two take it off if it is there, and say whether it was. */
