@@ -12,16 +12,15 @@ int main(int argc, char **argv)
         .calls = "build,write",
         .flags_of_1_0 = "table explain sort " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 1,
+        .text_rows = 20,
+        .digest_rows = 5,
     };
     cli self;
     cli_start(&self, &program, argc, argv);
-    const char *table = cli_value(&self, "table"), *explain = cli_value(&self, "explain");
-    if (explain && !table)
+    if (cli_value(&self, TRA_OPTION_EXPLAIN) && !cli_value(&self, TRA_OPTION_TABLE)) {
         cli_set(&self, TRA_OPTION_TABLE, "explain");
-    else if (!table && self.is_text)
-        cli_set(&self, TRA_OPTION_TABLE, "digest");
-    /* The digest shows many tables, so it takes fewer rows of each. */
-    if (self.is_text && !cli_value(&self, "top"))
-        cli_set(&self, TRA_OPTION_TOP, table || explain ? "20" : "5");
+        if (self.is_text && !cli_value(&self, TRA_OPTION_TOP))
+            cli_set(&self, TRA_OPTION_TOP, "20");
+    }
     return cli_print_report(&self, tra_input_analyze_build);
 }

@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #define DEFAULT_PLOTS "/etc/correlator.json"
-#define EVERY_ROW "2147483647"
 
 /* The length of the rankings must not cut the summary above them, so "top" is cleared to print. */
 static int print_rankings(cli *self, const char *length)
 {
-    cli_set(self, TRA_OPTION_TOP, strspn(length, "0") == strlen(length) ? EVERY_ROW : length);
+    cli_set(self, TRA_OPTION_TOP, length);
     tra_report *report;
     tra_error *error =
         tra_input_correlate(cli_input(self, self->paths, self->path_count), self->options, &report);

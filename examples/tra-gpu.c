@@ -1,7 +1,5 @@
 #include "cli/cli.h"
 
-#include <string.h>
-
 int main(int argc, char **argv)
 {
     const cli_program program = {
@@ -13,14 +11,10 @@ int main(int argc, char **argv)
         .calls = "gpu,write",
         .flags_of_1_0 = "table " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 1,
+        .text_rows = 20,
+        .digest_rows = 10,
     };
     cli self;
     cli_start(&self, &program, argc, argv);
-    const char *table = cli_value(&self, "table"), *top = cli_value(&self, "top");
-    if (!top && self.is_text)
-        top = table ? "20" : "10";
-    /* A digest stays short unless it is given a number of rows. */
-    if (top)
-        cli_set(&self, TRA_OPTION_TOP, strcmp(top, "0") == 0 ? "2147483647" : top);
     return cli_print_report(&self, tra_input_analyze_gpu);
 }

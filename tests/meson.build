@@ -25,6 +25,7 @@ fuzz_targets = {}
 
 subdir('base')
 subdir('model')
+subdir('table')
 subdir('formats')
 subdir('read')
 subdir('analyze')

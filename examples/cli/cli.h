@@ -36,7 +36,8 @@ typedef struct cli_program {
      * abbreviated one of them then still does, so this never changes. NULL in a later program. */
     const char *flags_of_1_0;
     int least_paths, most_paths; /* most_paths 0: no limit */
-    int text_rows;               /* the default of --top for text; 0 leaves it to the program */
+    int text_rows;               /* the default of --top for text; 0 for all */
+    int digest_rows; /* the same for a report's digest, which text then shows by default */
 } cli_program;
 
 #define CLI_TABLES_1_0 "format top width "

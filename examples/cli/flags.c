@@ -314,7 +314,10 @@ void cli_start(cli *self, const cli_program *program, int argc, char **argv)
         cli_misuse(self, self->path_count ? "too few paths" : "no path given");
     if (program->most_paths && self->path_count > program->most_paths)
         cli_misuse(self, "too many paths");
-    if (self->is_text && !cli_value(self, TRA_OPTION_TOP) && program->text_rows)
-        set_number(self, TRA_OPTION_TOP, program->text_rows);
+    bool is_digest = self->is_text && program->digest_rows && !cli_value(self, TRA_OPTION_TABLE);
+    if (is_digest)
+        cli_set(self, TRA_OPTION_TABLE, "digest");
+    if (self->is_text && !cli_value(self, TRA_OPTION_TOP))
+        set_number(self, TRA_OPTION_TOP, is_digest ? program->digest_rows : program->text_rows);
     cli_watch_progress(self);
 }

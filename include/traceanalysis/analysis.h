@@ -28,13 +28,13 @@ TRA_API tra_error *tra_input_summarize(tra_input *input, const tra_options *opti
 TRA_API tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
                                              const tra_options *options, tra_table **table);
 
-/** Compares two inputs group by group. Tables: changes, overview. Options: by, measure, top,
+/** Compares two inputs group by group. Tables: changes, overview. Options: by, measure, sort, top,
  * fail-above. */
 TRA_API tra_error *tra_input_compare(tra_input *before, tra_input *after,
                                      const tra_options *options, tra_report **report);
 
 /** Credits sampled metrics to the kernels that were running. Tables: metrics, kernels. Options:
- *  metric, plots, skew, device-map, weighting, table, top. */
+ *  metric, plots, skew, device-map, weighting, table, sort, top. */
 TRA_API tra_error *tra_input_correlate(tra_input *input, const tra_options *options,
                                        tra_report **report);
 
@@ -45,8 +45,8 @@ TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *
                                            tra_report **report);
 
 /** Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps.
- *  Options: table, top. Filters choose the kernels and copies, not their launches or markers. With
- *  no GPU work the tables are empty, and a warning says so. See docs/idle-gpus.md. */
+ *  Options: table, sort, top. Filters choose the kernels and copies, not their launches or markers.
+ * With no GPU work the tables are empty, and a warning says so. See docs/idle-gpus.md. */
 TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
                                          tra_report **report);
 

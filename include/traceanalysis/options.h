@@ -69,13 +69,16 @@ typedef struct tra_options tra_options;
 
 /* Results */
 
-/** The one table to produce: of a report, or spans, samples or metadata from a reader. */
+/** The one table to produce: of a report, or spans, samples or metadata from a reader. Of a report,
+ *  "digest" asks only for what its text shows. */
 #define TRA_OPTION_TABLE "table"
 /** Repeatable. The only columns that tra_input_list_events() makes, which saves time and memory. */
 #define TRA_OPTION_COLUMN "column"
-/** The most rows a table gets; 0 (default) means all. */
+/** The most rows a table gets; 0 (default) means all. Unless it is set, a report's text shows only
+ *  a few of each. */
 #define TRA_OPTION_TOP "top"
-/** The column to order by. For ranking: duration (default), start or an argument's name. */
+/** The column to order by, with or without its "_ns": numbers falling, text rising. For ranking:
+ *  duration (default), start or an argument's name. */
 #define TRA_OPTION_SORT "sort"
 /** Keys to group by, comma-separated: name (default), detail, category, kind, track, process,
  *  file, stack. A comparison also takes one of unit, template, template_set, function,

@@ -1,9 +1,8 @@
 /* Two inputs compared: each is summarised, or reported on as a build, and the rows are joined. */
+#include "analyze/reports.h"
 #include "base/glob.h"
 #include "base/number.h"
 #include "read/job.h"
-#include "table/order.h"
-#include "table/report.h"
 
 #include <traceanalysis/analysis.h>
 
@@ -18,10 +17,9 @@ typedef struct pair {
 } pair;
 
 typedef struct comparison {
-    tra_options options;     /* as each side is analysed with */
-    const char *build_table; /* or NULL for a summary */
-    int64_t top;
-    tra_pool entry_names; /* for builds, "name" chooses entries rather than spans */
+    const tra_options *options;
+    tra_options side_options; /* what each side is analysed with */
+    const char *build_table;  /* or NULL for a summary */
     tra_input *inputs[SIDES];
     tra_table *tables[SIDES];
     size_t key_count; /* the leading text columns of both */
@@ -40,7 +38,7 @@ static tra_error *keep_named(comparison *self, enum side side)
         return tra_error_memory();
     size_t count = 0;
     for (uint32_t row = 0; row < table->row_count; row++)
-        if (tra_glob_any(&self->entry_names, tra_column_text(&table->columns[0], row)))
+        if (tra_glob_any(&self->options->names, tra_column_text(&table->columns[0], row)))
             rows[count++] = row;
     tra_table_keep_rows(table, rows, count);
     free(rows);
@@ -50,12 +48,12 @@ static tra_error *keep_named(comparison *self, enum side side)
 static tra_error *analyze_side(comparison *self, enum side side)
 {
     if (!self->build_table)
-        return tra_input_summarize(self->inputs[side], &self->options, &self->tables[side]);
+        return tra_input_summarize(self->inputs[side], &self->side_options, &self->tables[side]);
     tra_report *report;
-    TRA_TRY(tra_input_analyze_build(self->inputs[side], &self->options, &report));
+    TRA_TRY(tra_input_analyze_build(self->inputs[side], &self->side_options, &report));
     tra_error *error = tra_report_get_table(report, self->build_table, &self->tables[side]);
     tra_report_free(report);
-    return error || tra_pool_count(&self->entry_names) == 0 ? error : keep_named(self, side);
+    return error || tra_pool_count(&self->options->names) == 0 ? error : keep_named(self, side);
 }
 
 /* How much of each path is the same in all rows, up to the last slash in that. */
@@ -162,19 +160,20 @@ static tra_table *new_changes(const comparison *self)
     for (size_t i = 0; i < self->key_count; i++) {
         const char *name = self->tables[BEFORE]->columns[i].spec.name;
         specs[i] = (tra_column_spec){
-            self->build_table ? tra_key_name(self->options.by.items[0]) : name, TRA_AS_TEXT,
+            self->build_table ? tra_key_name(self->options->by.items[0]) : name, TRA_AS_TEXT,
             is_tree && strcmp(name, "name") == 0 ? TRA_HIDDEN : TRA_SHOWN};
     }
     memcpy(specs + self->key_count, figures, sizeof figures);
     return tra_table_new(specs, self->key_count + TRA_COUNT(figures));
 }
 
-static tra_table *list_changes(const comparison *self)
+static tra_table *list_changes(const tra_table_request *request)
 {
+    const comparison *self = request->analysis;
     static const char *const measures[] = {"total_ns", "self_ns", "outer_ns"};
     const int64_t *times[SIDES], *counts[SIDES];
     for (enum side side = BEFORE; side < SIDES; side++) {
-        times[side] = numbers_of(self->tables[side], measures[self->options.measure], "total_ns");
+        times[side] = numbers_of(self->tables[side], measures[self->options->measure], "total_ns");
         counts[side] = numbers_of(self->tables[side], "count", "");
     }
     tra_table *table = new_changes(self);
@@ -194,7 +193,6 @@ static tra_table *list_changes(const comparison *self)
                                     : rows[AFTER] == TRA_NONE ? "gone"
                                                               : NULL);
     }
-    tra_table_sort_top(table, "delta_ns", TRA_LARGEST_CHANGE, self->top);
     return table;
 }
 
@@ -213,7 +211,7 @@ static int64_t whole_of(const comparison *self, enum side side)
 {
     const tra_table *table = self->tables[side];
     if (self->build_table)
-        return sum_of(table, tra_pool_count(&self->entry_names) ? "outer_ns" : "self_ns",
+        return sum_of(table, tra_pool_count(&self->options->names) ? "outer_ns" : "self_ns",
                       "total_ns");
     int64_t covered = sum_of(table, "covered_ns", "");
     return covered ? covered : sum_of(table, "self_ns", ""); /* only overlays were chosen */
@@ -240,9 +238,28 @@ static growth largest_growth(const comparison *self)
     return largest;
 }
 
-static void describe(tra_report *report, const comparison *self, int64_t before, int64_t after,
-                     growth largest, bool is_exceeded)
+/* The comparison as a whole. */
+typedef struct outcome {
+    int64_t before, after;
+    growth largest;
+    bool is_exceeded;
+} outcome;
+
+static outcome outcome_of(const comparison *self)
 {
+    int64_t before = whole_of(self, BEFORE), after = whole_of(self, AFTER);
+    growth largest = largest_growth(self);
+    /* What cannot be measured must not pass a check. */
+    bool is_exceeded =
+        before == TRA_NULL_INT || after == TRA_NULL_INT ||
+        (double)tra_max(after - before, largest.time) > self->options->fail_above * (double)before;
+    return (outcome){before, after, largest, is_exceeded};
+}
+
+static void describe(tra_report *report, const comparison *self)
+{
+    outcome whole = outcome_of(self);
+    int64_t before = whole.before, after = whole.after;
     tra_buffer text = {0};
     if (before != TRA_NULL_INT && after != TRA_NULL_INT) {
         tra_buffer_add_string(&text, "In all: ");
@@ -257,41 +274,67 @@ static void describe(tra_report *report, const comparison *self, int64_t before,
         }
         tra_buffer_add_byte(&text, '.');
     }
-    if (self->options.fail_above >= 0)
-        tra_buffer_add_string(&text, is_exceeded ? " The limit on growth is exceeded."
-                                                 : " Growth is within the limit.");
-    if (self->options.fail_above >= 0 && is_exceeded && largest.entry.data) {
-        tra_buffer_format(&text, " What grew most is %.200s, by ", largest.entry.data);
-        tra_print_duration(&text, (double)largest.time);
+    if (self->options->fail_above >= 0)
+        tra_buffer_add_string(&text, whole.is_exceeded ? " The limit on growth is exceeded."
+                                                       : " Growth is within the limit.");
+    if (self->options->fail_above >= 0 && whole.is_exceeded && whole.largest.entry.data) {
+        tra_buffer_format(&text, " What grew most is %.200s, by ", whole.largest.entry.data);
+        tra_print_duration(&text, (double)whole.largest.time);
         tra_buffer_add_byte(&text, '.');
     }
     tra_report_add_paragraph(report, &text);
     tra_buffer_free(&text);
 }
 
-static void fill_report(tra_report *report, const comparison *self)
+static tra_table *list_overview(const tra_table_request *request)
 {
     static const tra_column_spec columns[] = {
         {"before_ns", TRA_AS_DURATION, TRA_SHOWN},         {"after_ns", TRA_AS_DURATION, TRA_SHOWN},
         {"delta_ns", TRA_AS_DURATION, TRA_SHOWN},          {"ratio", TRA_AS_REAL, TRA_SHOWN},
         {"largest_growth_ns", TRA_AS_DURATION, TRA_SHOWN}, {"exceeded", TRA_AS_NUMBER, TRA_SHOWN}};
-    int64_t before = whole_of(self, BEFORE), after = whole_of(self, AFTER);
-    growth largest = largest_growth(self);
-    tra_table *changes = list_changes(self), *overview = TRA_TABLE_OF(columns);
-    /* What cannot be measured must not pass a check. */
-    bool is_exceeded =
-        before == TRA_NULL_INT || after == TRA_NULL_INT ||
-        (double)tra_max(after - before, largest.time) > self->options.fail_above * (double)before;
-    put_change(overview, before, after);
-    tra_table_put_int(overview, largest.time);
-    tra_table_put_int(overview, self->options.fail_above < 0 ? TRA_NULL_INT : is_exceeded);
-    describe(report, self, before, after, largest, is_exceeded);
-    tra_report_add_section(report, "Largest changes", tra_table_share(changes));
-    tra_report_add_table(report, "changes", changes);
-    tra_report_add_table(report, "overview", overview);
+    const comparison *self = request->analysis;
+    outcome whole = outcome_of(self);
+    tra_table *table = TRA_TABLE_OF(columns);
+    put_change(table, whole.before, whole.after);
+    tra_table_put_int(table, whole.largest.time);
+    tra_table_put_int(table, self->options->fail_above < 0 ? TRA_NULL_INT : whole.is_exceeded);
+    return table;
 }
 
-static tra_error *prepare(comparison *self, const tra_options *options)
+/* Both are always made: whoever prints the changes also asks whether the limit was exceeded. */
+static const tra_table_spec tables[] = {
+    {"changes", 0, list_changes, "delta_ns", TRA_LARGEST_CHANGE, TRA_TABLE_ALWAYS_MADE},
+    {"overview", 0, list_overview, .traits = TRA_TABLE_ALWAYS_MADE | TRA_TABLE_SORTS_ALONE},
+};
+
+const tra_report_spec tra_comparison_report = {tables, TRA_COUNT(tables),
+                                               .tolerates_any_sort = true};
+
+static tra_error *fill_report(tra_report *report, tra_plan *plan, comparison *self)
+{
+    for (size_t i = 0; i < TRA_COUNT(tables); i++)
+        tra_plan_build_table(plan, i, self, report);
+    tra_diagnostics *diagnostics = &self->inputs[AFTER]->diagnostics;
+    TRA_TRY(tra_plan_check_sort(plan, report, diagnostics));
+    describe(report, self);
+    tra_report_add_section(report, plan->is_sorted ? "Changes" : "Largest changes",
+                           tra_table_share(tra_report_find_table(report, "changes")));
+    return diagnostics->failed ? tra_error_memory() : NULL;
+}
+
+/* Whether an option says how to read or group a side, rather than what to make of the two. */
+static bool is_for_summaries(const tra_option *option)
+{
+    return (option->calls & TRA_CALL_LOAD) || strcmp(option->name, TRA_OPTION_BY) == 0;
+}
+
+/* For builds, "name" chooses entries rather than spans. */
+static bool is_for_builds(const tra_option *option)
+{
+    return (option->calls & TRA_CALL_LOAD) && strcmp(option->name, TRA_OPTION_NAME) != 0;
+}
+
+static tra_error *choose_side_options(comparison *self)
 {
     static const char *const build_tables[TRA_KEY_COUNT] = {[TRA_BY_UNIT] = "units",
                                                             [TRA_BY_TEMPLATE] = "templates",
@@ -300,32 +343,26 @@ static tra_error *prepare(comparison *self, const tra_options *options)
                                                             [TRA_BY_FUNCTION_SET] = "function_sets",
                                                             [TRA_BY_PASS] = "passes",
                                                             [TRA_BY_HEADER] = "headers"};
-    tra_options *own = &self->options;
-    TRA_TRY(tra_options_copy(own, options));
-    TRA_TRY(tra_options_check_table(own, (const char *[]){"changes", "overview", NULL}));
-    self->top = own->top;
-    self->build_table = own->by.count == 1 ? build_tables[own->by.items[0]] : NULL;
-    own->top = 0;
-    own->percentiles = false;
-    own->across = TRA_ACROSS_NOTHING;
-    own->mergeable = true;
-    free(own->sort);
-    own->sort = NULL;
-    if (!self->build_table)
-        return NULL;
-    self->entry_names = own->names;
-    own->names = (tra_pool){0};
-    return tra_options_set(own, TRA_OPTION_TABLE, self->build_table);
+    const tra_keys *by = &self->options->by;
+    tra_options *side = &self->side_options;
+    self->build_table = by->count == 1 ? build_tables[by->items[0]] : NULL;
+    TRA_TRY(tra_options_copy_some(side, self->options,
+                                  self->build_table ? is_for_builds : is_for_summaries));
+    return self->build_table ? tra_options_set(side, TRA_OPTION_TABLE, self->build_table)
+                             : tra_options_set(side, TRA_OPTION_MERGEABLE, "true");
 }
 
 static tra_error *compare(comparison *self, tra_report *report)
 {
+    tra_plan plan;
+    TRA_TRY(tra_plan_init(&plan, &tra_comparison_report, self->options));
+    TRA_TRY(choose_side_options(self));
     TRA_TRY(analyze_side(self, BEFORE));
     TRA_TRY(analyze_side(self, AFTER));
     while (self->tables[BEFORE]->columns[self->key_count].spec.style == TRA_AS_TEXT &&
            !(self->build_table && self->key_count == 1))
         self->key_count++;
-    if (self->options.fail_above >= 0 && !self->tables[BEFORE]->row_count &&
+    if (self->options->fail_above >= 0 && !self->tables[BEFORE]->row_count &&
         !self->tables[AFTER]->row_count)
         return tra_error_new(
             TRA_ERROR_NO_DATA, TRA_NOWHERE,
@@ -335,8 +372,7 @@ static tra_error *compare(comparison *self, tra_report *report)
     find_folders(self);
     if (!join_side(self, BEFORE) || !join_side(self, AFTER))
         return tra_error_memory();
-    fill_report(report, self);
-    return NULL;
+    return fill_report(report, &plan, self);
 }
 
 tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_options *options,
@@ -347,15 +383,12 @@ tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_opti
     TRA_REQUIRE(after);
     tra_diagnostics_free(&before->diagnostics);
     tra_diagnostics_free(&after->diagnostics);
-    comparison self = {.inputs = {before, after}};
+    comparison self = {.options = tra_options_or_defaults(options), .inputs = {before, after}};
     tra_report *result = tra_report_new();
-    tra_error *error = prepare(&self, options);
-    if (!error)
-        error = compare(&self, result);
-    tra_options_release(&self.options);
+    tra_error *error = compare(&self, result);
+    tra_options_release(&self.side_options);
     tra_table_free(self.tables[BEFORE]);
     tra_table_free(self.tables[AFTER]);
-    tra_pool_free(&self.entry_names);
     tra_pool_free(&self.keys);
     free(self.pairs.items);
     return tra_report_deliver(result, error, report);

@@ -1,7 +1,5 @@
 /* The list of options as a table. It is here because the analyses know their tables and keys. */
-#include "base/buffer.h"
-#include "model/options.h"
-#include "table/table.h"
+#include "analyze/reports.h"
 
 /* In the order of their bits. */
 static const char *const call_names[] = {
@@ -38,15 +36,13 @@ static void add_table_names(tra_buffer *out, uint32_t calls)
     if (calls == TRA_CALL_EVENTS || calls == TRA_CALL_READER)
         add_choice(out, "spans, samples, metadata");
     else if (calls == TRA_CALL_COMPARE)
-        add_choice(out, "changes, overview");
+        tra_report_spec_list(out, &tra_comparison_report);
     else if (calls == TRA_CALL_CORRELATE)
-        add_choice(out, "kernels, metrics");
+        tra_report_spec_list(out, &tra_correlation_report);
     else if (calls == TRA_CALL_GPU)
-        add_choice(out, "devices, gaps, markers, launches, copies, overlaps");
+        tra_report_spec_list(out, &tra_gpu_report);
     else if (calls == TRA_CALL_BUILD)
-        add_choice(out, "overview, advice, units, headers, include_chains, templates, "
-                        "template_sets, functions, function_sets, passes, runs, commands, "
-                        "output_types, serial");
+        tra_report_spec_list(out, &tra_build_report);
 }
 
 static void add_key_names(tra_buffer *out, uint32_t calls)
@@ -59,20 +55,28 @@ static void add_key_names(tra_buffer *out, uint32_t calls)
         add_choice(out, tra_key_name(key));
 }
 
-static void put_choices(tra_table *table, const tra_option *option, const char *const *choices,
+static void add_choices(tra_buffer *out, const tra_option *option, const char *const *choices,
                         uint32_t calls)
 {
-    tra_buffer text = {0};
     if (strcmp(option->name, TRA_OPTION_TABLE) == 0)
-        add_table_names(&text, calls);
+        add_table_names(out, calls);
     else if (strcmp(option->name, TRA_OPTION_BY) == 0)
-        add_key_names(&text, calls);
+        add_key_names(out, calls);
     for (; choices && *choices; choices++)
-        add_choice(&text, *choices);
-    tra_table_put_text(table, text.size ? tra_buffer_text(&text) : TRA_NO_TEXT);
-    table->failed |= text.failed;
-    tra_buffer_free(&text);
+        add_choice(out, *choices);
 }
+
+typedef struct row {
+    const char *name, *group, *type, *placeholder, *choices, *help;
+    int64_t repeats, listed;
+} row;
+
+static const tra_column_spec columns[] = {
+    TRA_COLUMN(row, name, TRA_AS_TEXT),        TRA_COLUMN(row, group, TRA_AS_TEXT),
+    TRA_COLUMN(row, type, TRA_AS_TEXT),        TRA_COLUMN(row, repeats, TRA_AS_NUMBER),
+    TRA_COLUMN(row, placeholder, TRA_AS_TEXT), TRA_COLUMN(row, choices, TRA_AS_TEXT),
+    TRA_COLUMN(row, listed, TRA_AS_NUMBER),    TRA_COLUMN(row, help, TRA_AS_TEXT),
+};
 
 static void put_option(tra_table *table, const tra_option *option, uint32_t calls)
 {
@@ -81,22 +85,22 @@ static void put_option(tra_table *table, const tra_option *option, uint32_t call
                                          [TRA_GROUP_FILTERS] = "filters",
                                          [TRA_GROUP_READING] = "reading"};
     tra_option_wording wording = wording_for(option, calls);
-    tra_table_put_string(table, option->name);
-    tra_table_put_string(table, groups[option->group]);
-    tra_table_put_string(table, option->type->name);
-    tra_table_put_int(table, option->type->repeats);
-    tra_table_put_string(table, wording.placeholder);
-    put_choices(table, option, wording.choices ? wording.choices : option->choices, calls);
-    tra_table_put_int(table, (calls & ~option->unlisted_in) != 0);
-    tra_table_put_string(table, wording.help);
+    tra_buffer choices = {0};
+    add_choices(&choices, option, wording.choices ? wording.choices : option->choices, calls);
+    tra_table_put_row(table, &(row){.name = option->name,
+                                    .group = groups[option->group],
+                                    .type = option->type->name,
+                                    .repeats = option->type->repeats,
+                                    .placeholder = wording.placeholder,
+                                    .choices = choices.size ? tra_buffer_string(&choices) : NULL,
+                                    .listed = (calls & ~option->unlisted_in) != 0,
+                                    .help = wording.help});
+    table->failed |= choices.failed;
+    tra_buffer_free(&choices);
 }
 
 tra_error *tra_options_list(const char *calls, tra_table **table)
 {
-    static const tra_column_spec columns[] = {
-        {"name", TRA_AS_TEXT},      {"group", TRA_AS_TEXT},       {"type", TRA_AS_TEXT},
-        {"repeats", TRA_AS_NUMBER}, {"placeholder", TRA_AS_TEXT}, {"choices", TRA_AS_TEXT},
-        {"listed", TRA_AS_NUMBER},  {"help", TRA_AS_TEXT}};
     TRA_REQUIRE_OUTPUT(table);
     uint32_t chosen;
     TRA_TRY(parse_calls(calls, &chosen));

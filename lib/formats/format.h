@@ -22,6 +22,7 @@ enum tra_want {
     TRA_WANT_ARGUMENTS = 4,
     TRA_WANT_LINKS = 8,
     TRA_WANT_SAMPLES = 16,
+    TRA_WANT_EVERY_RUN = 256, /* of a build log, whichever the options choose */
     TRA_WANT_ALL = 31,
 };
 

@@ -19,9 +19,11 @@ TRA_OPTION(keys, by, TRA_BY_NAME_ALONE, TRA_OPTION_BY, TRA_GROUP_ANALYSIS,
            "KEY,...", "what to group by (default: name)",
            TRA_WORDINGS({TRA_CALL_TIMELINE, "KEY,...", "what to add to folded stacks"}))
 TRA_OPTION(string, sort, NULL, TRA_OPTION_SORT, TRA_GROUP_ANALYSIS,
-           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_RANK | TRA_CALL_BUILD,
-           "COLUMN", "the column to order by (default: total_ns)",
-           TRA_WORDINGS({TRA_CALL_RANK, "KEY", "rank by duration, start or a numeric argument"},
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_RANK | TRA_CALLS_REPORTING,
+           "COLUMN", "the column to order rows by: numbers falling, text rising",
+           TRA_WORDINGS({TRA_CALL_SUMMARY | TRA_CALL_MERGE, "COLUMN",
+                         "the column to order by (default: total_ns)"},
+                        {TRA_CALL_RANK, "KEY", "rank by duration, start or a numeric argument"},
                         {TRA_CALL_BUILD, "COLUMN", "order names by count, total_ns, self_ns, "
                                                    "outer_ns or units; or --table by any column"}))
 TRA_OPTION(boolean, percentiles, false, TRA_OPTION_PERCENTILES, TRA_GROUP_ANALYSIS,

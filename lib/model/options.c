@@ -288,6 +288,21 @@ static void reset(tra_options *options, const tra_option *option)
     if (option->type->release)
         option->type->release(field_of(options, option));
     memcpy(field_of(options, option), field_of(&defaults, option), option->size);
+    options->is_given[option - all] = false;
+}
+
+static const tra_option *find_option(const char *name)
+{
+    FOR_EACH_OPTION (each)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    return NULL;
+}
+
+bool tra_options_given(const tra_options *options, const char *name)
+{
+    const tra_option *option = find_option(name);
+    return option && options->is_given[option - all];
 }
 
 static tra_error *refuse_name(const char *name)
@@ -317,10 +332,12 @@ tra_error *tra_options_set(tra_options *options, const char *name, const char *v
     TRA_REQUIRE(options);
     TRA_REQUIRE(name);
     TRA_REQUIRE(value);
-    FOR_EACH_OPTION (each)
-        if (strcmp(each->name, name) == 0)
-            return each->type->set(each, field_of(options, each), value);
-    return refuse_name(name);
+    const tra_option *option = find_option(name);
+    if (!option)
+        return refuse_name(name);
+    TRA_TRY(option->type->set(option, field_of(options, option), value));
+    options->is_given[option - all] = true;
+    return NULL;
 }
 
 tra_error *tra_options_set_int(tra_options *options, const char *name, int64_t value)
@@ -358,6 +375,16 @@ tra_error *tra_options_copy(tra_options *copy, const tra_options *from)
         ok &= each->type->copy(field_of(copy, each), field_of(from, each));
     }
     return ok ? NULL : tra_error_memory();
+}
+
+tra_error *tra_options_copy_some(tra_options *copy, const tra_options *from,
+                                 bool (*is_copied)(const tra_option *option))
+{
+    TRA_TRY(tra_options_copy(copy, from));
+    FOR_EACH_OPTION (each)
+        if (!is_copied(each))
+            reset(copy, each);
+    return NULL;
 }
 
 void tra_options_release(tra_options *options)

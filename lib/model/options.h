@@ -88,11 +88,19 @@ typedef tra_pool tra_option_strings;
 typedef tra_keys tra_option_keys;
 typedef TRA_VECTOR(tra_device_pair) tra_option_device_pairs;
 
+enum {
+#define TRA_OPTION(type, field, ...) TRA_OPTION_INDEX_##field,
+#include "model/option_list.h"
+#undef TRA_OPTION
+    TRA_OPTION_COUNT
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the list's order is that of the help */
 struct tra_options {
 #define TRA_OPTION(type, field, ...) tra_option_##type field;
 #include "model/option_list.h"
 #undef TRA_OPTION
+    bool is_given[TRA_OPTION_COUNT];
     tra_progress_fn progress;
     void *progress_context;
 };
@@ -178,6 +186,13 @@ const tra_options *tra_options_or_defaults(const tra_options *options);
 
 /* A deep copy of `from`, which may be NULL. Release `copy` even after a failure. */
 TRA_CHECKED tra_error *tra_options_copy(tra_options *copy, const tra_options *from);
+
+/* The same, but the options that `is_copied` refuses get their defaults. */
+TRA_CHECKED tra_error *tra_options_copy_some(tra_options *copy, const tra_options *from,
+                                             bool (*is_copied)(const tra_option *option));
+
+/* Whether the option was set, even if to its default. */
+bool tra_options_given(const tra_options *options, const char *name);
 
 /* Frees what the options hold, but not the structure. */
 void tra_options_release(tra_options *options);

@@ -112,6 +112,15 @@ tra_error *tra_job_poll(tra_job *job)
                : NULL;
 }
 
+tra_error *tra_job_build_tables(tra_job *job, tra_plan *plan, void *analysis, tra_report *report)
+{
+    for (size_t i = 0; i < plan->spec->count; i++) {
+        TRA_TRY(tra_job_poll(job));
+        tra_plan_build_table(plan, i, analysis, report);
+    }
+    return tra_plan_check_sort(plan, report, &job->diagnostics);
+}
+
 const char *tra_job_name(const tra_job *job)
 {
     if (job->folders.count && job->folders.items[0])

@@ -12,7 +12,7 @@
 #include "formats/format.h"
 #include "model/window.h"
 #include "read/input.h"
-#include "table/report.h"
+#include "table/plan.h"
 
 typedef struct tra_job_file {
     tra_file file;
@@ -57,6 +57,10 @@ TRA_CHECKED tra_error *tra_job_end_report(tra_job *job, tra_error *error, tra_re
 /* Reports progress if it is time to, and fails if the caller cancels. Long loops call it now and
  * then, and only on the thread that began the job. */
 TRA_CHECKED tra_error *tra_job_poll(tra_job *job);
+
+/* Adds the plan's tables to the report, sorted and cut. Their builders get `analysis`. */
+TRA_CHECKED tra_error *tra_job_build_tables(tra_job *job, tra_plan *plan, void *analysis,
+                                            tra_report *report);
 
 /* What to name in a message about the input as a whole: its first path. */
 const char *tra_job_name(const tra_job *job);

@@ -1,5 +1,6 @@
 library_sources += files(
   'order.c',
+  'plan.c',
   'report.c',
   'table.c',
 )

@@ -1,6 +1,6 @@
 #include "table/order.h"
 
-#include "base/sort.h"
+#include "table/top.h"
 
 typedef struct ordering {
     const tra_table *table;
@@ -45,17 +45,32 @@ static inline bool row_before(const void *context, uint32_t a, uint32_t b)
     return (order ? order : break_tie(by->table, a, b, false)) < 0;
 }
 
-uint32_t *tra_table_sorted_rows(tra_table *table, const char *column, tra_direction direction)
+int tra_table_find_sort_column(const tra_table *table, const char *name)
+{
+    int index = tra_table_find_column(table, name);
+    size_t size = strlen(name);
+    for (size_t i = 0; table && index < 0 && i < table->column_count; i++) {
+        const char *column = table->columns[i].spec.name;
+        if (strncmp(column, name, size) == 0 && strcmp(column + size, "_ns") == 0)
+            index = (int)i;
+    }
+    return index;
+}
+
+static uint32_t *top_rows(tra_table *table, const char *column, tra_direction direction,
+                          int64_t top)
 {
     if (!table || table->failed)
         return NULL;
     ordering by = {table, &table->columns[tra_table_find_column(table, column)], direction};
-    uint32_t *rows = tra_indexes_up_to(table->row_count);
-    if (rows && tra_sort_indexes(rows, table->row_count, row_before, &by))
-        return rows;
-    free(rows);
-    table->failed = true;
-    return NULL;
+    uint32_t *rows = tra_top_indexes(table->row_count, top, row_before, &by);
+    table->failed = !rows;
+    return rows;
+}
+
+uint32_t *tra_table_sorted_rows(tra_table *table, const char *column, tra_direction direction)
+{
+    return top_rows(table, column, direction, 0);
 }
 
 void tra_table_keep_rows(tra_table *table, const uint32_t *rows, size_t count)
@@ -83,43 +98,17 @@ void tra_table_keep_rows(tra_table *table, const uint32_t *rows, size_t count)
 
 void tra_table_sort(tra_table *table, const char *column, tra_direction direction)
 {
-    uint32_t *rows = tra_table_sorted_rows(table, column, direction);
-    if (rows)
-        tra_table_keep_rows(table, rows, table->row_count);
-    free(rows);
-}
-
-/* Gathers rows that beat the worst of the best so far, and sorts them whenever `rows` is full. */
-static bool choose_top(const ordering *by, uint32_t *rows, size_t top)
-{
-    size_t count = 0, last = by->table->row_count - 1;
-    uint32_t worst = TRA_NONE;
-    for (uint32_t row = 0; row <= last; row++) {
-        if (worst == TRA_NONE || row_before(by, row, worst))
-            rows[count++] = row;
-        if (count < 2 * top && row < last)
-            continue;
-        if (!tra_sort_indexes(rows, count, row_before, by))
-            return false;
-        count = top;
-        worst = rows[top - 1];
-    }
-    return true;
+    tra_table_sort_top(table, column, direction, 0);
 }
 
 void tra_table_sort_top(tra_table *table, const char *column, tra_direction direction, int64_t top)
 {
-    if (!table || table->failed || top == 0 || (size_t)top >= table->row_count / 2) {
-        tra_table_sort(table, column, direction);
-        tra_table_cut(table, top);
+    uint32_t *rows = top_rows(table, column, direction, top);
+    if (!rows)
         return;
-    }
-    ordering by = {table, &table->columns[tra_table_find_column(table, column)], direction};
-    uint32_t *rows = calloc(2 * (size_t)top, sizeof *rows);
-    table->failed = !rows || !choose_top(&by, rows, (size_t)top);
-    table->omitted_rows += table->row_count - (size_t)top;
-    if (rows)
-        tra_table_keep_rows(table, rows, (size_t)top);
+    size_t kept = tra_top_count(table->row_count, top);
+    table->omitted_rows += table->row_count - kept;
+    tra_table_keep_rows(table, rows, kept);
     free(rows);
 }
 
@@ -146,7 +135,7 @@ tra_table *tra_table_select(const tra_table *table, const char *const *columns, 
         specs[count].visibility = TRA_SHOWN;
     }
     tra_table *selected = tra_table_new(specs, count);
-    size_t rows = top > 0 && (size_t)top < table->row_count ? (size_t)top : table->row_count;
+    size_t rows = tra_top_count(table->row_count, top);
     for (size_t row = 0; row < rows; row++)
         for (size_t i = 0; i < count; i++)
             tra_table_put_cell(selected, table, row, sources[i]);

@@ -11,6 +11,16 @@ typedef enum tra_direction {
     TRA_LARGEST_CHANGE, /* descending by absolute value */
 } tra_direction;
 
+/* The column that the option "sort" means, or -1. Text shows "self_ns" as "self", so either will
+ * do. */
+int tra_table_find_sort_column(const tra_table *table, const char *name);
+
+/* How "sort" orders by a column: text rising, numbers falling. */
+static inline tra_direction tra_column_direction(const tra_column *column)
+{
+    return tra_column_type(column) == TRA_TYPE_TEXT ? TRA_ASCENDING : TRA_DESCENDING;
+}
+
 /* The rows in order of one column, nulls last. Ties go by the bytes of the text columns and then by
  * the other columns, left to right, so the order never depends on how the rows arrived. Free the
  * result; NULL on failure. */

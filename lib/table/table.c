@@ -163,6 +163,32 @@ void tra_table_put_null(tra_table *table)
         tra_table_put_real(table, NAN);
 }
 
+static void put_member(tra_table *table, tra_member member, const void *value)
+{
+    if (member == TRA_MEMBER_TEXT)
+        tra_table_put_text(table, *(const tra_text *)value);
+    else if (member == TRA_MEMBER_STRING)
+        tra_table_put_string(table, *(const char *const *)value);
+    else if (member == TRA_MEMBER_INT)
+        tra_table_put_int(table, *(const int64_t *)value);
+    else if (member == TRA_MEMBER_REAL)
+        tra_table_put_real(table, *(const double *)value);
+    else if (*(const tra_int128 *)value == TRA_NULL_INT)
+        tra_table_put_null(table);
+    else
+        tra_table_put_sum(table, *(const tra_int128 *)value);
+}
+
+void tra_table_put_row(tra_table *table, const void *row)
+{
+    for (size_t i = table ? table->next_column : 0; table && i < table->column_count; i++) {
+        const tra_column_spec *spec = &table->columns[i].spec;
+        if (spec->member == TRA_MEMBER_NONE)
+            return;
+        put_member(table, spec->member, (const char *)row + spec->offset);
+    }
+}
+
 void tra_table_put_cell(tra_table *table, const tra_table *from, size_t row, size_t column)
 {
     const tra_column *source = &from->columns[column];

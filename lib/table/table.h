@@ -1,6 +1,7 @@
 /* Building and rearranging tables.
  *
- * Cells are put left to right, row by row. Every call accepts the NULL table that running out of
+ * Cells are put left to right, row by row: from a structure whose members are named as the columns
+ * are (see TRA_COLUMN), or one at a time. Every call accepts the NULL table that running out of
  * memory gives, so that one check, tra_table_status(), covers them all.
  */
 #ifndef TRA_TABLE_TABLE_H
@@ -13,6 +14,7 @@
 
 #include <math.h>
 #include <stdatomic.h>
+#include <stddef.h>
 
 /* A column's type, and how it is shown to people. */
 typedef enum tra_style {
@@ -33,11 +35,47 @@ typedef enum tra_visibility {
     TRA_SPARE,  /* in text, if the terminal has room */
 } tra_visibility;
 
+/* The C type of the member that a column's values come from. */
+typedef enum tra_member {
+    TRA_MEMBER_NONE,
+    TRA_MEMBER_TEXT,   /* tra_text; null if absent */
+    TRA_MEMBER_STRING, /* const char *; null if NULL */
+    TRA_MEMBER_INT,    /* int64_t; null if TRA_NULL_INT */
+    TRA_MEMBER_SUM,    /* tra_int128; the same, or if it does not fit */
+    TRA_MEMBER_REAL,   /* double; null unless finite */
+} tra_member;
+
 typedef struct tra_column_spec {
     const char *name; /* a table keeps its own copy */
     tra_style style;
     tra_visibility visibility;
+    tra_member member;
+    size_t offset; /* of that member */
 } tra_column_spec;
+
+/* Declares a column by the member of `row` that has its name and gives its values. A member whose
+ * type does not suit the style does not compile.
+ *
+ *     typedef struct row { tra_text name; int64_t count; } row;
+ *     static const tra_column_spec columns[] = {
+ *         TRA_COLUMN(row, name, TRA_AS_TEXT),
+ *         TRA_COLUMN(row, count, TRA_AS_COUNT, .visibility = TRA_SPARE)};
+ *     tra_table_put_row(table, &(row){.count = 1, .name = TRA_TEXT("a")});
+ */
+/* clang-format off */
+#define TRA_COLUMN(row, field, ...) TRA_COLUMN_(row, field, __VA_ARGS__, )
+#define TRA_COLUMN_(row, field, style, ...) \
+    {#field, style, .member = TRA_MEMBER_OF(row, field), \
+     .offset = offsetof(row, field) + \
+               0 * sizeof(char[TRA_MEMBER_SUITS(TRA_MEMBER_OF(row, field), style) ? 1 : -1]), \
+     __VA_ARGS__}
+#define TRA_MEMBER_OF(row, field) \
+    _Generic(((row *)0)->field, tra_text: TRA_MEMBER_TEXT, const char *: TRA_MEMBER_STRING, \
+             int64_t: TRA_MEMBER_INT, tra_int128: TRA_MEMBER_SUM, double: TRA_MEMBER_REAL)
+#define TRA_MEMBER_SUITS(member, style) \
+    (((member) <= TRA_MEMBER_STRING) == ((style) == TRA_AS_TEXT) && \
+     ((member) == TRA_MEMBER_REAL) == ((style) >= TRA_AS_REAL))
+/* clang-format on */
 
 typedef struct tra_column {
     tra_column_spec spec;
@@ -69,6 +107,11 @@ tra_table *tra_table_new(const tra_column_spec *specs, size_t count);
 
 /* Adds a reference; tra_table_free() drops one. A shared table must not change. */
 tra_table *tra_table_share(const tra_table *table);
+
+/* Fills the next columns from `row`, up to the end of the table's row or a column that TRA_COLUMN
+ * did not declare. Columns that are known only at run time, such as keys, are put before or after.
+ */
+void tra_table_put_row(tra_table *table, const void *row);
 
 void tra_table_put_null(tra_table *table);
 void tra_table_put_int(tra_table *table, int64_t value);

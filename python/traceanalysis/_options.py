@@ -65,6 +65,12 @@ class TableOptions(ReadOptions, total=False):
     top: int | None
 
 
+class ReportOptions(TableOptions, total=False):
+    """What every call that gives a report takes."""
+
+    sort: str | None
+
+
 class EventOptions(TableOptions, total=False):
     """The options of `events`."""
 
@@ -100,7 +106,7 @@ class SummaryOptions(ReadOptions, MergeOptions, total=False):
     across: Literal["process", "track"] | None
 
 
-class DiffOptions(TableOptions, total=False):
+class DiffOptions(ReportOptions, total=False):
     """The options of `diff`."""
 
     by: Names | None
@@ -108,7 +114,7 @@ class DiffOptions(TableOptions, total=False):
     fail_above: float | str | None
 
 
-class CorrelateOptions(TableOptions, total=False):
+class CorrelateOptions(ReportOptions, total=False):
     """The options of `correlate`."""
 
     metric: Names | None
@@ -118,14 +124,13 @@ class CorrelateOptions(TableOptions, total=False):
     weighting: Literal["time", "samples"] | None
 
 
-class BuildOptions(TableOptions, total=False):
+class BuildOptions(ReportOptions, total=False):
     """The options of `build`."""
 
     explain: Names | None
-    sort: str | None
 
 
-class GpuOptions(TableOptions, total=False):
+class GpuOptions(ReportOptions, total=False):
     """The options of `gpu`."""
 
 

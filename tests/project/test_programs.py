@@ -75,6 +75,41 @@ def test_text_shows_twenty_rows_and_data_shows_all(tra, program):
     assert len(json.loads(tra(program, "t.json", "--format", "json", "--top", 2).stdout)) == 2
 
 
+def test_top_zero_shows_every_row_of_a_digest(tra, tmp_path):
+    kernels = [
+        {"ph": "X", "cat": "kernel", "name": f"k{i}", "pid": 0, "ts": i * i * 2, "dur": 1}
+        for i in range(30)
+    ]
+    (tmp_path / "gpu.json").write_text(json.dumps(kernels))
+    assert "... and 19 more" in tra("gpu", "gpu.json").stdout
+    assert "... and" not in tra("gpu", "gpu.json", "--top", 0).stdout
+    log = "# ninja log v5\n" + "".join(f"0\t{i}\t{i}\tout{i}.o\t{i}\n" for i in range(1, 31))
+    (tmp_path / ".ninja_log").write_text(log)
+    assert "out2.o" not in tra("build", ".ninja_log").stdout
+    assert "out2.o" in tra("build", ".ninja_log", "--top", 0).stdout
+
+
+@pytest.mark.parametrize(
+    ("program", "paths", "table", "sort", "column"),
+    [
+        ("build", ["build"], "templates", "self", "self_ns"),
+        ("build", ["build"], "advice", "counted", "counted_ns"),
+        ("gpu", ["gpu.rpd"], "gaps", "start", "start_ns"),
+        ("gpu", ["gpu.rpd"], "launches", "kernel_ns", "kernel_ns"),
+        ("correlate", ["gpu.rpd"], "kernels", "samples", "samples"),
+        ("diff", ["otf2", "gpu.rpd"], "changes", "after", "after_ns"),
+    ],
+)
+def test_every_report_sorts_and_then_cuts(tra, sample_traces, program, paths, table, sort, column):
+    def run(*flags, **options):
+        command = [*(sample_traces / path for path in paths), "--table", table, "--format=json"]
+        return tra(program, *command, *flags, **options)
+
+    largest = sorted((row[column] for row in json.loads(run().stdout)), reverse=True)[:2]
+    assert [row[column] for row in json.loads(run("--sort", sort, "--top", 2).stdout)] == largest
+    assert column in run("--sort", "nothing", status=2 if program == "build" else 0).stderr
+
+
 def test_events_ranks_and_streams_standard_input(tra):
     def rows(*flags):
         return json.loads(tra("events", "-", "--format=json", *flags, input=trace(1, 3, 2)).stdout)

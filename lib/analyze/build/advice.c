@@ -4,8 +4,8 @@
  * a covered name. A shared name is credited only with its time under names that are not covered, so
  * no time is in two rows.
  */
-#include "analyze/build/ranking.h"
 #include "analyze/build/tables.h"
+#include "table/top.h"
 
 /* The unshared children of one parent, as a linked list. */
 typedef struct child_link {
@@ -107,11 +107,24 @@ static uint64_t saving_of(const estimate *self, uint32_t id)
                                 : credit - credit / tra_ledger_cost(self->ledger, id)->units;
 }
 
-static void put_rows(tra_table *table, const estimate *self, const tra_ranking *ranking)
+/* The items are the ids of one estimate, and then those of the next. */
+static inline int64_t score_of(const void *context, uint32_t item)
+{
+    const estimate *self = context;
+    if (item >= self->limit)
+        item -= self++->limit;
+    return self->credit[item] ? tra_score_of_sum(saving_of(self, item)) : INT64_MIN;
+}
+
+static void put_rows(tra_table *table, const estimate *self, int64_t cutoff)
 {
     for (uint32_t id = 0; id < self->limit; id++) {
-        if (!self->credit[id] || !tra_ranking_admits(ranking, saving_of(self, id)))
+        if (!self->credit[id])
             continue;
+        if (!tra_score_makes_row(score_of(self, id), cutoff)) {
+            table->omitted_rows++;
+            continue;
+        }
         tra_table_put_string(table, self->action);
         tra_table_put_text(table, tra_ledger_key(self->ledger, id));
         tra_table_put_int(table, tra_ledger_cost(self->ledger, id)->units);
@@ -120,26 +133,27 @@ static void put_rows(tra_table *table, const estimate *self, const tra_ranking *
     }
 }
 
-tra_table *tra_advice_table(const tra_survey *survey, int64_t top)
+tra_table *tra_advice_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     static const tra_column_spec columns[] = {
         {"action", TRA_AS_TEXT},         {"name", TRA_AS_TEXT},          {"units", TRA_AS_COUNT},
         {"counted_ns", TRA_AS_DURATION}, {"saving_ns", TRA_AS_DURATION},
     };
     estimate estimates[] = {{&survey->ledgers[TRA_HEADERS], "precompile"},
                             {&survey->ledgers[TRA_TEMPLATES], "extern template"}};
-    tra_ranking ranking = {.top = top};
-    for (size_t i = 0; !ranking.failed && i < TRA_COUNT(estimates); i++) {
-        ranking.failed = !work_out(&estimates[i]);
-        for (uint32_t id = 0; !ranking.failed && id < estimates[i].limit; id++)
-            if (estimates[i].credit[id])
-                tra_ranking_offer(&ranking, saving_of(&estimates[i], id));
-    }
     tra_table *table = TRA_TABLE_OF(columns);
+    if (!table)
+        return NULL;
+    tra_row_order order = tra_request_order(request, table);
+    int64_t top = strcmp(order.column, "saving_ns") == 0 ? order.top : 0, cutoff = 0;
+    table->failed = !work_out(&estimates[0]) || !work_out(&estimates[1]) ||
+                    !tra_top_cutoff((size_t)estimates[0].limit + estimates[1].limit, top, score_of,
+                                    estimates, &cutoff);
     for (size_t i = 0; i < TRA_COUNT(estimates); i++) {
-        if (!ranking.failed)
-            put_rows(table, &estimates[i], &ranking);
+        if (!table->failed)
+            put_rows(table, &estimates[i], cutoff);
         free(estimates[i].credit);
     }
-    return tra_ranking_finish(&ranking, table, "saving_ns");
+    return table;
 }

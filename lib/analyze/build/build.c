@@ -1,88 +1,59 @@
 #include "analyze/build/demangle.h"
 #include "analyze/build/tables.h"
 #include "analyze/build/worksheet.h"
+#include "analyze/reports.h"
 #include "read/walk.h"
-#include "table/order.h"
 
 #include <traceanalysis/analysis.h>
 
 #define BIT(subject) (1U << (subject))
 #define TEMPLATE_LEDGERS (BIT(TRA_TEMPLATES) | BIT(TRA_TEMPLATE_SETS))
 
-enum source {
-    FROM_EITHER,
-    FROM_TRACES,
-    FROM_LOG
+/* What a table needs, beside a bit for each ledger. */
+enum {
+    TRACES = BIT(TRA_SUBJECT_COUNT),
+    LOG = BIT(TRA_SUBJECT_COUNT + 1),
+    LEDGERS = TRACES - 1,
 };
 
-typedef struct table_kind {
-    const char *name;
-    enum source source;
-    uint32_t ledgers; /* those that it needs, a bit each */
-    tra_table *(*make)(const tra_survey *survey, int64_t top);
-    /* Without `make`: a table of costs, and its default order. */
-    tra_subject subject;
-    const char *order;
-} table_kind;
+/* In a whole report, "sort" is for the tables of names, which have the same columns. */
+#define ALONE TRA_TABLE_SORTS_ALONE
 
-/* The first is the main table, which CSV gives. */
-static const table_kind kinds[] = {
-    {"overview", FROM_EITHER, 0, tra_overview_table},
-    {"advice", FROM_TRACES, BIT(TRA_TEMPLATES) | BIT(TRA_HEADERS), tra_advice_table},
-    {"units", FROM_TRACES, 0, tra_units_table},
-    {"headers", FROM_TRACES, BIT(TRA_HEADERS), NULL, TRA_HEADERS, "outer_ns"},
-    {"include_chains", FROM_TRACES, BIT(TRA_HEADERS) | BIT(TRA_CHAINS), tra_chains_table},
-    {"templates", FROM_TRACES, BIT(TRA_TEMPLATES), NULL, TRA_TEMPLATES, "outer_ns"},
-    {"template_sets", FROM_TRACES, TEMPLATE_LEDGERS, NULL, TRA_TEMPLATE_SETS, "outer_ns"},
-    {"functions", FROM_TRACES, BIT(TRA_FUNCTIONS), NULL, TRA_FUNCTIONS, "total_ns"},
-    {"function_sets", FROM_TRACES, BIT(TRA_FUNCTIONS) | BIT(TRA_FUNCTION_SETS), NULL,
-     TRA_FUNCTION_SETS, "total_ns"},
-    {"passes", FROM_TRACES, BIT(TRA_PASSES), NULL, TRA_PASSES, "self_ns"},
-    {"runs", FROM_LOG, 0, tra_runs_table},
-    {"commands", FROM_LOG, 0, tra_commands_table},
-    {"output_types", FROM_LOG, 0, tra_output_types_table},
-    {"serial", FROM_LOG, 0, tra_serial_table},
-    {"explain", FROM_TRACES, TEMPLATE_LEDGERS | BIT(TRA_HEADERS) | BIT(TRA_EXPLANATIONS),
-     tra_explain_table},
+static const tra_table_spec tables[] = {
+    {"overview", 0, tra_overview_table, .traits = ALONE},
+    {"advice", TRACES | BIT(TRA_TEMPLATES) | BIT(TRA_HEADERS), tra_advice_table, "saving_ns",
+     TRA_DESCENDING, ALONE},
+    {"units", TRACES, tra_units_table, "total_ns", TRA_DESCENDING, ALONE},
+    {"headers", TRACES | BIT(TRA_HEADERS), tra_costs_table, "outer_ns", TRA_DESCENDING,
+     .variant = TRA_HEADERS},
+    {"include_chains", TRACES | BIT(TRA_HEADERS) | BIT(TRA_CHAINS), tra_chains_table, "total_ns",
+     TRA_DESCENDING, ALONE},
+    {"templates", TRACES | BIT(TRA_TEMPLATES), tra_costs_table, "outer_ns", TRA_DESCENDING,
+     .variant = TRA_TEMPLATES},
+    {"template_sets", TRACES | TEMPLATE_LEDGERS, tra_costs_table, "outer_ns", TRA_DESCENDING,
+     .variant = TRA_TEMPLATE_SETS},
+    {"functions", TRACES | BIT(TRA_FUNCTIONS), tra_costs_table, "total_ns", TRA_DESCENDING,
+     .variant = TRA_FUNCTIONS},
+    {"function_sets", TRACES | BIT(TRA_FUNCTIONS) | BIT(TRA_FUNCTION_SETS), tra_costs_table,
+     "total_ns", TRA_DESCENDING, TRA_TABLE_NOT_IN_DIGEST, TRA_FUNCTION_SETS},
+    {"passes", TRACES | BIT(TRA_PASSES), tra_costs_table, "self_ns", TRA_DESCENDING,
+     .variant = TRA_PASSES},
+    {"runs", LOG, tra_runs_table, .traits = ALONE | TRA_TABLE_UNCUT},
+    {"commands", LOG, tra_commands_table, "weighted_ns", TRA_DESCENDING, ALONE},
+    {"output_types", LOG, tra_output_types_table, "weighted_ns", TRA_DESCENDING, ALONE},
+    {"serial", LOG, tra_serial_table, "duration_ns", TRA_DESCENDING, ALONE},
+    {"explain", TRACES | TEMPLATE_LEDGERS | BIT(TRA_HEADERS) | BIT(TRA_EXPLANATIONS),
+     tra_explain_table, "total_ns", TRA_DESCENDING, ALONE, .option = TRA_OPTION_EXPLAIN},
 };
+
+const tra_report_spec tra_build_report = {tables, TRA_COUNT(tables), .digest_rows = 5};
 
 typedef struct analysis {
     tra_survey survey;
+    tra_plan plan;
     tra_worksheet *sheets; /* per worker */
     pthread_mutex_t logs_lock;
 } analysis;
-
-static bool is_wanted(const tra_survey *survey, const table_kind *kind)
-{
-    const tra_options *options = &survey->job->options;
-    return tra_options_want_table(options, kind->name) &&
-           !(survey->is_digest_only && kind->subject == TRA_FUNCTION_SETS) &&
-           (kind->make != tra_explain_table || tra_pool_count(&options->explain));
-}
-
-static tra_error *check_options(const tra_options *options)
-{
-    static const char *const orders[] = {"count", "total_ns", "self_ns", "outer_ns", "units"};
-    const char *names[TRA_COUNT(kinds) + 1] = {0};
-    for (size_t i = 0; i < TRA_COUNT(kinds); i++)
-        names[i] = kinds[i].name;
-    TRA_TRY(tra_options_check_table(options, names));
-    if (options->table && strcmp(options->table, "explain") == 0 &&
-        !tra_pool_count(&options->explain))
-        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                             "the table 'explain' needs the option 'explain', to say what about");
-    /* Any other single table is sorted once it is made, by any of its columns. */
-    bool is_known = !options->sort;
-    for (size_t i = 0; options->table && i < TRA_COUNT(kinds); i++)
-        is_known |= kinds[i].make && tra_options_want_table(options, kinds[i].name);
-    for (size_t i = 0; !is_known && i < TRA_COUNT(orders); i++)
-        is_known = strcmp(options->sort, orders[i]) == 0;
-    return is_known ? NULL
-                    : tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                                    "a build report cannot sort by '%s'; it can by count, "
-                                    "total_ns, self_ns, outer_ns or units",
-                                    options->sort);
-}
 
 /* Other formats hold neither commands nor compiles, and several threads may share their files. */
 static bool may_be_of_build(const tra_file *file)
@@ -121,17 +92,15 @@ static tra_error *on_part(void *context, tra_visit *visit)
 }
 
 /* Gives the tra_want bits that the chosen tables need. */
-static uint32_t choose_work(tra_survey *survey)
+static uint32_t choose_work(tra_survey *survey, const tra_plan *plan)
 {
-    const tra_options *options = &survey->job->options;
-    uint32_t ledgers = 0;
-    for (size_t i = 0; i < TRA_COUNT(kinds); i++)
-        if (is_wanted(survey, &kinds[i]))
-            ledgers |= kinds[i].ledgers;
     for (size_t i = 0; i < TRA_SUBJECT_COUNT; i++)
-        survey->wants[i] = ledgers & BIT(i);
-    survey->wants_edges = tra_options_want_table(options, "advice");
-    return TRA_WANT_SPANS | TRA_WANT_ARGUMENTS | (ledgers ? TRA_WANT_DETAILS : 0);
+        survey->wants[i] = plan->needs & BIT(i);
+    survey->wants_edges = tra_plan_wants(plan, "advice");
+    survey->is_digest_only = plan->is_digest_only;
+    /* Every run is listed, and a trace on disk may be from any of them. */
+    return TRA_WANT_SPANS | TRA_WANT_ARGUMENTS | TRA_WANT_EVERY_RUN |
+           (plan->needs & LEDGERS ? TRA_WANT_DETAILS : 0);
 }
 
 static tra_error *scan_input(analysis *self)
@@ -145,18 +114,14 @@ static tra_error *scan_input(analysis *self)
     if (!self->sheets)
         return tra_error_memory();
     tra_scan scan = {
-        .needs = {.wants = choose_work(survey),
+        .needs = {.wants = choose_work(survey, &self->plan),
                   .kinds = TRA_KIND_BIT(TRA_KIND_REGION) | TRA_KIND_BIT(TRA_KIND_COMMAND),
                   .nests = true,
                   .warns_if_all_dropped = true},
         .on_part = on_part,
         .context = self,
     };
-    /* Every run is listed, and a trace on disk may be from any of them. */
-    int64_t run = job->options.run;
-    job->options.run = TRA_RUN_ALL;
     tra_error *error = tra_job_scan(job, &scan);
-    job->options.run = run;
     for (size_t i = 0; i < job->threads; i++)
         tra_worksheet_free(&self->sheets[i]);
     return error;
@@ -201,18 +166,15 @@ static tra_error *settle_logs(tra_survey *survey)
     return tra_units_join(&survey->units, survey->job, logs, survey->logs.count);
 }
 
-static void note_gaps(const tra_survey *survey)
+static void note_gaps(const tra_survey *survey, uint32_t needs)
 {
     tra_job *job = survey->job;
     tra_place place = tra_in_file(tra_job_name(job));
-    bool wants[] = {[FROM_EITHER] = false, [FROM_TRACES] = false, [FROM_LOG] = false};
-    for (size_t i = 0; i < TRA_COUNT(kinds); i++)
-        wants[kinds[i].source] |= is_wanted(survey, &kinds[i]);
-    if (wants[FROM_TRACES] && !survey->has_traces)
+    if ((needs & TRACES) && !survey->has_traces)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "no Clang traces, so nothing on units, headers or templates; compile with "
                  "-ftime-trace and give the build folder");
-    if (wants[FROM_LOG] && !survey->logs.count)
+    if ((needs & LOG) && !survey->logs.count)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "no ninja log with commands in it, so nothing on runs or commands; build, and "
                  "give the folder that holds .ninja_log");
@@ -234,45 +196,17 @@ static void note_gaps(const tra_survey *survey)
     }
 }
 
-static tra_error *make_sorted(const tra_survey *survey, const table_kind *kind, tra_table **result)
-{
-    const tra_options *options = &survey->job->options;
-    tra_table *table = kind->make(survey, 0);
-    tra_error *error = tra_table_check_column(table, options->sort);
-    if (!error) {
-        bool is_text = tra_table_column_type(table, tra_table_find_column(table, options->sort)) ==
-                       TRA_TYPE_TEXT;
-        tra_table_sort_top(table, options->sort, is_text ? TRA_ASCENDING : TRA_DESCENDING,
-                           options->top);
-    }
-    return tra_table_deliver(table, error, result);
-}
-
-static tra_error *make_report(const tra_survey *survey, tra_report *report)
+static tra_error *make_report(tra_survey *survey, tra_plan *plan, tra_report *report)
 {
     tra_job *job = survey->job;
-    const tra_options *options = &job->options;
-    for (size_t i = 0; i < TRA_COUNT(kinds); i++) {
-        const table_kind *kind = &kinds[i];
-        if (!is_wanted(survey, kind))
-            continue;
-        TRA_TRY(tra_job_poll(job));
-        const char *order = options->sort ? options->sort : kind->order;
-        tra_table *table = NULL;
-        if (kind->make && options->table && options->sort)
-            TRA_TRY(make_sorted(survey, kind, &table));
-        else
-            table = kind->make ? kind->make(survey, options->top)
-                               : tra_costs_table(survey, kind->subject, order, options->top);
-        tra_report_add_table(report, kind->name, table);
-    }
+    TRA_TRY(tra_job_build_tables(job, plan, survey, report));
     const tra_table *explained = tra_report_find_table(report, "explain");
     if (explained && explained->row_count == 0)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "'explain' matches no template, template set or header; a pattern must match the "
                  "whole name, so try * at its ends");
-    if (!options->table)
-        tra_add_digest(report, survey);
+    if (!plan->chosen)
+        tra_add_digest(report, survey, plan->digest_rows);
     return NULL;
 }
 
@@ -280,12 +214,7 @@ static tra_error *analyze(analysis *self, tra_report *report)
 {
     tra_survey *survey = &self->survey;
     tra_job *job = survey->job;
-    survey->is_digest_only = tra_options_want_digest(&job->options);
-    if (survey->is_digest_only) {
-        free(job->options.table);
-        job->options.table = NULL;
-    }
-    TRA_TRY(check_options(&job->options));
+    TRA_TRY(tra_plan_init(&self->plan, &tra_build_report, &job->options));
     TRA_TRY(scan_input(self));
     note_files(survey);
     TRA_TRY(settle_logs(survey));
@@ -296,8 +225,8 @@ static tra_error *analyze(analysis *self, tra_report *report)
         return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(tra_job_name(job)),
                              "there is neither a trace of a Clang compile nor a ninja log here; "
                              "build with ninja or -ftime-trace, and give the build folder");
-    note_gaps(survey);
-    return make_report(survey, report);
+    note_gaps(survey, self->plan.needs);
+    return make_report(survey, &self->plan, report);
 }
 
 tra_error *tra_input_analyze_build(tra_input *input, const tra_options *options,

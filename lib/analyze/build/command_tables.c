@@ -1,6 +1,5 @@
 #include "analyze/build/tables.h"
 #include "analyze/group/groups.h"
-#include "table/order.h"
 
 typedef void run_fn(tra_table *table, const tra_survey *survey, const tra_build_log *log,
                     const tra_run *run);
@@ -31,8 +30,9 @@ static void put_run(tra_table *table, const tra_build_log *log, const tra_run *r
     tra_table_put_pooled(table, &log->names, log->path);
 }
 
-tra_table *tra_runs_table(const tra_survey *survey, int64_t top)
+tra_table *tra_runs_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     const tra_column_spec columns[] = {
         {"run", TRA_AS_NUMBER},
         {"commands", TRA_AS_COUNT},
@@ -46,7 +46,6 @@ tra_table *tra_runs_table(const tra_survey *survey, int64_t top)
         {"rule", TRA_AS_TEXT, TRA_SPARE},
         {"log", TRA_AS_TEXT, log_visibility(survey)},
     };
-    (void)top;
     tra_table *table = TRA_TABLE_OF(columns);
     for (size_t i = 0; i < survey->logs.count; i++)
         for (size_t run = 0; run < survey->logs.items[i].runs.count; run++)
@@ -54,8 +53,7 @@ tra_table *tra_runs_table(const tra_survey *survey, int64_t top)
     return table;
 }
 
-static tra_table *fill(tra_table *table, const tra_survey *survey, run_fn put_rows,
-                       const char *column, int64_t top)
+static tra_table *fill(tra_table *table, const tra_survey *survey, run_fn put_rows)
 {
     for (size_t i = 0; table && i < survey->logs.count; i++) {
         const tra_build_log *log = &survey->logs.items[i];
@@ -63,7 +61,6 @@ static tra_table *fill(tra_table *table, const tra_survey *survey, run_fn put_ro
             if (log->runs.items[run].is_chosen)
                 put_rows(table, survey, log, &log->runs.items[run]);
     }
-    tra_table_sort_top(table, column, TRA_DESCENDING, top);
     return table;
 }
 
@@ -101,8 +98,9 @@ static void put_commands(tra_table *table, const tra_survey *survey, const tra_b
     }
 }
 
-tra_table *tra_commands_table(const tra_survey *survey, int64_t top)
+tra_table *tra_commands_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     const tra_column_spec columns[] = {
         {"output", TRA_AS_TEXT},
         {"type", TRA_AS_TEXT},
@@ -115,7 +113,7 @@ tra_table *tra_commands_table(const tra_survey *survey, int64_t top)
         {"run", TRA_AS_NUMBER, run_visibility(survey)},
         {"log", TRA_AS_TEXT, log_visibility(survey)},
     };
-    return fill(TRA_TABLE_OF(columns), survey, put_commands, "weighted_ns", top);
+    return fill(TRA_TABLE_OF(columns), survey, put_commands);
 }
 
 static void put_types(tra_table *table, const tra_survey *survey, const tra_build_log *log,
@@ -152,8 +150,9 @@ static void put_types(tra_table *table, const tra_survey *survey, const tra_buil
     tra_groups_release(&types);
 }
 
-tra_table *tra_output_types_table(const tra_survey *survey, int64_t top)
+tra_table *tra_output_types_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     const tra_column_spec columns[] = {
         {"type", TRA_AS_TEXT},
         {"commands", TRA_AS_COUNT},
@@ -163,7 +162,7 @@ tra_table *tra_output_types_table(const tra_survey *survey, int64_t top)
         {"run", TRA_AS_NUMBER, run_visibility(survey)},
         {"log", TRA_AS_TEXT, log_visibility(survey)},
     };
-    return fill(TRA_TABLE_OF(columns), survey, put_types, "weighted_ns", top);
+    return fill(TRA_TABLE_OF(columns), survey, put_types);
 }
 
 static void put_stretches(tra_table *table, const tra_survey *survey, const tra_build_log *log,
@@ -180,8 +179,9 @@ static void put_stretches(tra_table *table, const tra_survey *survey, const tra_
     }
 }
 
-tra_table *tra_serial_table(const tra_survey *survey, int64_t top)
+tra_table *tra_serial_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     const tra_column_spec columns[] = {
         {"output", TRA_AS_TEXT},
         {"type", TRA_AS_TEXT},
@@ -191,5 +191,5 @@ tra_table *tra_serial_table(const tra_survey *survey, int64_t top)
         {"run", TRA_AS_NUMBER, run_visibility(survey)},
         {"log", TRA_AS_TEXT, log_visibility(survey)},
     };
-    return fill(TRA_TABLE_OF(columns), survey, put_stretches, "duration_ns", top);
+    return fill(TRA_TABLE_OF(columns), survey, put_stretches);
 }

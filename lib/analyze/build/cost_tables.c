@@ -1,18 +1,7 @@
 #include "analyze/build/demangle.h"
-#include "analyze/build/ranking.h"
 #include "analyze/build/tables.h"
 #include "base/paths.h"
-
-/* How one ledger becomes a table. */
-typedef struct layout {
-    const tra_survey *survey;
-    tra_subject subject;
-    const char *column;
-    size_t shortest_key; /* entries with a shorter one are left out */
-    void (*put_row)(struct layout *self, uint32_t id, const tra_cost *cost);
-    tra_table *table;
-    tra_buffer text;
-} layout;
+#include "table/top.h"
 
 enum measure {
     BY_COUNT,
@@ -23,44 +12,63 @@ enum measure {
     MEASURE_COUNT
 };
 
+/* How one ledger becomes a table. */
+typedef struct layout {
+    const tra_survey *survey;
+    tra_subject subject;
+    size_t shortest_key; /* entries with a shorter one are left out */
+    void (*put_row)(struct layout *self, uint32_t id, const tra_cost *cost);
+    tra_table *table;
+    enum measure measure;
+    tra_buffer text;
+} layout;
+
+/* MEASURE_COUNT for any other column. */
 static enum measure measure_of(const char *column)
 {
     static const char *const names[] = {"count", "total_ns", "self_ns", "outer_ns", "units"};
     enum measure measure = BY_COUNT;
-    while (measure < BY_UNITS && strcmp(names[measure], column) != 0)
+    while (measure < MEASURE_COUNT && strcmp(names[measure], column) != 0)
         measure++;
     return measure;
 }
 
-static inline bool measure_entry(const layout *self, uint32_t id, enum measure measure,
-                                 uint64_t *key)
+/* INT64_MIN for an entry that gets no row. */
+static inline int64_t score_of(const void *context, uint32_t id)
 {
+    const layout *self = context;
     const tra_ledger *ledger = &self->survey->ledgers[self->subject];
     const tra_cost *cost = tra_ledger_cost(ledger, id);
     if (!cost || !cost->count ||
         (self->shortest_key && tra_ledger_key(ledger, id).size < self->shortest_key))
-        return false;
-    uint64_t keys[MEASURE_COUNT] = {cost->count, cost->total, cost->self, cost->outer, cost->units};
-    *key = keys[measure];
-    return true;
+        return INT64_MIN;
+    uint64_t sums[MEASURE_COUNT + 1] = {cost->count, cost->total, cost->self, cost->outer,
+                                        cost->units};
+    return tra_score_of_sum(sums[self->measure]);
 }
 
-static tra_table *fill(layout *self, int64_t top)
+static tra_table *fill(layout *self, const tra_table_request *request)
 {
+    if (!self->table)
+        return NULL;
     const tra_ledger *ledger = &self->survey->ledgers[self->subject];
-    enum measure measure = measure_of(self->column);
+    tra_row_order order = tra_request_order(request, self->table);
+    self->measure = measure_of(order.column);
     uint32_t limit = tra_ledger_id_limit(ledger);
-    tra_ranking ranking = {.top = top};
-    uint64_t key;
-    for (uint32_t id = 0; id < limit; id++)
-        if (measure_entry(self, id, measure, &key))
-            tra_ranking_offer(&ranking, key);
-    for (uint32_t id = 0; id < limit; id++)
-        if (measure_entry(self, id, measure, &key) && tra_ranking_admits(&ranking, key))
+    int64_t cutoff, top = self->measure < MEASURE_COUNT ? order.top : 0;
+    self->table->failed = !tra_top_cutoff(limit, top, score_of, self, &cutoff);
+    for (uint32_t id = 0; id < limit; id++) {
+        int64_t score = score_of(self, id);
+        if (score == INT64_MIN)
+            continue;
+        if (tra_score_makes_row(score, cutoff))
             self->put_row(self, id, tra_ledger_cost(ledger, id));
-    ranking.failed |= self->text.failed;
+        else
+            self->table->omitted_rows++;
+    }
+    self->table->failed |= self->text.failed;
     tra_buffer_free(&self->text);
-    return tra_ranking_finish(&ranking, self->table, self->column);
+    return self->table;
 }
 
 static bool has_codegen(tra_subject subject)
@@ -85,9 +93,9 @@ static void put_costs(layout *self, uint32_t id, const tra_cost *cost)
         tra_table_put_sum(self->table, cost->part);
 }
 
-tra_table *tra_costs_table(const tra_survey *survey, tra_subject subject, const char *column,
-                           int64_t top)
+tra_table *tra_costs_table(const tra_table_request *request)
 {
+    tra_subject subject = (tra_subject)request->spec->variant;
     /* Functions do not nest, so their three times are equal. */
     tra_visibility nested = has_codegen(subject) ? TRA_HIDDEN : TRA_SHOWN;
     const tra_column_spec columns[] = {
@@ -100,7 +108,7 @@ tra_table *tra_costs_table(const tra_survey *survey, tra_subject subject, const 
         {"codegen_ns", TRA_AS_DURATION},
     };
     tra_table *table = tra_table_new(columns, TRA_COUNT(columns) - !has_codegen(subject));
-    return fill(&(layout){survey, subject, column, 0, put_costs, table}, top);
+    return fill(&(layout){request->analysis, subject, 0, put_costs, table}, request);
 }
 
 static uint32_t id_at(tra_text ids, size_t index)
@@ -138,25 +146,25 @@ static void put_inclusion(layout *self, uint32_t id, const tra_cost *cost)
     tra_table_put_int(self->table, cost->units);
 }
 
-static tra_table *chains_table(const tra_survey *survey, size_t fewest_headers, int64_t top)
+static tra_table *chains_table(const tra_table_request *request, size_t fewest_headers)
 {
     static const tra_column_spec columns[] = {
         {"name", TRA_AS_TEXT},   {"via", TRA_AS_TEXT},          {"root", TRA_AS_TEXT, TRA_HIDDEN},
         {"count", TRA_AS_COUNT}, {"total_ns", TRA_AS_DURATION}, {"units", TRA_AS_COUNT},
     };
-    return fill(&(layout){survey, TRA_CHAINS, "total_ns", fewest_headers * sizeof(uint32_t),
+    return fill(&(layout){request->analysis, TRA_CHAINS, fewest_headers * sizeof(uint32_t),
                           put_inclusion, TRA_TABLE_OF(columns)},
-                top);
+                request);
 }
 
-tra_table *tra_chains_table(const tra_survey *survey, int64_t top)
+tra_table *tra_chains_table(const tra_table_request *request)
 {
-    return chains_table(survey, 0, top);
+    return chains_table(request, 0);
 }
 
-tra_table *tra_indirect_chains_table(const tra_survey *survey, int64_t top)
+tra_table *tra_indirect_chains_table(const tra_table_request *request)
 {
-    return chains_table(survey, 2, top);
+    return chains_table(request, 2);
 }
 
 static void put_explanation(layout *self, uint32_t id, const tra_cost *cost)
@@ -183,7 +191,7 @@ static void put_explanation(layout *self, uint32_t id, const tra_cost *cost)
     tra_table_put_sum(self->table, cost->total);
 }
 
-tra_table *tra_explain_table(const tra_survey *survey, int64_t top)
+tra_table *tra_explain_table(const tra_table_request *request)
 {
     static const tra_column_spec columns[] = {
         {"kind", TRA_AS_TEXT, TRA_SPARE},
@@ -195,6 +203,6 @@ tra_table *tra_explain_table(const tra_survey *survey, int64_t top)
         {"total_ns", TRA_AS_DURATION},
     };
     return fill(
-        &(layout){survey, TRA_EXPLANATIONS, "total_ns", 0, put_explanation, TRA_TABLE_OF(columns)},
-        top);
+        &(layout){request->analysis, TRA_EXPLANATIONS, 0, put_explanation, TRA_TABLE_OF(columns)},
+        request);
 }

@@ -7,13 +7,9 @@
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-enum {
-    DEFAULT_ROWS = 5
-};
-
 typedef struct digest {
     tra_report *report;
-    const tra_survey *survey;
+    tra_survey *survey;
     tra_overview overview;
     int64_t rows;
     tra_buffer text;
@@ -101,9 +97,13 @@ static void show_named(digest *self, const char *heading, const char *name,
     show(self, heading, tra_report_find_table(self->report, name), columns);
 }
 
-static void show_and_free(digest *self, const char *heading, tra_table *table,
-                          const char *const *columns)
+/* Shows rows that no table of the report has. */
+static void show_made(digest *self, const char *heading, tra_table_spec spec,
+                      const char *const *columns)
 {
+    spec.direction = TRA_DESCENDING;
+    tra_table *table =
+        tra_request_build(&(tra_table_request){self->survey, &spec, .top = self->rows});
     show(self, heading, table, columns);
     tra_table_free(table);
 }
@@ -116,16 +116,18 @@ static void show_traces(digest *self)
         self, "Slowest units", "units",
         COLUMNS("unit", "total_ns", "frontend_ns", "backend_ns", "device_ns", "unexplained_ns"));
     show_named(self, "Headers", "headers", COLUMNS("name", "outer_ns", "self_ns", "units"));
-    show_and_free(self, "Headers included through others",
-                  tra_indirect_chains_table(self->survey, self->rows),
-                  COLUMNS("name", "via", "total_ns", "units"));
+    show_made(self, "Headers included through others",
+              (tra_table_spec){.build = tra_indirect_chains_table, .order = "total_ns"},
+              COLUMNS("name", "via", "total_ns", "units"));
     /* By any other time, the top templates tend to be one chain of calls. */
-    show_and_free(self, "Template sets, by their own time",
-                  tra_costs_table(self->survey, TRA_TEMPLATE_SETS, "self_ns", self->rows),
-                  COLUMNS("name", "self_ns", "outer_ns", "count", "units"));
-    show_and_free(self, "Templates, by their own time",
-                  tra_costs_table(self->survey, TRA_TEMPLATES, "self_ns", self->rows),
-                  COLUMNS("name", "self_ns", "outer_ns", "count", "units"));
+    show_made(self, "Template sets, by their own time",
+              (tra_table_spec){
+                  .build = tra_costs_table, .order = "self_ns", .variant = TRA_TEMPLATE_SETS},
+              COLUMNS("name", "self_ns", "outer_ns", "count", "units"));
+    show_made(
+        self, "Templates, by their own time",
+        (tra_table_spec){.build = tra_costs_table, .order = "self_ns", .variant = TRA_TEMPLATES},
+        COLUMNS("name", "self_ns", "outer_ns", "count", "units"));
     show_named(self, "Functions, by time in the backend", "functions",
                COLUMNS("name", "total_ns", "codegen_ns", "units"));
     show_named(self, "Optimiser passes", "passes", COLUMNS("name", "self_ns", "outer_ns", "count"));
@@ -166,7 +168,7 @@ static void list_tables(digest *self)
     tra_report_add_paragraph(self->report, &self->text);
 }
 
-void tra_add_digest(tra_report *report, const tra_survey *survey)
+void tra_add_digest(tra_report *report, tra_survey *survey, int64_t rows)
 {
     const tra_options *options = &survey->job->options;
     if (tra_pool_count(&options->explain)) {
@@ -174,8 +176,7 @@ void tra_add_digest(tra_report *report, const tra_survey *survey)
                                tra_table_share(tra_report_find_table(report, "explain")));
         return;
     }
-    digest self = {report, survey, tra_survey_overview(survey),
-                   options->top ? options->top : DEFAULT_ROWS};
+    digest self = {report, survey, tra_survey_overview(survey), rows};
     if (self.overview.runs)
         describe_runs(&self);
     if (self.overview.units) {

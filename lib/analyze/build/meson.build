@@ -9,7 +9,6 @@ library_sources += files(
   'digest.c',
   'join.c',
   'ledger.c',
-  'ranking.c',
   'roles.c',
   'tally.c',
   'unit_tables.c',

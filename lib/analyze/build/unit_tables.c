@@ -1,5 +1,4 @@
 #include "analyze/build/tables.h"
-#include "table/order.h"
 
 static void add_run(tra_overview *sum, const tra_build_log *log, const tra_run *run)
 {
@@ -49,8 +48,9 @@ static void put_sum_if(tra_table *table, bool is_known, tra_int128 value)
         tra_table_put_null(table);
 }
 
-tra_table *tra_overview_table(const tra_survey *survey, int64_t top)
+tra_table *tra_overview_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     static const tra_column_spec columns[] = {
         {"units", TRA_AS_COUNT},
         {"traces", TRA_AS_COUNT, TRA_SPARE},
@@ -67,7 +67,6 @@ tra_table *tra_overview_table(const tra_survey *survey, int64_t top)
         {"unexplained_ns", TRA_AS_DURATION},
         {"untraced_commands", TRA_AS_COUNT, TRA_SPARE},
     };
-    (void)top;
     bool is_whole = !tra_options_have_filters(&survey->job->options);
     tra_overview sum = tra_survey_overview(survey);
     tra_table *table = TRA_TABLE_OF(columns);
@@ -97,8 +96,9 @@ static void put_command(tra_table *table, const tra_unit_file *unit)
     tra_table_put_int(table, command ? tra_command_unexplained(unit->log, command) : TRA_NULL_INT);
 }
 
-tra_table *tra_units_table(const tra_survey *survey, int64_t top)
+tra_table *tra_units_table(const tra_table_request *request)
 {
+    const tra_survey *survey = request->analysis;
     static const tra_column_spec columns[] = {
         {"unit", TRA_AS_TEXT},
         {"frontend_ns", TRA_AS_DURATION},
@@ -124,6 +124,5 @@ tra_table *tra_units_table(const tra_survey *survey, int64_t top)
         tra_table_put_int(table, sum.traces);
         put_command(table, &survey->units.files.items[i]);
     }
-    tra_table_sort_top(table, "total_ns", TRA_DESCENDING, top);
     return table;
 }

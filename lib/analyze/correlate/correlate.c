@@ -1,11 +1,26 @@
 #include "analyze/correlate/correlation.h"
+#include "analyze/reports.h"
 
 #include <traceanalysis/analysis.h>
+
+static tra_table *build_metrics(const tra_table_request *request)
+{
+    return tra_correlation_metric_table(request->analysis, false);
+}
+
+static const tra_table_spec tables[] = {
+    {"kernels", 0, tra_correlation_kernel_table, .traits = TRA_TABLE_UNCUT},
+    {"metrics", 0, build_metrics, .traits = TRA_TABLE_UNCUT},
+};
+
+const tra_report_spec tra_correlation_report = {tables, TRA_COUNT(tables), .digest_rows = 10,
+                                                .tolerates_any_sort = true};
 
 static tra_error *correlate(tra_correlation *self, tra_report *report)
 {
     const tra_options *options = &self->job->options;
-    TRA_TRY(tra_options_check_table(options, (const char *const[]){"kernels", "metrics", NULL}));
+    tra_plan plan;
+    TRA_TRY(tra_plan_init(&plan, &tra_correlation_report, options));
     self->kinds = options->kinds ? options->kinds : TRA_KIND_BIT(TRA_KIND_KERNEL);
     if (self->kinds & ~TRA_GPU_KINDS)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
@@ -15,12 +30,9 @@ static tra_error *correlate(tra_correlation *self, tra_report *report)
     TRA_TRY(tra_correlation_check_metrics(self));
     TRA_TRY(tra_correlation_prepare(self));
     TRA_TRY(tra_correlation_credit(self));
-    if (tra_options_want_table(options, "kernels"))
-        tra_report_add_table(report, "kernels", tra_correlation_kernel_table(self));
-    if (tra_options_want_table(options, "metrics"))
-        tra_report_add_table(report, "metrics", tra_correlation_metric_table(self, false));
-    if (!options->table)
-        tra_correlation_add_digest(self, report);
+    TRA_TRY(tra_job_build_tables(self->job, &plan, self, report));
+    if (!plan.chosen)
+        tra_correlation_add_digest(self, report, plan.digest_rows);
     return NULL;
 }
 

@@ -130,7 +130,7 @@ TRA_CHECKED tra_error *tra_correlation_credit(tra_correlation *self);
 
 /* tables.c */
 
-tra_table *tra_correlation_kernel_table(const tra_correlation *self);
+tra_table *tra_correlation_kernel_table(const tra_table_request *request);
 
 /* With `paired_only`, it leaves out the devices on which no kernel ran. */
 tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired_only);
@@ -139,6 +139,6 @@ tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired
 tra_table *tra_correlation_ranking(const tra_correlation *self, size_t index);
 
 /* digest.c: adds the sections for people. */
-void tra_correlation_add_digest(const tra_correlation *self, tra_report *report);
+void tra_correlation_add_digest(const tra_correlation *self, tra_report *report, int64_t top);
 
 #endif

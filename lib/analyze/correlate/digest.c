@@ -6,10 +6,6 @@
 
 #include <inttypes.h>
 
-enum {
-    USUAL_RANKING = 10
-};
-
 typedef struct ranking {
     const char *column, *measure;
     tra_direction direction;
@@ -39,11 +35,10 @@ static const char *role_of(const tra_metric *metric)
 }
 
 static void add_ranking(const tra_correlation *self, tra_report *report, size_t index,
-                        tra_table *rows, const ranking *how)
+                        tra_table *rows, const ranking *how, int64_t top)
 {
     const tra_metric *metric = &self->metrics.items[index];
     const char *name = tra_correlation_metric_name(self, index), *role = role_of(metric);
-    int64_t top = self->job->options.top ? self->job->options.top : USUAL_RANKING;
     tra_table_sort(rows, how->column, how->direction);
     tra_buffer heading = {0};
     tra_buffer_format(&heading,
@@ -61,7 +56,7 @@ static void add_ranking(const tra_correlation *self, tra_report *report, size_t 
     tra_buffer_free(&heading);
 }
 
-static void add_rankings(const tra_correlation *self, tra_report *report, size_t index)
+static void add_rankings(const tra_correlation *self, tra_report *report, size_t index, int64_t top)
 {
     const tra_metric *metric = &self->metrics.items[index];
     tra_table *rows = tra_correlation_ranking(self, index);
@@ -70,12 +65,12 @@ static void add_rankings(const tra_correlation *self, tra_report *report, size_t
     } else if (rows->row_count && metric->mode == TRA_METRIC_GAUGE) {
         /* What is notable in a clock is how far it fell. */
         if (!metric->is_clock || metric->roles & 1U << TRA_ROLE_STRETCH)
-            add_ranking(self, report, index, rows, &by_highest_mean);
+            add_ranking(self, report, index, rows, &by_highest_mean, top);
         if (metric->is_clock)
-            add_ranking(self, report, index, rows, &by_lowest_mean);
+            add_ranking(self, report, index, rows, &by_lowest_mean, top);
     } else if (rows->row_count) {
-        add_ranking(self, report, index, rows, &by_count);
-        add_ranking(self, report, index, rows, &by_rate);
+        add_ranking(self, report, index, rows, &by_count, top);
+        add_ranking(self, report, index, rows, &by_rate, top);
     }
     tra_table_free(rows);
 }
@@ -99,7 +94,7 @@ static void add_overview(const tra_correlation *self, tra_report *report, bool h
     tra_buffer_free(&text);
 }
 
-void tra_correlation_add_digest(const tra_correlation *self, tra_report *report)
+void tra_correlation_add_digest(const tra_correlation *self, tra_report *report, int64_t top)
 {
     size_t paired = 0, unpaired = 0;
     for (size_t i = 0; i < self->feeds.count; i++) {
@@ -111,5 +106,5 @@ void tra_correlation_add_digest(const tra_correlation *self, tra_report *report)
     tra_report_add_section(report, "Metrics", tra_correlation_metric_table(self, paired > 0));
     for (size_t i = 0; i < self->metrics.count; i++)
         if (self->metrics.items[i].credits)
-            add_rankings(self, report, i);
+            add_rankings(self, report, i, top);
 }

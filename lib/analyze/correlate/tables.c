@@ -1,7 +1,7 @@
 /* The tables of a correlation. */
 #include "analyze/correlate/correlation.h"
 
-#include "base/sort.h"
+#include "table/top.h"
 
 static const tra_column_spec kernel_columns[] = {
     {"metric", TRA_AS_TEXT, TRA_SHOWN},      {"kernel", TRA_AS_TEXT, TRA_SHOWN},
@@ -80,14 +80,18 @@ static bool runs_longer(const void *context, uint32_t a, uint32_t b)
                                               tra_pool_text(&self->kernel_names, b + 1)) < 0;
 }
 
-tra_table *tra_correlation_kernel_table(const tra_correlation *self)
+tra_table *tra_correlation_kernel_table(const tra_table_request *request)
 {
-    size_t count = tra_pool_count(&self->kernel_names), top = (size_t)self->job->options.top;
-    size_t kept = top && top < count ? top : count; /* for each metric, so that none is lost */
-    uint32_t *order = tra_indexes_up_to(count);
-    tra_table *table = order && tra_sort_indexes(order, count, runs_longer, self)
-                           ? TRA_TABLE_OF(kernel_columns)
-                           : NULL;
+    const tra_correlation *self = request->analysis;
+    tra_table *table = TRA_TABLE_OF(kernel_columns);
+    /* In the usual order "top" is for each metric, so that none is lost. */
+    int64_t top = tra_request_order(request, table).column ? 0 : request->top;
+    size_t count = tra_pool_count(&self->kernel_names), kept = tra_top_count(count, top);
+    uint32_t *order = tra_top_indexes(count, top, runs_longer, self);
+    if (!order) {
+        tra_table_free(table);
+        return NULL;
+    }
     for (size_t index = 0; table && index < self->metrics.count; index++) {
         const tra_metric *metric = &self->metrics.items[index];
         double total = total_of(self, metric);

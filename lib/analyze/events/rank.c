@@ -1,8 +1,8 @@
 /* The top spans by duration, start or an argument, in memory that follows their number. */
 #include "analyze/events/reader.h"
-#include "base/sort.h"
 #include "model/arguments.h"
 #include "read/scan.h"
+#include "table/top.h"
 
 #include <traceanalysis/analysis.h>
 
@@ -58,11 +58,7 @@ static inline bool is_better(const void *context, uint32_t left, uint32_t right)
 static uint32_t *choose(const scores *all, size_t top, size_t *count)
 {
     *count = all->count < top ? all->count : top;
-    uint32_t *order = tra_indexes_up_to(all->count);
-    if (order && tra_sort_indexes(order, all->count, is_better, all->items))
-        return order;
-    free(order);
-    return NULL;
+    return tra_top_indexes(all->count, (int64_t)*count, is_better, all->items);
 }
 
 static int compare_indexes(const void *a, const void *b)

@@ -1,6 +1,5 @@
 /* The copies table: bytes, time and bandwidth by direction. */
 #include "analyze/gpu/tables.h"
-#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     {"direction", TRA_AS_TEXT},    {"copies", TRA_AS_COUNT},
@@ -49,8 +48,10 @@ static void put_row(tra_table *table, const tra_pool *names, uint32_t direction,
                                               : NAN);
 }
 
-tra_table *tra_gpu_copies_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+tra_table *tra_gpu_copies_table(const tra_table_request *request)
 {
+    tra_gpu_findings *findings = request->analysis;
+    const tra_gpu_activity *activity = findings->activity;
     uint32_t name_count = tra_pool_count(&activity->names);
     copy_total *totals = calloc((size_t)name_count + 1, sizeof *totals);
     if (!totals)
@@ -67,6 +68,5 @@ tra_table *tra_gpu_copies_table(const tra_gpu_activity *activity, tra_gpu_findin
         findings->unsized_copies += totals[direction].copies - totals[direction].sized_copies;
     }
     free(totals);
-    tra_table_sort(table, "total_ns", TRA_DESCENDING);
     return table;
 }

@@ -132,8 +132,10 @@ static void add_findings(tra_gpu_findings *findings, const usage *use)
     findings->hidden_communication_ns += hidden_ns(use, COMMUNICATION);
 }
 
-tra_table *tra_gpu_devices_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+tra_table *tra_gpu_devices_table(const tra_table_request *request)
 {
+    tra_gpu_findings *findings = request->analysis;
+    const tra_gpu_activity *activity = findings->activity;
     uint8_t *classes = calloc((size_t)tra_pool_count(&activity->names) + 1, sizeof *classes);
     if (!classes)
         return NULL;

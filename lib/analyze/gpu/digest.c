@@ -6,7 +6,6 @@
 #include <inttypes.h>
 
 enum {
-    DEFAULT_ROWS = 10,
     MOST_COLUMNS = 12
 };
 
@@ -14,6 +13,7 @@ typedef struct digest {
     tra_report *report;
     const tra_gpu_activity *activity;
     const tra_gpu_findings *findings;
+    int64_t rows;
     tra_buffer text; /* the paragraph being written */
 } digest;
 
@@ -60,9 +60,7 @@ static void show(digest *self, const char *heading, const char *name, const char
     for (size_t count = 0; *columns && count < MOST_COLUMNS; columns++)
         if (table->columns[tra_table_find_column(table, *columns)].spec.visibility != TRA_HIDDEN)
             shown[count++] = *columns;
-    int64_t top = self->activity->job->options.top;
-    tra_report_add_section(self->report, heading,
-                           tra_table_select(table, shown, top ? top : DEFAULT_ROWS));
+    tra_report_add_section(self->report, heading, tra_table_select(table, shown, self->rows));
 }
 
 #define SHOW(self, heading, name, ...)                                                             \
@@ -198,10 +196,10 @@ static void show_tables(digest *self)
          "overlaps", "overlap_ns", "largest_ns");
 }
 
-void tra_gpu_write_digest(tra_report *report, const tra_gpu_activity *activity,
-                          const tra_gpu_findings *findings)
+void tra_gpu_write_digest(tra_report *report, const tra_gpu_findings *findings, int64_t rows)
 {
-    digest self = {report, activity, findings};
+    const tra_gpu_activity *activity = findings->activity;
+    digest self = {report, activity, findings, rows};
     if (!findings->kernels && !findings->copies && !findings->devices && !findings->gaps) {
         say(&self, activity->has_work ? "There is no GPU work to report within the filters."
                                       : "There is no GPU work to report.");

@@ -198,9 +198,9 @@ static void put_row(tra_table *table, const tra_gpu_activity *activity, const ga
     tra_table_put_pooled(table, names, launch ? launch->name : 0);
 }
 
-static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps)
+static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps, size_t top)
 {
-    size_t total = gaps->count, top = (size_t)activity->job->options.top;
+    size_t total = gaps->count;
     if (total == 0)
         return tra_gpu_device_table_new(activity, columns, TRA_COUNT(columns));
     size_t count = top && top < total ? top : total;
@@ -219,14 +219,17 @@ static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps)
     return table;
 }
 
-tra_table *tra_gpu_gaps_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+tra_table *tra_gpu_gaps_table(const tra_table_request *request)
 {
+    tra_gpu_findings *findings = request->analysis;
+    const tra_gpu_activity *activity = findings->activity;
     gap_list gaps = {0};
     bool is_ok = true;
     for (size_t i = 0; is_ok && i < activity->devices.count; i++)
         is_ok = find_gaps(activity, &activity->devices.items[i], &gaps);
     add_findings(activity, &gaps, findings);
-    tra_table *table = is_ok ? list_longest(activity, &gaps) : NULL;
+    size_t top = request->sort ? 0 : (size_t)request->top;
+    tra_table *table = is_ok ? list_longest(activity, &gaps, top) : NULL;
     free(gaps.items);
     return table;
 }

@@ -1,36 +1,27 @@
 /* The GPU report: chooses what to read, builds the tables, and says what the trace cannot tell. */
 #include "analyze/gpu/tables.h"
-#include "table/order.h"
+#include "analyze/reports.h"
 
 #include <traceanalysis/analysis.h>
 
 #include <inttypes.h>
 
-static const struct {
-    const char *name;
-    uint32_t needs;
-    tra_table *(*build)(const tra_gpu_activity *activity, tra_gpu_findings *findings);
-} tables[] = {
+static const tra_table_spec tables[] = {
     {"devices", TRA_GPU_KERNELS | TRA_GPU_TIMELINE, tra_gpu_devices_table},
     {"gaps",
      TRA_GPU_KERNELS | TRA_GPU_TIMELINE | TRA_GPU_LAUNCHES | TRA_GPU_CALLS | TRA_GPU_MARKERS,
-     tra_gpu_gaps_table},
-    {"markers", TRA_GPU_KERNELS | TRA_GPU_LAUNCHES | TRA_GPU_MARKERS, tra_gpu_markers_table},
-    {"launches", TRA_GPU_KERNELS | TRA_GPU_LAUNCHES, tra_gpu_launches_table},
-    {"copies", TRA_GPU_LAUNCHES | TRA_GPU_SIZES, tra_gpu_copies_table},
-    {"overlaps", TRA_GPU_KERNELS | TRA_GPU_TIMELINE, tra_gpu_overlaps_table},
+     tra_gpu_gaps_table, .traits = TRA_TABLE_SORTS_ALONE},
+    {"markers", TRA_GPU_KERNELS | TRA_GPU_LAUNCHES | TRA_GPU_MARKERS, tra_gpu_markers_table,
+     "gpu_ns", TRA_DESCENDING},
+    {"launches", TRA_GPU_KERNELS | TRA_GPU_LAUNCHES, tra_gpu_launches_table, "call_ns",
+     TRA_DESCENDING},
+    {"copies", TRA_GPU_LAUNCHES | TRA_GPU_SIZES, tra_gpu_copies_table, "total_ns", TRA_DESCENDING},
+    {"overlaps", TRA_GPU_KERNELS | TRA_GPU_TIMELINE, tra_gpu_overlaps_table, "overlaps",
+     TRA_DESCENDING},
 };
 
-static tra_error *choose_needs(const tra_options *options, uint32_t *needs)
-{
-    const char *names[TRA_COUNT(tables) + 1] = {0};
-    for (size_t i = 0; i < TRA_COUNT(tables); i++) {
-        names[i] = tables[i].name;
-        if (tra_options_want_table(options, tables[i].name))
-            *needs |= tables[i].needs;
-    }
-    return tra_options_check_table(options, names);
-}
+const tra_report_spec tra_gpu_report = {tables, TRA_COUNT(tables), .digest_rows = 10,
+                                        .tolerates_any_sort = true};
 
 static void count_work(const tra_gpu_activity *activity, tra_gpu_findings *findings)
 {
@@ -61,13 +52,13 @@ static void note_missing_links(tra_job *job, const tra_gpu_findings *findings)
 }
 
 /* Says why a table is empty, or has null cells. */
-static void note_limits(const tra_gpu_activity *activity, uint32_t needs,
+static void note_limits(const tra_gpu_activity *activity, const tra_plan *plan,
                         const tra_gpu_findings *findings)
 {
     tra_job *job = activity->job;
     tra_diagnostics *list = &job->diagnostics;
     tra_place place = tra_in_file(tra_job_name(job));
-    bool is_about_all_work = needs & TRA_GPU_KERNELS;
+    bool is_about_all_work = plan->needs & TRA_GPU_KERNELS;
     if (!findings->copies && (!is_about_all_work || !findings->kernels)) {
         /* A window that holds nothing but idle time is an answer. */
         if (findings->devices || findings->gaps)
@@ -79,10 +70,9 @@ static void note_limits(const tra_gpu_activity *activity, uint32_t needs,
             tra_warn(list, TRA_DIAGNOSTIC_EMPTY, place, "found no %s", what);
         return;
     }
-    if (is_about_all_work && (needs & TRA_GPU_LAUNCHES))
+    if (is_about_all_work && (plan->needs & TRA_GPU_LAUNCHES))
         note_missing_links(job, findings);
-    if (job->options.table && tra_options_want_table(&job->options, "markers") &&
-        !activity->markers.count)
+    if (plan->chosen && tra_plan_wants(plan, "markers") && !activity->markers.count)
         tra_warn(list, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "the trace has no markers, such as roctx ranges or PyTorch annotations");
     if (findings->unsized_copies)
@@ -97,21 +87,14 @@ static void note_limits(const tra_gpu_activity *activity, uint32_t needs,
 
 static tra_error *build_report(tra_job *job, tra_gpu_activity *activity, tra_report *report)
 {
-    uint32_t needs = 0;
-    TRA_TRY(choose_needs(&job->options, &needs));
-    TRA_TRY(tra_gpu_collect(job, needs, activity));
-    tra_gpu_findings findings = {0};
+    tra_plan plan;
+    TRA_TRY(tra_plan_init(&plan, &tra_gpu_report, &job->options));
+    TRA_TRY(tra_gpu_collect(job, plan.needs, activity));
+    tra_gpu_findings findings = {.activity = activity};
     count_work(activity, &findings);
-    for (size_t i = 0; i < TRA_COUNT(tables); i++) {
-        if (!tra_options_want_table(&job->options, tables[i].name))
-            continue;
-        TRA_TRY(tra_job_poll(job));
-        tra_table *table = tables[i].build(activity, &findings);
-        tra_table_cut(table, job->options.top);
-        tra_report_add_table(report, tables[i].name, table);
-    }
-    note_limits(activity, needs, &findings);
-    tra_gpu_write_digest(report, activity, &findings);
+    TRA_TRY(tra_job_build_tables(job, &plan, &findings, report));
+    note_limits(activity, &plan, &findings);
+    tra_gpu_write_digest(report, &findings, plan.digest_rows);
     return NULL;
 }
 

@@ -1,6 +1,5 @@
 /* The launches table: per kernel, how long it waited to start and what launching it cost. */
 #include "analyze/gpu/tables.h"
-#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     {"kernel", TRA_AS_TEXT},
@@ -47,8 +46,10 @@ static void put_row(tra_table *table, const tra_pool *names, uint32_t name,
     tra_table_put_sum(table, total->max_delay_ns);
 }
 
-tra_table *tra_gpu_launches_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+tra_table *tra_gpu_launches_table(const tra_table_request *request)
 {
+    tra_gpu_findings *findings = request->analysis;
+    const tra_gpu_activity *activity = findings->activity;
     uint32_t name_count = tra_pool_count(&activity->names);
     launch_total *totals = calloc((size_t)name_count + 1, sizeof *totals);
     if (!totals)
@@ -69,6 +70,5 @@ tra_table *tra_gpu_launches_table(const tra_gpu_activity *activity, tra_gpu_find
         findings->shorter_kernels += totals[name].shorter;
     }
     free(totals);
-    tra_table_sort(table, "call_ns", TRA_DESCENDING);
     return table;
 }

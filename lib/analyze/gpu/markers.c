@@ -5,7 +5,6 @@
 #include "analyze/gpu/moments.h"
 #include "analyze/gpu/tables.h"
 #include "base/sort.h"
-#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     {"marker", TRA_AS_TEXT},
@@ -146,12 +145,13 @@ static tra_table *list_totals(const attribution *self, const tra_gpu_findings *f
         tra_table_put_sum(table, total->work.kernel_ns);
         tra_table_put_sum(table, total->work.copy_ns);
     }
-    tra_table_sort(table, "gpu_ns", TRA_DESCENDING);
     return table;
 }
 
-tra_table *tra_gpu_markers_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+tra_table *tra_gpu_markers_table(const tra_table_request *request)
 {
+    tra_gpu_findings *findings = request->analysis;
+    const tra_gpu_activity *activity = findings->activity;
     /* Without launches every marker would seem to have used no GPU time. */
     if (!findings->launched || !activity->markers.count)
         return TRA_TABLE_OF(columns);

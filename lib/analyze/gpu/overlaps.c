@@ -1,6 +1,5 @@
 /* The overlaps table: work that starts before earlier work on its own queue has ended. */
 #include "analyze/gpu/tables.h"
-#include "table/order.h"
 
 static const tra_column_spec columns[] = {
     TRA_GPU_DEVICE_COLUMNS,
@@ -54,8 +53,10 @@ static void put_row(tra_table *table, const tra_gpu_activity *activity, const tr
     tra_table_put_pooled(table, &activity->names, total->next->name);
 }
 
-tra_table *tra_gpu_overlaps_table(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+tra_table *tra_gpu_overlaps_table(const tra_table_request *request)
 {
+    tra_gpu_findings *findings = request->analysis;
+    const tra_gpu_activity *activity = findings->activity;
     queue_total *totals = calloc(activity->queues.count + 1, sizeof *totals);
     if (!totals)
         return NULL;
@@ -72,6 +73,5 @@ tra_table *tra_gpu_overlaps_table(const tra_gpu_activity *activity, tra_gpu_find
         findings->largest_overlap_ns = tra_max(findings->largest_overlap_ns, totals[i].largest_ns);
     }
     free(totals);
-    tra_table_sort(table, "overlaps", TRA_DESCENDING);
     return table;
 }

@@ -1,4 +1,4 @@
-/* The tables of the GPU report. Each builder gives NULL, or a failed table, when out of memory. */
+/* The tables of the GPU report. Each builder is given the findings as its analysis. */
 #ifndef TRA_ANALYZE_GPU_TABLES_H
 #define TRA_ANALYZE_GPU_TABLES_H
 
@@ -6,6 +6,8 @@
 
 /* The totals behind the digest's sentences, which hold whatever "top" cuts from the tables. */
 typedef struct tra_gpu_findings {
+    const tra_gpu_activity *activity;
+
     /* Of the work in the window. */
     int64_t kernels, copies, launched;
     tra_int128 work_ns;
@@ -23,12 +25,12 @@ typedef struct tra_gpu_findings {
     int64_t overlaps, largest_overlap_ns;
 } tra_gpu_findings;
 
-tra_table *tra_gpu_devices_table(const tra_gpu_activity *activity, tra_gpu_findings *findings);
-tra_table *tra_gpu_gaps_table(const tra_gpu_activity *activity, tra_gpu_findings *findings);
-tra_table *tra_gpu_markers_table(const tra_gpu_activity *activity, tra_gpu_findings *findings);
-tra_table *tra_gpu_launches_table(const tra_gpu_activity *activity, tra_gpu_findings *findings);
-tra_table *tra_gpu_copies_table(const tra_gpu_activity *activity, tra_gpu_findings *findings);
-tra_table *tra_gpu_overlaps_table(const tra_gpu_activity *activity, tra_gpu_findings *findings);
+tra_table *tra_gpu_devices_table(const tra_table_request *request);
+tra_table *tra_gpu_gaps_table(const tra_table_request *request);
+tra_table *tra_gpu_markers_table(const tra_table_request *request);
+tra_table *tra_gpu_launches_table(const tra_table_request *request);
+tra_table *tra_gpu_copies_table(const tra_table_request *request);
+tra_table *tra_gpu_overlaps_table(const tra_table_request *request);
 
 /* The first columns of a table whose rows belong to a GPU. */
 /* clang-format off */
@@ -46,7 +48,6 @@ void tra_gpu_put_device(tra_table *table, const tra_gpu_activity *activity,
                         const tra_gpu_source *source);
 
 /* Adds the text for people about whichever tables the report has. */
-void tra_gpu_write_digest(tra_report *report, const tra_gpu_activity *activity,
-                          const tra_gpu_findings *findings);
+void tra_gpu_write_digest(tra_report *report, const tra_gpu_findings *findings, int64_t rows);
 
 #endif

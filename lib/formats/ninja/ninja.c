@@ -78,7 +78,9 @@ static tra_error *plan(decoder *self)
     tra_warn_times(self->decoding->diagnostics, untimed, TRA_DIAGNOSTIC_NO_TIME, whole_file(self),
                    "a command is left out: its start and end are both 0, as samurai writes them; "
                    "build with ninja to record times");
-    int64_t count = (int64_t)self->runs.list.count, run = self->decoding->options->run;
+    int64_t count = (int64_t)self->runs.list.count;
+    int64_t run =
+        tra_wants(self->decoding, TRA_WANT_EVERY_RUN) ? TRA_RUN_ALL : self->decoding->options->run;
     if (run > count)
         return tra_error_new(TRA_ERROR_ARGUMENT, whole_file(self),
                              "there is no run %" PRId64 ": the log holds %" PRId64, run, count);

@@ -1,7 +1,6 @@
 #include "write/html/rows.h"
 
-#include "base/heap.h"
-#include "base/sort.h"
+#include "table/top.h"
 #include "write/timeline/lanes.h"
 
 typedef struct arranging {
@@ -18,27 +17,23 @@ typedef struct arranging {
     tra_indexes row_places; /* per row: where its next span goes */
 } arranging;
 
+static inline int64_t length_at(const void *context, uint32_t span)
+{
+    return tra_span_length((const tra_span *)context + span);
+}
+
 static bool find_cutoff(arranging *self, size_t most)
 {
     const tra_trace *trace = self->trace;
     self->ties_left = most;
     if (trace->spans.count <= most)
         return true;
-    tra_heap longest = {0};
-    bool is_whole = true;
-    for (size_t i = 0; is_whole && i < trace->spans.count; i++) {
-        int64_t length = tra_span_length(&trace->spans.items[i]);
-        if (longest.count && longest.count == most && length > longest.items[0].key)
-            tra_heap_pop(&longest);
-        if (longest.count < most)
-            is_whole = tra_heap_push(&longest, length, 0);
-    }
-    for (size_t i = 0; i < longest.count; i++) {
-        self->rows->cutoff_ns = longest.items[0].key;
-        self->ties_left -= longest.items[i].key > longest.items[0].key;
-    }
-    free(longest.items);
-    return is_whole;
+    if (!tra_top_cutoff(trace->spans.count, (int64_t)most, length_at, trace->spans.items,
+                        &self->rows->cutoff_ns))
+        return false;
+    for (size_t i = 0; i < trace->spans.count; i++)
+        self->ties_left -= tra_span_length(&trace->spans.items[i]) > self->rows->cutoff_ns;
+    return true;
 }
 
 static bool keeps(arranging *self, const tra_span *span)

@@ -1,12 +1,12 @@
 /* The public calls that write tables, reports and a reader's rows. */
 #include "analyze/events/reader.h"
 #include "table/report.h"
+#include "table/top.h"
 #include "write/table/table_writer.h"
 
 static size_t rows_to_write(const tra_table *table, const tra_options *options)
 {
-    return options->top && (size_t)options->top < table->row_count ? (size_t)options->top
-                                                                   : table->row_count;
+    return tra_top_count(table->row_count, options->top);
 }
 
 static void write_json_array(tra_output *output, const tra_table *table, const tra_options *options)

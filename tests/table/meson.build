@@ -1,0 +1,1 @@
+check_suites += {'plan': files('plan.c')}
