@@ -72,7 +72,8 @@ static tra_error *add_element(json_decoder *self, bool is_object)
 
 static void add_metadata(json_decoder *self)
 {
-    tra_text key = tra_buffer_text(&self->framer.key), value = self->framer.parser.value.text;
+    tra_text key = tra_buffer_text(&self->framer.key),
+             value = self->framer.cursor.parser.value.text;
     tra_trace *trace = self->decoding->trace;
     tra_trace_push_metadata(trace, key, value);
     bool is_clang = tra_text_equals(key, TRA_TEXT("beginningOfTime"));
@@ -89,11 +90,12 @@ static tra_error *refuse_non_trace(json_decoder *self, tra_json_item ending)
     const tra_json_faults *damage =
         framer->is_bare_array ? &framer->skipped_events : &framer->skipped_members;
     if (damage->count || framer->has_trailing_text)
-        return tra_error_new(
-            TRA_ERROR_FORMAT,
-            tra_at_offset(framer->path, damage->count ? damage->offset : framer->item_offset),
-            "not a trace, or damaged before its first event: %s",
-            damage->count ? damage->cause : "there is more after the end of the JSON");
+        return tra_error_new(TRA_ERROR_FORMAT,
+                             tra_at_offset(framer->cursor.path,
+                                           damage->count ? damage->offset : framer->item_offset),
+                             "not a trace, or damaged before its first event: %s",
+                             damage->count ? damage->cause
+                                           : "there is more after the end of the JSON");
     if (framer->is_bare_array)
         return self->strangers ? refuse_array(self) : NULL;
     return refuse(self,
@@ -109,7 +111,7 @@ static tra_error *finish(json_decoder *self, tra_json_item ending)
     if (!is_trace(self))
         TRA_TRY(refuse_non_trace(self, ending));
     tra_warn_times(decoding->diagnostics, self->strangers, TRA_DIAGNOSTIC_BAD_EVENT,
-                   tra_at_offset(framer->path, self->first_stranger_at),
+                   tra_at_offset(framer->cursor.path, self->first_stranger_at),
                    "skipped an element that is not an object with a \"ph\"");
     tra_json_framer_warn(framer, ending, decoding->diagnostics);
     tra_json_interpreter_finish(&self->interpreter);
@@ -132,7 +134,7 @@ static tra_error *step_json(void *decoder)
         else if (item != TRA_JSON_SKIPPING)
             return finish(self, item);
     }
-    self->decoding->bytes_done = tra_stream_position(framer->stream);
+    self->decoding->bytes_done = tra_stream_position(framer->cursor.stream);
     return NULL;
 }
 

@@ -1,23 +1,20 @@
 /* Splits a JSON trace into events and top-level members, and gets over its damage.
  *
- * It owns the buffer, and the punctuation of the root object and of the event array. Each value
- * goes whole to the scanner or to yajl. One that they refuse is mended (mend.h), or else skipped up
- * to the next boundary (boundary.h).
+ * It owns the punctuation of the root object and of the event array. Each value goes whole to the
+ * scanner or to the cursor. One that is broken is skipped, up to the next boundary (boundary.h).
  */
 #ifndef TRA_FORMATS_JSON_FRAMER_H
 #define TRA_FORMATS_JSON_FRAMER_H
 
 #include "base/diagnostics.h"
-#include "base/source.h"
 #include "formats/json/boundary.h"
-#include "formats/json/parser.h"
+#include "formats/json/cursor.h"
 #include "formats/json/scanner.h"
-#include "model/options.h"
 
 typedef enum tra_json_item {
     TRA_JSON_EVENT,    /* in `event` */
     TRA_JSON_STRAY,    /* an element of the event array that is not an object */
-    TRA_JSON_METADATA, /* a member of the root object, in `key` and `parser.value` */
+    TRA_JSON_METADATA, /* a member of the root object, in `key` and `cursor.parser.value` */
     TRA_JSON_SKIPPING, /* nothing but progress through damage */
     /* Each of these is the last. */
     TRA_JSON_END,
@@ -33,7 +30,6 @@ typedef struct tra_json_faults {
 typedef struct tra_json_framer {
     /* Results, which last until the next item. */
     tra_raw_event event;
-    tra_json_parser parser;
     tra_buffer key;
     int64_t item_offset;
     bool is_bare_array, has_event_array;
@@ -41,21 +37,13 @@ typedef struct tra_json_framer {
     tra_json_faults mended, skipped_events, skipped_members;
     bool has_trailing_text;
 
-    tra_stream *stream;
-    const char *path;
-    const tra_options *options;
+    tra_json_cursor cursor;
     const tra_json_layout *layout;
     tra_scanner_fn *scanner; /* or NULL */
     int64_t longest_scanned;
     int state;
-    char *buffer, *scratch;
-    size_t capacity;
-    const char *at, *end;
-    int64_t buffer_offset;
-    bool has_ended; /* the stream has no more */
 
-    int64_t buffer_column, key_indent, event_indent; /* as a search's `indent` */
-    tra_buffer mended_text;
+    int64_t key_indent, event_indent; /* as a search's `indent` */
     tra_json_search search;
     tra_json_faults damage; /* what the search is getting over */
 } tra_json_framer;

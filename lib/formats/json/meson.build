@@ -1,6 +1,7 @@
 library_sources += files(
   'boundary.c',
   'container.c',
+  'cursor.c',
   'framer.c',
   'mend.c',
   'parser.c',

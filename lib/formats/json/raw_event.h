@@ -68,12 +68,21 @@ static TRA_ALWAYS_INLINE uint64_t tra_little_endian_word(const char *at)
 
 static inline tra_json_field tra_json_field_of(tra_text key)
 {
-    static const char *const names[] = {"name",    "cat",     "ph",       "ts",  "dur",
-                                        "pid",     "tid",     "id",       "id2", "bp",
-                                        "bind_id", "flow_in", "flow_out", "args"};
+#define TRA_NAME_(name)                                                                            \
+    {                                                                                              \
+        name, sizeof(name) - 1                                                                     \
+    }
+    static const tra_text names[] = {
+        TRA_NAME_("name"),     TRA_NAME_("cat"), TRA_NAME_("ph"),      TRA_NAME_("ts"),
+        TRA_NAME_("dur"),      TRA_NAME_("pid"), TRA_NAME_("tid"),     TRA_NAME_("id"),
+        TRA_NAME_("id2"),      TRA_NAME_("bp"),  TRA_NAME_("bind_id"), TRA_NAME_("flow_in"),
+        TRA_NAME_("flow_out"), TRA_NAME_("args")};
+#undef TRA_NAME_
     tra_json_field field = 0;
-    while (field < TRA_FIELD_OTHER && !tra_text_equals(key, tra_text_of(names[field])))
-        field++;
+#pragma GCC unroll 16
+    for (; field < TRA_FIELD_OTHER; field++)
+        if (tra_text_equals(key, names[field]))
+            break;
     return field;
 }
 

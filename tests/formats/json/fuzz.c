@@ -7,7 +7,7 @@
 #include <traceanalysis/traceanalysis.h>
 
 enum {
-    BUFFER_BYTES = 128 * 1024, /* the framer's */
+    BUFFER_BYTES = 128 * 1024, /* the cursor's */
     REPEATED_BYTES = 600 * 1024,
 };
 
