@@ -81,16 +81,22 @@ typedef struct tra_options tra_options;
  *  duration (default), start or an argument's name. */
 #define TRA_OPTION_SORT "sort"
 /** Keys to group by, comma-separated: name (default), detail, category, kind, track, process,
- *  file, stack. A comparison also takes one of unit, template, template_set, function,
- *  function_set, pass and header. */
+ *  file, stack; and since 1.1 rank, host, device and arg:NAME. A comparison also takes one of unit,
+ *  template, template_set, function, function_set, pass and header. An unknown key is refused by
+ *  the call that groups. */
 #define TRA_OPTION_BY "by"
 /** BOOL. Add p50_ns, p95_ns and p99_ns to a summary. */
 #define TRA_OPTION_PERCENTILES "percentiles"
-/** process or track. Add to a summary how evenly each group is spread over them. */
+/** process, track or, since 1.1, rank. Add to a summary how evenly each group is spread over them.
+ */
 #define TRA_OPTION_ACROSS "across"
+/** NAME, repeatable. Add to a summary or comparison the sum of that numeric argument. Since 1.1. */
+#define TRA_OPTION_SUM "sum"
+/** N. Make a summary a time profile of N equal bins; 0, the default, for none. Since 1.1. */
+#define TRA_OPTION_BINS "bins"
 /** BOOL. Add to a summary the columns that tra_table_merge_summaries() needs. */
 #define TRA_OPTION_MERGEABLE "mergeable"
-/** The time that a comparison compares: total (default), self or outer. */
+/** The time that a comparison compares, or "across" spreads: total (default), self or outer. */
 #define TRA_OPTION_MEASURE "measure"
 /** A percentage, such as 5%: the growth that a comparison reports as exceeded. */
 #define TRA_OPTION_FAIL_ABOVE "fail-above"

@@ -1,10 +1,13 @@
 /* Two inputs compared: each is summarised, or reported on as a build, and the rows are joined. */
 #include "analyze/reports.h"
+#include "analyze/summary/summary.h"
 #include "base/glob.h"
 #include "base/number.h"
 #include "read/job.h"
 
 #include <traceanalysis/analysis.h>
+
+#include <inttypes.h>
 
 enum side {
     BEFORE,
@@ -22,13 +25,34 @@ typedef struct comparison {
     const char *build_table;  /* or NULL for a summary */
     tra_input *inputs[SIDES];
     tra_table *tables[SIDES];
-    size_t key_count; /* the leading text columns of both */
+    size_t key_count; /* the leading columns of both */
     int path_column;  /* the key that holds files or units, or -1 */
     size_t folder_sizes[SIDES];
     bool is_one_file[SIDES];
     tra_pool keys;
     TRA_VECTOR(pair) pairs; /* per key */
 } comparison;
+
+static const struct {
+    const char *key, *table;
+} build_keys[] = {
+    {"unit", "units"},         {"template", "templates"},         {"template_set", "template_sets"},
+    {"function", "functions"}, {"function_set", "function_sets"}, {"pass", "passes"},
+    {"header", "headers"}};
+
+void tra_compare_print_build_keys(tra_buffer *out)
+{
+    for (size_t i = 0; i < TRA_COUNT(build_keys); i++)
+        tra_buffer_format(out, "%s%s", i ? ", " : "", build_keys[i].key);
+}
+
+const char *tra_compare_build_table(const tra_options *options)
+{
+    for (size_t i = 0; tra_pool_count(&options->by) == 1 && i < TRA_COUNT(build_keys); i++)
+        if (tra_pool_find(&options->by, tra_text_of(build_keys[i].key)))
+            return build_keys[i].table;
+    return NULL;
+}
 
 static tra_error *keep_named(comparison *self, enum side side)
 {
@@ -86,10 +110,14 @@ static void find_folders(comparison *self)
     }
 }
 
+/* An integer key gives its bytes. */
 static tra_text key_text(const comparison *self, enum side side, size_t column, size_t row)
 {
+    const tra_column *keys = &self->tables[side]->columns[column];
+    if (keys->spec.style != TRA_AS_TEXT)
+        return TRA_KEY(keys->integers[row]);
     if ((int)column != self->path_column)
-        return tra_column_text(&self->tables[side]->columns[column], row);
+        return tra_column_text(keys, row);
     /* Two single files stand for each other, whatever they are called. */
     if (self->is_one_file[BEFORE] && self->is_one_file[AFTER]) {
         side = AFTER;
@@ -148,6 +176,16 @@ static void put_change(tra_table *table, int64_t before, int64_t after)
     tra_table_put_real(table, is_known && before ? (double)after / (double)before : NAN);
 }
 
+/* The column of the first summed argument, which the others follow. */
+static size_t first_sum_of(const tra_table *summary)
+{
+    size_t column = 0;
+    while (!tra_text_starts_with(tra_text_of(summary->columns[column].spec.name),
+                                 TRA_TEXT(TRA_SUM_PREFIX)))
+        column++;
+    return column;
+}
+
 static tra_table *new_changes(const comparison *self)
 {
     static const tra_column_spec figures[] = {
@@ -155,16 +193,56 @@ static tra_table *new_changes(const comparison *self)
         {"delta_ns", TRA_AS_DURATION, TRA_SHOWN},  {"ratio", TRA_AS_REAL, TRA_SHOWN},
         {"before_count", TRA_AS_COUNT, TRA_SPARE}, {"after_count", TRA_AS_COUNT, TRA_SPARE},
         {"status", TRA_AS_TEXT, TRA_SHOWN}};
-    tra_column_spec specs[TRA_KEY_COUNT + TRA_COUNT(figures)];
+    size_t sums = tra_pool_count(&self->options->sums), count = 0;
+    tra_column_spec *specs =
+        calloc(self->key_count + TRA_COUNT(figures) + SIDES * sums, sizeof *specs);
+    if (!specs)
+        return NULL;
     bool is_tree = tra_table_find_column(self->tables[BEFORE], "stack") >= 0;
-    for (size_t i = 0; i < self->key_count; i++) {
-        const char *name = self->tables[BEFORE]->columns[i].spec.name;
-        specs[i] = (tra_column_spec){
-            self->build_table ? tra_key_name(self->options->by.items[0]) : name, TRA_AS_TEXT,
-            is_tree && strcmp(name, "name") == 0 ? TRA_HIDDEN : TRA_SHOWN};
+    for (; count < self->key_count; count++) {
+        tra_column_spec key = self->tables[BEFORE]->columns[count].spec;
+        specs[count] = (tra_column_spec){
+            self->build_table ? tra_pool_text(&self->options->by, 1).data : key.name, key.style,
+            is_tree && strcmp(key.name, "name") == 0 ? TRA_HIDDEN : TRA_SHOWN};
     }
-    memcpy(specs + self->key_count, figures, sizeof figures);
-    return tra_table_new(specs, self->key_count + TRA_COUNT(figures));
+    memcpy(specs + count, figures, sizeof figures);
+    count += TRA_COUNT(figures);
+    tra_pool names = {0};
+    tra_buffer name = {0};
+    for (size_t i = 0; i < SIDES * sums; i++, name.size = 0) {
+        const tra_table *summary = self->tables[i % SIDES];
+        specs[count] = summary->columns[first_sum_of(summary) + i / SIDES].spec;
+        tra_buffer_format(&name, "%s_%s", i % SIDES == BEFORE ? "before" : "after",
+                          specs[count].name);
+        specs[count++].name =
+            tra_pool_text(&names, tra_pool_add(&names, tra_buffer_text(&name))).data;
+    }
+    tra_table *table = names.failed || name.failed ? NULL : tra_table_new(specs, count);
+    tra_pool_free(&names);
+    tra_buffer_free(&name);
+    free(specs);
+    return table;
+}
+
+static void put_keys(tra_table *table, const comparison *self, enum side side, size_t row)
+{
+    for (size_t column = 0; column < self->key_count; column++) {
+        if ((int)column == self->path_column)
+            tra_table_put_text(table, key_text(self, side, column, row));
+        else
+            tra_table_put_cell(table, self->tables[side], row, column);
+    }
+}
+
+static void put_sums(tra_table *table, const comparison *self, const uint32_t *rows)
+{
+    for (size_t i = 0; i < (size_t)SIDES * tra_pool_count(&self->options->sums); i++) {
+        const tra_table *summary = self->tables[i % SIDES];
+        if (rows[i % SIDES] == TRA_NONE)
+            tra_table_put_null(table);
+        else
+            tra_table_put_cell(table, summary, rows[i % SIDES], first_sum_of(summary) + i / SIDES);
+    }
 }
 
 static tra_table *list_changes(const tra_table_request *request)
@@ -180,8 +258,7 @@ static tra_table *list_changes(const tra_table_request *request)
     for (size_t i = 0; i < self->pairs.count; i++) {
         const uint32_t *rows = self->pairs.items[i].rows;
         enum side known = rows[BEFORE] == TRA_NONE ? AFTER : BEFORE;
-        for (size_t column = 0; column < self->key_count; column++)
-            tra_table_put_text(table, key_text(self, known, column, rows[known]));
+        put_keys(table, self, known, rows[known]);
         int64_t before = rows[BEFORE] == TRA_NONE ? 0 : times[BEFORE][rows[BEFORE]];
         int64_t after = rows[AFTER] == TRA_NONE ? 0 : times[AFTER][rows[AFTER]];
         put_change(table, before, after);
@@ -192,6 +269,7 @@ static tra_table *list_changes(const tra_table_request *request)
         tra_table_put_string(table, known == AFTER            ? "new"
                                     : rows[AFTER] == TRA_NONE ? "gone"
                                                               : NULL);
+        put_sums(table, self, rows);
     }
     return table;
 }
@@ -219,7 +297,7 @@ static int64_t whole_of(const comparison *self, enum side side)
 
 typedef struct growth {
     int64_t time;
-    tra_text entry;
+    uint32_t row; /* after, if it grew */
 } growth;
 
 /* By outer time, which like the whole counts recursion once. */
@@ -233,7 +311,7 @@ static growth largest_growth(const comparison *self)
         int64_t from = rows[BEFORE] == TRA_NONE ? 0 : before[rows[BEFORE]];
         int64_t to = rows[AFTER] == TRA_NONE ? 0 : after[rows[AFTER]];
         if (from != TRA_NULL_INT && to != TRA_NULL_INT && to - from > largest.time)
-            largest = (growth){to - from, key_text(self, AFTER, 0, rows[AFTER])};
+            largest = (growth){to - from, rows[AFTER]};
     }
     return largest;
 }
@@ -277,8 +355,16 @@ static void describe(tra_report *report, const comparison *self)
     if (self->options->fail_above >= 0)
         tra_buffer_add_string(&text, whole.is_exceeded ? " The limit on growth is exceeded."
                                                        : " Growth is within the limit.");
-    if (self->options->fail_above >= 0 && whole.is_exceeded && whole.largest.entry.data) {
-        tra_buffer_format(&text, " What grew most is %.200s, by ", whole.largest.entry.data);
+    const tra_column *key = &self->tables[AFTER]->columns[0];
+    if (self->options->fail_above >= 0 && whole.is_exceeded && whole.largest.time &&
+        !tra_column_is_null(key, whole.largest.row)) {
+        tra_buffer_add_string(&text, " What grew most is ");
+        if (key->spec.style == TRA_AS_TEXT)
+            tra_buffer_format(&text, "%.200s", key_text(self, AFTER, 0, whole.largest.row).data);
+        else
+            tra_buffer_format(&text, "%s %" PRId64, key->spec.name,
+                              key->integers[whole.largest.row]);
+        tra_buffer_add_string(&text, ", by ");
         tra_print_duration(&text, (double)whole.largest.time);
         tra_buffer_add_byte(&text, '.');
     }
@@ -325,7 +411,8 @@ static tra_error *fill_report(tra_report *report, tra_plan *plan, comparison *se
 /* Whether an option says how to read or group a side, rather than what to make of the two. */
 static bool is_for_summaries(const tra_option *option)
 {
-    return (option->calls & TRA_CALL_LOAD) || strcmp(option->name, TRA_OPTION_BY) == 0;
+    return (option->calls & TRA_CALL_LOAD) || strcmp(option->name, TRA_OPTION_BY) == 0 ||
+           strcmp(option->name, TRA_OPTION_SUM) == 0;
 }
 
 /* For builds, "name" chooses entries rather than spans. */
@@ -334,18 +421,31 @@ static bool is_for_builds(const tra_option *option)
     return (option->calls & TRA_CALL_LOAD) && strcmp(option->name, TRA_OPTION_NAME) != 0;
 }
 
+static tra_error *read_keys(comparison *self)
+{
+    self->build_table = tra_compare_build_table(self->options);
+    self->key_count = 1;
+    if (self->build_table)
+        return tra_pool_count(&self->options->sums)
+                   ? tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                                   "sum: a build's %s have no arguments to add up",
+                                   self->build_table)
+                   : NULL;
+    tra_keys keys;
+    tra_buffer others = {0};
+    tra_buffer_add_string(&others, "; or for builds, and alone, ");
+    tra_compare_print_build_keys(&others);
+    tra_error *error =
+        tra_keys_resolve(&keys, &self->options->by, NULL, tra_buffer_string(&others));
+    tra_buffer_free(&others);
+    self->key_count = keys.count + keys.is_tree; /* a tree's paths follow its keys */
+    return error;
+}
+
 static tra_error *choose_side_options(comparison *self)
 {
-    static const char *const build_tables[TRA_KEY_COUNT] = {[TRA_BY_UNIT] = "units",
-                                                            [TRA_BY_TEMPLATE] = "templates",
-                                                            [TRA_BY_TEMPLATE_SET] = "template_sets",
-                                                            [TRA_BY_FUNCTION] = "functions",
-                                                            [TRA_BY_FUNCTION_SET] = "function_sets",
-                                                            [TRA_BY_PASS] = "passes",
-                                                            [TRA_BY_HEADER] = "headers"};
-    const tra_keys *by = &self->options->by;
+    TRA_TRY(read_keys(self));
     tra_options *side = &self->side_options;
-    self->build_table = by->count == 1 ? build_tables[by->items[0]] : NULL;
     TRA_TRY(tra_options_copy_some(side, self->options,
                                   self->build_table ? is_for_builds : is_for_summaries));
     return self->build_table ? tra_options_set(side, TRA_OPTION_TABLE, self->build_table)
@@ -359,9 +459,6 @@ static tra_error *compare(comparison *self, tra_report *report)
     TRA_TRY(choose_side_options(self));
     TRA_TRY(analyze_side(self, BEFORE));
     TRA_TRY(analyze_side(self, AFTER));
-    while (self->tables[BEFORE]->columns[self->key_count].spec.style == TRA_AS_TEXT &&
-           !(self->build_table && self->key_count == 1))
-        self->key_count++;
     if (self->options->fail_above >= 0 && !self->tables[BEFORE]->row_count &&
         !self->tables[AFTER]->row_count)
         return tra_error_new(

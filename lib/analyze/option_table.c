@@ -1,5 +1,6 @@
 /* The list of options as a table. It is here because the analyses know their tables and keys. */
 #include "analyze/reports.h"
+#include "analyze/summary/loaded.h"
 
 /* In the order of their bits. */
 static const char *const call_names[] = {
@@ -47,12 +48,11 @@ static void add_table_names(tra_buffer *out, uint32_t calls)
 
 static void add_key_names(tra_buffer *out, uint32_t calls)
 {
-    if (calls == TRA_CALL_TIMELINE) {
-        add_choice(out, "detail, track, process, file");
-        return;
+    tra_keys_print(out, calls == TRA_CALL_TIMELINE ? tra_is_key_of_stacks : NULL);
+    if (calls & TRA_CALL_COMPARE) {
+        tra_buffer_add_string(out, ", ");
+        tra_compare_print_build_keys(out);
     }
-    for (tra_key key = 0; key < (calls & TRA_CALL_COMPARE ? TRA_KEY_COUNT : TRA_BY_UNIT); key++)
-        add_choice(out, tra_key_name(key));
 }
 
 static void add_choices(tra_buffer *out, const tra_option *option, const char *const *choices,

@@ -7,4 +7,10 @@
 extern const tra_report_spec tra_build_report, tra_comparison_report, tra_correlation_report,
     tra_gpu_report;
 
+/* Adds, comma-separated, the keys that only a comparison takes. Each is a table of a build. */
+void tra_compare_print_build_keys(tra_buffer *out);
+
+/* The table to compare if "by" is one of those keys alone; otherwise NULL. */
+const char *tra_compare_build_table(const tra_options *options);
+
 #endif

@@ -45,6 +45,10 @@ static const struct {
     [TRA_DIAGNOSTIC_MENDED] = {"mended", DATA_LOST},
     [TRA_DIAGNOSTIC_OWN_TIMELINE] = {"own_timeline", NOTE},
     [TRA_DIAGNOSTIC_NO_TIME] = {"no_time", DATA_LOST},
+    [TRA_DIAGNOSTIC_NO_ARGUMENT] = {"no_argument", WARNING},
+    [TRA_DIAGNOSTIC_NOT_A_NUMBER] = {"not_a_number", WARNING},
+    [TRA_DIAGNOSTIC_NO_RANK] = {"no_rank", WARNING},
+    [TRA_DIAGNOSTIC_UNALIGNED_BINS] = {"unaligned_bins", WARNING},
 };
 
 const char *tra_diagnostic_name(int32_t code)

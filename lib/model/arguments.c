@@ -156,9 +156,8 @@ bool tra_argument_as_real(const tra_argument *argument, double *value)
     return argument->type == TRA_TYPE_INT || (argument->type == TRA_TYPE_REAL && isfinite(*value));
 }
 
-void tra_argument_print_json(tra_buffer *out, const tra_argument *argument)
+static void print_value(tra_buffer *out, const tra_argument *argument)
 {
-    tra_json_add_key_text(out, argument->name);
     if (argument->type == TRA_TYPE_INT)
         tra_print_int(out, argument->integer);
     else if (argument->type == TRA_TYPE_REAL && isfinite(argument->real))
@@ -171,6 +170,21 @@ void tra_argument_print_json(tra_buffer *out, const tra_argument *argument)
         tra_buffer_add_string(out, argument->integer ? "true" : "false");
     else
         tra_buffer_add_string(out, "null");
+}
+
+tra_text tra_argument_as_text(const tra_argument *argument, tra_buffer *scratch)
+{
+    if (holds_text(argument->type))
+        return argument->text;
+    scratch->size = 0;
+    print_value(scratch, argument);
+    return tra_buffer_text(scratch);
+}
+
+void tra_argument_print_json(tra_buffer *out, const tra_argument *argument)
+{
+    tra_json_add_key_text(out, argument->name);
+    print_value(out, argument);
 }
 
 void tra_arguments_print_json(tra_buffer *out, tra_text list)

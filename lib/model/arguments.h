@@ -56,6 +56,9 @@ int64_t tra_arguments_find_int(tra_text list, tra_text name, int64_t fallback);
 /* The value of an integer or real argument, or of text that spells a number. */
 bool tra_argument_as_real(const tra_argument *argument, double *value);
 
+/* The value as text: a string as it is, and anything else as compact JSON. It may use `scratch`. */
+tra_text tra_argument_as_text(const tra_argument *argument, tra_buffer *scratch);
+
 /* Adds `"name":value` to a JSON object. A real that is not finite is written as null. */
 void tra_argument_print_json(tra_buffer *out, const tra_argument *argument);
 

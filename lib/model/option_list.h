@@ -14,7 +14,7 @@ TRA_OPTION(string, table, NULL, TRA_OPTION_TABLE, TRA_GROUP_ANALYSIS,
            "NAME", "only this table")
 TRA_OPTION(strings, columns, {0}, TRA_OPTION_COLUMN, TRA_GROUP_ANALYSIS, TRA_CALL_EVENTS,
            "NAME", "make only these columns")
-TRA_OPTION(keys, by, TRA_BY_NAME_ALONE, TRA_OPTION_BY, TRA_GROUP_ANALYSIS,
+TRA_OPTION(list, by, {0}, TRA_OPTION_BY, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
            "KEY,...", "what to group by (default: name)",
            TRA_WORDINGS({TRA_CALL_TIMELINE, "KEY,...", "what to add to folded stacks"}))
@@ -31,12 +31,19 @@ TRA_OPTION(boolean, percentiles, false, TRA_OPTION_PERCENTILES, TRA_GROUP_ANALYS
            NULL, "add the median, p95 and p99")
 TRA_OPTION(choice, across, TRA_ACROSS_NOTHING, TRA_OPTION_ACROSS, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY,
-           "WHAT", "add the imbalance across each", TRA_CHOICES("", "process", "track"))
+           "WHAT", "add the imbalance across each", TRA_CHOICES("", "process", "track", "rank"))
+TRA_OPTION(strings, sums, {0}, TRA_OPTION_SUM, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE,
+           "NAME", "add the sum of this numeric argument")
+TRA_OPTION(number, bins, 0, TRA_OPTION_BINS, TRA_GROUP_ANALYSIS, TRA_CALL_SUMMARY,
+           "N", "a time profile: self time in each of N equal stretches", .most = 100000)
 TRA_OPTION(boolean, mergeable, false, TRA_OPTION_MERGEABLE, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE,
            NULL, "add the columns that merging summaries needs", .unlisted_in = TRA_CALLS_ALL)
-TRA_OPTION(choice, measure, 0, TRA_OPTION_MEASURE, TRA_GROUP_ANALYSIS, TRA_CALL_COMPARE,
-           "TIME", "the time to compare (default: total)", TRA_CHOICES("total", "self", "outer"))
+TRA_OPTION(choice, measure, TRA_MEASURE_TOTAL, TRA_OPTION_MEASURE, TRA_GROUP_ANALYSIS,
+           TRA_CALL_COMPARE | TRA_CALL_SUMMARY,
+           "TIME", "the time to compare (default: total)", TRA_CHOICES("total", "self", "outer"),
+           TRA_WORDINGS({TRA_CALL_SUMMARY, "TIME", "the time for --across (default: total)"}))
 TRA_OPTION(percentage, fail_above, -1, TRA_OPTION_FAIL_ABOVE, TRA_GROUP_ANALYSIS, TRA_CALL_COMPARE,
            "PERCENT", "exit with 3 if the whole or one entry grew by over this share of the whole")
 TRA_OPTION(strings, explain, {0}, TRA_OPTION_EXPLAIN, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,

@@ -13,10 +13,6 @@ static const tra_options defaults = {
 };
 #pragma GCC diagnostic pop
 
-static const char *const key_names[] = {
-    "name", "detail",   "category",     "kind",     "track",        "process", "file",   "stack",
-    "unit", "template", "template_set", "function", "function_set", "pass",    "header", NULL};
-
 static tra_error *refuse(const char *name, const char *value, const char *expected)
 {
     return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "%s: '%s' is not %s", name, value,
@@ -132,18 +128,19 @@ static tra_error *add_kinds(const tra_option *self, void *field, const char *val
     return NULL;
 }
 
-static tra_error *set_keys(const tra_option *self, void *field, const char *value)
+static tra_error *set_list(const tra_option *self, void *field, const char *value)
 {
-    tra_keys keys = {0};
-    uint32_t seen = 0;
-    for (tra_text item; tra_option_next_item(&value, &item);) {
-        int key;
-        TRA_TRY(tra_option_choose(self->name, key_names, item, &key));
-        if (!(seen & 1U << key))
-            keys.items[keys.count++] = (tra_key)key;
-        seen |= 1U << key;
+    if (!*value)
+        return refuse(self->name, value, "a list of names");
+    tra_pool list = {0};
+    for (tra_text item; tra_option_next_item(&value, &item);)
+        tra_pool_add(&list, item);
+    if (list.failed) {
+        tra_pool_free(&list);
+        return tra_error_memory();
     }
-    *(tra_keys *)field = keys;
+    tra_pool_free(field);
+    *(tra_pool *)field = list;
     return NULL;
 }
 
@@ -250,7 +247,8 @@ static const tra_option_type boolean_type = {"bool", .set = set_bool};
 static const tra_option_type choice_type = {"choice", .set = set_choice};
 static const tra_option_type kinds_type = {"text", true, .set = add_kinds};
 static const tra_option_type percentage_type = {"percentage", .set = set_percentage};
-static const tra_option_type keys_type = {"list", .set = set_keys};
+static const tra_option_type list_type = {"list", .set = set_list, .copy = copy_pool,
+                                          .release = release_pool, .is_set = is_pool_set};
 static const tra_option_type strings_type = {"text", IN_POOL, .set = add_string};
 static const tra_option_type string_type = {"text", .set = set_string, .copy = copy_string,
                                             .release = release_string};
@@ -443,9 +441,4 @@ tra_error *tra_options_check_table(const tra_options *options, const char *const
     return options->table
                ? tra_option_choose(TRA_OPTION_TABLE, names, tra_text_of(options->table), &index)
                : NULL;
-}
-
-const char *tra_key_name(tra_key key)
-{
-    return key_names[key];
 }

@@ -35,7 +35,14 @@ enum tra_weighting {
 enum tra_across {
     TRA_ACROSS_NOTHING,
     TRA_ACROSS_PROCESS,
-    TRA_ACROSS_TRACK
+    TRA_ACROSS_TRACK,
+    TRA_ACROSS_RANK
+};
+
+enum tra_measure {
+    TRA_MEASURE_TOTAL,
+    TRA_MEASURE_SELF,
+    TRA_MEASURE_OUTER
 };
 
 enum {
@@ -43,39 +50,9 @@ enum {
     TRA_RUN_LAST = 0
 };
 
-/* What "by" groups by. The keys from TRA_BY_UNIT on are the build report's. */
-typedef enum tra_key {
-    TRA_BY_NAME,
-    TRA_BY_DETAIL,
-    TRA_BY_CATEGORY,
-    TRA_BY_KIND,
-    TRA_BY_TRACK,
-    TRA_BY_PROCESS,
-    TRA_BY_FILE,
-    TRA_BY_STACK,
-    TRA_BY_UNIT,
-    TRA_BY_TEMPLATE,
-    TRA_BY_TEMPLATE_SET,
-    TRA_BY_FUNCTION,
-    TRA_BY_FUNCTION_SET,
-    TRA_BY_PASS,
-    TRA_BY_HEADER,
-    TRA_KEY_COUNT
-} tra_key;
-
-typedef struct tra_keys {
-    tra_key items[TRA_KEY_COUNT];
-    size_t count;
-} tra_keys;
-
 typedef struct tra_device_pair {
     int64_t gpu, device;
 } tra_device_pair;
-
-#define TRA_BY_NAME_ALONE                                                                          \
-    {                                                                                              \
-        .items = {TRA_BY_NAME}, .count = 1                                                         \
-    }
 
 /* The field that each type of option has. options.c says how each is parsed. */
 typedef int64_t tra_option_number, tra_option_duration, tra_option_period, tra_option_run;
@@ -85,7 +62,7 @@ typedef uint32_t tra_option_kinds; /* a bit per tra_kind; 0 if not set: see tra_
 typedef double tra_option_percentage; /* a fraction; negative if not set */
 typedef char *tra_option_string;      /* or NULL */
 typedef tra_pool tra_option_strings;
-typedef tra_keys tra_option_keys;
+typedef tra_pool tra_option_list; /* given comma-separated, and in that order */
 typedef TRA_VECTOR(tra_device_pair) tra_option_device_pairs;
 
 enum {
@@ -215,7 +192,5 @@ bool tra_options_want_digest(const tra_options *options);
 /* Refuses a chosen table that is not among `names`, which end with NULL. */
 TRA_CHECKED tra_error *tra_options_check_table(const tra_options *options,
                                                const char *const *names);
-
-const char *tra_key_name(tra_key key);
 
 #endif

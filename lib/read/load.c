@@ -43,6 +43,7 @@ static tra_error *load_part(void *context, tra_visit *visit)
         tra_trace_push_file(trace, tra_trace_path(part, 0), NULL);
     TRA_TRY(tra_trace_status(trace));
     self->job_file = visit->file;
+    TRA_LAST(&trace->files).source = (uint32_t)visit->file;
 
     tra_transfer transfer;
     tra_transfer_begin(&transfer, trace, (uint32_t)trace->files.count - 1, part, 0);

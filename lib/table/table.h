@@ -96,6 +96,7 @@ struct tra_table {
     size_t next_column;
     size_t overflows; /* cells left null because a sum did not fit */
     int depth_column; /* in text, indents the column "name" to draw a tree; or -1 */
+    bool has_bars;    /* in text, the last column, of integers, is also drawn as bars */
     bool failed;
     size_t column_count;
     tra_column columns[];

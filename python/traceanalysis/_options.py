@@ -97,13 +97,16 @@ class MergeOptions(TypedDict, total=False):
     sort: str | None
     top: int | None
     mergeable: bool | None
+    sum: Names | None
 
 
 class SummaryOptions(ReadOptions, MergeOptions, total=False):
     """The options of `summary`."""
 
     percentiles: bool | None
-    across: Literal["process", "track"] | None
+    across: Literal["process", "track", "rank"] | None
+    measure: Literal["total", "self", "outer"] | None
+    bins: int | None
 
 
 class DiffOptions(ReportOptions, total=False):
@@ -111,6 +114,7 @@ class DiffOptions(ReportOptions, total=False):
 
     by: Names | None
     measure: Literal["total", "self", "outer"] | None
+    sum: Names | None
     fail_above: float | str | None
 
 

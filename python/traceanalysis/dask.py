@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Union
 
 import dask
@@ -118,15 +118,30 @@ class _Partial:
 
     def __init__(self, table: Table, diagnostics: list[TraceWarning]) -> None:
         self.text, self.diagnostics = table.render("json"), diagnostics
+        # Per column that shows an argument: whether any span had it.
+        self.arguments = {
+            column: any(value is not None for value in table[column])
+            for column in table.columns
+            if column.startswith(("arg:", "sum:"))
+        }
 
 
 def _summarize(task: _Task) -> _Partial:
     return _Partial(*task.run(lib.tra_input_summarize))
 
 
-def _merge(by: str | None, *partials: _Partial) -> _Partial:
-    table = _analyses.merge_summaries([each.text for each in partials], by=by, mergeable=True)
-    return _Partial(table, [diagnostic for each in partials for diagnostic in each.diagnostics])
+def _warnings_of(partials: Sequence[_Partial]) -> list[TraceWarning]:
+    """An argument is missing only if it is from every part, and one warning then says so."""
+    every = [diagnostic for each in partials for diagnostic in each.diagnostics]
+    missing = [each for each in every if each.name == "no_argument"]
+    has_all = all(any(each.arguments[name] for each in partials) for name in partials[0].arguments)
+    return [each for each in every if each.name != "no_argument"] + ([] if has_all else missing[:1])
+
+
+def _merge(by: str | None, sums: list[str] | None, *partials: _Partial) -> _Partial:
+    texts = [each.text for each in partials]
+    table = _analyses.merge_summaries(texts, by=by, sum=sums, mergeable=True)
+    return _Partial(table, _warnings_of(partials))
 
 
 def events(
@@ -153,23 +168,26 @@ def summary(
 ) -> Table:
     """Computes `traceanalysis.summary` on the current scheduler, with the very same result.
 
-    Percentiles and `across` cannot be merged from parts, and are not offered.
+    Percentiles, `across` and `bins` cannot be merged from parts, and are not offered.
     """
     check_options(options, "load,merge")
-    by = b"".join(spell_options({"by": options.get("by")}).get("by", [])).decode() or None
+    # Either may be an iterator, which could be read only once.
+    spelled = spell_options({"by": options.get("by"), "sum": options.get("sum")})
+    by = b"".join(spelled.get("by", [])).decode() or None
+    sums = [name.decode() for name in spelled.get("sum", [])] or None
     final: dict[str, Any] = {key: options.get(key) for key in MergeOptions.__annotations__}
-    final["by"] = by
+    final.update(by=by, sum=sums)
     # Refuses a bad sort or key before any work is done.
     _analyses.merge_summaries(["[]"], **final)
 
-    each: dict[str, Any] = dict(options, by=by, sort=None, top=None, mergeable=True)
+    each: dict[str, Any] = dict(options, by=by, sum=sums, sort=None, top=None, mergeable=True)
     tasks = _plan(paths, partition_bytes, each)
     level = [dask.delayed(_summarize)(task) for task in tasks]
     while len(level) > _MERGED_AT_ONCE:
         level = [
-            dask.delayed(_merge)(by, *level[at : at + _MERGED_AT_ONCE])
+            dask.delayed(_merge)(by, sums, *level[at : at + _MERGED_AT_ONCE])
             for at in range(0, len(level), _MERGED_AT_ONCE)
         ]
     partials: tuple[_Partial, ...] = dask.compute(*level)
-    warn(diagnostic for partial in partials for diagnostic in partial.diagnostics)
+    warn(_warnings_of(partials))
     return _analyses.merge_summaries([partial.text for partial in partials], **final)

@@ -12,7 +12,7 @@ START_TEST(bad_options_are_refused_by_name)
         {"threads", "many", "whole number"},
         {"strict", "yes", "false, true"},
         {"kind", "kernel,kernal", "'kernal' is not one of region"},
-        {"by", "", "name, detail"},
+        {"by", "", "a list of names"},
         {"min-duration", "5 days", "such as 5ms"},
         {"run", "0", "last or all"},
         {"fail-above", "-1%", "percentage"},

@@ -1,3 +1,8 @@
 library_sources += files(
+  'exact_sum.c',
+  'fold.c',
+  'grouping.c',
   'groups.c',
+  'keys.c',
+  'quantiles.c',
 )

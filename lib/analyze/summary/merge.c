@@ -1,5 +1,5 @@
 /* Merging summaries that were made apart and travelled as our own JSON tables. */
-#include "analyze/summary/groups.h"
+#include "analyze/summary/summary.h"
 #include "base/number.h"
 
 #include <traceanalysis/analysis.h>
@@ -16,61 +16,82 @@ enum field {
     MAX,
     PARENT,
     SQUARES,
-    FIRST_KEY,
-    IGNORED = FIRST_KEY + TRA_BY_STACK + 1,
+    STACK,
+    FIRST_KEY, /* and after the keys, the summed arguments */
 };
 
 typedef struct merging {
-    tra_grouping groups;
-    uint32_t expected, seen; /* a bit per field */
-    int field, depth;
-    int64_t numbers[SQUARES];
-    tra_uint128 squares;
-    uint32_t strings[TRA_BY_STACK + 1];
+    tra_grouping_plan plan;
+    tra_grouping grouping;
+    tra_pool columns; /* a field's name has the id after it */
+    uint32_t field;   /* TRA_NONE for a column that merging does not need */
+    int depth;
     tra_indexes group_of_row;
+
+    /* The row being read. */
+    TRA_VECTOR(bool) seen; /* per field */
+    int64_t numbers[SQUARES];
+    tra_exact_sum squares;
+    tra_tuple tuple;
+    TRA_VECTOR(tra_exact_sum) arguments;
 } merging;
 
-static int on_key(void *context, const unsigned char *text, size_t size)
+static bool name_fields(merging *self)
 {
     static const char *const names[] = {"count",     "total_ns",   "self_ns", "outer_ns",
                                         "work_ns",   "covered_ns", "min_ns",  "max_ns",
-                                        "parent_id", "square_sum"};
-    merging *self = context;
-    tra_text key = {(const char *)text, size};
-    for (self->field = 0; self->field < IGNORED; self->field++)
-        if (tra_text_equals(key,
-                            tra_text_of(self->field < FIRST_KEY
-                                            ? names[self->field]
-                                            : tra_key_name((tra_key)(self->field - FIRST_KEY)))))
-            break;
-    if (self->field != IGNORED)
-        self->seen |= 1U << self->field;
-    return self->depth == 2;
+                                        "parent_id", "square_sum", "stack"};
+    for (size_t i = 0; i < FIRST_KEY; i++)
+        tra_pool_add(&self->columns, tra_text_of(names[i]));
+    for (size_t i = 0; i < self->plan.keys.count; i++)
+        tra_pool_add(&self->columns, tra_text_of(self->plan.keys.items[i].name));
+    tra_buffer name = {0};
+    for (size_t i = 0; i < self->grouping.argument_count; i++, name.size = 0) {
+        tra_buffer_format(&name, TRA_EXACT_SUM_PREFIX "%s", tra_grouping_argument(&self->plan, i));
+        tra_pool_add(&self->columns, tra_buffer_text(&name));
+    }
+    bool ok = !name.failed && !self->columns.failed &&
+              TRA_EXTEND(&self->seen, tra_pool_count(&self->columns)) &&
+              TRA_EXTEND(&self->arguments, self->grouping.argument_count);
+    tra_buffer_free(&name);
+    return ok;
 }
 
-static bool parse_squares(tra_text digits, tra_uint128 *value)
+static int on_key(void *context, const unsigned char *text, size_t size)
 {
-    static const char hex[] = "0123456789abcdef";
-    *value = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        const char *digit = memchr(hex, digits.data[i], sizeof hex - 1);
-        if (!digit)
-            return false;
-        *value = *value << 4 | (unsigned)(digit - hex);
-    }
-    return digits.size > 0;
+    merging *self = context;
+    tra_text name = {(const char *)text, size};
+    self->field = tra_pool_find(&self->columns, name) - 1;
+    if (self->field != TRA_NONE)
+        self->seen.items[self->field] = true;
+    /* Outer time could not be merged over a further key. */
+    return self->depth == 2 && (self->field != TRA_NONE || !tra_is_key(name));
+}
+
+static bool read_key(merging *self, size_t key, tra_text text)
+{
+    int64_t number = TRA_NULL_INT;
+    tra_groups *groups = &self->grouping.groups;
+    bool is_text = self->plan.keys.items[key].style == TRA_AS_TEXT;
+    if (!is_text && text.data && !tra_parse_int(text, &number))
+        return false;
+    self->tuple[key] = is_text ? tra_groups_text(groups, text) : tra_groups_int(groups, number);
+    return true;
 }
 
 static int on_value(merging *self, tra_text text)
 {
-    if (self->depth != 2 || self->field == IGNORED)
+    size_t first_argument = FIRST_KEY + self->plan.keys.count;
+    if (self->depth != 2 || self->field == TRA_NONE || self->field == STACK)
         return self->depth == 2;
     if (self->field == SQUARES)
-        return parse_squares(text, &self->squares);
-    if (self->field >= FIRST_KEY) {
-        self->strings[self->field - FIRST_KEY] = tra_pool_add(&self->groups.strings, text);
-        return true;
-    }
+        return tra_exact_sum_parse(&self->squares, text, &self->grouping.failed);
+    if (self->field >= first_argument)
+        return !text.data ||
+               tra_exact_sum_parse(&self->arguments.items[self->field - first_argument], text,
+                                   &self->grouping.failed);
+    if (self->field >= FIRST_KEY)
+        return read_key(self, self->field - FIRST_KEY, text);
     int64_t *number = &self->numbers[self->field];
     *number = TRA_NULL_INT;
     return !text.data || (tra_parse_int(text, number) && *number >= 0);
@@ -96,43 +117,63 @@ static int on_table_start(void *context)
     return ++((merging *)context)->depth == 1;
 }
 
+static void clear_row(merging *self)
+{
+    for (size_t i = 0; i < self->seen.count; i++)
+        self->seen.items[i] = false;
+    for (size_t i = 0; i < self->arguments.count; i++)
+        tra_exact_sum_release(&self->arguments.items[i]);
+    tra_exact_sum_release(&self->squares);
+}
+
 static int on_row_start(void *context)
 {
     merging *self = context;
-    self->seen = 0;
+    clear_row(self);
     return ++self->depth == 2;
+}
+
+static bool is_row_whole(const merging *self)
+{
+    for (size_t i = 0; i < self->seen.count; i++)
+        if (self->seen.items[i] != (self->plan.keys.is_tree || (i != PARENT && i != STACK)))
+            return false;
+    return true;
+}
+
+static bool add_row(merging *self, uint32_t group)
+{
+    /* A null sum had overflowed, and as an unsigned number it still does. */
+    const int64_t *numbers = self->numbers;
+    tra_sum_merge(
+        tra_grouping_lengths(&self->grouping, group),
+        &(tra_sum){(uint64_t)numbers[TOTAL], (uint64_t)numbers[COUNT], numbers[MIN], numbers[MAX]});
+    tra_group_times_merge(&self->grouping.times.items[group],
+                          &(tra_group_times){.self = (uint64_t)numbers[SELF],
+                                             .outer = (uint64_t)numbers[OUTER],
+                                             .squares = (tra_uint128)self->squares.integers,
+                                             .work = (uint64_t)numbers[WORK],
+                                             .covered = (uint64_t)numbers[COVERED]});
+    for (size_t i = 0; i < self->arguments.count; i++)
+        if (!tra_exact_sum_merge(&tra_grouping_arguments(&self->grouping, group)[i],
+                                 &self->arguments.items[i]))
+            return false;
+    return TRA_PUSH(&self->group_of_row, group);
 }
 
 static int on_row_end(void *context)
 {
     merging *self = context;
-    tra_grouping *groups = &self->groups;
-    const int64_t *numbers = self->numbers;
+    int64_t parent = self->plan.keys.is_tree ? self->numbers[PARENT] : TRA_NULL_INT;
     self->depth--;
-    bool has_parent = groups->is_tree && numbers[PARENT] != TRA_NULL_INT;
-    if (self->seen != self->expected ||
-        (has_parent && (size_t)numbers[PARENT] >= self->group_of_row.count))
+    if (!is_row_whole(self) ||
+        (parent != TRA_NULL_INT && (size_t)parent >= self->group_of_row.count))
         return false;
-    tra_group_key key = {0};
-    for (size_t i = 0; i < groups->by.count; i++)
-        key[i] = self->strings[groups->by.items[i]];
-    key[groups->by.count] = has_parent ? self->group_of_row.items[numbers[PARENT]] : TRA_NONE;
-    uint32_t group = tra_grouping_find(groups, key);
-    groups->failed |= !TRA_PUSH(&self->group_of_row, group);
-    /* A null sum had overflowed, and as an unsigned number it still does. */
-    tra_statistics row = {self->squares,
-                          (uint64_t)numbers[COUNT],
-                          (uint64_t)numbers[TOTAL],
-                          (uint64_t)numbers[SELF],
-                          (uint64_t)numbers[OUTER],
-                          (uint64_t)numbers[WORK],
-                          (uint64_t)numbers[COVERED],
-                          numbers[MIN],
-                          numbers[MAX],
-                          0};
-    if (!groups->failed)
-        tra_statistics_merge(&groups->statistics.items[group], &row);
-    return !groups->failed;
+    self->tuple[self->plan.keys.count] =
+        parent == TRA_NULL_INT ? TRA_NONE : self->group_of_row.items[parent];
+    uint32_t group = tra_grouping_find(&self->grouping, self->tuple);
+    self->grouping.failed |= group == TRA_NONE || !add_row(self, group);
+    return !self->grouping.failed;
 }
 
 static tra_error *add_summary(merging *self, const char *summary, size_t number)
@@ -154,29 +195,28 @@ static tra_error *add_summary(merging *self, const char *summary, size_t number)
         yajl_parse(parser, (const unsigned char *)summary, strlen(summary)) == yajl_status_ok &&
         yajl_complete_parse(parser) == yajl_status_ok && self->depth == 1;
     yajl_free(parser);
-    TRA_TRY(tra_grouping_status(&self->groups));
+    TRA_TRY(tra_grouping_status(&self->grouping));
     return is_valid
                ? NULL
                : tra_error_new(
                      TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                     "summary %zu is not the JSON of a mergeable summary by the same keys", number);
+                     "summary %zu is not the JSON of a mergeable summary by the same keys and sums",
+                     number);
 }
 
 static tra_error *merge(merging *self, const char *const *summaries, size_t count,
                         const tra_options *options, tra_table **table)
 {
-    if (options->percentiles || options->across)
+    if (options->percentiles || options->across || options->bins)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                             "percentiles and across cannot be merged from summaries");
-    TRA_TRY(tra_grouping_init(&self->groups, options));
-    self->expected = ((1U << FIRST_KEY) - 1) & ~(1U << PARENT);
-    if (self->groups.is_tree)
-        self->expected |= 1U << PARENT | 1U << (FIRST_KEY + TRA_BY_STACK);
-    for (size_t i = 0; i < self->groups.by.count; i++)
-        self->expected |= 1U << (FIRST_KEY + self->groups.by.items[i]);
+                             "percentiles, across and bins cannot be merged from summaries");
+    TRA_TRY(tra_summary_plan(&self->plan, options));
+    tra_grouping_init(&self->grouping, &self->plan);
+    if (!name_fields(self))
+        return tra_error_memory();
     for (size_t i = 0; i < count; i++)
         TRA_TRY(add_summary(self, summaries[i], i));
-    return tra_grouping_to_table(&self->groups, table);
+    return tra_summary_table(&self->grouping, options, table);
 }
 
 tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
@@ -188,7 +228,11 @@ tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
     merging self = {0};
     tra_table *merged = NULL;
     tra_error *error = merge(&self, summaries, count, tra_options_or_defaults(options), &merged);
-    tra_grouping_release(&self.groups);
+    clear_row(&self);
+    tra_grouping_release(&self.grouping);
+    tra_pool_free(&self.columns);
+    free(self.seen.items);
+    free(self.arguments.items);
     free(self.group_of_row.items);
     /* With no input to leave a warning on, an overflow has to be an error. */
     if (!error && merged && merged->overflows)

@@ -1,8 +1,7 @@
 library_sources += files(
-  'fold.c',
-  'groups.c',
+  'bins.c',
+  'loaded.c',
   'merge.c',
-  'quantiles.c',
   'rows.c',
   'spread.c',
   'summary.c',

@@ -1,131 +1,186 @@
-/* Turning groups into the summary's table. */
-#include "analyze/summary/groups.h"
-#include "table/order.h"
-
-#include <inttypes.h>
+/* Turning a grouping into the summary's table. */
+#include "analyze/summary/spread.h"
+#include "analyze/summary/summary.h"
 
 enum {
-    MOST_COLUMNS = 40,
     /* Whole paths would take memory quadratic in the depth. "parent_id" has the whole truth. */
     LONGEST_PATH = 512,
 };
 
-typedef struct columns {
-    tra_column_spec specs[MOST_COLUMNS];
-    size_t count;
-} columns;
+typedef struct tabulating {
+    tra_grouping *grouping;
+    const tra_options *options;
+    tra_spread spread;
+    TRA_VECTOR(tra_column_spec) specs;
+    tra_pool names; /* of the columns that are named after arguments */
+    tra_buffer text;
+    tra_table *table;
+    bool failed;
+} tabulating;
 
-static void add_column(columns *list, const char *name, tra_style style, tra_visibility visibility)
+static void add_column(tabulating *self, const char *name, tra_style style,
+                       tra_visibility visibility)
 {
-    list->specs[list->count++] = (tra_column_spec){name, style, visibility};
+    self->failed |= !name || !TRA_PUSH(&self->specs, (tra_column_spec){name, style, visibility});
 }
 
-static tra_table *new_table(const tra_grouping *groups, const char **sort)
+static const char *name_after_argument(tabulating *self, const char *prefix, size_t argument)
 {
-    const tra_options *options = groups->options;
+    self->text.size = 0;
+    tra_buffer_format(&self->text, "%s%s", prefix,
+                      tra_grouping_argument(self->grouping->plan, argument));
+    return tra_pool_text(&self->names, tra_pool_add(&self->names, tra_buffer_text(&self->text)))
+        .data;
+}
+
+static bool has_reals(const tra_grouping *grouping, size_t argument)
+{
+    for (uint32_t group = 0; group < grouping->groups.count; group++)
+        if (tra_grouping_arguments(grouping, group)[argument].reals)
+            return true;
+    return false;
+}
+
+static void add_columns(tabulating *self)
+{
+    const tra_options *options = self->options;
+    const tra_keys *keys = &self->grouping->plan->keys;
+    size_t arguments = self->grouping->argument_count;
     tra_visibility usual = options->across ? TRA_HIDDEN : TRA_SHOWN;
     tra_visibility minor = options->across ? TRA_HIDDEN : TRA_SPARE;
-    columns list = {0};
-    for (size_t i = 0; i < groups->by.count; i++)
-        add_column(&list, tra_key_name(groups->by.items[i]), TRA_AS_TEXT, TRA_SHOWN);
-    if (groups->is_tree) {
-        add_column(&list, "stack", TRA_AS_TEXT, TRA_HIDDEN);
-        add_column(&list, "id", TRA_AS_NUMBER, TRA_HIDDEN);
-        add_column(&list, "parent_id", TRA_AS_NUMBER, TRA_HIDDEN);
-        add_column(&list, "depth", TRA_AS_NUMBER, TRA_HIDDEN);
+    int spread = options->across ? options->measure : TRA_MEASURE_TOTAL;
+    for (size_t i = 0; i < keys->count; i++)
+        add_column(self, keys->items[i].name, keys->items[i].style, TRA_SHOWN);
+    if (keys->is_tree) {
+        add_column(self, "stack", TRA_AS_TEXT, TRA_HIDDEN);
+        add_column(self, "id", TRA_AS_NUMBER, TRA_HIDDEN);
+        add_column(self, "parent_id", TRA_AS_NUMBER, TRA_HIDDEN);
+        add_column(self, "depth", TRA_AS_NUMBER, TRA_HIDDEN);
     }
-    add_column(&list, "count", TRA_AS_COUNT, TRA_SHOWN);
-    add_column(&list, "total_ns", TRA_AS_DURATION, TRA_SHOWN);
-    add_column(&list, "self_ns", TRA_AS_DURATION, usual);
-    add_column(&list, "self_share", TRA_AS_SHARE, usual);
-    add_column(&list, "outer_ns", TRA_AS_DURATION, groups->is_tree ? TRA_HIDDEN : minor);
-    add_column(&list, "mean_ns", TRA_AS_REAL_DURATION, minor);
-    add_column(&list, "min_ns", TRA_AS_DURATION, minor);
-    add_column(&list, "max_ns", TRA_AS_DURATION, minor);
-    add_column(&list, "stddev_ns", TRA_AS_REAL_DURATION, minor);
+    add_column(self, "count", TRA_AS_COUNT, TRA_SHOWN);
+    add_column(self, "total_ns", TRA_AS_DURATION, TRA_SHOWN);
+    add_column(self, "self_ns", TRA_AS_DURATION, spread == TRA_MEASURE_SELF ? TRA_SHOWN : usual);
+    add_column(self, "self_share", TRA_AS_SHARE, usual);
+    add_column(self, "outer_ns", TRA_AS_DURATION,
+               spread == TRA_MEASURE_OUTER ? TRA_SHOWN
+               : keys->is_tree             ? TRA_HIDDEN
+                                           : minor);
+    add_column(self, "mean_ns", TRA_AS_REAL_DURATION, minor);
+    add_column(self, "min_ns", TRA_AS_DURATION, minor);
+    add_column(self, "max_ns", TRA_AS_DURATION, minor);
+    add_column(self, "stddev_ns", TRA_AS_REAL_DURATION, minor);
     if (options->percentiles) {
-        add_column(&list, "p50_ns", TRA_AS_DURATION, TRA_SHOWN);
-        add_column(&list, "p95_ns", TRA_AS_DURATION, TRA_SHOWN);
-        add_column(&list, "p99_ns", TRA_AS_DURATION, TRA_SHOWN);
+        add_column(self, "p50_ns", TRA_AS_DURATION, TRA_SHOWN);
+        add_column(self, "p95_ns", TRA_AS_DURATION, TRA_SHOWN);
+        add_column(self, "p99_ns", TRA_AS_DURATION, TRA_SHOWN);
     }
     if (options->across) {
-        add_column(&list, "participants", TRA_AS_COUNT, TRA_SHOWN);
-        add_column(&list, "mean_total_ns", TRA_AS_REAL_DURATION, TRA_SHOWN);
-        add_column(&list, "max_total_ns", TRA_AS_DURATION, TRA_SHOWN);
-        add_column(&list, "imbalance", TRA_AS_REAL, TRA_SHOWN);
-        add_column(&list, "slowest", TRA_AS_TEXT, TRA_SHOWN);
+        add_column(self, "participants", TRA_AS_COUNT, TRA_SHOWN);
+        add_column(self, "mean_total_ns", TRA_AS_REAL_DURATION, TRA_SHOWN);
+        add_column(self, "max_total_ns", TRA_AS_DURATION, TRA_SHOWN);
+        add_column(self, "imbalance", TRA_AS_REAL, TRA_SHOWN);
+        add_column(self, "slowest", TRA_AS_TEXT, TRA_SHOWN);
     }
+    for (size_t i = 0; i < arguments; i++)
+        add_column(self, name_after_argument(self, TRA_SUM_PREFIX, i),
+                   has_reals(self->grouping, i) ? TRA_AS_REAL : TRA_AS_COUNT, TRA_SHOWN);
     if (options->mergeable) {
-        add_column(&list, "work_ns", TRA_AS_DURATION, TRA_HIDDEN);
-        add_column(&list, "covered_ns", TRA_AS_DURATION, TRA_HIDDEN);
-        add_column(&list, "square_sum", TRA_AS_TEXT, TRA_HIDDEN);
+        add_column(self, "work_ns", TRA_AS_DURATION, TRA_HIDDEN);
+        add_column(self, "covered_ns", TRA_AS_DURATION, TRA_HIDDEN);
+        add_column(self, "square_sum", TRA_AS_TEXT, TRA_HIDDEN);
+        for (size_t i = 0; i < arguments; i++)
+            add_column(self, name_after_argument(self, TRA_EXACT_SUM_PREFIX, i), TRA_AS_TEXT,
+                       TRA_HIDDEN);
     }
-    /* Text shows "self_ns" as "self", so either names it. */
-    tra_text wanted = tra_text_of(*sort);
-    for (size_t i = 0; i < list.count; i++) {
-        const char *name = list.specs[i].name;
-        if (tra_text_starts_with(tra_text_of(name), wanted) &&
-            (!name[wanted.size] || strcmp(name + wanted.size, "_ns") == 0)) {
-            list.specs[i].visibility = TRA_SHOWN;
-            *sort = name;
-        }
-    }
-    return tra_table_new(list.specs, list.count);
 }
 
 /* Of the population. The squares are taken about the mean in integers, so nothing cancels. */
-static double deviation_of(const tra_statistics *group)
+static double deviation_of(const tra_sum *lengths, tra_uint128 squares)
 {
-    uint64_t floor_mean = group->total / group->count, remainder = group->total % group->count;
-    tra_uint128 squares = group->squares - floor_mean * ((tra_uint128)group->total + remainder);
-    double count = (double)group->count, fraction = (double)remainder / count;
+    uint64_t total = (uint64_t)lengths->total;
+    uint64_t floor_mean = total / lengths->count, remainder = total % lengths->count;
+    squares -= floor_mean * ((tra_uint128)total + remainder);
+    double count = (double)lengths->count, fraction = (double)remainder / count;
     return sqrt(fmax((double)squares / count - fraction * fraction, 0));
 }
 
-static void put_statistics(tra_table *table, const tra_statistics *group, double whole)
+static void put_statistics(tra_table *table, const tra_sum *lengths, const tra_group_times *times,
+                           double whole)
 {
-    bool has_mean = group->count && tra_fits_int(group->total);
-    bool has_share = whole > 0 && (group->work || !group->self) && tra_fits_int(group->work);
-    tra_table_put_sum(table, group->count);
-    tra_table_put_sum(table, group->total);
-    tra_table_put_sum(table, group->self);
-    tra_table_put_real(table, has_share ? (double)group->work / whole : NAN);
-    tra_table_put_sum(table, group->outer);
-    tra_table_put_real(table, has_mean ? (double)group->total / (double)group->count : NAN);
-    tra_table_put_int(table, group->count ? group->min : TRA_NULL_INT);
-    tra_table_put_int(table, group->count ? group->max : TRA_NULL_INT);
-    tra_table_put_real(table, has_mean ? deviation_of(group) : NAN);
+    bool has_mean = lengths->count && tra_fits_int(lengths->total);
+    bool has_share = whole > 0 && (times->work || !times->self) && tra_fits_int(times->work);
+    tra_table_put_sum(table, lengths->count);
+    tra_table_put_sum(table, lengths->total);
+    tra_table_put_sum(table, (tra_int128)times->self);
+    tra_table_put_real(table, has_share ? (double)times->work / whole : NAN);
+    tra_table_put_sum(table, (tra_int128)times->outer);
+    tra_table_put_real(table,
+                       has_mean ? (double)(int64_t)lengths->total / (double)lengths->count : NAN);
+    tra_table_put_int(table, lengths->count ? lengths->min : TRA_NULL_INT);
+    tra_table_put_int(table, lengths->count ? lengths->max : TRA_NULL_INT);
+    tra_table_put_real(table, has_mean ? deviation_of(lengths, times->squares) : NAN);
 }
 
-static void put_extras(tra_grouping *groups, uint32_t index, tra_table *table)
+static void put_percentiles(tra_table *table, const tra_sum *lengths, tra_quantiles *quantiles)
 {
     static const int percents[] = {50, 95, 99};
-    const tra_statistics *group = &groups->statistics.items[index];
-    for (size_t i = 0; groups->options->percentiles && i < TRA_COUNT(percents); i++) {
+    for (size_t i = 0; i < TRA_COUNT(percents); i++) {
         int64_t value = TRA_NULL_INT;
-        if (group->count) {
-            value = tra_quantiles_get(&groups->quantiles.items[index], (int64_t)group->count,
-                                      percents[i]);
-            value = tra_min(tra_max(value, group->min), group->max);
+        if (lengths->count) {
+            value = tra_quantiles_get(quantiles, (int64_t)lengths->count, percents[i]);
+            value = tra_min(tra_max(value, lengths->min), lengths->max);
         }
         tra_table_put_int(table, value);
     }
-    if (groups->options->across)
-        tra_spread_put(&groups->spread, index, table);
-    if (groups->options->mergeable) {
-        char digits[33];
-        (void)snprintf(digits, sizeof digits, "%016" PRIx64 "%016" PRIx64,
-                       (uint64_t)(group->squares >> 64), (uint64_t)group->squares);
-        tra_table_put_sum(table, group->work);
-        tra_table_put_sum(table, group->covered);
-        tra_table_put_string(table, digits);
+}
+
+static void put_argument(tra_table *table, const tra_exact_sum *sum)
+{
+    if (!sum->has_terms) {
+        tra_table_put_null(table);
+    } else if (table->columns[table->next_column].spec.style == TRA_AS_REAL) {
+        double value = tra_exact_sum_as_real(sum);
+        table->overflows += !isfinite(value);
+        tra_table_put_real(table, value);
+    } else {
+        tra_table_put_sum(table, sum->integers);
     }
 }
 
-static void put_tree_cells(const tra_grouping *groups, const tra_group_key key, uint32_t parent_row,
-                           tra_table *table, tra_buffer *path)
+static void put_exactly(tabulating *self, const tra_exact_sum *sum)
 {
-    const tra_column *stacks = &table->columns[groups->by.count], *depths = stacks + 3;
+    self->text.size = 0;
+    tra_exact_sum_print(&self->text, sum);
+    tra_table_put_text(self->table, sum->has_terms ? tra_buffer_text(&self->text) : TRA_NO_TEXT);
+}
+
+static void put_extras(tabulating *self, uint32_t group)
+{
+    const tra_grouping *grouping = self->grouping;
+    const tra_group_times *times = &grouping->times.items[group];
+    tra_table *table = self->table;
+    if (self->options->percentiles)
+        put_percentiles(table, tra_grouping_lengths(grouping, group),
+                        &grouping->quantiles.items[group]);
+    if (self->options->across)
+        tra_spread_put(&self->spread, group, table);
+    for (size_t i = 0; i < grouping->argument_count; i++)
+        put_argument(table, &tra_grouping_arguments(grouping, group)[i]);
+    if (!self->options->mergeable)
+        return;
+    tra_table_put_sum(table, times->work);
+    tra_table_put_sum(table, times->covered);
+    put_exactly(self, &(tra_exact_sum){.integers = (tra_int128)times->squares, .has_terms = true});
+    for (size_t i = 0; i < grouping->argument_count; i++)
+        put_exactly(self, &tra_grouping_arguments(grouping, group)[i]);
+}
+
+static void put_tree_cells(tabulating *self, tra_text name, uint32_t parent_row)
+{
+    tra_table *table = self->table;
+    tra_buffer *path = &self->text;
+    const tra_column *stacks = &table->columns[self->grouping->plan->keys.count];
+    const tra_column *depths = stacks + 3;
     path->size = 0;
     if (parent_row != TRA_NONE) {
         tra_text above = tra_column_text(stacks, parent_row);
@@ -138,9 +193,7 @@ static void put_tree_cells(const tra_grouping *groups, const tra_group_key key, 
         tra_buffer_add_text(path, above);
         tra_buffer_add_byte(path, ';');
     }
-    for (size_t i = 0; i < groups->by.count; i++)
-        if (groups->by.items[i] == TRA_BY_NAME)
-            tra_buffer_add_text(path, tra_pool_text(&groups->strings, key[i]));
+    tra_buffer_add_text(path, name);
     int64_t depth = parent_row == TRA_NONE ? 0 : depths->integers[parent_row] + 1;
     tra_table_put_text(table, tra_buffer_text(path));
     tra_table_put_int(table, (int64_t)table->row_count);
@@ -148,70 +201,90 @@ static void put_tree_cells(const tra_grouping *groups, const tra_group_key key, 
     tra_table_put_int(table, depth);
 }
 
-/* Marks with 1 the groups that get a row: those with spans, and in a tree their ancestors. */
-static double mark_rows(const tra_grouping *groups, uint32_t *rows)
+/* Marks with 1 the groups that get a row: those with spans, and in a tree their ancestors. Gives
+ * the whole that shares are of. */
+static double mark_rows(const tra_grouping *grouping, uint32_t *rows)
 {
     tra_uint128 whole = 0;
-    for (size_t i = groups->statistics.count; i-- > 0;) {
-        tra_group_key key;
-        tra_grouping_key(groups, (uint32_t)i, key);
-        rows[i] |= groups->statistics.items[i].count > 0;
-        if (rows[i] && key[groups->by.count] != TRA_NONE)
-            rows[key[groups->by.count]] = 1;
-        if (!tra_fits_int(groups->statistics.items[i].work))
+    for (uint32_t group = grouping->groups.count; group-- > 0;) {
+        uint32_t parent = tra_groups_parent(&grouping->groups, group);
+        rows[group] |= tra_grouping_lengths(grouping, group)->count > 0;
+        if (rows[group] && parent != TRA_NONE)
+            rows[parent] = 1;
+        if (!tra_fits_int(grouping->times.items[group].work))
             whole |= (tra_uint128)1 << 127;
-        whole += groups->statistics.items[i].work;
+        whole += grouping->times.items[group].work;
     }
     return whole >> 127 ? NAN : (double)whole;
 }
 
-static void put_rows(tra_grouping *groups, tra_table *table)
+static void put_rows(tabulating *self)
 {
-    uint32_t *rows = calloc(groups->statistics.count + 1, sizeof *rows);
+    const tra_grouping *grouping = self->grouping;
+    const tra_groups *groups = &grouping->groups;
+    tra_table *table = self->table;
+    uint32_t *rows = calloc((size_t)groups->count + 1, sizeof *rows);
     if (!rows) {
         table->failed = true;
         return;
     }
-    double whole = mark_rows(groups, rows);
-    tra_buffer path = {0};
-    for (uint32_t i = 0; !table->failed && i < groups->statistics.count; i++) {
-        if (!rows[i])
+    double whole = mark_rows(grouping, rows);
+    int name_key = tra_table_find_column(table, "name");
+    for (uint32_t group = 0; !table->failed && group < groups->count; group++) {
+        if (!rows[group])
             continue;
-        rows[i] = (uint32_t)table->row_count;
-        tra_group_key key;
-        tra_grouping_key(groups, i, key);
-        for (size_t k = 0; k < groups->by.count; k++)
-            tra_table_put_pooled(table, &groups->strings, key[k]);
-        uint32_t parent = key[groups->by.count];
-        if (groups->is_tree)
-            put_tree_cells(groups, key, parent == TRA_NONE ? TRA_NONE : rows[parent], table, &path);
-        put_statistics(table, &groups->statistics.items[i], whole);
-        put_extras(groups, i, table);
+        rows[group] = (uint32_t)table->row_count;
+        tra_groups_put_keys(groups, group, table);
+        uint32_t parent = tra_groups_parent(groups, group);
+        if (grouping->plan->keys.is_tree)
+            put_tree_cells(
+                self, tra_pool_text(&groups->values, tra_groups_tuple(groups, group)[name_key]),
+                parent == TRA_NONE ? TRA_NONE : rows[parent]);
+        put_statistics(table, tra_grouping_lengths(grouping, group), &grouping->times.items[group],
+                       whole);
+        put_extras(self, group);
     }
-    table->failed |= path.failed;
-    tra_buffer_free(&path);
+    table->failed |= self->text.failed;
     free(rows);
 }
 
-tra_error *tra_grouping_to_table(tra_grouping *groups, tra_table **table)
+static tra_error *tabulate(tabulating *self)
 {
-    const tra_options *options = groups->options;
-    const char *sort = options->sort ? options->sort : "total_ns";
-    *table = new_table(groups, &sort);
-    if (!*table)
+    const tra_options *options = self->options;
+    const tra_keys *keys = &self->grouping->plan->keys;
+    TRA_TRY(tra_grouping_status(self->grouping));
+    add_columns(self);
+    if (self->failed || self->text.failed ||
+        (options->across && !tra_spread_init(&self->spread, self->grouping)))
         return tra_error_memory();
-    TRA_TRY(tra_table_check_column(*table, sort));
-    if (options->across)
-        tra_spread_settle(&groups->spread, groups->statistics.count);
-    TRA_TRY(tra_grouping_status(groups));
-    put_rows(groups, *table);
-    TRA_TRY(tra_table_status(*table));
-    bool ascending =
-        (*table)->columns[tra_table_find_column(*table, sort)].spec.style == TRA_AS_TEXT;
-    if (groups->is_tree) {
-        tra_arrange_tree(*table, sort, ascending, options->top);
-    } else {
-        tra_table_sort_top(*table, sort, ascending ? TRA_ASCENDING : TRA_DESCENDING, options->top);
-    }
+    tra_table *table = self->table = tra_table_new(self->specs.items, self->specs.count);
+    TRA_TRY(tra_table_status(table));
+    const char *sort = options->sort ? options->sort : "total_ns";
+    int column = tra_table_find_sort_column(table, sort);
+    if (column < 0)
+        return tra_table_check_column(table, sort);
+    table->columns[column].spec.visibility = TRA_SHOWN;
+    sort = table->columns[column].spec.name;
+    put_rows(self);
+    TRA_TRY(tra_table_status(table));
+    tra_direction direction = (size_t)column < keys->count
+                                  ? TRA_ASCENDING
+                                  : tra_column_direction(&table->columns[column]);
+    if (keys->is_tree)
+        tra_arrange_tree(table, sort, direction, options->top);
+    else
+        tra_table_sort_top(table, sort, direction, options->top);
     return NULL;
+}
+
+tra_error *tra_summary_table(tra_grouping *grouping, const tra_options *options, tra_table **table)
+{
+    tabulating self = {.grouping = grouping, .options = options};
+    tra_error *error = tabulate(&self);
+    *table = self.table;
+    tra_spread_release(&self.spread);
+    free(self.specs.items);
+    tra_pool_free(&self.names);
+    tra_buffer_free(&self.text);
+    return error;
 }

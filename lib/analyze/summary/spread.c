@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+/* The value of a process or a track as an owner is this, and then its full label. */
 typedef struct identity {
     int64_t file, part, number, short_size;
 } identity;
@@ -12,60 +13,56 @@ typedef struct tra_imbalance {
     tra_int128 total, most;
 } imbalance;
 
-uint32_t tra_spread_owner(tra_spread *spread, enum tra_across across, const tra_trace *trace,
-                          uint32_t track, size_t file, size_t part)
-{
-    const tra_track *where = &trace->tracks.items[track];
-    bool is_track = across == TRA_ACROSS_TRACK;
-    tra_text process = tra_trace_name(trace, tra_track_process(trace, where)->name);
-    tra_text name = is_track ? tra_trace_name(trace, where->name) : process;
-    identity who = {(int64_t)file, is_track ? (int64_t)part : 0,
-                    is_track ? track : tra_track_process(trace, where)->pid, (int64_t)name.size};
-    tra_buffer key = {0};
-    tra_buffer_add(&key, &who, sizeof who);
-    tra_buffer_add_text(&key, name);
-    tra_buffer_add_string(&key, name.size ? " (" : "(");
-    if (is_track && process.size)
-        tra_buffer_format(&key, "%s, ", process.data);
-    if (is_track && where->tid != TRA_NULL_INT)
-        tra_buffer_format(&key, "tid %" PRId64, where->tid);
-    else if (tra_track_process(trace, where)->pid == TRA_NULL_INT)
-        tra_buffer_add_string(&key, "no id");
-    else
-        tra_buffer_format(&key, "pid %" PRId64, tra_track_process(trace, where)->pid);
-    if (spread->names_files)
-        tra_buffer_format(&key, ", %s", tra_trace_path(trace, where->file).data);
-    tra_buffer_add_byte(&key, ')');
-    uint32_t owner = key.failed ? 0 : tra_pool_add(&spread->owners, tra_buffer_text(&key));
-    tra_buffer_free(&key);
-    spread->failed |= owner == 0;
-    return owner;
-}
+typedef struct labelling {
+    bool is_track, names_files;
+} labelling;
 
-void tra_spread_add(tra_spread *spread, uint32_t group, uint32_t owner, tra_int128 time)
+static uint32_t identify(const tra_key_query *query)
 {
-    uint64_t key = tra_map_pair(group, owner);
-    uint32_t index = tra_map_get(&spread->share_indexes, key);
-    if (index != TRA_NONE)
-        spread->shares.items[index].total += time;
-    else if (!owner || !TRA_PUSH(&spread->shares, (tra_share){group, owner, time}) ||
-             !tra_map_put(&spread->share_indexes, key, (uint32_t)spread->shares.count - 1))
-        spread->failed = true;
-}
-
-void tra_spread_merge(tra_spread *into, const tra_spread *from, const uint32_t *groups)
-{
-    into->failed |= from->failed;
-    for (size_t i = 0; i < from->shares.count; i++) {
-        const tra_share *share = &from->shares.items[i];
-        tra_spread_add(into, groups[share->group],
-                       tra_pool_import(&into->owners, &from->owners, share->owner), share->total);
+    const labelling *how = query->key->context;
+    const tra_trace *trace = query->trace;
+    const tra_track *track = query->track;
+    const tra_process *process = tra_track_process(trace, track);
+    tra_text process_name = tra_trace_name(trace, process->name);
+    tra_text name = how->is_track ? tra_trace_name(trace, track->name) : process_name;
+    identity who = {(int64_t)query->file, 0, process->pid, (int64_t)name.size};
+    if (how->is_track) {
+        who.part = (int64_t)query->part;
+        who.number = track - trace->tracks.items;
     }
+    tra_buffer *key = query->scratch;
+    tra_buffer_add(key, &who, sizeof who);
+    tra_buffer_add_text(key, name);
+    tra_buffer_add_string(key, name.size ? " (" : "(");
+    if (how->is_track && process_name.size)
+        tra_buffer_format(key, "%s, ", process_name.data);
+    if (how->is_track && track->tid != TRA_NULL_INT)
+        tra_buffer_format(key, "tid %" PRId64, track->tid);
+    else if (process->pid == TRA_NULL_INT)
+        tra_buffer_add_string(key, "no id");
+    else
+        tra_buffer_format(key, "pid %" PRId64, process->pid);
+    if (how->names_files)
+        tra_buffer_format(key, ", %s", tra_trace_path(trace, track->file).data);
+    tra_buffer_add_byte(key, ')');
+    return tra_groups_text(query->groups, tra_buffer_text(key));
 }
 
-static tra_text label_of(const tra_spread *spread, uint32_t owner, bool is_full)
+tra_key tra_spread_owner(enum tra_across across, bool names_files)
 {
-    tra_text key = tra_pool_text(&spread->owners, owner);
+    static const labelling ways[2][2] = {{{false, false}, {false, true}},
+                                         {{true, false}, {true, true}}};
+    if (across == TRA_ACROSS_RANK)
+        return tra_key_named("rank");
+    return (tra_key){.name = "owner",
+                     .basis = TRA_OF_TRACK,
+                     .value = across == TRA_ACROSS_NOTHING ? NULL : identify,
+                     .context = (void *)&ways[across == TRA_ACROSS_TRACK][names_files]};
+}
+
+static tra_text label_of(const tra_pool *owners, uint32_t owner, bool is_full)
+{
+    tra_text key = tra_pool_text(owners, owner);
     identity who;
     memcpy(&who, key.data, sizeof who); /* NOLINT(clang-analyzer-core.NonNullParamChecker): not 0 */
     return (tra_text){key.data + sizeof who,
@@ -73,60 +70,99 @@ static tra_text label_of(const tra_spread *spread, uint32_t owner, bool is_full)
 }
 
 /* An owner goes by its bare name unless another has the same. */
-static bool choose_labels(tra_spread *spread)
+static bool label_by_name(tra_spread *spread, const tra_pool *owners)
 {
-    uint32_t count = tra_pool_count(&spread->owners);
+    uint32_t count = tra_pool_count(owners);
     tra_pool seen = {0}, repeated = {0};
     for (uint32_t owner = 1; owner <= count; owner++) {
         uint32_t known = tra_pool_count(&seen);
-        if (tra_pool_add(&seen, label_of(spread, owner, false)) <= known)
-            tra_pool_add(&repeated, label_of(spread, owner, false));
+        if (tra_pool_add(&seen, label_of(owners, owner, false)) <= known)
+            tra_pool_add(&repeated, label_of(owners, owner, false));
     }
-    bool ok = !seen.failed && !repeated.failed && TRA_EXTEND(&spread->labels, (size_t)count + 1);
-    for (uint32_t owner = 1; ok && owner <= count; owner++) {
-        tra_text name = label_of(spread, owner, false);
-        spread->labels.items[owner] =
-            label_of(spread, owner, !name.size || tra_pool_find(&repeated, name));
+    for (uint32_t owner = 1; owner <= count; owner++) {
+        tra_text name = label_of(owners, owner, false);
+        spread->label_of.items[owner] = tra_pool_add(
+            &spread->labels, label_of(owners, owner, !name.size || tra_pool_find(&repeated, name)));
     }
+    bool ok = !seen.failed && !repeated.failed;
     tra_pool_free(&seen);
     tra_pool_free(&repeated);
     return ok;
 }
 
-void tra_spread_settle(tra_spread *spread, size_t group_count)
+static void label_by_rank(tra_spread *spread, const tra_groups *shares)
 {
-    spread->failed =
-        spread->failed || !choose_labels(spread) || !TRA_EXTEND(&spread->imbalances, group_count);
-    for (size_t i = 0; !spread->failed && i < spread->shares.count; i++) {
-        const tra_share *share = &spread->shares.items[i];
-        imbalance *group = &spread->imbalances.items[share->group];
-        if (group->participants++ == 0 || share->total > group->most ||
-            (share->total == group->most &&
-             tra_text_compare(spread->labels.items[share->owner],
-                              spread->labels.items[group->slowest]) < 0)) {
-            group->most = share->total;
-            group->slowest = share->owner;
-        }
-        group->total += share->total;
+    spread->rank_count = tra_pool_count(&shares->values);
+    for (uint32_t owner = 1; owner <= spread->rank_count; owner++) {
+        char label[32];
+        (void)snprintf(label, sizeof label, "rank %" PRId64, tra_groups_int_of(shares, owner));
+        spread->label_of.items[owner] = tra_pool_add(&spread->labels, tra_text_of(label));
     }
+}
+
+static tra_text label(const tra_spread *spread, uint32_t owner)
+{
+    return tra_pool_text(&spread->labels, spread->label_of.items[owner]);
+}
+
+/* Which of two equally slow owners is named. */
+static bool comes_first(const tra_spread *spread, const tra_groups *shares, uint32_t a, uint32_t b)
+{
+    return spread->rank_count ? tra_groups_int_of(shares, a) < tra_groups_int_of(shares, b)
+                              : tra_text_compare(label(spread, a), label(spread, b)) < 0;
+}
+
+bool tra_spread_init(tra_spread *spread, const tra_grouping *grouping)
+{
+    const tra_groups *shares = &grouping->shares;
+    *spread = (tra_spread){0};
+    if (!TRA_EXTEND(&spread->imbalances, grouping->groups.count) ||
+        !TRA_EXTEND(&spread->label_of, (size_t)tra_pool_count(&shares->values) + 1))
+        return false;
+    if (grouping->plan->owner.value != identify)
+        label_by_rank(spread, shares);
+    else if (!label_by_name(spread, &shares->values))
+        return false;
+    for (uint32_t share = 0; share < shares->count; share++) {
+        uint32_t owner = tra_groups_tuple(shares, share)[0];
+        if (!owner || tra_groups_parent(shares, share) == TRA_NONE)
+            continue;
+        tra_int128 time = tra_groups_sums(shares, share)->total;
+        imbalance *group = &spread->imbalances.items[tra_groups_parent(shares, share)];
+        if (group->participants++ == 0 || time > group->most ||
+            (time == group->most && comes_first(spread, shares, owner, group->slowest))) {
+            group->most = time;
+            group->slowest = owner;
+        }
+        group->total += time;
+    }
+    return !spread->labels.failed;
 }
 
 void tra_spread_put(const tra_spread *spread, uint32_t group, tra_table *table)
 {
     const imbalance *each = &spread->imbalances.items[group];
-    double mean = each->participants ? (double)each->total / (double)each->participants : NAN;
+    int64_t among = spread->rank_count ? spread->rank_count : each->participants;
+    double mean = each->participants ? (double)each->total / (double)among : NAN;
     tra_table_put_int(table, each->participants);
     tra_table_put_real(table, mean);
     tra_table_put_sum(table, each->most);
     tra_table_put_real(table, mean > 0 ? (double)each->most / mean : NAN);
-    tra_table_put_text(table, spread->labels.items[each->slowest]);
+    tra_table_put_text(table, label(spread, each->slowest));
 }
 
 void tra_spread_release(tra_spread *spread)
 {
-    tra_pool_free(&spread->owners);
-    tra_map_free(&spread->share_indexes);
-    free(spread->shares.items);
     free(spread->imbalances.items);
-    free(spread->labels.items);
+    tra_pool_free(&spread->labels);
+    free(spread->label_of.items);
+}
+
+int64_t tra_spread_count_unowned(const tra_grouping *grouping)
+{
+    int64_t spans = 0;
+    for (uint32_t share = 0; share < grouping->shares.count; share++)
+        if (!tra_groups_tuple(&grouping->shares, share)[0])
+            spans += (int64_t)tra_groups_sums(&grouping->shares, share)->count;
+    return spans;
 }

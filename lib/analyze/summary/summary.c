@@ -1,73 +1,160 @@
 /* Statistics per group: each worker folds its parts into groups of its own, merged at the end. */
-#include "analyze/summary/groups.h"
+#include "analyze/summary/summary.h"
+
+#include "analyze/summary/bins.h"
+#include "analyze/summary/spread.h"
 #include "read/walk.h"
 
 #include <traceanalysis/analysis.h>
 
+typedef struct worker {
+    tra_grouping grouping;
+    tra_bins bins;
+} worker;
+
+typedef struct summarizing {
+    tra_job job;
+    tra_grouping_plan plan;
+    worker *workers;
+} summarizing;
+
+static const char *option_against_bins(const tra_options *options, const tra_keys *keys)
+{
+    return keys->is_tree                    ? "the key stack"
+           : options->percentiles           ? TRA_OPTION_PERCENTILES
+           : options->across                ? TRA_OPTION_ACROSS
+           : tra_pool_count(&options->sums) ? TRA_OPTION_SUM
+           : options->mergeable             ? TRA_OPTION_MERGEABLE
+           : options->sort                  ? TRA_OPTION_SORT
+                                            : NULL;
+}
+
+tra_error *tra_summary_plan(tra_grouping_plan *plan, const tra_options *options)
+{
+    *plan = (tra_grouping_plan){.has_quantiles = options->percentiles,
+                                .summed = &options->sums,
+                                .owner = tra_spread_owner((enum tra_across)options->across, false),
+                                .measure = (enum tra_measure)options->measure};
+    TRA_TRY(tra_keys_resolve(&plan->keys, &options->by, NULL, NULL));
+    const char *other = options->bins ? option_against_bins(options, &plan->keys) : NULL;
+    return other ? tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                                 "bins: a time profile cannot be combined with %s", other)
+                 : NULL;
+}
+
 static tra_error *fold_part(void *context, tra_visit *visit)
 {
-    tra_grouping *per_worker = context;
-    return tra_grouping_fold(&per_worker[visit->worker], visit);
-}
-
-/* PyTorch, for one, repeats a host's marker under the same name over the GPU's work. */
-static void note_mixed_groups(tra_job *job, const tra_grouping *groups)
-{
-    int64_t mixed = 0;
-    for (size_t i = 0; i < groups->statistics.count; i++)
-        mixed += groups->statistics.items[i].work &&
-                 groups->statistics.items[i].work != groups->statistics.items[i].self;
-    tra_warn_times(&job->diagnostics, mixed, TRA_DIAGNOSTIC_APPROXIMATE,
-                   tra_in_file(tra_job_name(job)),
-                   "a group adds up both work and spans that only cover other work; also group by "
-                   "category to keep them apart");
-}
-
-static tra_error *summarize(tra_job *job, tra_grouping *per_worker, tra_table **table)
-{
-    /* A misspelled column is better refused before a long read than after it. */
-    tra_grouping none;
-    tra_error *error = tra_grouping_init(&none, &job->options);
-    error = error ? error : tra_grouping_to_table(&none, table);
-    tra_grouping_release(&none);
-    TRA_TRY(error);
-
-    TRA_TRY(tra_job_find_files(job));
-    for (size_t i = 0; i < job->threads; i++) {
-        TRA_TRY(tra_grouping_init(&per_worker[i], &job->options));
-        per_worker[i].spread.names_files = job->files.count > 1;
+    summarizing *self = context;
+    const tra_options *options = &self->job.options;
+    worker *own = &self->workers[visit->worker];
+    tra_grouping_set_trace(&own->grouping, visit->trace, visit->file, visit->part);
+    if (options->bins)
+        tra_bins_begin_part(&own->bins, visit);
+    for (size_t i = 0; i < visit->trace->tracks.count; i++) {
+        const tra_track *track = &visit->trace->tracks.items[i];
+        if (options->across == TRA_ACROSS_RANK)
+            tra_grouping_add_owner(&own->grouping, track);
+        tra_grouping_add_track(&own->grouping, track, visit->filter->window,
+                               (tra_span_choice){.filter = visit->filter});
     }
+    TRA_TRY(tra_grouping_status(&own->grouping));
+    return options->bins ? tra_bins_end_part(&own->bins) : NULL;
+}
 
-    tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS,
+static tra_error *fold_input(summarizing *self)
+{
+    tra_job *job = &self->job;
+    const tra_options *options = &job->options;
+    TRA_TRY(tra_job_find_files(job));
+    TRA_TRY(tra_job_find_windows(job));
+    self->plan.owner = tra_spread_owner((enum tra_across)options->across, job->files.count > 1);
+    for (worker *each = self->workers; each < self->workers + job->threads; each++) {
+        tra_grouping_init(&each->grouping, &self->plan);
+        if (options->bins)
+            tra_bins_init(&each->bins, job, &each->grouping);
+    }
+    /* Neither the extent nor the ranks depend on which kinds are kept. */
+    bool needs_all = options->bins || options->across == TRA_ACROSS_RANK;
+    tra_scan scan = {.needs = {.wants = tra_grouping_wants(&self->plan),
+                               .kinds = needs_all ? TRA_ALL_KINDS : 0,
                                .nests = true,
                                .warns_if_all_dropped = true,
-                               .may_slice = job->options.across != TRA_ACROSS_TRACK},
+                               .may_slice = options->across != TRA_ACROSS_TRACK},
                      .on_part = fold_part,
-                     .context = per_worker};
-    for (size_t i = 0; i < job->options.by.count; i++)
-        if (job->options.by.items[i] == TRA_BY_DETAIL)
-            scan.needs.wants |= TRA_WANT_DETAILS;
-    TRA_TRY(tra_job_scan(job, &scan));
-    for (size_t i = 1; i < job->threads; i++) {
-        tra_grouping_merge(&per_worker[0], &per_worker[i]);
-        tra_grouping_release(&per_worker[i]);
+                     .context = self};
+    return tra_job_scan(job, &scan);
+}
+
+static void release_worker(worker *self)
+{
+    tra_grouping_release(&self->grouping);
+    tra_bins_release(&self->bins);
+}
+
+static tra_error *merge_workers(summarizing *self)
+{
+    worker *all = self->workers, *end = all + self->job.threads;
+    bool has_bins = self->job.options.bins;
+    for (worker *each = all + 1; has_bins && each < end; each++)
+        tra_bins_widen(&all->bins, &each->bins);
+    for (worker *each = all + 1; each < end; each++) {
+        uint32_t *targets = tra_grouping_merge(&all->grouping, &each->grouping);
+        if (!targets)
+            return tra_error_memory();
+        if (has_bins)
+            tra_bins_merge(&all->bins, &each->bins, targets);
+        free(targets);
+        release_worker(each);
     }
-    note_mixed_groups(job, &per_worker[0]);
+    return NULL;
+}
+
+static tra_error *explain(tra_job *job, const worker *all)
+{
+    tra_place place = tra_in_file(tra_job_name(job));
+    tra_grouping_warn(&all->grouping, &job->diagnostics, place);
+    if (all->bins.first_origin < all->bins.last_origin)
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNALIGNED_BINS, place,
+                 "the files' clocks start at different times, and bins go by each file's own; to "
+                 "profile them on one clock, convert them to one .json timeline first");
+    int64_t unranked = tra_spread_count_unowned(&all->grouping);
+    if (unranked && tra_pool_count(&all->grouping.shares.values) == 0)
+        return tra_error_new(TRA_ERROR_NO_DATA, place,
+                             "across: no process here has a rank; try across process");
+    tra_warn_times(&job->diagnostics, unranked, TRA_DIAGNOSTIC_NO_RANK, place,
+                   "a span's process has no rank, so it is left out of the spread across ranks");
+    return NULL;
+}
+
+static tra_error *summarize(summarizing *self, tra_table **table)
+{
+    const tra_options *options = &self->job.options;
+    worker *all = self->workers;
+    TRA_TRY(tra_summary_plan(&self->plan, options));
+    /* A misspelled column is better refused before a long read than after it. */
+    tra_grouping_init(&all->grouping, &self->plan);
+    TRA_TRY(tra_summary_table(&all->grouping, options, table));
     tra_table_free(*table);
-    return tra_grouping_to_table(&per_worker[0], table);
+    *table = NULL;
+
+    TRA_TRY(fold_input(self));
+    TRA_TRY(merge_workers(self));
+    TRA_TRY(explain(&self->job, all));
+    return options->bins ? tra_bins_table(&all->bins, &all->grouping, table)
+                         : tra_summary_table(&all->grouping, options, table);
 }
 
 tra_error *tra_input_summarize(tra_input *input, const tra_options *options, tra_table **table)
 {
     TRA_REQUIRE_OUTPUT(table);
-    tra_job job;
+    summarizing self;
     tra_table *summary = NULL;
-    tra_error *error = tra_job_begin(&job, input, options);
-    tra_grouping *per_worker = calloc(job.threads, sizeof *per_worker);
+    tra_error *error = tra_job_begin(&self.job, input, options);
+    self.workers = calloc(self.job.threads, sizeof *self.workers);
     if (!error)
-        error = per_worker ? summarize(&job, per_worker, &summary) : tra_error_memory();
-    for (size_t i = 0; per_worker && i < job.threads; i++)
-        tra_grouping_release(&per_worker[i]);
-    free(per_worker);
-    return tra_job_end_table(&job, error, summary, table);
+        error = self.workers ? summarize(&self, &summary) : tra_error_memory();
+    for (size_t i = 0; self.workers && i < self.job.threads; i++)
+        release_worker(&self.workers[i]);
+    free(self.workers);
+    return tra_job_end_table(&self.job, error, summary, table);
 }

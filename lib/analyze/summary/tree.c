@@ -1,6 +1,5 @@
 /* Ordering and pruning the rows of a call tree. */
-#include "analyze/summary/groups.h"
-#include "table/order.h"
+#include "analyze/summary/summary.h"
 
 static int64_t *column_of(tra_table *table, const char *name)
 {
@@ -67,9 +66,8 @@ static size_t choose_top(tra_table *table, uint32_t *ranked, size_t top, uint32_
     return count;
 }
 
-void tra_arrange_tree(tra_table *table, const char *sort, bool ascending, int64_t top)
+void tra_arrange_tree(tra_table *table, const char *sort, tra_direction direction, int64_t top)
 {
-    tra_direction direction = ascending ? TRA_ASCENDING : TRA_DESCENDING;
     size_t count = table->row_count;
     table->depth_column = tra_table_find_column(table, "depth");
     uint32_t *room = calloc(3 * count + 1, sizeof *room);

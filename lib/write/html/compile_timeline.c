@@ -8,6 +8,7 @@
 #include <traceanalysis/timeline.h>
 
 typedef struct selection {
+    const tra_trace *trace;
     int64_t shortest_ns;
     bool includes_linking;
     size_t commands, too_short, links;
@@ -21,18 +22,21 @@ static bool is_link_step(const tra_trace *trace, const tra_span *span)
            tra_text_equals(category, TRA_TEXT("archive"));
 }
 
-static bool shows(selection *self, const tra_trace *trace, const tra_span *span)
+static bool is_shown(const void *context, const tra_span *span)
 {
-    self->commands++;
-    if (!self->includes_linking && is_link_step(trace, span)) {
+    const selection *self = context;
+    return (self->includes_linking || !is_link_step(self->trace, span)) &&
+           tra_span_length(span) >= self->shortest_ns;
+}
+
+static void count_hidden(selection *self, const tra_span *span)
+{
+    if (!self->includes_linking && is_link_step(self->trace, span)) {
         self->links++;
-        return false;
+    } else {
+        self->too_short++;
+        self->longest_hidden_ns = tra_max(self->longest_hidden_ns, tra_span_length(span));
     }
-    if (tra_span_length(span) >= self->shortest_ns)
-        return true;
-    self->too_short++;
-    self->longest_hidden_ns = tra_max(self->longest_hidden_ns, tra_span_length(span));
-    return false;
 }
 
 /* Leaves the trace laid out as it was loaded, but for the spans that are not shown. */
@@ -41,10 +45,13 @@ static void select_commands(selection *self, tra_trace *trace)
     for (size_t i = 0; i < trace->tracks.count; i++)
         trace->tracks.items[i].count = 0;
     size_t kept = 0;
+    self->commands = trace->spans.count;
     for (size_t i = 0; i < trace->spans.count; i++) {
         tra_span span = trace->spans.items[i];
-        if (!shows(self, trace, &span))
+        if (!is_shown(self, &span)) {
+            count_hidden(self, &span);
             continue;
+        }
         tra_track *track = &trace->tracks.items[span.track];
         if (track->count++ == 0)
             track->first = kept;
@@ -115,18 +122,23 @@ static tra_error *load_commands(tra_job *job, const char *path, tra_trace *trace
             return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(job->folders.items[i]),
                                  "the folder holds no .ninja_log; build with ninja first");
     TRA_TRY(tra_job_load(job, tra_job_wants(job) & ~TRA_WANT_SAMPLES & ~TRA_WANT_LINKS, trace));
-    TRA_TRY(check_for_commands(job, trace));
-    return tra_align_files(job, trace);
+    return check_for_commands(job, trace);
 }
 
-static tra_error *write_commands(tra_job *job, const char *path, tra_trace *trace)
+static tra_error *write_commands(tra_job *job, const char *path, tra_trace *trace,
+                                 tra_loaded_summary *totals)
 {
-    selection chosen = {.shortest_ns = job->options.min_duration_ns,
+    selection chosen = {.trace = trace,
+                        .shortest_ns = job->options.min_duration_ns,
                         .includes_linking = job->options.include_linking};
     TRA_TRY(load_commands(job, path, trace));
+    TRA_TRY(tra_loaded_totals(totals, job, trace,
+                              (tra_span_choice){.keeps = is_shown, .context = &chosen}));
+    TRA_TRY(tra_align_files(job, trace));
     tra_output output;
     tra_page page = {.job = job,
                      .trace = trace,
+                     .totals = &totals->grouping,
                      .output = &output,
                      .extent = tra_trace_extent(trace),
                      .opens_on_files = true};
@@ -143,9 +155,11 @@ tra_error *tra_input_write_compile_timeline(tra_input *input, const tra_options 
     TRA_REQUIRE(path);
     tra_job job;
     tra_trace trace = {0};
+    tra_loaded_summary totals = {0};
     tra_error *error = tra_job_begin(&job, input, options);
     if (!error)
-        error = write_commands(&job, path, &trace);
+        error = write_commands(&job, path, &trace, &totals);
+    tra_grouping_release(&totals.grouping);
     tra_trace_release(&trace);
     return tra_job_end(&job, error);
 }

@@ -150,9 +150,13 @@ tra_error *tra_page_write(tra_page *page)
     return error;
 }
 
-tra_error *tra_html_write(tra_job *job, const tra_trace *trace, tra_output *output)
+tra_error *tra_html_write(tra_job *job, const tra_trace *trace, const tra_grouping *totals,
+                          tra_output *output)
 {
-    tra_page page = {
-        .job = job, .trace = trace, .output = output, .extent = tra_trace_extent(trace)};
+    tra_page page = {.job = job,
+                     .trace = trace,
+                     .totals = totals,
+                     .output = output,
+                     .extent = tra_trace_extent(trace)};
     return tra_page_write(&page);
 }

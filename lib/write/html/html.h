@@ -2,10 +2,13 @@
 #ifndef TRA_WRITE_HTML_HTML_H
 #define TRA_WRITE_HTML_HTML_H
 
+#include "analyze/summary/loaded.h"
 #include "base/output.h"
 #include "read/job.h"
 
-/* `trace` is laid out as tra_job_load() leaves it, with its files already on one clock. */
-TRA_CHECKED tra_error *tra_html_write(tra_job *job, const tra_trace *trace, tra_output *output);
+/* `trace` is laid out as tra_job_load() leaves it, with its files already on one clock. `totals`
+ * are from tra_loaded_totals(). */
+TRA_CHECKED tra_error *tra_html_write(tra_job *job, const tra_trace *trace,
+                                      const tra_grouping *totals, tra_output *output);
 
 #endif

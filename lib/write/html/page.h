@@ -2,6 +2,7 @@
 #ifndef TRA_WRITE_HTML_PAGE_H
 #define TRA_WRITE_HTML_PAGE_H
 
+#include "analyze/summary/loaded.h"
 #include "base/output.h"
 #include "read/job.h"
 
@@ -21,6 +22,7 @@ typedef struct tra_extent {
 typedef struct tra_page {
     tra_job *job;
     const tra_trace *trace;
+    const tra_grouping *totals; /* see tra_loaded_totals() */
     tra_output *output;
     tra_extent extent;
     bool opens_on_files; /* on the view with a row per command */

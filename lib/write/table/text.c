@@ -12,6 +12,8 @@ enum {
     COMFORTABLE_TEXT = 40,
     /* One outsize name does not push every other row's columns this far out. */
     WIDEST_PADDING = 100,
+    /* Bars take up to a quarter of the width. */
+    LONGEST_BAR = 30,
 };
 
 typedef struct layout {
@@ -20,6 +22,8 @@ typedef struct layout {
     size_t *widths; /* per column; 0 if it is left out */
     size_t tree_column;
     tra_buffer cell;
+    size_t bar_width;
+    int64_t longest_bar; /* its value */
 } layout;
 
 static bool is_text(const layout *self, size_t column)
@@ -93,6 +97,30 @@ static void fit(layout *self, size_t width)
             self->widths[i] = smaller(self->widths[i], low);
 }
 
+static int64_t bar_value(const layout *self, size_t row)
+{
+    return self->table->columns[self->table->column_count - 1].integers[row];
+}
+
+/* Gives the width that the bars leave for the columns. */
+static size_t plan_bars(layout *self, size_t width)
+{
+    self->bar_width = width ? smaller(width / 4, LONGEST_BAR) : LONGEST_BAR;
+    for (size_t row = 0; row < self->rows; row++)
+        self->longest_bar = tra_max(self->longest_bar, bar_value(self, row));
+    return width && self->bar_width ? width - self->bar_width - GAP : width;
+}
+
+static void write_bar(const layout *self, tra_buffer *out, size_t row)
+{
+    if (row == SIZE_MAX || self->longest_bar <= 0 || bar_value(self, row) <= 0)
+        return;
+    size_t size = (size_t)lround((double)bar_value(self, row) / (double)self->longest_bar *
+                                 (double)self->bar_width);
+    tra_buffer_repeat(out, ' ', size ? GAP : 0);
+    tra_buffer_repeat(out, '#', size);
+}
+
 static void write_line(layout *self, tra_buffer *out, size_t row, bool shortens)
 {
     size_t owed = 0; /* spaces, held back so that no line ends in them */
@@ -113,6 +141,7 @@ static void write_line(layout *self, tra_buffer *out, size_t row, bool shortens)
         }
         owed += GAP + width - smaller(width, used);
     }
+    write_bar(self, out, row);
     tra_buffer_add_byte(out, '\n');
 }
 
@@ -132,8 +161,9 @@ void tra_write_text_table(tra_output *output, const tra_table *table, size_t row
         if (!width)
             self.widths[i] = smaller(self.widths[i], WIDEST_PADDING);
     }
+    size_t room = table->has_bars ? plan_bars(&self, width) : width;
     if (width)
-        fit(&self, width);
+        fit(&self, room);
     write_line(&self, out, SIZE_MAX, width != 0);
     for (size_t row = 0; row < rows && tra_output_flush(output); row++)
         write_line(&self, out, row, width != 0);

@@ -3,6 +3,7 @@
 #define TRA_WRITE_TIMELINE_PROTOBUF_H
 
 #include "base/escape.h"
+#include "base/varint.h"
 
 #include <endian.h>
 
@@ -19,22 +20,14 @@ enum {
 
 /* The `put` functions write to memory that the caller has reserved, and return the new end. */
 
-static TRA_ALWAYS_INLINE char *tra_proto_put_varint(char *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (char)(value | 0x80);
-    *at++ = (char)value;
-    return at;
-}
-
 static TRA_ALWAYS_INLINE char *tra_proto_put_key(char *at, uint32_t field, enum tra_wire_type type)
 {
-    return tra_proto_put_varint(at, field << 3 | type);
+    return tra_varint_put(at, field << 3 | type);
 }
 
 static TRA_ALWAYS_INLINE char *tra_proto_put_int(char *at, uint32_t field, uint64_t value)
 {
-    return tra_proto_put_varint(tra_proto_put_key(at, field, TRA_WIRE_VARINT), value);
+    return tra_varint_put(tra_proto_put_key(at, field, TRA_WIRE_VARINT), value);
 }
 
 static TRA_ALWAYS_INLINE void tra_proto_add_int(tra_buffer *out, uint32_t field, uint64_t value)
@@ -83,7 +76,7 @@ static TRA_ALWAYS_INLINE void tra_proto_close(tra_buffer *out, size_t start)
         memmove(out->data + start + extra, out->data + start, size);
         out->size += extra;
     }
-    tra_proto_put_varint(out->data + start - 1, size);
+    tra_varint_put(out->data + start - 1, size);
 }
 
 /* Strings must be valid UTF-8, so the text is repaired. */

@@ -1,10 +1,10 @@
 /* tra_input_write_timeline(): choosing a writer, and preparing the trace for it. */
+#include "analyze/reports.h"
 #include "read/load.h"
 #include "read/walk.h"
 #include "write/html/html.h"
 #include "write/timeline/align.h"
 #include "write/timeline/build.h"
-#include "write/timeline/sources.h"
 #include "write/timeline/writers.h"
 
 #include <traceanalysis/timeline.h>
@@ -47,7 +47,18 @@ static tra_error *choose_format(tra_options *options, const char *path, bool *is
                          ".html or .folded, or set 'timeline' to perfetto, chrome, html or folded");
 }
 
-static tra_error *prepare(tra_job *job, tra_trace *trace)
+/* Only folded stacks have keys, but a name that is no key at all is a mistake in any format. */
+static tra_error *check_keys(const tra_options *options)
+{
+    bool is_checked = options->timeline == TRA_TIMELINE_FOLDED;
+    for (uint32_t id = 1; id <= tra_pool_count(&options->by); id++)
+        is_checked |=
+            !tra_is_key(tra_pool_text(&options->by, id)) && !tra_compare_build_table(options);
+    return is_checked ? tra_keys_resolve(&(tra_keys){0}, &options->by, tra_is_key_of_stacks, NULL)
+                      : NULL;
+}
+
+static tra_error *prepare(tra_job *job, tra_trace *trace, tra_loaded_summary *totals)
 {
     bool is_folded = job->options.timeline == TRA_TIMELINE_FOLDED;
     uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
@@ -56,11 +67,14 @@ static tra_error *prepare(tra_job *job, tra_trace *trace)
     if (!trace->spans.count && tra_options_have_filters(&job->options))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span passes the filters");
+    if (job->options.timeline == TRA_TIMELINE_HTML)
+        TRA_TRY(tra_loaded_totals(totals, job, trace, (tra_span_choice){0}));
     /* Folded stacks hold only lengths. */
     return is_folded ? NULL : tra_align_files(job, trace);
 }
 
-static tra_error *write_trace(tra_job *job, const tra_trace *trace, tra_output *output)
+static tra_error *write_trace(tra_job *job, const tra_trace *trace, const tra_grouping *totals,
+                              tra_output *output)
 {
     switch (job->options.timeline) {
     case TRA_TIMELINE_PERFETTO:
@@ -68,17 +82,18 @@ static tra_error *write_trace(tra_job *job, const tra_trace *trace, tra_output *
     case TRA_TIMELINE_CHROME:
         return tra_chrome_write(job, trace, output);
     case TRA_TIMELINE_HTML:
-        return tra_html_write(job, trace, output);
+        return tra_html_write(job, trace, totals, output);
     default:
         return tra_folded_write(job, trace, output);
     }
 }
 
-static tra_error *write_file(tra_job *job, const tra_trace *trace, const char *path, bool is_gzip)
+static tra_error *write_file(tra_job *job, const tra_trace *trace, const tra_grouping *totals,
+                             const char *path, bool is_gzip)
 {
     tra_output output;
     TRA_TRY(tra_output_create(&output, path, is_gzip));
-    tra_error *error = write_trace(job, trace, &output);
+    tra_error *error = write_trace(job, trace, totals, &output);
     /* The call is about to fail for this, and must then leave the old file in place. */
     if (!error && job->diagnostics.failed)
         error = tra_error_memory();
@@ -89,12 +104,15 @@ static tra_error *convert(tra_job *job, const char *path)
 {
     bool is_gzip;
     TRA_TRY(choose_format(&job->options, path, &is_gzip));
+    TRA_TRY(check_keys(&job->options));
     job->reads_build_log = true;
     TRA_TRY(tra_job_check_output(job, path));
     tra_trace trace = {0};
-    tra_error *error = prepare(job, &trace);
+    tra_loaded_summary totals = {0};
+    tra_error *error = prepare(job, &trace, &totals);
     if (!error)
-        error = write_file(job, &trace, path, is_gzip);
+        error = write_file(job, &trace, &totals.grouping, path, is_gzip);
+    tra_grouping_release(&totals.grouping);
     tra_trace_release(&trace);
     return error;
 }

@@ -1,1 +1,4 @@
-check_suites += {'groups': files('groups.c')}
+check_suites += {
+  'exact-sum': files('exact_sum.c'),
+  'groups': files('groups.c'),
+}

@@ -1,1 +1,5 @@
-check_suites += {'summary': files('summary.c')}
+check_suites += {
+  'summary': files('summary.c'),
+  'summary-bins': files('bins.c'),
+  'summary-keys': files('keys.c'),
+}

@@ -20,10 +20,10 @@ START_TEST(recursion_counts_once_in_outer_time)
 }
 END_TEST
 
-START_TEST(children_that_cross_are_not_taken_off_twice)
+START_TEST(where_spans_cross_the_later_one_has_the_time)
 {
     ck_assert_str_eq(summary_of("m[0,50] R[10,30] f[20,40] | q:k[0,9] k[1,2]", NULL, TIMES),
-                     "m,1,50,20,50 R,1,20,20,20 f,1,20,20,20 k,2,10,10,10");
+                     "m,1,50,20,50 R,1,20,10,20 f,1,20,20,20 k,2,10,10,10");
 }
 END_TEST
 
@@ -194,11 +194,11 @@ START_TEST(the_top_rows_are_the_first_of_them_all)
 }
 END_TEST
 
-static bool is_covered_by_child(const tra_table *spans, int64_t parent, int64_t time)
+/* Spans are listed in order of start. */
+static bool is_interrupted(const tra_table *spans, int64_t span, int64_t time)
 {
-    for (int64_t row = 0; row < tra_table_row_count(spans); row++)
-        if (cell_int(spans, row, "parent_id") == parent &&
-            cell_int(spans, row, "start_ns") <= time && time < cell_int(spans, row, "end_ns"))
+    for (int64_t row = span + 1; row < tra_table_row_count(spans); row++)
+        if (cell_int(spans, row, "start_ns") <= time && time < cell_int(spans, row, "end_ns"))
             return true;
     return false;
 }
@@ -218,7 +218,7 @@ START_TEST(times_agree_with_brute_force)
              time++) {
             bool counts = time >= from && time < to;
             want[name - 'a'][0] += counts;
-            want[name - 'a'][1] += counts && !is_covered_by_child(spans, row, time);
+            want[name - 'a'][1] += counts && !is_interrupted(spans, row, time);
             want[name - 'a'][2] += counts && is_outer;
         }
     }
@@ -282,7 +282,7 @@ START_TEST(mistakes_and_lack_of_memory_are_errors)
     ASSERT_FAILS(tra_input_summarize(input, OPTIONS("sort=speed"), &(tra_table *){0}),
                  TRA_ERROR_ARGUMENT, "there are name, count");
     ASSERT_FAILS(tra_input_summarize(input, OPTIONS("by=header"), &(tra_table *){0}),
-                 TRA_ERROR_ARGUMENT, "comparing builds");
+                 TRA_ERROR_ARGUMENT, "'header' is not one of name, detail");
     fail_each_allocation_of_table(
         tra_input_summarize, input,
         OPTIONS("by=stack,kind,detail", "top=3", "percentiles=1", "across=track"));
@@ -294,7 +294,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, recursion_counts_once_in_outer_time);
-    tcase_add_test(tests, children_that_cross_are_not_taken_off_twice);
+    tcase_add_test(tests, where_spans_cross_the_later_one_has_the_time);
     tcase_add_test(tests, nesting_is_worked_out_before_filters);
     tcase_add_test(tests, overlays_are_no_part_of_the_whole);
     tcase_add_test(tests, the_deviation_is_exact_for_large_close_values);

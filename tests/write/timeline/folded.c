@@ -21,7 +21,7 @@ static tra_input *two_threads(void)
 
 START_TEST(equal_stacks_add_up_their_self_time)
 {
-    ck_assert_str_eq(fold(two_threads(), NULL), "main 57\nmain;f 20\nmain;f;g 20\nmain;h 20\n");
+    ck_assert_str_eq(fold(two_threads(), NULL), "main 57\nmain;f 10\nmain;f;g 20\nmain;h 20\n");
 }
 END_TEST
 
@@ -41,8 +41,12 @@ START_TEST(overlays_are_left_out_and_keys_add_frames)
                      "varied;app;main;run vector<int> 991\n"
                      "varied;app;main;run vector<int>;launch 10\n"
                      "varied;GPU 2;stream;gemm 35\nvaried;GPU 2;stream;copy 30\n");
+    ck_assert_str_eq(fold(input, OPTIONS("by=device", "name=gemm", "name=launch")),
+                     "(no device);launch 10\ndevice 2;gemm 35\n");
+    ASSERT_FAILS(tra_input_write_timeline(input, OPTIONS("by=trak"), scratch_path("x.json")),
+                 TRA_ERROR_ARGUMENT, "'trak' is not one of");
     ASSERT_FAILS(tra_input_write_timeline(input, OPTIONS("by=kind"), scratch_path("x.folded")),
-                 TRA_ERROR_ARGUMENT, "by kind");
+                 TRA_ERROR_ARGUMENT, "'kind' is not one of name, detail, track");
 }
 END_TEST
 
@@ -87,7 +91,7 @@ START_TEST(sampled_stacks_stand_in_for_their_spans)
 }
 END_TEST
 
-/* At each moment, a running span owns the time unless one of its children is running. */
+/* At each moment, a running span owns the time unless a later one of its stack is running. */
 START_TEST(random_traces_agree_with_counting_each_nanosecond)
 {
     tra_input *input = input_of_trace(random_trace((uint64_t)_i));
@@ -104,8 +108,10 @@ START_TEST(random_traces_agree_with_counting_each_nanosecond)
         int self = 0;
         for (int64_t now = tra_max(spans[i].start, 3); now < tra_min(spans[i].end, 70); now++) {
             bool is_own = true;
-            for (size_t j = i + 1; j < trace->spans.count && spans[j].depth > depth; j++)
-                is_own &= spans[j].depth > depth + 1 || now < spans[j].start || now >= spans[j].end;
+            const tra_track *track = &trace->tracks.items[spans[i].track];
+            for (size_t j = i + 1;
+                 track->type == TRA_TRACK_STACK && j < track->first + track->count; j++)
+                is_own &= now < spans[j].start || now >= spans[j].end;
             self += is_own;
         }
         const char *line = printed("%s %d\n", paths[depth], self);

@@ -1,4 +1,4 @@
-#include "analyze/summary/quantiles.h"
+#include "analyze/group/quantiles.h"
 
 enum {
     /* Each doubling of the value is split into 2^FINE_BITS buckets. */

@@ -1,7 +1,7 @@
 /* Percentiles of lengths in bounded memory: exact for up to TRA_EXACT_VALUES, and beyond that from
  * a histogram, within 0.4%. Neither depends on the order of the values. A zeroed set is empty. */
-#ifndef TRA_ANALYZE_SUMMARY_QUANTILES_H
-#define TRA_ANALYZE_SUMMARY_QUANTILES_H
+#ifndef TRA_ANALYZE_GROUP_QUANTILES_H
+#define TRA_ANALYZE_GROUP_QUANTILES_H
 
 #include "base/vector.h"
 

@@ -1,0 +1,246 @@
+/* Walking a track, and adding its spans to their groups. */
+#include "analyze/group/grouping.h"
+#include "base/number.h"
+#include "model/arguments.h"
+
+typedef struct frame {
+    tra_walk_frame walk;
+    uint32_t group; /* or TRA_NONE */
+    uint32_t share; /* if self time is split by owner */
+    bool is_kept;   /* so it is counted, and open in its group */
+    bool gets_time;
+    bool is_covered; /* by itself or an ancestor that is kept */
+} frame;
+
+typedef struct folding {
+    tra_grouping *grouping;
+    const tra_grouping_plan *plan;
+    const tra_window *window;
+    tra_span_choice choice;
+    uint32_t depth_limit;
+    uint32_t owner; /* in the shares */
+    bool is_work;   /* the track is no overlay */
+    bool splits_self;
+    /* These two spare the usual plan a test for each thing that it lacks. */
+    bool counts_more, spends_more;
+} folding;
+
+static uint32_t ask(tra_grouping *grouping, const tra_key *key, const tra_span *span,
+                    tra_groups *groups)
+{
+    grouping->scratch.size = 0;
+    tra_key_query *query = &grouping->query;
+    query->key = key;
+    query->span = span;
+    query->groups = groups;
+    query->scratch = &grouping->scratch;
+    return key->value(query);
+}
+
+static uint32_t work_out_value(tra_grouping *grouping, size_t index, const tra_span *span,
+                               uint32_t slot)
+{
+    uint32_t value = ask(grouping, &grouping->plan->keys.items[index], span, &grouping->groups);
+    /* Without memory for the memo, the value is merely worked out again. */
+    if (slot != TRA_NONE && TRA_EXTEND(&grouping->memos[index], (size_t)slot + 1))
+        grouping->memos[index].items[slot] = value + 1;
+    return value;
+}
+
+static inline uint32_t value_of(const folding *self, size_t index, const tra_span *span)
+{
+    tra_key_basis basis = self->plan->keys.items[index].basis;
+    uint32_t slot = basis == TRA_OF_NAME        ? span->name
+                    : basis == TRA_OF_DETAIL    ? span->detail
+                    : basis == TRA_OF_TRACK     ? (uint32_t)span->track
+                    : basis == TRA_OF_CATEGORY  ? span->category
+                    : basis == TRA_OF_KIND      ? (uint32_t)span->kind
+                    : basis == TRA_OF_ARGUMENTS ? span->arguments
+                                                : TRA_NONE;
+    const tra_indexes *memo = &self->grouping->memos[index];
+    return TRA_LIKELY(slot < memo->count && memo->items[slot])
+               ? memo->items[slot] - 1
+               : work_out_value(self->grouping, index, span, slot);
+}
+
+static inline uint32_t group_of(const folding *self, const tra_span *span, uint32_t parent)
+{
+    size_t count = self->plan->keys.count;
+    tra_tuple tuple;
+    tuple[0] = value_of(self, 0, span);
+    for (size_t i = 1; i < count; i++)
+        tuple[i] = value_of(self, i, span);
+    tuple[count] = parent;
+    return tra_grouping_find(self->grouping, tuple);
+}
+
+static void note_arguments(tra_grouping *grouping, tra_text arguments)
+{
+    tra_pool *names = &grouping->argument_names;
+    uint32_t known = tra_pool_count(names);
+    for (tra_argument argument; tra_arguments_next(&arguments, &argument);)
+        tra_pool_add(names, argument.name);
+    if (tra_pool_count(names) == known)
+        return;
+    size_t found = 0;
+    const char *name;
+    while ((name = tra_grouping_argument(grouping->plan, found)) &&
+           tra_pool_find(names, tra_text_of(name)))
+        found++;
+    grouping->notes_arguments = name != NULL;
+}
+
+static bool sum_arguments(tra_grouping *grouping, uint32_t group, tra_text arguments)
+{
+    for (uint32_t i = 0; i < grouping->argument_count; i++) {
+        tra_exact_sum *sum = &tra_grouping_arguments(grouping, group)[i];
+        tra_argument argument;
+        double real;
+        if (!tra_arguments_find(arguments, tra_pool_text(grouping->plan->summed, i + 1), &argument))
+            continue;
+        if (argument.type == TRA_TYPE_INT ||
+            (argument.type == TRA_TYPE_TEXT && tra_parse_int(argument.text, &argument.integer)))
+            tra_exact_sum_add_int(sum, argument.integer);
+        else if (!tra_argument_as_real(&argument, &real))
+            grouping->unfit_values.items[i]++;
+        else if (!tra_exact_sum_add_real(sum, real))
+            return false;
+    }
+    return true;
+}
+
+static bool count_more(const folding *self, frame *entered, int64_t length, bool is_outer)
+{
+    tra_grouping *grouping = self->grouping;
+    const tra_grouping_plan *plan = self->plan;
+    if (plan->owner.value) {
+        entered->share =
+            tra_groups_find(&grouping->shares, (uint32_t[]){self->owner, entered->group});
+        if (entered->share == TRA_NONE)
+            return false;
+        bool counts =
+            plan->measure == TRA_MEASURE_TOTAL || (plan->measure == TRA_MEASURE_OUTER && is_outer);
+        tra_sum_add(tra_groups_sums(&grouping->shares, entered->share), counts ? length : 0);
+    }
+    if (plan->has_quantiles &&
+        !tra_quantiles_add(&grouping->quantiles.items[entered->group], length))
+        return false;
+    if (!grouping->notes_arguments && !grouping->argument_count)
+        return true;
+    tra_text arguments = tra_trace_text(grouping->query.trace, entered->walk.span->arguments);
+    if (grouping->notes_arguments)
+        note_arguments(grouping, arguments);
+    return sum_arguments(grouping, entered->group, arguments);
+}
+
+static inline bool keeps(const tra_span_choice *choice, const tra_span *span)
+{
+    return choice->filter ? tra_filter_span(choice->filter, span)
+                          : !choice->keeps || choice->keeps(choice->context, span);
+}
+
+static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *parent_frame)
+{
+    const folding *self = context;
+    frame *entered = new_frame;
+    const frame *parent = parent_frame;
+    const tra_span *span = entered->walk.span;
+    if (TRA_UNLIKELY(span->depth >= self->depth_limit)) {
+        *entered =
+            (frame){entered->walk, parent->group, parent->share, .gets_time = parent->gets_time};
+        self->grouping->too_deep++;
+        return true;
+    }
+    bool is_kept = entered->is_kept = entered->gets_time = keeps(&self->choice, span);
+    entered->is_covered = is_kept | parent->is_covered;
+    /* In a tree, a span that is left out still leads to those beneath it. */
+    if (!is_kept && !self->plan->keys.is_tree) {
+        entered->group = TRA_NONE;
+        return true;
+    }
+    uint32_t group = entered->group = group_of(self, span, parent->group);
+    if (!is_kept || group == TRA_NONE)
+        return group != TRA_NONE;
+
+    int64_t length = tra_walk_length(self->window, span->start, span->end);
+    tra_group_times *times = &self->grouping->times.items[group];
+    tra_sum_add(tra_grouping_lengths(self->grouping, group), length);
+    bool is_outer = times->open_spans++ == 0;
+    if (is_outer)
+        times->outer += (uint64_t)length;
+    if (!parent->is_covered && self->is_work)
+        tra_add_time(&times->covered, (uint64_t)length);
+    times->squares += (tra_uint128)(uint64_t)length * (uint64_t)length;
+    times->kinds |= TRA_KIND_BIT(span->kind);
+    return !self->counts_more || count_more(self, entered, length, is_outer);
+}
+
+static TRA_ALWAYS_INLINE void leave(void *context, void *left_frame)
+{
+    const folding *self = context;
+    const frame *left = left_frame;
+    if (left->is_kept)
+        self->grouping->times.items[left->group].open_spans--;
+}
+
+static TRA_ALWAYS_INLINE void spend(void *context, void *running_frame, tra_self_time time)
+{
+    const folding *self = context;
+    const frame *running = running_frame;
+    tra_grouping *grouping = self->grouping;
+    if (!running->gets_time)
+        return;
+    tra_group_times *times = &grouping->times.items[running->group];
+    times->self += (uint64_t)time.length;
+    if (self->is_work)
+        tra_add_time(&times->work, (uint64_t)time.length);
+    if (TRA_LIKELY(!self->spends_more))
+        return;
+    if (self->splits_self)
+        tra_groups_sums(&grouping->shares, running->share)->total += time.length;
+    if (grouping->on_self_time)
+        grouping->on_self_time(grouping->context, running->group, time);
+}
+
+void tra_grouping_set_trace(tra_grouping *grouping, const tra_trace *trace, size_t file,
+                            size_t part)
+{
+    grouping->query = (tra_key_query){.trace = trace, .file = file, .part = part};
+    for (size_t i = 0; i < grouping->plan->keys.count; i++)
+        grouping->memos[i].count = 0;
+}
+
+static uint32_t find_owner(tra_grouping *grouping)
+{
+    return ask(grouping, &grouping->plan->owner, NULL, &grouping->shares);
+}
+
+void tra_grouping_add_owner(tra_grouping *grouping, const tra_track *track)
+{
+    grouping->query.track = track;
+    tra_groups_find(&grouping->shares, (uint32_t[]){find_owner(grouping), TRA_NONE});
+}
+
+void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
+                            const tra_window *window, tra_span_choice choice)
+{
+    const tra_grouping_plan *plan = grouping->plan;
+    if (track->count == 0 || grouping->failed)
+        return;
+    grouping->query.track = track;
+    folding self = {.grouping = grouping,
+                    .plan = plan,
+                    .window = window,
+                    .choice = choice,
+                    .depth_limit = plan->depth_limit ? plan->depth_limit : UINT32_MAX,
+                    .owner = plan->owner.value ? find_owner(grouping) : 0,
+                    .is_work = !track->is_overlay,
+                    .splits_self = plan->owner.value && plan->measure == TRA_MEASURE_SELF,
+                    .counts_more = plan->owner.value || plan->has_quantiles ||
+                                   grouping->argument_count || grouping->notes_arguments};
+    self.spends_more = self.splits_self || grouping->on_self_time;
+    const frame root = {.group = TRA_NONE};
+    if (!tra_walk_track(&grouping->walk, grouping->query.trace, track, window, &root,
+                        (tra_walker){sizeof root, enter, leave, spend}, &self))
+        grouping->failed = true;
+}

@@ -1,0 +1,32 @@
+/* Unsigned integers in seven bits a byte, least first, as protobuf writes them. */
+#ifndef TRA_BASE_VARINT_H
+#define TRA_BASE_VARINT_H
+
+#include "base/common.h"
+
+enum {
+    TRA_LONGEST_VARINT = 10
+};
+
+/* Writes to memory that the caller has reserved, and returns the new end. */
+static TRA_ALWAYS_INLINE char *tra_varint_put(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at++ = (char)value;
+    return at;
+}
+
+/* Reads what tra_varint_put() wrote. It checks nothing, so it is not for input. */
+static inline uint64_t tra_varint_take(const char **at)
+{
+    uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+        unsigned char byte = (unsigned char)*(*at)++;
+        value |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+}
+
+#endif
