@@ -84,7 +84,7 @@ tra_text tra_json_text_argument(const tra_raw_event *event, const char *name)
 int64_t tra_json_int_argument(const tra_raw_event *event, const char *name)
 {
     int64_t value;
-    return tra_parse_int(tra_json_text_argument(event, name), &value) ? value : TRA_NULL_INT;
+    return tra_json_parse_id(tra_json_text_argument(event, name), &value) ? value : TRA_NULL_INT;
 }
 
 bool tra_json_flag_argument(const tra_raw_event *event, const char *name)

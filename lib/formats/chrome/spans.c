@@ -65,7 +65,7 @@ void tra_json_read_arguments(tra_json_interpreter *self, tra_json_span *read)
             continue;
         if ((wants & TRA_WANT_LINKS) && !self->has_declarations &&
             tra_text_equals(member->name, TRA_TEXT("correlation")) &&
-            tra_parse_int(member->value.text, &correlation) && correlation > 0) {
+            tra_json_parse_id(member->value.text, &correlation) && correlation > 0) {
             read->link = correlation;
             self->has_correlations = true;
         }
@@ -120,7 +120,7 @@ static void place_gpu_work(tra_json_interpreter *self, const tra_span *span)
         track->type = TRA_TRACK_QUEUE;
         int64_t device = tra_json_int_argument(self->event, "device");
         if (device == TRA_NULL_INT && track->device == TRA_NULL_INT &&
-            !tra_parse_int(tra_raw_event_text(self->event, TRA_FIELD_PID), &device))
+            !tra_json_parse_id(tra_raw_event_text(self->event, TRA_FIELD_PID), &device))
             device = TRA_NULL_INT;
         if (device != TRA_NULL_INT)
             track->device = device;

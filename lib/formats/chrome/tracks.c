@@ -12,7 +12,7 @@ enum {
 static int64_t number_in(tra_text text)
 {
     int64_t number;
-    return tra_parse_int(text, &number) ? number : TRA_NULL_INT;
+    return tra_json_parse_id(text, &number) ? number : TRA_NULL_INT;
 }
 
 static uint32_t intern_key(tra_json_interpreter *self)

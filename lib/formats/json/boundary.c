@@ -37,7 +37,7 @@ static bool is_binary(char byte)
 static char peek(run *self)
 {
     self->sound_end = self->at = tra_skip_json_space(self->at, self->end);
-    return self->at < self->end ? *self->at : 0;
+    return (char)(self->at < self->end ? *self->at : 0);
 }
 
 static bool take(run *self, char byte)

@@ -43,7 +43,7 @@ static tra_json_verdict broken(mender *self, const char *cause)
 static char peek(mender *self)
 {
     self->at = tra_skip_json_space(self->at, self->end);
-    return self->at < self->end ? *self->at : 0;
+    return (char)(self->at < self->end ? *self->at : 0);
 }
 
 static bool take(mender *self, char byte)

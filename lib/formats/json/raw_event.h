@@ -3,6 +3,7 @@
 #ifndef TRA_FORMATS_JSON_RAW_EVENT_H
 #define TRA_FORMATS_JSON_RAW_EVENT_H
 
+#include "base/number.h"
 #include "base/vector.h"
 
 typedef enum tra_json_type {
@@ -105,6 +106,13 @@ static inline tra_text tra_raw_event_text(const tra_raw_event *event, tra_json_f
     return (event->present & 1U << field) && event->fields[field].type != TRA_JSON_NULL
                ? event->fields[field].text
                : TRA_NO_TEXT;
+}
+
+/* An id, also in the spelling "7.0" that a trace gets by passing through a data frame. */
+static inline bool tra_json_parse_id(tra_text text, int64_t *id)
+{
+    return tra_parse_int(text, id) || (tra_text_ends_with(text, TRA_TEXT(".0")) &&
+                                       tra_parse_int((tra_text){text.data, text.size - 2}, id));
 }
 
 /* The last argument of this name, or NULL. */

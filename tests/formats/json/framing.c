@@ -46,6 +46,24 @@ START_TEST(ordinary_variants_read_the_same)
 }
 END_TEST
 
+START_TEST(ids_may_have_a_decimal_point)
+{
+    const char *shape = "[{'ph':'X','cat':'cuda_runtime','name':'launch','pid':9#,'tid':9#,'ts':1,'"
+                        "dur':1,'args':{'correlation':11#}},"
+                        "{'ph':'X','cat':'kernel','name':'k','pid':3#,'tid':7#,'ts':2,'dur':1,'"
+                        "args':{'correlation':11#}}]";
+    const char *texts[] = {"", ""};
+    for (; *shape; shape++) {
+        texts[0] = *shape == '#' ? texts[0] : printed("%s%c", texts[0], *shape);
+        texts[1] = *shape == '#' ? printed("%s.0", texts[1]) : printed("%s%c", texts[1], *shape);
+    }
+    const char *columns = "kind,device,link";
+    ck_assert_str_eq(spans_in(input_of_json(texts[1]), columns),
+                     spans_in(input_of_json(texts[0]), columns));
+    ck_assert_ptr_null(strchr(spans_in(input_of_json(texts[1]), "link"), '-'));
+}
+END_TEST
+
 #define EVENT "{'ph':'X','name':'ab','ts':10,'dur':123},"
 enum {
     HEAD_BYTES = 16,
@@ -232,6 +250,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, ordinary_variants_read_the_same, 0, COUNT_OF(scanners));
     tcase_add_loop_test(tests, a_cut_at_any_byte_keeps_the_whole_events, 0, COUNT_OF(scanners));
+    tcase_add_test(tests, ids_may_have_a_decimal_point);
     tcase_add_test(tests, cut_or_corrupt_gzip_is_reported);
     tcase_add_test(tests, gzip_members_are_read_in_turn);
     tcase_add_test(tests, an_empty_trace_is_a_warning);
