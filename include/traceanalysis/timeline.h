@@ -1,4 +1,5 @@
 /* Timeline writers. The output appears whole or not at all, and may not be one of the inputs.
+ * A pipe, a device or a descriptor (/dev/stdout, /dev/fd/N) is written in place.
  * Filters apply, and warnings are left on the input.
  */
 #ifndef TRACEANALYSIS_TIMELINE_H

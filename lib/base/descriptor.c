@@ -95,10 +95,15 @@ static bool may_hold_lock(int descriptor, off_t start, off_t end, int *tries)
            (lock.l_len && (!end || after < end) && may_hold_lock(descriptor, after, end, tries));
 }
 
-static bool close_if_unlocked(int descriptor)
+bool tra_descriptor_may_be_locked(int descriptor)
 {
     int tries = MOST_FOREIGN_LOCKS;
-    if (may_hold_lock(descriptor, 0, 0, &tries))
+    return may_hold_lock(descriptor, 0, 0, &tries);
+}
+
+static bool close_if_unlocked(int descriptor)
+{
+    if (tra_descriptor_may_be_locked(descriptor))
         return false;
     close(descriptor);
     return true;

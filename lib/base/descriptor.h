@@ -17,6 +17,9 @@
 /* Opens a regular file for reading. Returns -1 and sets errno on failure. */
 int tra_descriptor_open(const char *path);
 
+/* Whether the host may have a lock on the file. Another library must then not be let open it. */
+bool tra_descriptor_may_be_locked(int descriptor);
+
 /* Takes any descriptor. */
 void tra_descriptor_close(int descriptor);
 

@@ -268,35 +268,32 @@ void tra_stream_close(tra_stream *stream)
 }
 
 /* Any failure is met again, and reported, by tra_source_peek(). */
-void tra_source_prepare_peek(tra_source *source, size_t capacity)
+void tra_source_prepare_peek(tra_source *source, char *room, size_t capacity)
 {
-    int descriptor = source->type == TRA_SOURCE_PATH ? tra_descriptor_open(source->name) : -1;
+    int descriptor = tra_descriptor_open(source->name);
     if (descriptor < 0)
         return;
-    tra_buffer *head = &source->peeked;
-    *head = (tra_buffer){.data = malloc(capacity), .capacity = capacity};
-    head->failed = !head->data;
-    tra_error *error = NULL;
-    for (size_t got = 1; head->data && !error && got && head->size < capacity; head->size += got)
-        error = tra_descriptor_read(source->name, descriptor, (int64_t)head->size,
-                                    head->data + head->size, capacity - head->size, &got);
-    source->has_peeked = !error;
-    tra_error_free(error);
+    size_t size = 0, got;
+    tra_error *error;
+    do {
+        error = tra_descriptor_read(source->name, descriptor, (int64_t)size, room + size,
+                                    capacity - size, &got);
+        size += got;
+    } while (got && size < capacity && (int64_t)size != source->size);
     tra_descriptor_close(descriptor);
+    if (!error && !starts_as_gzip((tra_text){room, size}))
+        source->head = (tra_text){room, size};
+    tra_error_free(error);
 }
 
 tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity, size_t *size,
                            bool *is_gzip)
 {
-    if (source->type == TRA_SOURCE_PATH) {
-        tra_text head = tra_buffer_text(&source->peeked);
-        bool is_prepared = source->has_peeked && !starts_as_gzip(head),
-             failed = source->peeked.failed;
-        *size = copy_from(head, 0, into, capacity);
-        *is_gzip = source->has_peeked = false;
-        tra_buffer_free(&source->peeked);
-        if (is_prepared)
-            return failed ? tra_error_memory() : NULL;
+    if (source->head.data) {
+        *size = copy_from(source->head, 0, into, capacity);
+        *is_gzip = false;
+        source->head = TRA_NO_TEXT;
+        return NULL;
     }
     tra_stream *stream;
     tra_error *error = open_stream(source, true, &stream);

@@ -25,7 +25,8 @@ typedef struct tra_source {
     tra_text memory;   /* TRA_SOURCE_MEMORY */
     int descriptor;    /* TRA_SOURCE_SEEKABLE and _PIPE */
     int64_t start;     /* TRA_SOURCE_SEEKABLE */
-    tra_buffer peeked; /* the first bytes of a pipe, or of a file until its next peek */
+    tra_buffer peeked; /* the first bytes of a pipe */
+    tra_text head;     /* those of a file, prepared for its next peek */
     bool owns_descriptor, has_peeked, is_drained;
 } tra_source;
 
@@ -43,9 +44,10 @@ void tra_source_release(tra_source *source);
 /* False for memory, and with errno set if the system cannot tell. */
 bool tra_source_status(const tra_source *source, struct stat *status);
 
-/* Reads a file's first bytes for the next peek. Call it on an isolated thread (base/workers.h) for
- * a file of unknown format, which may be a database that the host is using. */
-void tra_source_prepare_peek(tra_source *source, size_t capacity);
+/* Reads the first bytes of a TRA_SOURCE_PATH into `room`, which must last until the next peek. It
+ * is meant for an isolated thread (base/workers.h), since a file of unknown format may be a
+ * database that the host is using. */
+void tra_source_prepare_peek(tra_source *source, char *room, size_t capacity);
 
 /* Reads the first bytes, decompressed, without using up a pipe. Fewer only if it is shorter. */
 TRA_CHECKED tra_error *tra_source_peek(tra_source *source, char *into, size_t capacity,

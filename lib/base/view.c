@@ -28,29 +28,34 @@ static size_t mapped_size(const tra_view *view)
     return (size_t)tra_max(view->size, 1);
 }
 
-/* Takes over the descriptor, and gives it up for a mapping if it can. */
-static void adopt(tra_view *view, int descriptor)
+static void hold(tra_view *view, int descriptor)
 {
     view->type = TRA_VIEW_DESCRIPTOR;
     view->descriptor = descriptor;
     view->size = tra_max(lseek(descriptor, 0, SEEK_END), 0);
+}
+
+/* Gives up the descriptor for a mapping, if it can. */
+static void map(tra_view *view)
+{
     char probe;
     if (copy_mapped("", &probe, 1) != 1)
         return;
     /* A bare system call, for the reason given in descriptor.c. */
     long address =
-        syscall(SYS_mmap, NULL, mapped_size(view), PROT_READ, MAP_SHARED, descriptor, 0L);
+        syscall(SYS_mmap, NULL, mapped_size(view), PROT_READ, MAP_SHARED, view->descriptor, 0L);
     if (address == -1)
         return;
     view->type = TRA_VIEW_MAPPING;
     view->bytes = (const char *)address; /* NOLINT(performance-no-int-to-ptr) */
-    tra_descriptor_close(descriptor);
+    tra_descriptor_close(view->descriptor);
 }
 
 tra_view tra_view_of_temporary(int descriptor)
 {
     tra_view view = {0};
-    adopt(&view, descriptor);
+    hold(&view, descriptor);
+    map(&view);
     return view;
 }
 
@@ -73,19 +78,25 @@ static void open_locked(opening *self)
         .l_type = F_RDLCK, .l_start = self->shared.start, .l_len = self->shared.size};
     view->is_contended =
         lock.l_len && fcntl(descriptor, F_OFD_SETLK, &lock) && (errno == EAGAIN || errno == EACCES);
-    adopt(view, descriptor);
-    /* A child of the host must not prolong the lock. */
-    if (lock.l_len && view->type == TRA_VIEW_MAPPING)
-        madvise((void *)view->bytes, mapped_size(view), MADV_DONTFORK);
+    hold(view, descriptor);
 }
 
+/* Leaves the view closed if it would need a descriptor. */
 static void open_mapped(void *context, size_t number)
 {
     (void)number;
     opening *self = context;
+    tra_view *view = self->view;
+    if (!tra_workers_is_isolated())
+        return;
     open_locked(self);
-    if (self->view->type == TRA_VIEW_DESCRIPTOR)
-        tra_view_close(self->view);
+    if (self->failure)
+        return;
+    map(view);
+    if (view->type != TRA_VIEW_MAPPING)
+        tra_view_close(view);
+    else if (self->shared.size) /* a child of the host must not prolong the lock */
+        madvise((void *)view->bytes, mapped_size(view), MADV_DONTFORK);
 }
 
 int tra_view_open(tra_view *view, const char *path, tra_byte_range shared)

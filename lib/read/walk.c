@@ -220,14 +220,22 @@ static tra_error *add_trace(tra_job *job, size_t entry, const tra_trace *trace)
 
 typedef struct detection {
     tra_job_file *files;
+    char *heads; /* TRA_HEAD_BYTES for each */
     tra_error *errors[ROUND_FILES];
 } detection;
+
+static bool is_path(const tra_file *file)
+{
+    return file->source && file->source->type == TRA_SOURCE_PATH;
+}
 
 static void read_head(void *context, size_t number)
 {
     const detection *round = context;
-    if (round->files[number].file.source)
-        tra_source_prepare_peek(round->files[number].file.source, TRA_HEAD_BYTES);
+    const tra_file *file = &round->files[number].file;
+    if (is_path(file))
+        tra_source_prepare_peek(file->source, round->heads + number * TRA_HEAD_BYTES,
+                                TRA_HEAD_BYTES);
 }
 
 static void detect_one(void *context, size_t number)
@@ -237,22 +245,29 @@ static void detect_one(void *context, size_t number)
     round->errors[number] = file->format ? NULL : tra_detect_format(file);
 }
 
+static void detect_round(const tra_job *job, detection *round, size_t count)
+{
+    size_t threads = count < FILES_WORTH_A_THREAD ? 1 : job->threads;
+    bool has_paths = false;
+    for (size_t i = 0; i < count; i++) {
+        round->files[i].file.is_one_of_few = job->files.count <= job->threads;
+        has_paths |= is_path(&round->files[i].file);
+    }
+    if (has_paths)
+        tra_workers_share_isolated(threads, count, read_head, round);
+    tra_workers_share(threads, count, detect_one, round);
+}
+
 static tra_error *detect_formats(tra_job *job)
 {
-    tra_error *error = NULL;
+    char *heads =
+        malloc((size_t)tra_min((int64_t)job->files.count + 1, ROUND_FILES) * TRA_HEAD_BYTES);
+    tra_error *error = heads ? NULL : tra_error_memory();
     tra_diagnostics skipped = {0};
     for (size_t first = 0; !error && first < job->files.count; first += ROUND_FILES) {
-        detection round = {.files = job->files.items + first};
+        detection round = {.files = job->files.items + first, .heads = heads};
         size_t count = (size_t)tra_min((int64_t)(job->files.count - first), ROUND_FILES);
-        size_t threads = count < FILES_WORTH_A_THREAD ? 1 : job->threads;
-        bool has_paths = false;
-        for (size_t i = 0; i < count; i++) {
-            tra_file *file = &round.files[i].file;
-            file->is_one_of_few = job->files.count <= job->threads;
-            has_paths |= file->source && file->source->type == TRA_SOURCE_PATH;
-        }
-        tra_workers_share_isolated(threads, has_paths ? count : 0, read_head, &round);
-        tra_workers_share(threads, count, detect_one, &round);
+        detect_round(job, &round, count);
         for (size_t i = 0; i < count; i++) {
             error = tra_error_first(
                 error, tra_job_skip_or_fail(job, &round.files[i], &skipped, round.errors[i]));
@@ -262,6 +277,7 @@ static tra_error *detect_formats(tra_job *job)
         if (!error)
             error = tra_job_poll(job);
     }
+    free(heads);
     job->diagnostics.failed |= skipped.failed;
     tra_diagnostics_free(&skipped);
     return error;

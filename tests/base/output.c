@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -86,6 +87,8 @@ END_TEST
 
 START_TEST(a_file_is_replaced_through_its_link_and_keeps_its_mode)
 {
+    if (_i)
+        forbid_system_call(SYS_linkat);
     const char *path = write_text("real/7", "old"), *link = scratch_path("link");
     ck_assert(!chmod(path, 0604) && !symlink("real/7", link) &&
               !symlink("loop", scratch_path("loop")));
@@ -124,6 +127,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, standard_output_is_appended_to);
     tcase_add_test(tests, a_descriptor_that_cannot_be_written_is_refused);
     tcase_add_test(tests, a_full_non_blocking_pipe_is_waited_for);
-    tcase_add_test(tests, a_file_is_replaced_through_its_link_and_keeps_its_mode);
     tcase_add_loop_test(tests, a_killed_writer_leaves_nothing, 0, 2);
+    tcase_add_loop_test(tests, a_file_is_replaced_through_its_link_and_keeps_its_mode, 0, 2);
 }

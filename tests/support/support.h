@@ -113,6 +113,9 @@ void fail_each_allocation_of_table(table_call *call, tra_input *input, const tra
 void fail_each_allocation_of_report(report_call *call, tra_input *input,
                                     const tra_options *options);
 
+/* Makes a system call fail for the rest of the test's process, as a sandbox would. */
+void forbid_system_call(int number);
+
 /* Stops failing allocations for the rest of this attempt, so that it can check its result. */
 void allow_allocations(void);
 

@@ -1,5 +1,6 @@
 #include "analyze/correlate/plots.h"
 
+#include "base/descriptor.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -94,7 +95,9 @@ static tra_error *read_stream(const char *path, tra_stream *stream, tra_buffer *
 
 static tra_error *read_whole(const char *path, tra_buffer *text)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    int descriptor = is_file ? tra_descriptor_open(path) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return tra_error_system(path, "open the plots file", errno);
     tra_source *source;

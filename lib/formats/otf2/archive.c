@@ -1,7 +1,9 @@
 #include "formats/otf2/archive.h"
 
+#include "base/descriptor.h"
 #include "base/paths.h"
 #include "formats/otf2/definitions.h"
+#include "formats/otf2/file.h"
 #include "formats/otf2/places.h"
 
 #include <errno.h>
@@ -158,6 +160,9 @@ tra_error *tra_otf2_open_error(const char *path)
 
 tra_error *tra_otf2_open_reader(const tra_otf2_archive *self, OTF2_Reader **reader)
 {
+    int anchor;
+    TRA_TRY(tra_otf2_open_unlocked(self->name, &anchor));
+    tra_descriptor_close(anchor);
     *reader = OTF2_Reader_Open(self->anchor_path.data);
     if (*reader && OTF2_Reader_SetSerialCollectiveCallbacks(*reader) == OTF2_SUCCESS)
         return NULL;

@@ -6,6 +6,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+tra_error *tra_otf2_open_unlocked(const char *path, int *descriptor)
+{
+    *descriptor = tra_descriptor_open(path);
+    if (*descriptor < 0)
+        return tra_error_system(path, "open", errno);
+    if (!tra_descriptor_may_be_locked(*descriptor))
+        return NULL;
+    tra_descriptor_close(*descriptor);
+    return tra_error_new(TRA_ERROR_IO, tra_in_file(path),
+                         "the file is locked, and libotf2 would drop this process's locks on it; "
+                         "unlock it, or read it from another process");
+}
+
 tra_error *tra_otf2_file_open(tra_otf2_file *self, const char *path, tra_otf2_content content,
                               const tra_otf2_anchor *anchor)
 {
@@ -18,9 +31,7 @@ tra_error *tra_otf2_file_open(tra_otf2_file *self, const char *path, tra_otf2_co
     int64_t chunk_size = (int64_t)(content == TRA_OTF2_EVENTS ? anchor->event_chunk_size
                                                               : anchor->definition_chunk_size);
     self->framing = (tra_otf2_framing){content, status.st_size, chunk_size, anchor->is_newer};
-    self->descriptor = tra_descriptor_open(path);
-    if (self->descriptor < 0)
-        return tra_error_system(path, "open", errno);
+    TRA_TRY(tra_otf2_open_unlocked(path, &self->descriptor));
     self->chunk = malloc((size_t)tra_min(status.st_size, chunk_size) + 1);
     if (self->chunk)
         return NULL;

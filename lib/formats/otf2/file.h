@@ -30,4 +30,8 @@ void tra_otf2_file_warn(const tra_otf2_file *self, tra_diagnostics *diagnostics,
 
 void tra_otf2_file_close(tra_otf2_file *self);
 
+/* Opens a file that libotf2 is about to open and close too, or fails if the host may have it
+ * locked. */
+TRA_CHECKED tra_error *tra_otf2_open_unlocked(const char *path, int *descriptor);
+
 #endif

@@ -167,7 +167,8 @@ static tra_error *list_parts(tra_listing *listing)
     rocpd_file *file = listing->file->shared = malloc(sizeof *file);
     if (!file)
         return tra_error_memory();
-    *file = (rocpd_file){.database = tra_db_begin(listing), .lock = PTHREAD_MUTEX_INITIALIZER};
+    *file = (rocpd_file){.database = listing->file->contents, .lock = PTHREAD_MUTEX_INITIALIZER};
+    TRA_TRY(tra_db_begin(listing));
     TRA_TRY(find_runs(file));
     if (!TRA_PUSH(&listing->parts, (tra_part){.label = "metadata", .key = {0, -1}}))
         return tra_error_memory();

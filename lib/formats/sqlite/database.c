@@ -30,15 +30,15 @@ tra_error *tra_db_error(const tra_db *database, int status)
     }
 }
 
-static int open_handle(tra_db *database, sqlite3 **handle)
+static int open_handle(tra_db_vfs *vfs, bool is_cut, sqlite3 **handle)
 {
-    int status = tra_db_vfs_connect(&database->image.vfs, false, handle);
+    int status = tra_db_vfs_connect(vfs, false, handle);
     if (status != SQLITE_OK)
         return status;
     sqlite3_extended_result_codes(*handle, true);
     sqlite3_db_config(*handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     /* Despite its name, this is what lets SQLite read a file that lacks its last pages. */
-    sqlite3_db_config(*handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, database->image.is_cut, NULL);
+    sqlite3_db_config(*handle, SQLITE_DBCONFIG_WRITABLE_SCHEMA, is_cut, NULL);
     /* Each page is read once, so a cache that fits the processor's is the fastest. */
     return sqlite3_exec(*handle,
                         "PRAGMA cache_size = 32; PRAGMA cell_size_check = ON;"
@@ -57,7 +57,7 @@ tra_error *tra_db_connect(tra_db *database, tra_db_connection **connection)
     if (*connection || error)
         return error;
     sqlite3 *handle = NULL;
-    int status = open_handle(database, &handle);
+    int status = open_handle(&database->image.vfs, database->image.is_cut, &handle);
     *connection = status == SQLITE_OK ? malloc(sizeof **connection) : NULL;
     if (!*connection) {
         sqlite3_close(handle);
@@ -109,10 +109,40 @@ static int list_tables(tra_db *database, sqlite3 *handle)
                                                                             : status;
 }
 
+/* The schema usually lies at the start, so the whole file need not be unpacked just to be
+ * recognised. Any failure is met again, and reported, when the whole is tried. */
+static bool list_tables_from_start(tra_db *database)
+{
+    enum {
+        START_BYTES = 512 * 1024
+    };
+    tra_view view = {TRA_VIEW_MEMORY, .bytes = malloc(START_BYTES)};
+    size_t size = 0;
+    bool is_gzip;
+    tra_error *error = view.bytes ? tra_source_peek(database->image.source, (char *)view.bytes,
+                                                    START_BYTES, &size, &is_gzip)
+                                  : NULL;
+    view.size = (int64_t)size;
+    tra_db_vfs vfs = {0};
+    sqlite3 *handle = NULL;
+    /* SQLite takes the file's true size from its header, as long as it is no more than this. */
+    bool is_listed = !error && size == START_BYTES &&
+                     tra_db_vfs_init(&vfs, &view, INT64_C(1) << 39) == SQLITE_OK &&
+                     open_handle(&vfs, false, &handle) == SQLITE_OK &&
+                     list_tables(database, handle) == SQLITE_DONE;
+    sqlite3_close(handle);
+    tra_db_vfs_release(&vfs);
+    tra_error_free(error);
+    free((char *)view.bytes);
+    return is_listed;
+}
+
 tra_error *tra_db_open(tra_db *database, const tra_file *file)
 {
     *database = (tra_db){.name = file->name, .lock = PTHREAD_MUTEX_INITIALIZER};
     TRA_TRY(tra_db_image_open(&database->image, file));
+    if (file->is_gzip && !database->image.is_held && list_tables_from_start(database))
+        return NULL;
     tra_db_connection *connection;
     tra_error *error = tra_db_connect(database, &connection);
     if (connection) {
@@ -125,15 +155,16 @@ tra_error *tra_db_open(tra_db *database, const tra_file *file)
     return error;
 }
 
-tra_db *tra_db_begin(tra_listing *listing)
+tra_error *tra_db_begin(tra_listing *listing)
 {
     tra_db *database = listing->file->contents;
     database->max_string = listing->options->max_string;
+    TRA_TRY(tra_db_image_load(&database->image));
     if (database->image.is_cut)
         tra_warn(listing->diagnostics, TRA_DIAGNOSTIC_TRUNCATED,
                  tra_at_offset(database->name, database->image.size),
                  "the database is cut short; the rows before the cut are kept");
-    return database;
+    return NULL;
 }
 
 void tra_db_close(tra_db *database)

@@ -32,8 +32,9 @@ struct tra_db {
 /* Close the database even if this fails. */
 TRA_CHECKED tra_error *tra_db_open(tra_db *database, const tra_file *file);
 
-/* Begins a pass over the database of the file being listed, and warns if it is cut short. */
-tra_db *tra_db_begin(tra_listing *listing);
+/* Begins a pass over the database of the file being listed, and warns if it is cut short. Unload
+ * the database after listing, even if this fails, and again after its last part. */
+TRA_CHECKED tra_error *tra_db_begin(tra_listing *listing);
 
 TRA_CHECKED tra_error *tra_db_connect(tra_db *database, tra_db_connection **connection);
 

@@ -21,7 +21,7 @@ static int read_file(sqlite3_file *base, void *into, int size, sqlite3_int64 off
     int64_t got = tra_view_read(file->view, &file->position, offset, into, (size_t)size);
     if (got == size)
         return SQLITE_OK;
-    if (got < 0 || offset + got < file->view->size)
+    if (got < 0 || offset + got < tra_max(file->view->size, file->size))
         return SQLITE_IOERR_READ;
     memset((char *)into + got, 0, (size_t)(size - got));
     return SQLITE_IOERR_SHORT_READ;

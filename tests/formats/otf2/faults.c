@@ -280,6 +280,21 @@ START_TEST(a_large_archive_is_cut_and_changed_at_seeded_places)
 }
 END_TEST
 
+START_TEST(a_locked_file_is_kept_from_libotf2)
+{
+    tra_input *input = input_of_path(small_archive());
+    const char *path = scratch_path(files[_i]);
+    int held = open(path, O_RDWR);
+    ck_assert_int_eq(lockf(held, F_LOCK, 0), 0);
+    tra_table *table;
+    tra_error *error = keep_error(tra_input_list_events(input, OPTIONS("strict=1"), &table));
+    ASSERT_CONTAINS(tra_error_message(error), "the file is locked");
+    ck_assert(is_locked(path));
+    close(held);
+    table_from(tra_input_list_events, input, OPTIONS("strict=1"));
+}
+END_TEST
+
 START_TEST(a_cut_is_reported_with_its_file_and_offset)
 {
     tra_input *input =
@@ -353,6 +368,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_small_archive_is_changed_at_every_byte, 0, COUNT_OF(files));
     tcase_add_loop_test(tests, a_large_archive_is_cut_and_changed_at_seeded_places,
                         GLOBAL_DEFINITIONS, COUNT_OF(files));
+    tcase_add_loop_test(tests, a_locked_file_is_kept_from_libotf2, 0, COUNT_OF(files));
     tcase_add_test(tests, a_cut_is_reported_with_its_file_and_offset);
     tcase_add_test(tests, an_unknown_event_is_damage_unless_the_writer_was_newer);
     tcase_add_test(tests, files_that_end_near_the_end_of_a_chunk_are_whole);

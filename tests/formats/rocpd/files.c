@@ -90,6 +90,7 @@ START_TEST(a_read_only_folder_is_left_as_it_was)
         NOBODY = 65534
     };
     const char *path = rpd_database("data/trace.rpd", modes[_i]), *folder = scratch_path("data");
+    backdate(path);
     const char *before = state_of(folder);
     ck_assert_str_eq(kernels_of(input_of_path(path)), KERNELS);
     ck_assert_str_eq(state_of(folder), before);

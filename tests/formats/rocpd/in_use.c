@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,11 +43,16 @@ static bool rival_can_write(const char *path)
     return WEXITSTATUS(status) == 0;
 }
 
+static const int forbidden[][3] = {
+    {0}, {SYS_close_range}, {SYS_close_range, SYS_unshare}, {SYS_process_vm_readv}};
+
 START_TEST(the_hosts_transaction_stays_its_own)
 {
+    for (const int *call = forbidden[_i / 2]; *call; call++)
+        forbid_system_call(*call);
     const char *path = rpd_database("data/trace.rpd", ""), *folder = scratch_path("data");
     sqlite3 *host = open_database(path);
-    execute(host, printed("%s; BEGIN; %s", modes[_i], ADD_KERNEL));
+    execute(host, printed("%s; BEGIN; %s", modes[_i % 2], ADD_KERNEL));
     const char *before = entries_of(folder);
     int descriptor = open(path, O_RDONLY);
     tra_input *input = input_of_path(path);
@@ -242,7 +248,10 @@ START_TEST(gzipped_databases_are_unpacked_one_at_a_time_and_have_no_name)
         FILES = 8
     };
     size_t size;
-    const char *bytes = read_file(rpd_database("trace.rpd", ""), &size);
+    /* A small file, a large one, and one whose schema goes on at its end. */
+    const char *filler = "CREATE TABLE filler AS SELECT zeroblob(600000);";
+    const char *sql[] = {"", filler, printed("%s CREATE TABLE late (%3000s a)", filler, "")};
+    const char *bytes = read_file(rpd_database("trace.rpd", sql[_i]), &size);
     for (int i = 0; i < FILES; i++)
         write_gzip(printed("data/%d.gz", i), bytes, size);
     ck_assert_int_eq(mkdir(scratch_path("temporary"), 0700), 0);
@@ -278,12 +287,12 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_hosts_transaction_stays_its_own, 0, 2);
     tcase_add_loop_test(tests, plain_locks_stay_and_cost_no_descriptor, 0, 4);
     tcase_add_test(tests, a_lock_that_comes_and_goes_is_never_lost);
     tcase_add_loop_test(tests, a_live_writer_gives_one_committed_state, 0, COUNT_OF(modes));
     tcase_add_loop_test(tests, a_write_during_the_call_is_not_seen_or_is_reported, 0, 4);
     tcase_add_test(tests, a_writer_that_keeps_its_log_locked_is_read);
-    tcase_add_test(tests, gzipped_databases_are_unpacked_one_at_a_time_and_have_no_name);
+    tcase_add_loop_test(tests, gzipped_databases_are_unpacked_one_at_a_time_and_have_no_name, 0, 3);
     tcase_add_test(tests, a_fresh_database_needs_no_room_for_a_copy);
+    tcase_add_loop_test(tests, the_hosts_transaction_stays_its_own, 0, 2 * COUNT_OF(forbidden));
 }
