@@ -18,18 +18,19 @@ TRA_API tra_error *tra_input_list_events(tra_input *input, const tra_options *op
 TRA_API tra_error *tra_input_rank_events(tra_input *input, const tra_options *options,
                                          tra_table **table);
 
-/** Gives statistics per group of spans. Options: by, sort, top, percentiles, across, mergeable. */
+/** Gives statistics per group of spans. Options: by, sort, top, percentiles, across, measure, sum,
+ *  bins, mergeable. */
 TRA_API tra_error *tra_input_summarize(tra_input *input, const tra_options *options,
                                        tra_table **table);
 
 /** Merges `count` summaries of distinct parts into exactly the summary of them all. Each is the
- *  JSON rendering of a summary made with "mergeable" and the same "by" as `options`, and without
- *  top, percentiles or across. Options: by, sort, top, mergeable. */
+ *  JSON rendering of a summary made with "mergeable" and the same "by" and "sum" as `options`,
+ *  and without top, percentiles or across. Options: by, sum, sort, top, mergeable. */
 TRA_API tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
                                              const tra_options *options, tra_table **table);
 
-/** Compares two inputs group by group. Tables: changes, overview. Options: by, measure, sort, top,
- * fail-above. */
+/** Compares two inputs group by group. Tables: changes, overview. Options: by, sum, measure, sort,
+ * top, fail-above. */
 TRA_API tra_error *tra_input_compare(tra_input *before, tra_input *after,
                                      const tra_options *options, tra_report **report);
 

@@ -99,7 +99,8 @@ def summary(sources: Sources, **options: Unpack[SummaryOptions]) -> Table:
 def merge_summaries(summaries: Iterable[Table | str], **options: Unpack[MergeOptions]) -> Table:
     """Merges summaries of distinct parts into exactly the summary of them all.
 
-    Each was made with mergeable=True and the same `by`, and is a table or its render("json").
+    Each was made with mergeable=True and the same `by` and `sum`, and is a table or its
+    render("json").
     """
     check_options(options, "merge")
     if isinstance(summaries, (str, Table)):

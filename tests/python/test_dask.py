@@ -2,6 +2,7 @@
 
 import os
 import signal
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,18 @@ def test_the_summary_is_exactly_the_local_one(client: Any, folder: Path, options
     merged = traceanalysis.dask.summary(folder, partition_bytes=1, **options)
     assert len(merged) > 0
     assert list(merged) == list(ta.summary(folder, **options))
+
+
+def test_an_argument_is_missing_only_if_no_part_has_it(client: Any, folder: Path) -> None:
+    options: Any = {"by": ["rank", "arg:size"], "sum": "size"}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ta.TraceWarning)
+        merged = traceanalysis.dask.summary(folder, partition_bytes=1, **options)
+        assert list(merged) == list(ta.summary(folder, **options))
+        assert sum(filter(None, merged["sum:size"])) == 50 * sum(range(5))
+        assert not [each for each in caught if "has the argument" in str(each.message)]
+        traceanalysis.dask.summary(folder, partition_bytes=1, sum="sise")
+        assert len([each for each in caught if "argument 'sise'" in str(each.message)]) == 1
 
 
 def test_the_frame_holds_the_local_events(client: Any, folder: Path) -> None:
