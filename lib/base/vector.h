@@ -40,6 +40,10 @@ TRA_CHECKED bool tra_vector_extend(void *items, size_t *count, size_t *capacity,
      tra_vector_extend(&(vector)->items, &(vector)->count, &(vector)->capacity, (wanted),          \
                        sizeof *(vector)->items))
 
+/* The same, but by somewhat more, for a vector that would otherwise be lengthened item by item. */
+#define TRA_EXTEND_AHEAD(vector, wanted)                                                           \
+    (TRA_LIKELY((wanted) <= (vector)->count) || TRA_EXTEND(vector, (wanted) + (wanted) / 16 + 4))
+
 #define TRA_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 #define TRA_VECTOR_FREE(vector) (free((vector)->items), (void)memset((vector), 0, sizeof *(vector)))

@@ -17,12 +17,13 @@ typedef struct folding {
     const tra_grouping_plan *plan;
     const tra_window *window;
     tra_span_choice choice;
+    uint32_t kinds; /* that may be kept */
     uint32_t depth_limit;
     uint32_t owner; /* in the shares */
     bool is_work;   /* the track is no overlay */
     bool splits_self;
-    /* These two spare the usual plan a test for each thing that it lacks. */
-    bool counts_more, spends_more;
+    bool counts_more; /* than lengths and times */
+    void (*on_self_time)(void *context, uint32_t group, tra_self_time time);
 } folding;
 
 static uint32_t ask(tra_grouping *grouping, const tra_key *key, const tra_span *span,
@@ -42,12 +43,12 @@ static uint32_t work_out_value(tra_grouping *grouping, size_t index, const tra_s
 {
     uint32_t value = ask(grouping, &grouping->plan->keys.items[index], span, &grouping->groups);
     /* Without memory for the memo, the value is merely worked out again. */
-    if (slot != TRA_NONE && TRA_EXTEND(&grouping->memos[index], (size_t)slot + 1))
+    if (slot != TRA_NONE && TRA_EXTEND_AHEAD(&grouping->memos[index], (size_t)slot + 1))
         grouping->memos[index].items[slot] = value + 1;
     return value;
 }
 
-static inline uint32_t value_of(const folding *self, size_t index, const tra_span *span)
+static TRA_ALWAYS_INLINE uint32_t value_of(const folding *self, size_t index, const tra_span *span)
 {
     tra_key_basis basis = self->plan->keys.items[index].basis;
     uint32_t slot = basis == TRA_OF_NAME        ? span->name
@@ -63,7 +64,8 @@ static inline uint32_t value_of(const folding *self, size_t index, const tra_spa
                : work_out_value(self->grouping, index, span, slot);
 }
 
-static inline uint32_t group_of(const folding *self, const tra_span *span, uint32_t parent)
+static TRA_ALWAYS_INLINE uint32_t group_of(const folding *self, const tra_span *span,
+                                           uint32_t parent)
 {
     size_t count = self->plan->keys.count;
     tra_tuple tuple;
@@ -109,7 +111,8 @@ static bool sum_arguments(tra_grouping *grouping, uint32_t group, tra_text argum
     return true;
 }
 
-static bool count_more(const folding *self, frame *entered, int64_t length, bool is_outer)
+static TRA_ALWAYS_INLINE bool count_more(const folding *self, frame *entered, int64_t length,
+                                         bool is_outer)
 {
     tra_grouping *grouping = self->grouping;
     const tra_grouping_plan *plan = self->plan;
@@ -133,10 +136,12 @@ static bool count_more(const folding *self, frame *entered, int64_t length, bool
     return sum_arguments(grouping, entered->group, arguments);
 }
 
-static inline bool keeps(const tra_span_choice *choice, const tra_span *span)
+static TRA_ALWAYS_INLINE bool keeps(const folding *self, const tra_span *span)
 {
-    return choice->filter ? tra_filter_span(choice->filter, span)
-                          : !choice->keeps || choice->keeps(choice->context, span);
+    if (self->choice.filter)
+        return tra_filter_span(self->choice.filter, span);
+    return (self->kinds & TRA_KIND_BIT(span->kind)) &&
+           (!self->choice.keeps || self->choice.keeps(self->choice.context, span));
 }
 
 static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *parent_frame)
@@ -151,7 +156,7 @@ static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *
         self->grouping->too_deep++;
         return true;
     }
-    bool is_kept = entered->is_kept = entered->gets_time = keeps(&self->choice, span);
+    bool is_kept = entered->is_kept = entered->gets_time = keeps(self, span);
     entered->is_covered = is_kept | parent->is_covered;
     /* In a tree, a span that is left out still leads to those beneath it. */
     if (!is_kept && !self->plan->keys.is_tree) {
@@ -192,14 +197,20 @@ static TRA_ALWAYS_INLINE void spend(void *context, void *running_frame, tra_self
         return;
     tra_group_times *times = &grouping->times.items[running->group];
     times->self += (uint64_t)time.length;
-    if (self->is_work)
-        tra_add_time(&times->work, (uint64_t)time.length);
-    if (TRA_LIKELY(!self->spends_more))
-        return;
+    if (!self->is_work)
+        times->overlay += (uint64_t)time.length;
     if (self->splits_self)
         tra_groups_sums(&grouping->shares, running->share)->total += time.length;
-    if (grouping->on_self_time)
-        grouping->on_self_time(grouping->context, running->group, time);
+    if (self->on_self_time)
+        self->on_self_time(grouping->context, running->group, time);
+}
+
+static TRA_ALWAYS_INLINE void fold_track(folding self, const tra_track *track)
+{
+    const frame root = {.group = TRA_NONE};
+    if (!tra_walk_track(&self.grouping->walk, self.grouping->query.trace, track, self.window, &root,
+                        (tra_walker){sizeof root, enter, leave, spend}, &self))
+        self.grouping->failed = true;
 }
 
 void tra_grouping_set_trace(tra_grouping *grouping, const tra_trace *trace, size_t file,
@@ -232,15 +243,25 @@ void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
                     .plan = plan,
                     .window = window,
                     .choice = choice,
+                    .kinds = UINT32_MAX,
+                    .on_self_time = grouping->on_self_time,
                     .depth_limit = plan->depth_limit ? plan->depth_limit : UINT32_MAX,
                     .owner = plan->owner.value ? find_owner(grouping) : 0,
                     .is_work = !track->is_overlay,
                     .splits_self = plan->owner.value && plan->measure == TRA_MEASURE_SELF,
                     .counts_more = plan->owner.value || plan->has_quantiles ||
                                    grouping->argument_count || grouping->notes_arguments};
-    self.spends_more = self.splits_self || grouping->on_self_time;
-    const frame root = {.group = TRA_NONE};
-    if (!tra_walk_track(&grouping->walk, grouping->query.trace, track, window, &root,
-                        (tra_walker){sizeof root, enter, leave, spend}, &self))
-        grouping->failed = true;
+    tra_filter *filter = choice.filter;
+    if (window || !self.is_work || self.counts_more || self.on_self_time || choice.keeps ||
+        (filter && !filter->is_by_kind_only)) {
+        fold_track(self, track);
+        return;
+    }
+    /* The usual case gets its own copy of the loop, without the tests for what it lacks. */
+    fold_track((folding){.grouping = grouping,
+                         .plan = plan,
+                         .kinds = filter ? filter->kinds : self.kinds,
+                         .depth_limit = self.depth_limit,
+                         .is_work = true},
+               track);
 }

@@ -47,7 +47,8 @@ void tra_grouping_init(tra_grouping *grouping, const tra_grouping_plan *plan)
 
 bool tra_grouping_extend(tra_grouping *grouping)
 {
-    size_t count = grouping->groups.count;
+    /* `times` comes last, as its length tells how many groups have room. */
+    size_t count = grouping->groups.sums.count;
     grouping->failed =
         grouping->failed || grouping->groups.failed ||
         !TRA_EXTEND(&grouping->quantiles, grouping->plan->has_quantiles ? count : 0) ||
@@ -62,7 +63,7 @@ void tra_group_times_merge(tra_group_times *into, const tra_group_times *from)
     into->self += from->self;
     into->outer += from->outer;
     into->squares += from->squares;
-    tra_add_time(&into->work, from->work);
+    into->overlay += from->overlay;
     tra_add_time(&into->covered, from->covered);
     into->kinds |= from->kinds;
 }
@@ -163,7 +164,7 @@ void tra_grouping_warn(const tra_grouping *grouping, tra_diagnostics *diagnostic
     int64_t mixed = 0;
     for (size_t i = 0; i < grouping->times.count; i++) {
         const tra_group_times *times = &grouping->times.items[i];
-        mixed += times->work && times->work != UINT64_MAX && times->work != times->self;
+        mixed += times->overlay && times->overlay != times->self;
     }
     tra_warn_times(diagnostics, mixed, TRA_DIAGNOSTIC_APPROXIMATE, place,
                    "a group adds up both work and spans that only cover other work; also group by "

@@ -29,7 +29,7 @@ typedef struct tra_grouping_plan {
 typedef struct tra_group_times {
     tra_uint128 self, outer;
     tra_uint128 squares; /* of the lengths; wraps only once their total is past 64 bits */
-    uint64_t work;       /* self time off overlay tracks: its part of the whole */
+    tra_uint128 overlay; /* the part of `self` that is on overlay tracks, and so not of the whole */
     uint64_t covered;    /* the length of those off overlay tracks that have no kept ancestor */
     uint32_t kinds;      /* a bit for each among its spans */
     uint32_t open_spans; /* during a walk */
@@ -95,7 +95,7 @@ void tra_grouping_add_owner(tra_grouping *grouping, const tra_track *track);
 TRA_CHECKED bool tra_grouping_extend(tra_grouping *grouping);
 
 /* The number of the tuple's group, which is added if need be; TRA_NONE when out of memory. */
-static inline uint32_t tra_grouping_find(tra_grouping *grouping, const uint32_t *tuple)
+static TRA_ALWAYS_INLINE uint32_t tra_grouping_find(tra_grouping *grouping, const uint32_t *tuple)
 {
     uint32_t group = tra_groups_find(&grouping->groups, tuple);
     return TRA_LIKELY(group < grouping->times.count) || tra_grouping_extend(grouping) ? group

@@ -33,19 +33,15 @@ int64_t tra_groups_int_of(const tra_groups *groups, uint32_t id)
 static uint32_t number_tuple(tra_groups *groups, const uint32_t *tuple)
 {
     if (groups->width == 1 && groups->key_count == 1) {
-        if (!TRA_EXTEND(&groups->by_value, (size_t)tuple[0] + 1))
+        if (!TRA_EXTEND_AHEAD(&groups->by_value, (size_t)tuple[0] + 1))
             return TRA_NONE;
-        uint32_t *known = &groups->by_value.items[tuple[0]];
-        *known = *known ? *known : groups->count + 1;
-        return *known - 1;
+        groups->by_value.items[tuple[0]] = groups->count + 1;
+        return groups->count;
     }
-    if (groups->width == 2) {
-        uint64_t pair = tra_map_pair(tuple[0], tuple[1]);
-        uint32_t known = tra_map_get(&groups->by_pair, pair);
-        if (known != TRA_NONE)
-            return known;
-        return tra_map_put(&groups->by_pair, pair, groups->count) ? groups->count : TRA_NONE;
-    }
+    if (groups->width == 2)
+        return tra_map_put(&groups->by_pair, tra_map_pair(tuple[0], tuple[1]), groups->count)
+                   ? groups->count
+                   : TRA_NONE;
     tra_text bytes = {(const char *)tuple, groups->width * sizeof *tuple};
     return tra_pool_add(&groups->by_tuple, bytes) - 1;
 }
@@ -54,8 +50,8 @@ uint32_t tra_groups_find_or_add(tra_groups *groups, const uint32_t *tuple)
 {
     /* Room comes first, so that no tuple is ever numbered without its group. */
     size_t count = (size_t)groups->count + 1;
-    uint32_t group = TRA_EXTEND(&groups->tuples, count * groups->width) &&
-                             TRA_EXTEND(&groups->sums, count * groups->sum_count)
+    uint32_t group = TRA_EXTEND_AHEAD(&groups->tuples, count * groups->width) &&
+                             TRA_EXTEND_AHEAD(&groups->sums, count * groups->sum_count)
                          ? number_tuple(groups, tuple)
                          : TRA_NONE;
     if (group == TRA_NONE) {

@@ -89,14 +89,17 @@ static inline uint32_t tra_groups_int(tra_groups *groups, int64_t value)
 /* The value of an id that tra_groups_int() gave. */
 int64_t tra_groups_int_of(const tra_groups *groups, uint32_t id);
 
+/* The slow path of tra_groups_find(), and only for that. */
 uint32_t tra_groups_find_or_add(tra_groups *groups, const uint32_t *tuple);
 
 /* The number of the tuple's group, which is added if need be; TRA_NONE when out of memory. */
-static inline uint32_t tra_groups_find(tra_groups *groups, const uint32_t *tuple)
+static TRA_ALWAYS_INLINE uint32_t tra_groups_find(tra_groups *groups, const uint32_t *tuple)
 {
-    if (tuple[0] < groups->by_value.count && groups->by_value.items[tuple[0]])
-        return groups->by_value.items[tuple[0]] - 1;
-    return tra_groups_find_or_add(groups, tuple);
+    uint32_t known = tuple[0] < groups->by_value.count ? groups->by_value.items[tuple[0]] - 1
+                     : groups->width == 2
+                         ? tra_map_get(&groups->by_pair, tra_map_pair(tuple[0], tuple[1]))
+                         : TRA_NONE;
+    return TRA_LIKELY(known != TRA_NONE) ? known : tra_groups_find_or_add(groups, tuple);
 }
 
 /* These two pointers last until a group is added. */

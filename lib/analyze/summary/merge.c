@@ -152,7 +152,8 @@ static bool add_row(merging *self, uint32_t group)
                           &(tra_group_times){.self = (uint64_t)numbers[SELF],
                                              .outer = (uint64_t)numbers[OUTER],
                                              .squares = (tra_uint128)self->squares.integers,
-                                             .work = (uint64_t)numbers[WORK],
+                                             .overlay = (tra_uint128)(uint64_t)numbers[SELF] -
+                                                        (uint64_t)numbers[WORK],
                                              .covered = (uint64_t)numbers[COVERED]});
     for (size_t i = 0; i < self->arguments.count; i++)
         if (!tra_exact_sum_merge(&tra_grouping_arguments(&self->grouping, group)[i],

@@ -104,15 +104,21 @@ static double deviation_of(const tra_sum *lengths, tra_uint128 squares)
     return sqrt(fmax((double)squares / count - fraction * fraction, 0));
 }
 
+/* A group's part of the whole. */
+static tra_int128 work_of(const tra_group_times *times)
+{
+    return (tra_int128)(times->self - times->overlay);
+}
+
 static void put_statistics(tra_table *table, const tra_sum *lengths, const tra_group_times *times,
                            double whole)
 {
     bool has_mean = lengths->count && tra_fits_int(lengths->total);
-    bool has_share = whole > 0 && (times->work || !times->self) && tra_fits_int(times->work);
+    bool has_share = whole > 0 && (work_of(times) || !times->self);
     tra_table_put_sum(table, lengths->count);
     tra_table_put_sum(table, lengths->total);
     tra_table_put_sum(table, (tra_int128)times->self);
-    tra_table_put_real(table, has_share ? (double)times->work / whole : NAN);
+    tra_table_put_real(table, has_share ? (double)(int64_t)work_of(times) / whole : NAN);
     tra_table_put_sum(table, (tra_int128)times->outer);
     tra_table_put_real(table,
                        has_mean ? (double)(int64_t)lengths->total / (double)lengths->count : NAN);
@@ -168,7 +174,7 @@ static void put_extras(tabulating *self, uint32_t group)
         put_argument(table, &tra_grouping_arguments(grouping, group)[i]);
     if (!self->options->mergeable)
         return;
-    tra_table_put_sum(table, times->work);
+    tra_table_put_sum(table, work_of(times));
     tra_table_put_sum(table, times->covered);
     put_exactly(self, &(tra_exact_sum){.integers = (tra_int128)times->squares, .has_terms = true});
     for (size_t i = 0; i < grouping->argument_count; i++)
@@ -202,20 +208,21 @@ static void put_tree_cells(tabulating *self, tra_text name, uint32_t parent_row)
 }
 
 /* Marks with 1 the groups that get a row: those with spans, and in a tree their ancestors. Gives
- * the whole that shares are of. */
+ * the whole that shares are of, or NaN if a part of it overflowed. */
 static double mark_rows(const tra_grouping *grouping, uint32_t *rows)
 {
-    tra_uint128 whole = 0;
+    tra_int128 whole = 0;
+    bool is_known = true;
     for (uint32_t group = grouping->groups.count; group-- > 0;) {
         uint32_t parent = tra_groups_parent(&grouping->groups, group);
         rows[group] |= tra_grouping_lengths(grouping, group)->count > 0;
         if (rows[group] && parent != TRA_NONE)
             rows[parent] = 1;
-        if (!tra_fits_int(grouping->times.items[group].work))
-            whole |= (tra_uint128)1 << 127;
-        whole += grouping->times.items[group].work;
+        tra_int128 work = work_of(&grouping->times.items[group]);
+        is_known &= tra_fits_int(work);
+        whole += work;
     }
-    return whole >> 127 ? NAN : (double)whole;
+    return is_known ? (double)whole : NAN;
 }
 
 static void put_rows(tabulating *self)

@@ -19,7 +19,6 @@ typedef struct folded {
     bool shows_details;
     tra_map frame_of; /* by name and detail */
     tra_loaded_summary stacks;
-    tra_indexes path;
     int64_t too_long;
 } folded;
 
@@ -104,23 +103,36 @@ static void end_line(tra_buffer *out, tra_uint128 weight)
     tra_buffer_add(out, first, (size_t)(text + sizeof text - first));
 }
 
+/* Puts a frame and a semicolon before `end`, if that is given, and returns their size. */
+static inline size_t put_frame(const tra_groups *groups, uint32_t value, char *end)
+{
+    const tra_pool_entry *frame = &groups->values.entries.items[value - 1];
+    if (end) {
+        memcpy(end - 1 - frame->size, frame->data, frame->size);
+        end[-1] = ';';
+    }
+    return (size_t)frame->size + 1;
+}
+
+/* The same for a whole stack, which is known from its leaf upwards. */
+static inline size_t put_stack(const tra_groups *groups, uint32_t leaf, char *end)
+{
+    size_t own = groups->key_count - 1, size = 0;
+    for (uint32_t at = leaf; at != TRA_NONE; at = tra_groups_tuple(groups, at)[own + 1])
+        size += put_frame(groups, tra_groups_tuple(groups, at)[own], end ? end - size : NULL);
+    for (size_t key = own; key-- > 0;)
+        size += put_frame(groups, tra_groups_tuple(groups, leaf)[key], end ? end - size : NULL);
+    return size;
+}
+
 static tra_error *add_line(folded *self, uint32_t leaf)
 {
     const tra_groups *groups = &self->stacks.grouping.groups;
     tra_buffer *out = &self->output->buffer;
-    size_t own = groups->key_count - 1;
-    for (uint32_t at = leaf; at != TRA_NONE; at = tra_groups_parent(groups, at))
-        if (!TRA_PUSH(&self->path, tra_groups_tuple(groups, at)[own]))
-            return tra_error_memory();
-    for (size_t key = own; key-- > 0;)
-        if (!TRA_PUSH(&self->path, tra_groups_tuple(groups, leaf)[key]))
-            return tra_error_memory();
-    while (self->path.count) {
-        tra_buffer_add_text(out,
-                            tra_pool_text(&groups->values, self->path.items[--self->path.count]));
-        if (self->path.count)
-            tra_buffer_add_byte(out, ';');
-    }
+    size_t size = put_stack(groups, leaf, NULL);
+    if (!tra_buffer_reserve(out, size))
+        return tra_error_memory();
+    out->size += put_stack(groups, leaf, out->data + out->size + size) - 1;
     end_line(out, self->stacks.grouping.times.items[leaf].self);
     return tra_timeline_advance(self->job, self->output);
 }
@@ -166,6 +178,5 @@ tra_error *tra_folded_write(tra_job *job, const tra_trace *trace, tra_output *ou
     tra_error *error = add_trace(&self);
     tra_map_free(&self.frame_of);
     tra_grouping_release(&self.stacks.grouping);
-    free(self.path.items);
     return error;
 }
