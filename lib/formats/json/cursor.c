@@ -1,6 +1,7 @@
 #include "formats/json/cursor.h"
 
 #include "base/text.h"
+#include "formats/json/boundary.h"
 #include "formats/json/scanner.h"
 
 enum {
@@ -157,6 +158,12 @@ static int64_t longest_event(const tra_json_cursor *self)
     return self->options->max_string + EVENT_ALLOWANCE;
 }
 
+/* As one is that has taken in the events after it. */
+static bool is_outsize_event(const tra_json_cursor *self, const extent *value)
+{
+    return value->depth > value->deepest || (int64_t)value->size > longest_event(self);
+}
+
 static tra_error *refuse_outsize(const tra_json_cursor *self, const extent *value)
 {
     tra_place place = tra_at_offset(self->path, self->value_offset);
@@ -208,13 +215,16 @@ static tra_error *parse_valid(tra_json_cursor *self, tra_raw_event *event, exten
         bool is_valid;
         TRA_TRY(feed(self, (tra_text){self->at + fed, whole - fed}, value, &is_valid));
         if (!is_valid) {
-            value->size = fed + tra_json_parser_consumed(&self->parser);
-            value->is_complete = false;
+            *value = (extent){.deepest = value->deepest,
+                              .size = fed + tra_json_parser_consumed(&self->parser)};
             return NULL;
         }
         fed = whole;
-        if (!is_within_limits(value, self->options) ||
-            (event && (int64_t)value->size > longest_event(self)))
+        if (event && is_outsize_event(self, value)) {
+            value->is_complete = false;
+            return NULL;
+        }
+        if (!is_within_limits(value, self->options))
             return refuse_outsize(self, value);
         bool is_used_up = value->size == tra_json_unread(self).size;
         if (value->is_complete || value->has_zero || (is_used_up && self->has_ended))
@@ -240,6 +250,7 @@ static tra_error *mend(tra_json_cursor *self, tra_json_mending *mending, tra_jso
         *mending = (tra_json_mending){.text = {self->at, is_outsize ? (size_t)longest_event(self)
                                                                     : tra_json_unread(self).size},
                                       .is_final = self->has_ended && !is_outsize,
+                                      .sought_key = self->event_key,
                                       .out = &self->mended_text};
         *verdict = tra_json_mend(mending);
         if (self->mended_text.failed)
@@ -255,11 +266,25 @@ static tra_json_outcome invalid(size_t sound_size, size_t fault, const char *cau
     return (tra_json_outcome){TRA_JSON_BROKEN, cause, sound_size, fault};
 }
 
+/* An event that breaks off inside an array of its own seems to hold the events after it. One that
+ * the end of the file has cut looks the same, unless they are many or a bracket follows them. */
+static bool holds_later_events(const tra_json_mending *mending, tra_json_verdict verdict)
+{
+    if (!mending->listed_at || verdict == TRA_JSON_WHOLE)
+        return false;
+    const char *last = mending->text.data + mending->size - 1;
+    while (tra_is_json_space(*last))
+        last--;
+    return verdict == TRA_JSON_BROKEN || *last == ']' || *last == '}' ||
+           mending->size - mending->listed_at > TRA_JSON_HORIZON;
+}
+
 /* Parses the value at `at` after yajl has refused it. */
 static tra_error *parse_invalid(tra_json_cursor *self, tra_raw_event *event, extent *value,
                                 tra_json_outcome *outcome)
 {
     tra_json_parser_abandon(&self->parser);
+    bool is_outsize = event && is_outsize_event(self, value);
     if (!event && is_past_held(self, value->size)) {
         self->at += value->size;
         *outcome = invalid(0, 0, "a fault in a value too long to mend");
@@ -270,7 +295,11 @@ static tra_error *parse_invalid(tra_json_cursor *self, tra_raw_event *event, ext
     tra_json_mending mending;
     TRA_TRY(mend(self, &mending, &outcome->verdict));
     outcome->cause = mending.cause;
-    if (outcome->verdict == TRA_JSON_BROKEN)
+    if (event && holds_later_events(&mending, outcome->verdict))
+        *outcome = invalid(mending.listed_at, mending.listed_at, "an array that is not closed");
+    else if (is_outsize)
+        return refuse_outsize(self, value);
+    else if (outcome->verdict == TRA_JSON_BROKEN)
         *outcome =
             invalid(mending.sound_size ? mending.sound_size : 1, mending.size, mending.cause);
     else if (outcome->verdict == TRA_JSON_WHOLE && event && *self->at != '{')

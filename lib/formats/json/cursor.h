@@ -15,6 +15,7 @@ typedef struct tra_json_cursor {
     bool has_ended;       /* the stream has no more */
     char *scratch;        /* for the scanner */
     tra_json_parser parser;
+    tra_text event_key; /* optional: one that every event has */
 
     tra_stream *stream;
     const char *path;

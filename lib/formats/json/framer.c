@@ -32,7 +32,9 @@ tra_error *tra_json_framer_open(tra_json_framer *framer, tra_source *source,
     if (options->scanner != TRA_SCANNER_OFF && options->max_depth >= TRA_SCANNER_DEPTH + 2)
         framer->scanner =
             tra_scanner_variant(options->scanner == TRA_SCANNER_AUTO ? tra_scanner_count() - 1 : 0);
-    return tra_json_cursor_open(&framer->cursor, source, options);
+    TRA_TRY(tra_json_cursor_open(&framer->cursor, source, options));
+    framer->cursor.event_key = layout->event_key;
+    return NULL;
 }
 
 static void add_faults(tra_json_faults *faults, tra_json_faults more)
@@ -84,10 +86,11 @@ static void end_search(tra_json_framer *self, tra_json_boundary boundary)
     if (boundary == TRA_JSON_AT_ARRAY_END) {
         self->cursor.at++;
         self->state = self->is_bare_array ? AFTER_ROOT : AFTER_MEMBER;
-    } else if (boundary == TRA_JSON_NO_BOUNDARY && search->seeks_member &&
-               search->recent[0] == '}') {
-        self->state = AFTER_ROOT; /* the last member was damaged, but the file is not cut */
+    } else if (boundary == TRA_JSON_NO_BOUNDARY &&
+               (self->has_closed_root || (search->seeks_member && search->recent[0] == '}'))) {
+        self->state = AFTER_ROOT; /* its end is damaged, but the file is not cut */
     }
+    self->has_closed_root = false;
 }
 
 /* Searches one buffer, so that the caller can stop between them. */
@@ -269,7 +272,13 @@ static tra_error *advance(tra_json_framer *self, tra_json_item *item)
         return read_key(self, item);
     if (self->state == AT_MEMBER_VALUE)
         return read_member_value(self, item);
-    if (self->state == AT_ROOT || self->state == AFTER_ROOT) {
+    if (self->state == AFTER_ROOT && self->has_event_array && *self->cursor.at &&
+        strchr(",]}", *self->cursor.at)) {
+        /* The brackets that closed the root may have been those of an event that lost its start. */
+        self->has_closed_root = true;
+        self->state = AFTER_ELEMENT;
+        begin_search(self, 1, 0, "a bracket too many");
+    } else if (self->state == AT_ROOT || self->state == AFTER_ROOT) {
         self->has_trailing_text = true;
         *item = TRA_JSON_END;
     } else {

@@ -44,6 +44,7 @@ typedef struct tra_json_framer {
     int state;
 
     int64_t key_indent, event_indent; /* as a search's `indent` */
+    bool has_closed_root;             /* just before this search */
     tra_json_search search;
     tra_json_faults damage; /* what the search is getting over */
 } tra_json_framer;

@@ -192,7 +192,8 @@ static tra_json_verdict mend_word(mender *self)
     return TRA_JSON_WHOLE;
 }
 
-static tra_json_verdict mend_key(mender *self, int64_t depth)
+/* `listed` is the object, if it is in an array. */
+static tra_json_verdict mend_key(mender *self, int64_t depth, const char *listed)
 {
     if (peek(self) != '"')
         return broken(self, "expected a key");
@@ -205,11 +206,14 @@ static tra_json_verdict mend_key(mender *self, int64_t depth)
         return broken(self, "expected a colon");
     put(self, TRA_TEXT(":"));
     self->result->has_member |= depth == 1;
-    self->result->has_key |= depth == 1 && tra_text_equals(key, self->result->sought_key);
+    bool is_sought = key.size && tra_text_equals(key, self->result->sought_key);
+    self->result->has_key |= depth == 1 && is_sought;
+    if (listed && is_sought && !self->result->listed_at)
+        self->result->listed_at = (size_t)(listed - self->result->text.data);
     return TRA_JSON_WHOLE;
 }
 
-static tra_json_verdict mend_value(mender *self, int64_t depth)
+static tra_json_verdict mend_value(mender *self, int64_t depth, bool is_listed)
 {
     char opener = peek(self), closer = opener == '[' ? ']' : '}';
     if (opener != '[' && opener != '{')
@@ -217,6 +221,7 @@ static tra_json_verdict mend_value(mender *self, int64_t depth)
     if (++depth > DEEPEST_MENDED)
         return broken(self, "too deeply nested to mend");
     self->result->deepest = tra_max(self->result->deepest, depth);
+    const char *listed = is_listed ? self->at : NULL;
     put(self, (tra_text){self->at++, 1});
     for (bool is_first = true; !take(self, closer); is_first = false) {
         if (!is_first) {
@@ -230,9 +235,9 @@ static tra_json_verdict mend_value(mender *self, int64_t depth)
             }
             put(self, TRA_TEXT(","));
         }
-        tra_json_verdict verdict = opener == '{' ? mend_key(self, depth) : TRA_JSON_WHOLE;
+        tra_json_verdict verdict = opener == '{' ? mend_key(self, depth, listed) : TRA_JSON_WHOLE;
         if (verdict == TRA_JSON_WHOLE)
-            verdict = mend_value(self, depth);
+            verdict = mend_value(self, depth, opener == '[');
         if (verdict != TRA_JSON_WHOLE)
             return verdict;
     }
@@ -244,7 +249,7 @@ tra_json_verdict tra_json_mend(tra_json_mending *mending)
 {
     const char *first = mending->text.data;
     mender self = {.result = mending, .at = first, .end = first + mending->text.size};
-    tra_json_verdict verdict = mend_value(&self, 0);
+    tra_json_verdict verdict = mend_value(&self, 0, false);
     mending->size = (size_t)(self.at - first);
     mending->sound_size = self.open_string ? (size_t)(self.open_string - first) : mending->size;
     return verdict;

@@ -32,6 +32,7 @@ typedef struct tra_json_mending {
     const char *cause; /* the fault, or else the first thing mended; static */
     bool has_key;      /* the value is an object, and `sought_key` is among its keys */
     bool has_member;   /* it starts with a brace, a key and a colon */
+    size_t listed_at;  /* where the first object with that key in an array starts; or 0 */
     int64_t deepest;   /* nesting */
     size_t longest;    /* string or word */
 } tra_json_mending;

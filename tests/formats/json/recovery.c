@@ -165,6 +165,29 @@ START_TEST(events_in_doubt_are_skipped)
 }
 END_TEST
 
+START_TEST(an_event_may_break_off_or_resume_in_an_array)
+{
+    static const char *const faults[] = {"{'ph':'X','args':{'k':[1",
+                                         "{'ph':'X','args':{'k':[[1,2],[", "2]],'s':1}}"};
+    for (int i = 0; i < COUNT_OF(faults) * 4; i++) {
+        size_t events = i & 2 ? 10000 : 2;
+        const char *start =
+            printed("%s[" GOOD("a") ",%s", i & 1 ? "{'traceEvents':" : "", faults[i / 4]);
+        tra_input *input =
+            input_of_text(repeated(start, "," GOOD("a"), events, i & 1 ? "],'b':1}" : "]"));
+        ck_assert_str_eq(
+            cells(table_from(tra_input_summarize, input, OPTIONS(scanners[_i])), "count"),
+            printed("%zu", events + 1));
+        ck_assert_int_ge(diagnostic_count(input, TRA_DIAGNOSTIC_DAMAGED), 1);
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_TRUNCATED), 0);
+    }
+    tra_input *cut =
+        input_of_json("{'traceEvents':[" GOOD("a") ",{'ph':'X','args':{'k':[" FAKE "," FAKE ",{'p");
+    ck_assert_str_eq(spans_in(cut, "name"), "a");
+    assert_faults(cut, 0, 0, 1);
+}
+END_TEST
+
 START_TEST(events_between_two_faults_are_kept)
 {
     static const char *const faults[] = {"{'ph':'X','args':{'k':[1}}", "{'ph':'X','na\x02[\x9F'{",
@@ -338,6 +361,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, commas_between_events_lose_nothing, 0, COUNT_OF(scanners));
     tcase_add_loop_test(tests, a_broken_event_is_skipped_wherever_it_stands, 0, COUNT_OF(scanners));
     tcase_add_test(tests, events_in_doubt_are_skipped);
+    tcase_add_loop_test(tests, an_event_may_break_off_or_resume_in_an_array, 0, COUNT_OF(scanners));
     tcase_add_test(tests, events_between_two_faults_are_kept);
     tcase_add_loop_test(tests, members_of_the_root_are_mended_or_skipped, 0, COUNT_OF(scanners));
     tcase_add_loop_test(tests, a_damaged_file_that_is_cut_says_both, 0, COUNT_OF(scanners));
