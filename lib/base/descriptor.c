@@ -128,7 +128,7 @@ void tra_descriptor_close_kept(void)
     if (!has_kept)
         return;
     pthread_mutex_lock(&kept_lock);
-    for (size_t i = kept.count; i-- > 0;)
+    for (size_t i = kept.count; i-- > 0 && kept.count;)
         if (!is_still_open(&kept.items[i]) || close_if_unlocked(kept.items[i].descriptor))
             forget_kept(i);
     pthread_mutex_unlock(&kept_lock);
