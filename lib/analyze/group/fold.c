@@ -21,7 +21,7 @@ typedef struct folding {
     uint32_t depth_limit;
     uint32_t owner; /* in the shares */
     bool is_work;   /* the track is no overlay */
-    bool splits_self;
+    bool is_self_only, splits_self;
     bool counts_more; /* than lengths and times */
     void (*on_self_time)(void *context, uint32_t group, tra_self_time time);
 } folding;
@@ -164,7 +164,7 @@ static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *
         return true;
     }
     uint32_t group = entered->group = group_of(self, span, parent->group);
-    if (!is_kept || group == TRA_NONE)
+    if (!is_kept || self->is_self_only || group == TRA_NONE)
         return group != TRA_NONE;
 
     int64_t length = tra_walk_length(self->window, span->start, span->end);
@@ -184,7 +184,7 @@ static TRA_ALWAYS_INLINE void leave(void *context, void *left_frame)
 {
     const folding *self = context;
     const frame *left = left_frame;
-    if (left->is_kept)
+    if (left->is_kept && !self->is_self_only)
         self->grouping->times.items[left->group].open_spans--;
 }
 
@@ -195,6 +195,10 @@ static TRA_ALWAYS_INLINE void spend(void *context, void *running_frame, tra_self
     tra_grouping *grouping = self->grouping;
     if (!running->gets_time)
         return;
+    if (self->is_self_only) {
+        grouping->self_times.items[running->group] += (uint64_t)time.length;
+        return;
+    }
     tra_group_times *times = &grouping->times.items[running->group];
     times->self += (uint64_t)time.length;
     if (!self->is_work)
@@ -248,12 +252,13 @@ void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
                     .depth_limit = plan->depth_limit ? plan->depth_limit : UINT32_MAX,
                     .owner = plan->owner.value ? find_owner(grouping) : 0,
                     .is_work = !track->is_overlay,
+                    .is_self_only = plan->is_self_only,
                     .splits_self = plan->owner.value && plan->measure == TRA_MEASURE_SELF,
                     .counts_more = plan->owner.value || plan->has_quantiles ||
                                    grouping->argument_count || grouping->notes_arguments};
     tra_filter *filter = choice.filter;
-    if (window || !self.is_work || self.counts_more || self.on_self_time || choice.keeps ||
-        (filter && !filter->is_by_kind_only)) {
+    if (window || !self.is_work || self.is_self_only || self.counts_more || self.on_self_time ||
+        choice.keeps || (filter && !filter->is_by_kind_only)) {
         fold_track(self, track);
         return;
     }

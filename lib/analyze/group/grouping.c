@@ -39,22 +39,23 @@ void tra_grouping_init(tra_grouping *grouping, const tra_grouping_plan *plan)
                                .argument_count = summed_count(plan),
                                .notes_arguments = tra_grouping_argument(plan, 0) != NULL};
     if (plan->keys.is_tree)
-        tra_groups_init_with_parents(&grouping->groups, plan->keys.count, 1);
+        tra_groups_init_with_parents(&grouping->groups, plan->keys.count, !plan->is_self_only);
     else
-        tra_groups_init(&grouping->groups, plan->keys.count, 1);
+        tra_groups_init(&grouping->groups, plan->keys.count, !plan->is_self_only);
     tra_groups_init_with_parents(&grouping->shares, 1, 1);
 }
 
 bool tra_grouping_extend(tra_grouping *grouping)
 {
-    /* `times` comes last, as its length tells how many groups have room. */
-    size_t count = grouping->groups.sums.count;
-    grouping->failed =
-        grouping->failed || grouping->groups.failed ||
-        !TRA_EXTEND(&grouping->quantiles, grouping->plan->has_quantiles ? count : 0) ||
-        !TRA_EXTEND(&grouping->arguments, count * grouping->argument_count) ||
-        !TRA_EXTEND(&grouping->unfit_values, grouping->argument_count) ||
-        !TRA_EXTEND(&grouping->times, count);
+    const tra_grouping_plan *plan = grouping->plan;
+    size_t room = (size_t)grouping->groups.count + grouping->groups.count / 16;
+    grouping->failed = grouping->failed || grouping->groups.failed ||
+                       !(plan->is_self_only ? TRA_EXTEND(&grouping->self_times, room)
+                                            : TRA_EXTEND(&grouping->times, room)) ||
+                       !TRA_EXTEND(&grouping->quantiles, plan->has_quantiles ? room : 0) ||
+                       !TRA_EXTEND(&grouping->arguments, room * grouping->argument_count) ||
+                       !TRA_EXTEND(&grouping->unfit_values, grouping->argument_count);
+    grouping->room = grouping->failed ? grouping->room : room;
     return !grouping->failed;
 }
 
@@ -184,6 +185,7 @@ void tra_grouping_release(tra_grouping *grouping)
     tra_groups_release(&grouping->groups);
     tra_groups_release(&grouping->shares);
     free(grouping->times.items);
+    free(grouping->self_times.items);
     free(grouping->quantiles.items);
     free(grouping->arguments.items);
     free(grouping->unfit_values.items);

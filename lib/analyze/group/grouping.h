@@ -23,6 +23,8 @@ typedef struct tra_grouping_plan {
     enum tra_measure measure;
     /* Spans at this depth or more are not counted, and their time stays with their ancestor. */
     uint32_t depth_limit;
+    /* Only `self_times` is filled, in an eighth of the memory. Such groupings do not merge. */
+    bool is_self_only;
 } tra_grouping_plan;
 
 /* What a group has beside the sum of its spans' lengths. */
@@ -41,6 +43,8 @@ typedef struct tra_grouping {
      * lengths if the filters dropped all of its spans. */
     tra_groups groups;
     TRA_VECTOR(tra_group_times) times;   /* per group */
+    TRA_VECTOR(tra_uint128) self_times;  /* per group, in place of the lengths and `times` */
+    size_t room;                         /* for how many groups these vectors have */
     TRA_VECTOR(tra_quantiles) quantiles; /* per group, if the plan has them */
     TRA_VECTOR(tra_exact_sum) arguments; /* per group, one for each that is summed */
     size_t argument_count;
@@ -98,8 +102,7 @@ TRA_CHECKED bool tra_grouping_extend(tra_grouping *grouping);
 static TRA_ALWAYS_INLINE uint32_t tra_grouping_find(tra_grouping *grouping, const uint32_t *tuple)
 {
     uint32_t group = tra_groups_find(&grouping->groups, tuple);
-    return TRA_LIKELY(group < grouping->times.count) || tra_grouping_extend(grouping) ? group
-                                                                                      : TRA_NONE;
+    return TRA_LIKELY(group < grouping->room) || tra_grouping_extend(grouping) ? group : TRA_NONE;
 }
 
 static inline tra_sum *tra_grouping_lengths(const tra_grouping *grouping, uint32_t group)

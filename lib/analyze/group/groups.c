@@ -81,7 +81,7 @@ uint32_t *tra_groups_merge(tra_groups *into, const tra_groups *from, const uint3
     into->failed |= !targets || tra_groups_failed(from);
     parents = parents ? parents : targets;
     for (uint32_t group = 0; targets && !into->failed && group < from->count; group++) {
-        tra_tuple tuple;
+        tra_tuple tuple = {0};
         for (size_t i = 0; i < from->key_count; i++)
             tuple[i] = tra_groups_pooled(into, &from->values, tra_groups_tuple(from, group)[i]);
         uint32_t parent = tra_groups_parent(from, group);

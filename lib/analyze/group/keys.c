@@ -97,7 +97,8 @@ static const tra_key *find_key(tra_text name)
 {
     for (const tra_key *key = table; key < table + TRA_COUNT(table); key++) {
         tra_text own = tra_text_of(key->name);
-        if (tra_text_starts_with(name, own) && (name.size > own.size) == takes_parameter(key))
+        if (name.data && tra_text_starts_with(name, own) &&
+            (name.size > own.size) == takes_parameter(key))
             return key;
     }
     return NULL;

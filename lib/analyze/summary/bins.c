@@ -153,10 +153,7 @@ static tra_table *new_table(const tra_keys *keys)
     for (size_t i = 0; i < keys->count; i++)
         specs[count++] = (tra_column_spec){keys->items[i].name, keys->items[i].style};
     specs[count++] = (tra_column_spec){"self_ns", TRA_AS_DURATION};
-    tra_table *table = tra_table_new(specs, count);
-    if (table)
-        table->has_bars = true;
-    return table;
+    return tra_table_new(specs, count);
 }
 
 static void put_bin(const tra_bins *bins, int64_t bin, tra_table *table)
@@ -194,19 +191,20 @@ static bool is_earlier(const void *bin_of_row, uint32_t a, uint32_t b)
 static void arrange(tra_table *table, const tra_options *options)
 {
     uint32_t *rows = tra_table_sorted_rows(table, "self_ns", TRA_DESCENDING);
+    if (!rows)
+        return;
     const int64_t *bins = table->columns[0].integers;
-    table->failed |= !rows || !tra_sort_indexes(rows, table->row_count, is_earlier, bins);
+    table->failed |= !tra_sort_indexes(rows, table->row_count, is_earlier, bins);
     int64_t most = options->top ? tra_max(options->top / options->bins, 1) : INT64_MAX;
     size_t kept = 0;
-    for (int64_t i = 0, bin = -1, place = 0; rows && (size_t)i < table->row_count; i++) {
+    for (int64_t i = 0, bin = -1, place = 0; (size_t)i < table->row_count; i++) {
         place = bins[rows[i]] == bin ? place + 1 : 0;
         bin = bins[rows[i]];
         if (place < most)
             rows[kept++] = rows[i];
     }
     table->omitted_rows = table->row_count - kept;
-    if (rows)
-        tra_table_keep_rows(table, rows, kept);
+    tra_table_keep_rows(table, rows, kept);
     free(rows);
     tra_table_cut(table, options->top);
 }
@@ -216,6 +214,9 @@ tra_error *tra_bins_table(tra_bins *bins, const tra_grouping *grouping, tra_tabl
     empty_log(bins);
     TRA_TRY(status_of(bins));
     *table = new_table(&grouping->plan->keys);
+    if (!*table)
+        return tra_error_memory();
+    (*table)->has_bars = true;
     put_rows(bins, &grouping->groups, *table);
     TRA_TRY(tra_table_status(*table));
     arrange(*table, bins->options);

@@ -37,7 +37,7 @@ tra_error *tra_loaded_stacks(tra_loaded_summary *summary, tra_job *job, const tr
         return tra_error_memory();
     for (size_t i = 0; i < trace->stacks.count; i++)
         is_sampled[trace->stacks.items[i].file] = true;
-    summary->plan.keys.is_tree = true;
+    summary->plan.keys.is_tree = summary->plan.is_self_only = true;
     tra_error *error = add_tracks(summary, job, trace, (tra_span_choice){0}, is_sampled);
     free(is_sampled);
     return error;

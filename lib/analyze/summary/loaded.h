@@ -24,8 +24,9 @@ TRA_CHECKED tra_error *tra_loaded_totals(tra_loaded_summary *summary, tra_job *j
 /* Whether stacks can be told apart by the key: it is part of a frame, or one above the root. */
 bool tra_is_key_of_stacks(const tra_key *key);
 
-/* Groups by the plan that the caller has filled in, as a tree. It leaves out overlays, which repeat
- * other work, and files that have sampled stacks, whose spans do not nest by time. */
+/* Groups by the plan that the caller has filled in, as a tree of self times. It leaves out
+ * overlays, which repeat other work, and files that have sampled stacks, whose spans do not nest by
+ * time. */
 TRA_CHECKED tra_error *tra_loaded_stacks(tra_loaded_summary *summary, tra_job *job,
                                          const tra_trace *trace);
 

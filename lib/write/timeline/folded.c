@@ -133,7 +133,7 @@ static tra_error *add_line(folded *self, uint32_t leaf)
     if (!tra_buffer_reserve(out, size))
         return tra_error_memory();
     out->size += put_stack(groups, leaf, out->data + out->size + size) - 1;
-    end_line(out, self->stacks.grouping.times.items[leaf].self);
+    end_line(out, self->stacks.grouping.self_times.items[leaf]);
     return tra_timeline_advance(self->job, self->output);
 }
 
@@ -161,7 +161,7 @@ static tra_error *add_trace(folded *self)
     TRA_TRY(tra_loaded_stacks(&self->stacks, self->job, self->trace));
     TRA_TRY(add_sampled_stacks(self));
     for (uint32_t i = 0; i < stacks->groups.count; i++)
-        if (stacks->times.items[i].self)
+        if (stacks->self_times.items[i])
             TRA_TRY(add_line(self, i));
     tra_place place = tra_in_file(tra_job_name(self->job));
     tra_warn_times(&self->job->diagnostics, stacks->too_deep, TRA_DIAGNOSTIC_OUTPUT_REDUCED, place,
