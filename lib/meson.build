@@ -9,6 +9,7 @@ subdir('model')
 subdir('table')
 subdir('formats')
 subdir('read')
+subdir('link')
 subdir('analyze')
 subdir('write')
 

@@ -9,7 +9,7 @@
 
 TRA_BEGIN_DECLS
 
-/** Lists every span, nested, or with the "table" option the samples or the metadata. */
+/** Lists every span, nested, or with the "table" option the samples, metadata, tracks or edges. */
 TRA_API tra_error *tra_input_list_events(tra_input *input, const tra_options *options,
                                          tra_table **table);
 

@@ -69,7 +69,7 @@ TRA_API int64_t tra_event_link(const tra_event *event);
 /** A number for the span's track, unique within its reader, since names repeat. */
 TRA_API int64_t tra_event_track_id(const tra_event *event);
 
-/** The track's name. Without "nesting", a name that the file gives later is not yet known. */
+/** The track's name. In a pipe without "nesting", a name that comes later is not known. */
 TRA_API const char *tra_event_track(const tra_event *event);
 
 /** The name of the track's process, with the same caveat. */

@@ -69,8 +69,8 @@ typedef struct tra_options tra_options;
 
 /* Results */
 
-/** The one table to produce: of a report, or spans, samples or metadata from a reader. Of a report,
- *  "digest" asks only for what its text shows. */
+/** The one table to produce: of a report, or spans, samples, metadata, tracks or edges. Of a
+ * report, "digest" asks only for what its text shows. */
 #define TRA_OPTION_TABLE "table"
 /** Repeatable. The only columns that tra_input_list_events() makes, which saves time and memory. */
 #define TRA_OPTION_COLUMN "column"
@@ -102,6 +102,10 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_FAIL_ABOVE "fail-above"
 /** GLOB, repeatable. Templates, sets or headers that a build report drills down into. */
 #define TRA_OPTION_EXPLAIN "explain"
+
+/** BOOL. Ranks on one host that have a GPU of the same number share it. By default they do not,
+ *  since each may call its only visible GPU 0. Since 1.1. */
+#define TRA_OPTION_SHARED_GPUS "shared-gpus"
 
 /* Correlation */
 

@@ -1,4 +1,5 @@
 /* The list of options as a table. It is here because the analyses know their tables and keys. */
+#include "analyze/events/event_table.h"
 #include "analyze/reports.h"
 #include "analyze/summary/loaded.h"
 
@@ -35,7 +36,8 @@ static void add_choice(tra_buffer *out, const char *name)
 static void add_table_names(tra_buffer *out, uint32_t calls)
 {
     if (calls == TRA_CALL_EVENTS || calls == TRA_CALL_READER)
-        add_choice(out, "spans, samples, metadata");
+        for (const char *const *name = tra_content_names(); *name; name++)
+            add_choice(out, *name);
     else if (calls == TRA_CALL_COMPARE)
         tra_report_spec_list(out, &tra_comparison_report);
     else if (calls == TRA_CALL_CORRELATE)

@@ -49,6 +49,10 @@ static const struct {
     [TRA_DIAGNOSTIC_NOT_A_NUMBER] = {"not_a_number", WARNING},
     [TRA_DIAGNOSTIC_NO_RANK] = {"no_rank", WARNING},
     [TRA_DIAGNOSTIC_UNALIGNED_BINS] = {"unaligned_bins", WARNING},
+    [TRA_DIAGNOSTIC_UNMATCHED] = {"unmatched", NOTE},
+    [TRA_DIAGNOSTIC_REPEATED_LINK] = {"repeated_link", WARNING},
+    [TRA_DIAGNOSTIC_GPUS_BY_RANK] = {"gpus_by_rank", NOTE},
+    [TRA_DIAGNOSTIC_RENAMED_TRACK] = {"renamed_track", NOTE},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -98,6 +98,7 @@ static uint32_t append(tra_pool *pool, tra_text text, uint32_t hash)
     const char *copy = store(pool, text);
     if (!copy || !TRA_PUSH(&pool->entries, (tra_pool_entry){copy, (uint32_t)text.size, hash}))
         return fail(pool);
+    pool->bytes += text.size;
     pool->unlisted += hash == UNLISTED;
     return tra_pool_count(pool);
 }
@@ -165,7 +166,7 @@ void tra_pool_clear(tra_pool *pool)
         pool->blocks->older = NULL;
     }
     pool->block_used = 0;
-    pool->entries.count = pool->unlisted = pool->streak = 0;
+    pool->entries.count = pool->unlisted = pool->streak = pool->bytes = 0;
     pool->failed = false;
 }
 

@@ -16,6 +16,7 @@ typedef struct tra_pool {
     size_t slot_count;
     struct tra_pool_block *blocks;
     size_t block_used;
+    size_t bytes;            /* of all its strings */
     size_t unlisted, streak; /* see tra_pool_add_loosely() */
     tra_indexes as_patterns; /* see tra_glob_prepare() */
     bool failed;             /* out of memory at some point; such a call gave 0 */

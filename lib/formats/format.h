@@ -24,6 +24,8 @@ enum tra_want {
     TRA_WANT_SAMPLES = 16,
     TRA_WANT_EVERY_RUN = 256, /* of a build log, whichever the options choose */
     TRA_WANT_ALL = 31,
+    /* In a stream: once a track has an event, its names and numbers stay until the last step. */
+    TRA_WANT_STEADY_NAMES = 32,
 };
 
 typedef struct tra_container tra_container;

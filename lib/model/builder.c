@@ -172,8 +172,8 @@ tra_error *tra_trace_add_edge(tra_trace *trace, int32_t kind, const char *name, 
         trace->failed |= !TRA_PUSH(&trace->edges, edge);
         return tra_trace_status(trace);
     }
-    REQUIRE_THAT(!tra_span_is_gpu_work(&spans[from]) && tra_span_is_gpu_work(&spans[to]),
-                 "a launch goes from a span of the host to a kernel or a copy");
+    REQUIRE_THAT(tra_span_may_launch(trace, &spans[from]) && tra_span_is_gpu_work(&spans[to]),
+                 "a launch goes from a span on a track with no device to a kernel or a copy");
     int64_t link = tra_trace_link(trace, from), taken = tra_trace_link(trace, to);
     REQUIRE_THAT(!taken || taken == link, "that work has another launch or link already");
     link = link ? link : TRA_FIRST_MADE_UP_LINK + from;

@@ -81,13 +81,13 @@ static void flag_overlap(nesting *self, uint32_t span)
 
 static void sweep_queue(nesting *self)
 {
-    int64_t busy_until = INT64_MIN;
+    tra_sweep sweep = TRA_NEW_SWEEP;
     for (size_t i = 0; i < self->count; i++) {
         tra_span *span = &self->spans[self->order[i]];
+        tra_range overlap = tra_sweep_add(&sweep, span->start, span->end, 0).overlap;
         span->depth = 0;
-        if (span->start < busy_until && span->start < span->end)
+        if (overlap.start < overlap.end)
             flag_overlap(self, self->order[i]);
-        busy_until = tra_max(busy_until, span->end);
     }
 }
 

@@ -58,6 +58,9 @@ TRA_OPTION(duration, skew_ns, 0, TRA_OPTION_SKEW, TRA_GROUP_ANALYSIS, TRA_CALL_C
 TRA_OPTION(device_pairs, device_map, {0}, TRA_OPTION_DEVICE_MAP, TRA_GROUP_ANALYSIS,
            TRA_CALL_CORRELATE,
            "GPU=DEVICE", "which sampled device a GPU is")
+TRA_OPTION(boolean, shared_gpus, false, TRA_OPTION_SHARED_GPUS, TRA_GROUP_ANALYSIS,
+           TRA_CALLS_ON_GPUS,
+           NULL, "take ranks with equal GPU numbers on one host to share that GPU")
 TRA_OPTION(choice, weighting, TRA_WEIGHT_BY_TIME, TRA_OPTION_WEIGHTING, TRA_GROUP_ANALYSIS,
            TRA_CALL_CORRELATE,
            "HOW", "what weighs a gauge's values (default: time)", TRA_CHOICES("time", "samples"))

@@ -49,8 +49,7 @@ uint32_t tra_trace_push_file(tra_trace *trace, tra_text path, const char *format
                            .origin_ns = TRA_NULL_INT,
                            .first_span = trace->spans.count,
                            .first_sample = trace->samples.count,
-                           .first_ns = INT64_MAX,
-                           .last_ns = INT64_MIN};
+                           .extent = TRA_EMPTY_EXTENT};
     return file.path && TRA_PUSH(&trace->files, file) ? (uint32_t)trace->files.count - 1
                                                       : fail(trace);
 }
@@ -117,6 +116,27 @@ tra_text tra_trace_find_metadata(const tra_trace *trace, const char *key)
     return TRA_NO_TEXT;
 }
 
+tra_range tra_trace_extent(const tra_trace *trace, tra_trace_file *files)
+{
+    tra_range whole = TRA_EMPTY_EXTENT;
+    for (size_t i = 0; files && i < trace->files.count; i++)
+        files[i].extent = TRA_EMPTY_EXTENT;
+    for (size_t i = 0; i < trace->spans.count; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        tra_range_widen(&whole, span->start, span->end);
+        if (files)
+            tra_range_widen(&files[tra_span_file(trace, i)].extent, span->start, span->end);
+    }
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        const tra_sample *sample = &trace->samples.items[i];
+        tra_range_widen(&whole, sample->start, sample->end);
+        if (files)
+            tra_range_widen(&files[trace->series.items[sample->series].file].extent, sample->start,
+                            sample->end);
+    }
+    return whole;
+}
+
 tra_error *tra_trace_status(const tra_trace *trace)
 {
     if (trace->failed && trace->tracks.count == TRA_MOST_TRACKS)
@@ -133,37 +153,40 @@ void tra_trace_clear_events(tra_trace *trace)
     trace->endpoints.count = trace->edges.count = 0;
 }
 
-static int compare_indexes(const void *a, const void *b)
-{
-    return tra_compare_int(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-/* Gives a span its place among those kept; false if it has none. */
-static bool renumber(uint32_t *span, const uint32_t *kept, size_t count)
-{
-    const uint32_t *found =
-        count ? bsearch(span, kept, count, sizeof *kept, compare_indexes) : NULL;
-    if (found)
-        *span = (uint32_t)(found - kept);
-    return found != NULL;
-}
-
-static void keep_edges(tra_trace *trace, const uint32_t *spans, size_t count)
+void tra_trace_move_edges(tra_trace *trace, const uint32_t *places)
 {
     size_t kept = 0;
     for (size_t i = 0; i < trace->endpoints.count; i++) {
         tra_endpoint endpoint = trace->endpoints.items[i];
-        if (endpoint.span == TRA_NONE || renumber(&endpoint.span, spans, count))
+        if (endpoint.span == TRA_NONE || (endpoint.span = places[endpoint.span]) != TRA_NONE)
             trace->endpoints.items[kept++] = endpoint;
     }
     trace->endpoints.count = kept;
     kept = 0;
     for (size_t i = 0; i < trace->edges.count; i++) {
         tra_edge edge = trace->edges.items[i];
-        if (renumber(&edge.from, spans, count) && renumber(&edge.to, spans, count))
+        edge.from = places[edge.from];
+        edge.to = places[edge.to];
+        if (edge.from != TRA_NONE && edge.to != TRA_NONE)
             trace->edges.items[kept++] = edge;
     }
     trace->edges.count = kept;
+}
+
+static void keep_edges(tra_trace *trace, const uint32_t *spans, size_t count)
+{
+    if (trace->endpoints.count == 0 && trace->edges.count == 0)
+        return;
+    uint32_t *places = malloc((trace->spans.count + 1) * sizeof *places);
+    if (!places) {
+        trace->failed = true;
+        return;
+    }
+    memset(places, 0xFF, trace->spans.count * sizeof *places);
+    for (uint32_t i = 0; i < count; i++)
+        places[spans[i]] = i;
+    tra_trace_move_edges(trace, places);
+    free(places);
 }
 
 void tra_trace_keep_spans(tra_trace *trace, const uint32_t *spans, size_t count)

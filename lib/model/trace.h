@@ -8,6 +8,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/pool.h"
+#include "model/intervals.h"
 
 #include <traceanalysis/trace.h>
 
@@ -59,7 +60,6 @@ typedef struct tra_process {
 typedef struct tra_device {
     uint32_t host;    /* in `names`, or 0 */
     uint32_t process; /* the first that used it */
-    uint32_t files;   /* how many hold its work */
     int64_t number;   /* or TRA_NULL_INT */
     int64_t rank;     /* if it is one rank's alone; otherwise TRA_NULL_INT */
 } tra_device;
@@ -146,10 +146,10 @@ typedef struct tra_trace_file {
     size_t first_span, end_span, first_sample, end_sample;
 
     /* Set by linking. */
-    uint32_t source;           /* in the job's files */
-    uint32_t clock;            /* files with equal clocks can be compared in time */
-    int64_t shift_ns;          /* from its own clock to that one */
-    int64_t first_ns, last_ns; /* the extent of its events; first > last if it has none */
+    uint32_t source;  /* in the job's files */
+    uint32_t clock;   /* files with equal clocks can be compared in time */
+    int64_t shift_ns; /* from its own clock to that one */
+    tra_range extent; /* of its events; start > end if it has none */
 } tra_trace_file;
 
 typedef struct tra_metadata {
@@ -237,6 +237,27 @@ static inline bool tra_span_is_gpu_work(const tra_span *span)
     return (TRA_KIND_BIT(span->kind) & TRA_GPU_KINDS) != 0;
 }
 
+static inline uint32_t tra_span_file(const tra_trace *trace, size_t span)
+{
+    return trace->tracks.items[trace->spans.items[span].track].file;
+}
+
+/* Whether the track is a thread of the host, or an overlay of one. PyTorch, for one, repeats its
+ * annotations above the kernels that they cover. */
+static inline bool tra_track_is_on_thread(const tra_trace *trace, const tra_track *track)
+{
+    return track->device == TRA_NULL_INT &&
+           (!track->is_overlay || (track->parent != TRA_NONE &&
+                                   trace->tracks.items[track->parent].type != TRA_TRACK_QUEUE &&
+                                   trace->tracks.items[track->parent].device == TRA_NULL_INT));
+}
+
+static inline bool tra_span_may_launch(const tra_trace *trace, const tra_span *span)
+{
+    return !tra_span_is_gpu_work(span) && span->kind != TRA_KIND_SUMMARY &&
+           tra_track_is_on_thread(trace, &trace->tracks.items[span->track]);
+}
+
 /* Links from here on are the library's own: clear of the ids that producers count up from 1, and
  * still exact as doubles. */
 #define TRA_FIRST_MADE_UP_LINK (INT64_C(1) << 52)
@@ -317,6 +338,10 @@ void tra_trace_push_metadata(tra_trace *trace, tra_text key, tra_text value);
 /* The value of the first metadata with this key, or absent text. */
 tra_text tra_trace_find_metadata(const tra_trace *trace, const char *key);
 
+/* From the first start to the last end of the spans and samples. If `files` is not NULL, it also
+ * sets the `extent` of each. */
+tra_range tra_trace_extent(const tra_trace *trace, tra_trace_file *files);
+
 TRA_CHECKED tra_error *tra_trace_status(const tra_trace *trace);
 
 /* Forgets spans, samples, edges and their texts; keeps names, tracks and series. */
@@ -324,6 +349,9 @@ void tra_trace_clear_events(tra_trace *trace);
 
 /* Keeps only these spans, given in ascending order, and only their texts and edges. */
 void tra_trace_keep_spans(tra_trace *trace, const uint32_t *spans, size_t count);
+
+/* After spans were moved: `places` has the new index of each, or TRA_NONE to drop its edges. */
+void tra_trace_move_edges(tra_trace *trace, const uint32_t *places);
 
 /* Forgets everything, keeping memory for reuse. */
 void tra_trace_clear(tra_trace *trace);

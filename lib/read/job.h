@@ -3,7 +3,7 @@
  *     tra_job job;
  *     tra_error *error = tra_job_begin(&job, input, options);
  *     if (!error)
- *         error = tra_job_scan(&job, &scan);            (read/scan.h, or read/load.h)
+ *         error = tra_job_scan(&job, &scan);            (read/scan.h, or link/load.h)
  *     return tra_job_end(&job, error);
  */
 #ifndef TRA_READ_JOB_H

@@ -3,7 +3,6 @@ library_sources += files(
   'exports.c',
   'input.c',
   'job.c',
-  'load.c',
   'lost_times.c',
   'parts.c',
   'pass.c',

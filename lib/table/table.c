@@ -201,6 +201,13 @@ void tra_table_put_cell(tra_table *table, const tra_table *from, size_t row, siz
         tra_table_put_real(table, source->reals[row]);
 }
 
+void tra_table_append(tra_table *table, const tra_table *from)
+{
+    for (size_t row = 0; row < from->row_count; row++)
+        for (size_t column = 0; column < from->column_count; column++)
+            tra_table_put_cell(table, from, row, column);
+}
+
 tra_error *tra_table_status(const tra_table *table)
 {
     bool failed = !table || table->failed;

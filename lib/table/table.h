@@ -127,6 +127,9 @@ void tra_table_put_pooled(tra_table *table, const tra_pool *pool, uint32_t id);
 /* Copies a cell of the same type from another table. */
 void tra_table_put_cell(tra_table *table, const tra_table *from, size_t row, size_t column);
 
+/* Adds every row of a table with the same columns. */
+void tra_table_append(tra_table *table, const tra_table *from);
+
 /* Before any row: marks as unwanted each column that is not among `names`, if there are any. */
 TRA_CHECKED tra_error *tra_table_want_columns(tra_table *table, const tra_pool *names);
 

@@ -176,6 +176,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_reader_free": (None, _Reader),
     "tra_reader_is_exported": (c_int32, _Reader),
     "tra_reader_list_diagnostics": (_Error, _Reader, POINTER(_Table)),
+    "tra_reader_list_tracks": (_Error, _Reader, POINTER(_Table)),
     "tra_reader_next_event": (_Error, _Reader, POINTER(_Event)),
     "tra_reader_next_table": (_Error, _Reader, POINTER(_Table)),
     "tra_reader_open": (_Error, _Input, _Options, POINTER(_Reader)),

@@ -64,7 +64,7 @@ def _report(function: Any, inputs: list[Sources], options: Mapping[str, Any], ca
 
 
 def events(sources: Sources, **options: Unpack[EventOptions]) -> Table:
-    """Lists every span, nested; or with table="samples" or table="metadata", those."""
+    """Lists every span, nested; or by `table`, the "samples", "metadata", "tracks" or "edges"."""
     return _table(lib.tra_input_list_events, sources, options, "events")
 
 

@@ -126,6 +126,7 @@ class CorrelateOptions(ReportOptions, total=False):
     skew: Duration | None
     device_map: Mapping[int, int] | Names | None
     weighting: Literal["time", "samples"] | None
+    shared_gpus: bool | None
 
 
 class BuildOptions(ReportOptions, total=False):
@@ -136,6 +137,8 @@ class BuildOptions(ReportOptions, total=False):
 
 class GpuOptions(ReportOptions, total=False):
     """The options of `gpu`."""
+
+    shared_gpus: bool | None
 
 
 class ConvertOptions(ReadOptions, total=False):

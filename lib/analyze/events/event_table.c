@@ -1,5 +1,6 @@
 #include "analyze/events/event_table.h"
 
+#include "analyze/events/edges.h"
 #include "model/arguments.h"
 
 enum span_column {
@@ -64,9 +65,26 @@ static const tra_column_spec metadata_columns[] = {{"key", TRA_AS_TEXT, TRA_SHOW
                                                    {"value", TRA_AS_TEXT, TRA_SHOWN},
                                                    {"file", TRA_AS_TEXT, TRA_SPARE}};
 
+static const tra_column_spec track_columns[] = {{"track_id", TRA_AS_NUMBER},
+                                                {"track", TRA_AS_TEXT},
+                                                {"type", TRA_AS_TEXT},
+                                                {"process", TRA_AS_TEXT},
+                                                {"rank", TRA_AS_NUMBER},
+                                                {"host", TRA_AS_TEXT},
+                                                {"device", TRA_AS_NUMBER},
+                                                {"pid", TRA_AS_NUMBER, TRA_SPARE},
+                                                {"tid", TRA_AS_NUMBER, TRA_SPARE},
+                                                {"file", TRA_AS_TEXT, TRA_SPARE}};
+
+const char *const *tra_content_names(void)
+{
+    static const char *const names[] = {"spans", "samples", "metadata", "tracks", "edges", NULL};
+    return names;
+}
+
 tra_error *tra_content_of(const tra_options *options, tra_content *content)
 {
-    static const char *const names[] = {"spans", "samples", "metadata", NULL};
+    const char *const *names = tra_content_names();
     *content = TRA_CONTENT_SPANS;
     TRA_TRY(tra_options_check_table(options, names));
     while (!tra_options_want_table(options, names[*content]))
@@ -78,6 +96,10 @@ tra_table *tra_event_table_new(tra_content content, bool has_value)
 {
     if (content == TRA_CONTENT_SPANS)
         return tra_table_new(span_columns, has_value ? SPAN_COLUMNS : VALUE);
+    if (content == TRA_CONTENT_EDGES)
+        return tra_edge_table_new();
+    if (content == TRA_CONTENT_TRACKS)
+        return TRA_TABLE_OF(track_columns);
     return content == TRA_CONTENT_SAMPLES ? TRA_TABLE_OF(sample_columns)
                                           : TRA_TABLE_OF(metadata_columns);
 }
@@ -250,6 +272,25 @@ static void put_sample(tra_table *table, const tra_trace *trace, const tra_sampl
     tra_table_put_pooled(table, &trace->names, trace->files.items[series->file].path);
 }
 
+void tra_event_table_add_tracks(tra_table *table, const tra_trace *trace, int64_t first_track,
+                                size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        const tra_track *track = &trace->tracks.items[i];
+        const tra_process *process = tra_track_process(trace, track);
+        tra_table_put_int(table, first_track + (int64_t)i);
+        tra_table_put_pooled(table, &trace->names, track->name);
+        tra_table_put_string(table, track->type == TRA_TRACK_QUEUE ? "queue" : "stack");
+        tra_table_put_pooled(table, &trace->names, process->name);
+        tra_table_put_int(table, process->rank);
+        tra_table_put_pooled(table, &trace->names, process->host);
+        tra_table_put_int(table, track->device);
+        tra_table_put_int(table, process->pid);
+        tra_table_put_int(table, track->tid);
+        tra_table_put_text(table, tra_trace_path(trace, track->file));
+    }
+}
+
 void tra_event_table_fill(tra_table *table, tra_content content, tra_numbering *numbering,
                           tra_filter *filter, size_t *position, size_t limit)
 {
@@ -258,6 +299,11 @@ void tra_event_table_fill(tra_table *table, tra_content content, tra_numbering *
         return;
     if (content == TRA_CONTENT_SPANS)
         fill_spans(table, numbering, filter, position, limit);
+    if (content == TRA_CONTENT_TRACKS) {
+        size_t first = *position, left = trace->tracks.count - first;
+        *position += left < limit ? left : limit;
+        tra_event_table_add_tracks(table, trace, numbering->first_track, first, *position);
+    }
     for (; content == TRA_CONTENT_SAMPLES && limit && *position < trace->samples.count;
          ++*position) {
         if (tra_filter_sample(filter, &trace->samples.items[*position])) {

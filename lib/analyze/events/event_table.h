@@ -1,4 +1,4 @@
-/* The tables of spans, samples and metadata, filled from the parts of a pass. */
+/* The tables of spans, samples, metadata and tracks, filled from the parts of a pass. */
 #ifndef TRA_ANALYZE_EVENTS_EVENT_TABLE_H
 #define TRA_ANALYZE_EVENTS_EVENT_TABLE_H
 
@@ -9,6 +9,8 @@ typedef enum tra_content {
     TRA_CONTENT_SPANS,
     TRA_CONTENT_SAMPLES,
     TRA_CONTENT_METADATA,
+    TRA_CONTENT_TRACKS,
+    TRA_CONTENT_EDGES, /* filled by edges.h instead */
 } tra_content;
 
 /* Numbers spans and tracks through a whole input, and follows who is whose parent. Zero it to
@@ -30,6 +32,9 @@ typedef struct tra_span_row {
 bool tra_next_span_row(tra_numbering *numbering, tra_filter *filter, size_t *position,
                        tra_span_row *row);
 
+/* The names of the contents, in order, then NULL. */
+const char *const *tra_content_names(void);
+
 /* What the "table" option asks for. */
 TRA_CHECKED tra_error *tra_content_of(const tra_options *options, tra_content *content);
 
@@ -39,6 +44,9 @@ tra_table *tra_event_table_new(tra_content content, bool has_value);
 
 void tra_event_table_add_spans(tra_table *table, const tra_trace *trace, int64_t first_track,
                                const tra_span_row *rows, size_t count);
+
+void tra_event_table_add_tracks(tra_table *table, const tra_trace *trace, int64_t first_track,
+                                size_t first, size_t end);
 
 /* Adds up to `limit` rows that pass the filter, starting at `position` and moving it on. */
 void tra_event_table_fill(tra_table *table, tra_content content, tra_numbering *numbering,

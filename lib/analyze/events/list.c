@@ -1,5 +1,7 @@
 /* Every event of an input, as one table. */
+#include "analyze/events/edges.h"
 #include "analyze/events/reader.h"
+#include "link/endpoints.h"
 #include "read/scan.h"
 
 #include <traceanalysis/analysis.h>
@@ -15,6 +17,7 @@ static tra_error *list_part(void *context, tra_visit *visit)
 {
     listing *self = context;
     size_t position = 0;
+    TRA_TRY(tra_resolve_endpoints(visit->trace, &(int64_t){0}));
     tra_event_table_fill(self->table, self->content, &self->numbering, visit->filter, &position,
                          self->most_rows - self->table->row_count);
     self->numbering.first_span += (int64_t)visit->trace->spans.count;
@@ -36,7 +39,8 @@ static tra_error *list(tra_job *job, listing *self)
                      .on_part = list_part,
                      .is_ordered = true,
                      .context = self};
-    TRA_TRY(tra_job_scan(job, &scan));
+    TRA_TRY(self->content == TRA_CONTENT_EDGES ? tra_edge_table_fill(job, self->table)
+                                               : tra_job_scan(job, &scan));
     tra_table_drop_unwanted(self->table);
     return NULL;
 }

@@ -1,4 +1,5 @@
 library_sources += files(
+  'edges.c',
   'event.c',
   'event_table.c',
   'list.c',

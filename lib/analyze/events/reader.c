@@ -1,16 +1,24 @@
 #include "analyze/events/reader.h"
 
-#include "read/load.h"
+#include "analyze/events/edges.h"
+#include "link/endpoints.h"
+#include "link/load.h"
 #include "read/scan.h"
+#include "read/walk.h"
 
 enum {
-    TABLE_ROWS = 65536
+    /* A table ends at about so many rows or bytes of text, checked every FILL_ROWS. */
+    TABLE_ROWS = 65536,
+    TABLE_BYTES = 8 << 20,
+    FILL_ROWS = 4096,
 };
 
 uint32_t tra_content_wants(const tra_job *job, tra_content content)
 {
     if (content == TRA_CONTENT_SPANS)
         return tra_job_wants(job) & ~(uint32_t)TRA_WANT_SAMPLES;
+    if (content == TRA_CONTENT_TRACKS)
+        return TRA_WANT_SPANS | TRA_WANT_SAMPLES;
     return content == TRA_CONTENT_SAMPLES ? TRA_WANT_SAMPLES : 0;
 }
 
@@ -26,8 +34,14 @@ static tra_error *start(tra_reader *self)
                                                : tra_job_wants(job),
                        .nests = nests,
                        .warns_if_all_dropped = true};
+    if (!nests && self->content <= TRA_CONTENT_SAMPLES)
+        needs.wants |= TRA_WANT_STEADY_NAMES;
     self->numbering.is_nested = nests;
+    self->tracks = tra_event_table_new(TRA_CONTENT_TRACKS, false);
+    TRA_TRY(tra_table_status(self->tracks));
     self->rows_left = options->top ? (size_t)options->top : SIZE_MAX;
+    if (self->content == TRA_CONTENT_EDGES)
+        return tra_job_find_files(job);
     return tra_pass_begin(&self->pass, job, needs, nests);
 }
 
@@ -76,7 +90,7 @@ static tra_error *decode_more(tra_reader *self)
     }
     if (!cursor->part) {
         self->numbering.first_track += (int64_t)trace->tracks.count;
-        self->next_metadata = 0;
+        self->next_metadata = self->next_track = 0;
         unreadable = tra_cursor_open(cursor, &self->pass, self->next_part++);
     }
     for (bool goes_on = true; !unreadable && goes_on;) {
@@ -87,6 +101,12 @@ static tra_error *decode_more(tra_reader *self)
     if (unreadable) {
         tra_trace_clear_events(trace);
         trace->metadata.count = 0;
+        self->next_track = trace->tracks.count;
+    } else if (cursor->decoding.is_done) {
+        TRA_TRY(tra_resolve_endpoints(trace, &(int64_t){0}));
+        tra_event_table_add_tracks(self->tracks, trace, self->numbering.first_track, 0,
+                                   trace->tracks.count);
+        TRA_TRY(tra_table_status(self->tracks));
     }
     return unreadable || cursor->decoding.is_done ? close_part(self, unreadable) : NULL;
 }
@@ -128,7 +148,7 @@ tra_error *tra_reader_next_event(tra_reader *reader, const tra_event **event)
     TRA_REQUIRE_OUTPUT(event);
     TRA_REQUIRE(reader);
     TRA_TRY(check_usable(reader));
-    while (reader->rows_left && !reader->has_ended) {
+    while (reader->rows_left && !reader->has_ended && reader->content < TRA_CONTENT_TRACKS) {
         if (take_event(reader)) {
             reader->rows_left--;
             *event = &reader->event;
@@ -145,20 +165,41 @@ tra_table *tra_reader_empty_table(const tra_reader *reader)
     return tra_event_table_new(reader->content, false);
 }
 
+/* An edge is known only once both of its ends are, so they all come in one table. */
+static tra_error *fill_edges(tra_reader *self, tra_table *table)
+{
+    if (self->has_ended)
+        return NULL;
+    self->has_ended = true;
+    TRA_TRY(tra_edge_table_fill(&self->job, table));
+    self->omitted_edges = table->omitted_rows;
+    return NULL;
+}
+
+static size_t text_bytes(const tra_table *table)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        bytes += table->columns[i].texts.bytes;
+    return bytes;
+}
+
 static tra_error *fill_table(tra_reader *self, tra_table *table)
 {
-    size_t *position = self->content == TRA_CONTENT_SPANS     ? &self->next_span
-                       : self->content == TRA_CONTENT_SAMPLES ? &self->next_sample
-                                                              : &self->next_metadata;
+    if (self->content == TRA_CONTENT_EDGES)
+        return fill_edges(self, table);
+    size_t *positions[] = {&self->next_span, &self->next_sample, &self->next_metadata,
+                           &self->next_track};
     size_t limit = self->rows_left < TABLE_ROWS ? self->rows_left : TABLE_ROWS;
-    while (table->row_count < limit && !self->has_ended) {
-        /* Until its part ends, a file may still turn out to be no trace. */
-        bool waits = self->content == TRA_CONTENT_METADATA && self->cursor.part;
+    while (table->row_count < limit && text_bytes(table) < TABLE_BYTES && !self->has_ended) {
+        size_t goal = limit - table->row_count < FILL_ROWS ? limit : table->row_count + FILL_ROWS;
+        /* Until its part ends, a file may turn out to be no trace, and its tracks be renamed. */
+        bool waits = self->content >= TRA_CONTENT_METADATA && self->cursor.part;
         if (self->next_part && !waits)
             tra_event_table_fill(table, self->content, &self->numbering, &self->cursor.filter,
-                                 position, limit - table->row_count);
+                                 positions[self->content], goal - table->row_count);
         TRA_TRY(tra_table_status(table));
-        if (table->row_count < limit)
+        if (table->row_count < goal)
             TRA_TRY(decode_more(self));
     }
     self->rows_left -= table->row_count;
@@ -182,7 +223,7 @@ tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table)
 tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows)
 {
     reader->rows_left = SIZE_MAX;
-    for (*rows = 0;;) {
+    for (*rows = reader->omitted_edges;;) {
         tra_table *batch;
         TRA_TRY(tra_reader_next_table(reader, &batch));
         if (!batch)
@@ -205,6 +246,15 @@ tra_error *tra_reader_list_diagnostics(const tra_reader *reader, tra_table **dia
     return error;
 }
 
+tra_error *tra_reader_list_tracks(const tra_reader *reader, tra_table **tracks)
+{
+    TRA_REQUIRE_OUTPUT(tracks);
+    TRA_REQUIRE(reader);
+    tra_table *copy = tra_event_table_new(TRA_CONTENT_TRACKS, false);
+    tra_table_append(copy, reader->tracks);
+    return tra_table_deliver(copy, NULL, tracks);
+}
+
 tra_reader *tra_reader_share(tra_reader *reader)
 {
     atomic_fetch_add(&reader->references, 1);
@@ -220,6 +270,7 @@ void tra_reader_free(tra_reader *reader)
     tra_cursor_release(&reader->cursor);
     tra_pass_end(&reader->pass);
     tra_error_free(tra_job_end(&reader->job, NULL));
+    tra_table_free(reader->tracks);
     free(reader->numbering.ancestors.items);
     pthread_mutex_destroy(&reader->export_lock);
     free(reader);

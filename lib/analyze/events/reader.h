@@ -26,8 +26,10 @@ struct tra_reader {
     bool has_ended, has_failed;
     size_t rows_left; /* under the "top" option */
     tra_numbering numbering;
-    size_t next_span, next_sample, next_metadata; /* in the cursor's trace */
+    size_t next_span, next_sample, next_metadata, next_track; /* in the cursor's trace */
     tra_event event;
+    tra_table *tracks; /* of the parts that have ended */
+    size_t omitted_edges;
     pthread_mutex_t export_lock; /* held while an Arrow stream reads; guards the next */
     bool is_export_cancelled;
 };

@@ -36,60 +36,49 @@ typedef struct tra_host_span {
 
 typedef TRA_VECTOR(tra_host_span) tra_host_spans;
 
-typedef struct tra_gpu_queue {
-    uint32_t name, process, source;
-} tra_gpu_queue;
-
-/* One GPU as one file sees it. */
-typedef struct tra_gpu_source {
-    uint32_t file, host;
-    uint32_t process;    /* only if it has no number */
-    uint32_t device;     /* in `devices`, or TRA_NONE if the filters left it no work */
-    int64_t number;      /* or TRA_NULL_INT */
-    int64_t first, last; /* the extent of its work; first > last if it has none */
-    int64_t shift;       /* from the file's clock to the device's */
-} tra_gpu_source;
-
-/* One GPU, as all the files that are known to share it see it. Its clock is its first source's. */
+/* One of the linked trace's devices. Times are on the clock that its files share. */
 typedef struct tra_gpu_device {
-    uint32_t source; /* the first */
-    uint32_t files;
-    tra_window watched;  /* the times that count as busy or idle */
-    size_t first, count; /* its stretch of `timeline` */
+    uint32_t file, files; /* the first with work that passes the filters, and how many have some */
+    tra_window watched;   /* the times that count as busy or idle */
+    size_t first, count;  /* its stretch of `timeline` */
 } tra_gpu_device;
 
-typedef struct tra_gpu_file {
-    const char *format;
-    int64_t origin_ns;
-} tra_gpu_file;
-
-/* Every name is an id in `names`. */
 typedef struct tra_gpu_activity {
     tra_job *job;
-    tra_pool names;
-    TRA_VECTOR(tra_gpu_file) files; /* numbered as the job's */
+    tra_trace trace; /* linked; it has every name, and the tracks that queues and threads are */
     TRA_VECTOR(tra_gpu_work) work;
-    TRA_VECTOR(tra_gpu_queue) queues;
-    TRA_VECTOR(tra_gpu_source) sources;
-    TRA_VECTOR(tra_gpu_device) devices; /* by host, then number, then file */
-    uint32_t *timeline;                 /* the work by device, then by start, the longer first */
+    TRA_VECTOR(tra_gpu_device) devices;
+    uint32_t *timeline; /* the work by device, then by start, the longer first */
     tra_host_spans calls, markers;
-    tra_indexes thread_files; /* per thread */
-    bool has_work;            /* before the filters */
+    bool has_work; /* before the filters */
 } tra_gpu_activity;
 
 /* Reads the job's input into a zeroed activity. Release it even after a failure. */
 TRA_CHECKED tra_error *tra_gpu_collect(tra_job *job, uint32_t needs, tra_gpu_activity *activity);
 
-/* Works out which sources are the same GPU, and fills `devices` and `timeline`. */
-TRA_CHECKED tra_error *tra_gpu_identify_devices(tra_gpu_activity *activity);
+/* Fills `devices` and `timeline`. */
+TRA_CHECKED tra_error *tra_gpu_order_work(tra_gpu_activity *activity);
 
 void tra_gpu_activity_release(tra_gpu_activity *activity);
 
-static inline const tra_gpu_source *tra_gpu_source_of(const tra_gpu_activity *activity,
-                                                      const tra_gpu_work *work)
+static inline const tra_track *tra_gpu_queue_of(const tra_gpu_activity *activity,
+                                                const tra_gpu_work *work)
 {
-    return &activity->sources.items[activity->queues.items[work->queue].source];
+    return &activity->trace.tracks.items[work->queue];
+}
+
+static inline const tra_trace_file *tra_gpu_file_of(const tra_gpu_activity *activity,
+                                                    const tra_gpu_work *work)
+{
+    return &activity->trace.files.items[tra_gpu_queue_of(activity, work)->file];
+}
+
+/* The window of a queue's or a thread's file, or NULL for all of time. */
+static inline const tra_window *tra_gpu_window(const tra_gpu_activity *activity, uint32_t track)
+{
+    const tra_trace *trace = &activity->trace;
+    return tra_job_window(activity->job,
+                          trace->files.items[trace->tracks.items[track].file].source);
 }
 
 /* The call that launched the work, or NULL. */
@@ -99,9 +88,24 @@ static inline const tra_host_span *tra_gpu_launch_of(const tra_gpu_activity *act
     return work->launch == TRA_NONE ? NULL : &activity->calls.items[work->launch];
 }
 
-static inline const char *tra_gpu_path(const tra_gpu_activity *activity, uint32_t file)
+static inline tra_placed_range tra_host_span_range(const void *spans, uint32_t index)
 {
-    return activity->job->files.items[file].file.name;
+    const tra_host_span *span = (const tra_host_span *)spans + index;
+    return (tra_placed_range){span->start, span->end, span->thread};
+}
+
+/* For each of the sorted points, whose lines are threads, the innermost of the spans that is open
+ * then, or TRA_NONE. Free the result; NULL when out of memory. */
+static inline uint32_t *tra_host_spans_at(const tra_host_spans *spans, const tra_points *points)
+{
+    return tra_points_find_innermost(
+        points, (tra_range_list){spans->count, tra_host_span_range, spans->items});
+}
+
+/* The name of one of the spans; 0 for TRA_NONE. */
+static inline uint32_t tra_host_span_name(const tra_host_spans *spans, uint32_t index)
+{
+    return index == TRA_NONE ? 0 : spans->items[index].name;
 }
 
 /* How much of an interval lies in a window, where NULL is all of time. It is unsigned since a gap,

@@ -52,7 +52,7 @@ tra_table *tra_gpu_copies_table(const tra_table_request *request)
 {
     tra_gpu_findings *findings = request->analysis;
     const tra_gpu_activity *activity = findings->activity;
-    uint32_t name_count = tra_pool_count(&activity->names);
+    uint32_t name_count = tra_pool_count(&activity->trace.names);
     copy_total *totals = calloc((size_t)name_count + 1, sizeof *totals);
     if (!totals)
         return NULL;
@@ -64,7 +64,7 @@ tra_table *tra_gpu_copies_table(const tra_table_request *request)
     tra_table *table = TRA_TABLE_OF(columns);
     for (uint32_t direction = 0; direction <= name_count; direction++) {
         if (totals[direction].copies)
-            put_row(table, &activity->names, direction, &totals[direction]);
+            put_row(table, &activity->trace.names, direction, &totals[direction]);
         findings->unsized_copies += totals[direction].copies - totals[direction].sized_copies;
     }
     free(totals);

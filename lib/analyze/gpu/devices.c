@@ -61,8 +61,9 @@ static unsigned class_of(const tra_gpu_activity *activity, const tra_gpu_work *w
     if (work->is_copy)
         return COPY;
     if (!classes[work->name])
-        classes[work->name] =
-            is_communication(tra_pool_text(&activity->names, work->name)) ? COMMUNICATION : COMPUTE;
+        classes[work->name] = is_communication(tra_pool_text(&activity->trace.names, work->name))
+                                  ? COMMUNICATION
+                                  : COMPUTE;
     return classes[work->name];
 }
 
@@ -70,24 +71,24 @@ static usage measure(const tra_gpu_activity *activity, const tra_gpu_device *dev
                      uint8_t *classes)
 {
     usage use = {.span_ns = tra_gpu_share(&device->watched, INT64_MIN, INT64_MAX)};
-    int64_t busy_until[ANY + 1];
+    tra_sweep sweeps[ANY + 1];
     for (unsigned set = 1; set <= ANY; set++)
-        busy_until[set] = INT64_MIN;
+        sweeps[set] = TRA_NEW_SWEEP;
     for (size_t i = device->first; i < device->first + device->count; i++) {
         const tra_gpu_work *work = &activity->work.items[activity->timeline[i]];
-        int64_t shift = tra_gpu_source_of(activity, work)->shift;
+        int64_t shift = tra_gpu_file_of(activity, work)->shift_ns;
         int64_t start = work->start + shift, end = work->end + shift;
         use.kernels += work->is_inside && !work->is_copy;
         use.copies += work->is_inside && work->is_copy;
         unsigned class = class_of(activity, work, classes);
         uint64_t whole = tra_gpu_share(&device->watched, start, end);
         for (unsigned set = 1; set <= ANY; set++) {
-            if (!(set & class) || end <= busy_until[set])
+            if (!(set & class))
                 continue;
-            use.busy_ns[set] += start >= busy_until[set]
+            tra_range added = tra_sweep_add(&sweeps[set], start, end, 0).added;
+            use.busy_ns[set] += added.start == start
                                     ? whole
-                                    : tra_gpu_share(&device->watched, busy_until[set], end);
-            busy_until[set] = end;
+                                    : tra_gpu_share(&device->watched, added.start, added.end);
         }
     }
     return use;
@@ -99,12 +100,16 @@ static tra_int128 hidden_ns(const usage *use, unsigned class)
     return use->busy_ns[class] + use->busy_ns[COMPUTE] - use->busy_ns[class | COMPUTE];
 }
 
-static void put_row(tra_table *table, const tra_gpu_activity *activity,
-                    const tra_gpu_device *device, const usage *use)
+static void put_row(tra_table *table, const tra_gpu_activity *activity, uint32_t gpu,
+                    const usage *use)
 {
-    const tra_gpu_source *source = &activity->sources.items[device->source];
-    tra_gpu_put_device(table, activity, source);
-    tra_table_put_pooled(table, &activity->names, source->process);
+    const tra_trace *trace = &activity->trace;
+    const tra_device *identity = &trace->devices.items[gpu];
+    const tra_gpu_device *device = &activity->devices.items[gpu];
+    tra_gpu_put_device(table, activity, gpu, device->file);
+    tra_table_put_pooled(
+        table, &trace->names,
+        identity->number == TRA_NULL_INT ? trace->processes.items[identity->process].name : 0);
     tra_table_put_int(table, device->files);
     tra_table_put_int(table, use->kernels);
     tra_table_put_int(table, use->copies);
@@ -136,14 +141,14 @@ tra_table *tra_gpu_devices_table(const tra_table_request *request)
 {
     tra_gpu_findings *findings = request->analysis;
     const tra_gpu_activity *activity = findings->activity;
-    uint8_t *classes = calloc((size_t)tra_pool_count(&activity->names) + 1, sizeof *classes);
+    uint8_t *classes = calloc((size_t)tra_pool_count(&activity->trace.names) + 1, sizeof *classes);
     if (!classes)
         return NULL;
     tra_table *table = tra_gpu_device_table_new(activity, columns, TRA_COUNT(columns));
     for (size_t i = 0; i < activity->devices.count; i++) {
         usage use = measure(activity, &activity->devices.items[i], classes);
         if (use.span_ns || use.kernels || use.copies) {
-            put_row(table, activity, &activity->devices.items[i], &use);
+            put_row(table, activity, (uint32_t)i, &use);
             add_findings(findings, &use);
             findings->shared_devices += activity->devices.items[i].files > 1;
         }
@@ -156,12 +161,19 @@ tra_table *tra_gpu_device_table_new(const tra_gpu_activity *activity, const tra_
                                     size_t count)
 {
     bool needs_host = false, needs_file = false;
-    for (size_t i = 1; i < activity->devices.count; i++) {
-        const tra_gpu_source *a = &activity->sources.items[activity->devices.items[i - 1].source];
-        const tra_gpu_source *b = &activity->sources.items[activity->devices.items[i].source];
-        needs_host |= a->host != b->host;
-        needs_file |=
-            a->file != b->file && (!a->host || (a->host == b->host && a->number == b->number));
+    size_t previous = SIZE_MAX;
+    for (size_t i = 0; i < activity->devices.count; i++) {
+        if (activity->devices.items[i].count == 0)
+            continue;
+        if (previous != SIZE_MAX) {
+            const tra_device *a = &activity->trace.devices.items[previous];
+            const tra_device *b = &activity->trace.devices.items[i];
+            needs_host |= a->host != b->host;
+            needs_file |=
+                activity->devices.items[previous].file != activity->devices.items[i].file &&
+                a->rank == b->rank && (!a->host || (a->host == b->host && a->number == b->number));
+        }
+        previous = i;
     }
     tra_table *table = tra_table_new(specs, count);
     if (table) {
@@ -171,10 +183,13 @@ tra_table *tra_gpu_device_table_new(const tra_gpu_activity *activity, const tra_
     return table;
 }
 
-void tra_gpu_put_device(tra_table *table, const tra_gpu_activity *activity,
-                        const tra_gpu_source *source)
+void tra_gpu_put_device(tra_table *table, const tra_gpu_activity *activity, uint32_t gpu,
+                        uint32_t file)
 {
-    tra_table_put_pooled(table, &activity->names, source->host);
-    tra_table_put_string(table, tra_gpu_path(activity, source->file));
-    tra_table_put_int(table, source->number);
+    const tra_trace *trace = &activity->trace;
+    const tra_device *device = &trace->devices.items[gpu];
+    tra_table_put_pooled(table, &trace->names, device->host);
+    tra_table_put_text(table, tra_trace_path(trace, file));
+    tra_table_put_int(table, device->rank);
+    tra_table_put_int(table, device->number);
 }

@@ -1,5 +1,4 @@
 /* The gaps table: the times when a GPU ran nothing, and what it was waiting for. */
-#include "analyze/gpu/moments.h"
 #include "analyze/gpu/tables.h"
 #include "base/heap.h"
 #include "base/sort.h"
@@ -46,10 +45,11 @@ static stages stages_of(const tra_gpu_activity *activity, const gap *idle)
     const tra_host_span *launch = tra_gpu_launch_of(activity, next);
     if (!launch)
         return (stages){0};
-    const tra_gpu_source *source = tra_gpu_source_of(activity, next);
-    const tra_window *watched = &activity->devices.items[source->device].watched;
-    int64_t called = clamp((tra_int128)launch->start + source->shift, idle->start, idle->end);
-    int64_t returned = clamp((tra_int128)launch->end + source->shift, idle->start, idle->end);
+    int64_t shift = tra_gpu_file_of(activity, next)->shift_ns;
+    const tra_window *watched =
+        &activity->devices.items[tra_gpu_queue_of(activity, next)->gpu].watched;
+    int64_t called = clamp((tra_int128)launch->start + shift, idle->start, idle->end);
+    int64_t returned = clamp((tra_int128)launch->end + shift, idle->start, idle->end);
     stages parts = {.late_ns = tra_gpu_share(watched, idle->start, called),
                     .launching_ns = tra_gpu_share(watched, called, returned),
                     .queued_ns = tra_gpu_share(watched, returned, idle->end)};
@@ -74,22 +74,18 @@ static void trim(gap *idle, const tra_window *watched)
 static bool find_gaps(const tra_gpu_activity *activity, const tra_gpu_device *device,
                       gap_list *gaps)
 {
-    uint32_t previous = TRA_NONE;
-    int64_t busy_until = INT64_MIN;
+    tra_sweep sweep = TRA_NEW_SWEEP;
     for (size_t i = device->first; i < device->first + device->count; i++) {
         uint32_t next = activity->timeline[i];
         const tra_gpu_work *work = &activity->work.items[next];
-        int64_t shift = tra_gpu_source_of(activity, work)->shift;
-        gap idle = {busy_until, work->start + shift, .previous = previous, .next = next};
+        int64_t shift = tra_gpu_file_of(activity, work)->shift_ns;
+        tra_sweep_step step = tra_sweep_add(&sweep, work->start + shift, work->end + shift, next);
+        gap idle = {step.gap.start, step.gap.end, .previous = step.previous, .next = next};
         idle.idle_ns = tra_gpu_share(&device->watched, idle.start, idle.end);
         if (idle.idle_ns) {
             trim(&idle, &device->watched);
             if (!TRA_PUSH(gaps, idle))
                 return false;
-        }
-        if (work->end + shift >= busy_until) {
-            busy_until = work->end + shift;
-            previous = next;
         }
     }
     return true;
@@ -143,26 +139,27 @@ static inline bool is_longer(const void *context, uint32_t a, uint32_t b)
 static bool find_host_activity(const tra_gpu_activity *activity, gap *gaps, const uint32_t *rows,
                                size_t count)
 {
-    tra_moments moments = {0};
+    tra_points points = {0};
     bool is_ok = true;
     for (size_t i = 0; is_ok && i < count; i++) {
         const gap *idle = &gaps[rows[i]];
         const tra_gpu_work *next = &activity->work.items[idle->next];
         const tra_host_span *launch = tra_gpu_launch_of(activity, next);
         tra_int128 middle = idle->start + ((tra_int128)idle->end - idle->start) / 2 -
-                            tra_gpu_source_of(activity, next)->shift;
+                            tra_gpu_file_of(activity, next)->shift_ns;
         if (launch && tra_fits_int(middle))
-            is_ok = TRA_PUSH(&moments, (tra_moment){(int64_t)middle, launch->thread, rows[i]});
+            is_ok = TRA_PUSH(&points, (tra_point){(int64_t)middle, launch->thread, rows[i]});
     }
-    is_ok = is_ok && tra_moments_sort(&moments);
-    uint32_t *markers = is_ok ? tra_moments_innermost(&moments, &activity->markers) : NULL;
-    uint32_t *calls = markers ? tra_moments_innermost(&moments, &activity->calls) : NULL;
+    is_ok = is_ok && tra_points_sort(&points);
+    uint32_t *markers = is_ok ? tra_host_spans_at(&activity->markers, &points) : NULL;
+    uint32_t *calls = markers ? tra_host_spans_at(&activity->calls, &points) : NULL;
     is_ok = calls != NULL;
-    for (size_t i = 0; is_ok && i < moments.count; i++) {
-        gaps[moments.items[i].owner].host_marker = markers[i];
-        gaps[moments.items[i].owner].host_call = calls[i];
+    for (size_t i = 0; is_ok && i < points.count; i++) {
+        gaps[points.items[i].owner].host_marker =
+            tra_host_span_name(&activity->markers, markers[i]);
+        gaps[points.items[i].owner].host_call = tra_host_span_name(&activity->calls, calls[i]);
     }
-    free(moments.items);
+    free(points.items);
     free(markers);
     free(calls);
     return is_ok;
@@ -178,14 +175,15 @@ static void put_stage(tra_table *table, const stages *parts, uint64_t length)
 
 static void put_row(tra_table *table, const tra_gpu_activity *activity, const gap *idle)
 {
-    const tra_pool *names = &activity->names;
+    const tra_pool *names = &activity->trace.names;
     const tra_gpu_work *next = &activity->work.items[idle->next];
-    const tra_gpu_source *source = tra_gpu_source_of(activity, next);
+    const tra_track *queue = tra_gpu_queue_of(activity, next);
+    int64_t shift = tra_gpu_file_of(activity, next)->shift_ns;
     const tra_host_span *launch = tra_gpu_launch_of(activity, next);
     stages parts = stages_of(activity, idle);
-    tra_gpu_put_device(table, activity, source);
-    tra_table_put_sum(table, (tra_int128)idle->start - source->shift);
-    tra_table_put_sum(table, (tra_int128)idle->end - source->shift);
+    tra_gpu_put_device(table, activity, queue->gpu, queue->file);
+    tra_table_put_sum(table, (tra_int128)idle->start - shift);
+    tra_table_put_sum(table, (tra_int128)idle->end - shift);
     tra_table_put_sum(table, idle->idle_ns);
     tra_table_put_string(table, parts.cause);
     put_stage(table, &parts, parts.late_ns);

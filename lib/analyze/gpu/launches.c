@@ -50,7 +50,7 @@ tra_table *tra_gpu_launches_table(const tra_table_request *request)
 {
     tra_gpu_findings *findings = request->analysis;
     const tra_gpu_activity *activity = findings->activity;
-    uint32_t name_count = tra_pool_count(&activity->names);
+    uint32_t name_count = tra_pool_count(&activity->trace.names);
     launch_total *totals = calloc((size_t)name_count + 1, sizeof *totals);
     if (!totals)
         return NULL;
@@ -65,7 +65,7 @@ tra_table *tra_gpu_launches_table(const tra_table_request *request)
     tra_table *table = TRA_TABLE_OF(columns);
     for (uint32_t name = 1; name <= name_count; name++) {
         if (totals[name].launches)
-            put_row(table, &activity->names, name, &totals[name]);
+            put_row(table, &activity->trace.names, name, &totals[name]);
         findings->launched_kernels += totals[name].launches;
         findings->shorter_kernels += totals[name].shorter;
     }

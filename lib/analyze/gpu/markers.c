@@ -2,7 +2,6 @@
  *
  * The ranges of one name on one thread are united, so that recursion counts once. With the launches
  * in order of thread and time, the work inside a range is the difference of two running totals. */
-#include "analyze/gpu/moments.h"
 #include "analyze/gpu/tables.h"
 #include "base/sort.h"
 
@@ -32,7 +31,7 @@ typedef struct marker_total {
 
 typedef struct attribution {
     const tra_gpu_activity *activity;
-    tra_moments launches; /* one per kernel or copy, which is its owner */
+    tra_points launches;  /* one per kernel or copy, which is its owner */
     work_total *before;   /* per launch: the total of those before it */
     marker_total *totals; /* per name */
 } attribution;
@@ -44,10 +43,10 @@ static bool list_launches(attribution *self)
         const tra_gpu_work *work = &activity->work.items[i];
         const tra_host_span *launch = tra_gpu_launch_of(activity, work);
         if (launch && work->is_inside &&
-            !TRA_PUSH(&self->launches, (tra_moment){launch->start, launch->thread, i}))
+            !TRA_PUSH(&self->launches, (tra_point){launch->start, launch->thread, i}))
             return false;
     }
-    return tra_moments_sort(&self->launches);
+    return tra_points_sort(&self->launches);
 }
 
 static bool sum_launches(attribution *self)
@@ -65,15 +64,16 @@ static bool sum_launches(attribution *self)
 
 static bool credit_innermost(attribution *self, tra_gpu_findings *findings)
 {
-    uint32_t *names = tra_moments_innermost(&self->launches, &self->activity->markers);
-    if (!names)
+    uint32_t *innermost = tra_host_spans_at(&self->activity->markers, &self->launches);
+    if (!innermost)
         return false;
     for (size_t i = 0; i < self->launches.count; i++) {
         int64_t length = self->activity->work.items[self->launches.items[i].owner].inside_ns;
-        self->totals[names[i]].self_gpu_ns += length;
-        findings->marked_ns += names[i] ? length : 0;
+        uint32_t name = tra_host_span_name(&self->activity->markers, innermost[i]);
+        self->totals[name].self_gpu_ns += length;
+        findings->marked_ns += name ? length : 0;
     }
-    free(names);
+    free(innermost);
     return true;
 }
 
@@ -81,15 +81,14 @@ static bool credit_innermost(attribution *self, tra_gpu_findings *findings)
 static void credit_range(attribution *self, const tra_host_span *range, int64_t start)
 {
     const tra_gpu_activity *activity = self->activity;
-    const tra_window *window =
-        tra_job_window(activity->job, activity->thread_files.items[range->thread]);
+    const tra_window *window = tra_gpu_window(activity, range->thread);
     marker_total *total = &self->totals[range->name];
     total->ranges += !window || tra_window_meets(window, range->start, range->end);
     if (start >= range->end)
         return;
-    const work_total *from = &self->before[tra_moments_seek(&self->launches, range->thread, start)];
+    const work_total *from = &self->before[tra_points_seek(&self->launches, range->thread, start)];
     const work_total *to =
-        &self->before[tra_moments_seek(&self->launches, range->thread, range->end)];
+        &self->before[tra_points_seek(&self->launches, range->thread, range->end)];
     total->host_ns += tra_gpu_share(window, start, range->end);
     total->work.kernel_ns += to->kernel_ns - from->kernel_ns;
     total->work.copy_ns += to->copy_ns - from->copy_ns;
@@ -111,13 +110,12 @@ static bool credit_ranges(attribution *self)
     uint32_t *order = tra_indexes_up_to(markers->count);
     bool is_ok = order && tra_sort_indexes(order, markers->count, range_before, markers->items);
     const tra_host_span *last = NULL;
-    int64_t covered_until = INT64_MIN;
+    tra_sweep sweep = TRA_NEW_SWEEP;
     for (size_t i = 0; is_ok && i < markers->count; i++) {
         const tra_host_span *range = &markers->items[order[i]];
         if (last && (last->name != range->name || last->thread != range->thread))
-            covered_until = INT64_MIN;
-        credit_range(self, range, tra_max(range->start, covered_until));
-        covered_until = tra_max(covered_until, range->end);
+            sweep = TRA_NEW_SWEEP;
+        credit_range(self, range, tra_sweep_add(&sweep, range->start, range->end, 0).added.start);
         last = range;
     }
     free(order);
@@ -126,7 +124,7 @@ static bool credit_ranges(attribution *self)
 
 static tra_table *list_totals(const attribution *self, const tra_gpu_findings *findings)
 {
-    const tra_pool *names = &self->activity->names;
+    const tra_pool *names = &self->activity->trace.names;
     tra_table *table = TRA_TABLE_OF(columns);
     for (uint32_t name = 1; name <= tra_pool_count(names); name++) {
         const marker_total *total = &self->totals[name];
@@ -156,7 +154,7 @@ tra_table *tra_gpu_markers_table(const tra_table_request *request)
     if (!findings->launched || !activity->markers.count)
         return TRA_TABLE_OF(columns);
     attribution self = {.activity = activity};
-    self.totals = calloc((size_t)tra_pool_count(&activity->names) + 1, sizeof *self.totals);
+    self.totals = calloc((size_t)tra_pool_count(&activity->trace.names) + 1, sizeof *self.totals);
     bool is_ok = self.totals && list_launches(&self) && sum_launches(&self) &&
                  credit_innermost(&self, findings) && credit_ranges(&self);
     tra_table *table = is_ok ? list_totals(&self, findings) : NULL;

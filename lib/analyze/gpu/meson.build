@@ -5,9 +5,8 @@ library_sources += files(
   'digest.c',
   'gaps.c',
   'gpu.c',
-  'identify.c',
   'launches.c',
   'markers.c',
-  'moments.c',
   'overlaps.c',
+  'timeline.c',
 )

@@ -35,7 +35,8 @@ tra_table *tra_gpu_overlaps_table(const tra_table_request *request);
 /* The first columns of a table whose rows belong to a GPU. */
 /* clang-format off */
 #define TRA_GPU_DEVICE_COLUMNS \
-    {"host", TRA_AS_TEXT}, {"file", TRA_AS_TEXT}, {"device", TRA_AS_NUMBER}
+    {"host", TRA_AS_TEXT}, {"file", TRA_AS_TEXT}, {"rank", TRA_AS_NUMBER}, \
+    {"device", TRA_AS_NUMBER}
 /* clang-format on */
 
 /* A table that starts with those columns. Text shows the host and the file only where they tell
@@ -44,8 +45,8 @@ tra_table *tra_gpu_device_table_new(const tra_gpu_activity *activity, const tra_
                                     size_t count);
 
 /* Fills those columns. */
-void tra_gpu_put_device(tra_table *table, const tra_gpu_activity *activity,
-                        const tra_gpu_source *source);
+void tra_gpu_put_device(tra_table *table, const tra_gpu_activity *activity, uint32_t gpu,
+                        uint32_t file);
 
 /* Adds the text for people about whichever tables the report has. */
 void tra_gpu_write_digest(tra_report *report, const tra_gpu_findings *findings, int64_t rows);

@@ -1,90 +1,109 @@
-/* The decoder: decides whether JSON is a trace at all, and what its damage means. */
+/* The decoder: decides whether JSON is a trace at all, what its damage means, and when the file has
+ * to be read twice. */
 #include "formats/chrome/chrome.h"
 
-#include "base/number.h"
 #include "formats/chrome/export.h"
 #include "formats/chrome/interpreter.h"
-#include "formats/chrome/reserved.h"
 #include "formats/json/container.h"
 #include "formats/json/framer.h"
 
 enum {
     /* A bare array with this many elements and no event among them is something else. */
-    STRANGERS_TOLERATED = 256,
+    NON_EVENTS_TOLERATED = 256,
     /* A step ends after this much text, however few its events. */
     STEP_BYTES = 4 << 20,
 };
 
-typedef struct json_decoder {
+/* How a stream keeps its tracks' names steady, when the file may give them last. */
+typedef enum naming {
+    AT_END,       /* not a stream, or nobody asked */
+    IN_ONE_STEP,  /* the file is small */
+    LEARNING,     /* in a first pass that yields nothing */
+    LEARNT,       /* in the second */
+    AT_FIRST_USE, /* a pipe: the final names come in a last step of their own */
+    CORRECTING,   /* that step */
+} naming;
+
+typedef struct chrome_decoder {
     tra_decoding *decoding;
     tra_json_framer framer;
-    tra_json_interpreter interpreter;
-    bool has_seen_event;
+    tra_chrome_interpreter interpreter;
+    naming naming;
+    bool has_seen_event, has_yielded;
     /* Elements that are no events. They are warned of only once the file is known to be a trace. */
-    int64_t strangers, first_stranger_at;
-} json_decoder;
+    int64_t non_events, first_non_event_at;
+} chrome_decoder;
 
 const tra_json_layout tra_chrome_layout = {.array_key = {"traceEvents", sizeof "traceEvents" - 1},
                                            .event_key = {"ph", sizeof "ph" - 1}};
 
-static tra_error *open_json(tra_decoding *decoding, void **decoder)
+static bool can_reread(const tra_decoding *decoding)
 {
-    json_decoder *self = *decoder = calloc(1, sizeof *self);
+    return decoding->file->source->type != TRA_SOURCE_PIPE;
+}
+
+static naming naming_of(const tra_decoding *decoding)
+{
+    if (decoding->is_held || !tra_wants(decoding, TRA_WANT_STEADY_NAMES))
+        return AT_END;
+    if (!can_reread(decoding))
+        return AT_FIRST_USE;
+    return decoding->file->is_gzip || decoding->file->source->size > STEP_BYTES ? LEARNING
+                                                                                : IN_ONE_STEP;
+}
+
+static tra_error *open_framer(chrome_decoder *self)
+{
+    return tra_json_framer_open(&self->framer, self->decoding->file->source, &tra_chrome_layout,
+                                self->decoding->options);
+}
+
+static tra_error *open_chrome(tra_decoding *decoding, void **decoder)
+{
+    chrome_decoder *self = *decoder = calloc(1, sizeof *self);
     if (!self)
         return tra_error_memory();
     self->decoding = decoding;
-    tra_json_interpreter_init(&self->interpreter, decoding);
-    return tra_json_framer_open(&self->framer, decoding->file->source, &tra_chrome_layout,
-                                decoding->options);
+    tra_chrome_interpreter_init(&self->interpreter, decoding);
+    self->naming = naming_of(decoding);
+    if (self->naming == LEARNING)
+        self->interpreter.wants &= TRA_WANT_SPANS | TRA_WANT_SAMPLES;
+    return open_framer(self);
 }
 
-static bool is_trace(const json_decoder *self)
+static bool is_trace(const chrome_decoder *self)
 {
     return self->has_seen_event || (self->framer.has_event_array && !self->framer.is_bare_array);
 }
 
-static tra_error *refuse(const json_decoder *self, const char *cause)
+static tra_error *refuse(const chrome_decoder *self, const char *cause)
 {
     return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(self->decoding->file->name), "%s", cause);
 }
 
-static tra_error *refuse_array(const json_decoder *self)
+static tra_error *refuse_array(const chrome_decoder *self)
 {
     return refuse(self,
                   "this JSON array holds no trace events; give a trace, such as the .json that "
                   "clang -ftime-trace writes beside an object file");
 }
 
-static tra_error *add_element(json_decoder *self, bool is_object)
+static tra_error *add_element(chrome_decoder *self, bool is_object)
 {
     const tra_raw_event *event = &self->framer.event;
     if (TRA_LIKELY(is_object && (event->present & 1U << TRA_FIELD_PH))) {
         self->has_seen_event = true;
-        tra_json_interpret(&self->interpreter, event, self->framer.item_offset);
+        tra_chrome_interpret(&self->interpreter, event, self->framer.item_offset);
     } else if (!is_object || event->present) { /* some producers pad the array with {} */
-        if (self->strangers++ == 0)
-            self->first_stranger_at = self->framer.item_offset;
-        if (self->strangers > STRANGERS_TOLERATED && !is_trace(self))
+        if (self->non_events++ == 0)
+            self->first_non_event_at = self->framer.item_offset;
+        if (self->non_events > NON_EVENTS_TOLERATED && !is_trace(self))
             return refuse_array(self);
     }
     return NULL;
 }
 
-static void add_metadata(json_decoder *self)
-{
-    tra_text key = tra_buffer_text(&self->framer.key),
-             value = self->framer.cursor.parser.value.text;
-    tra_trace *trace = self->decoding->trace;
-    tra_trace_push_metadata(trace, key, value);
-    bool is_clang = tra_text_equals(key, TRA_TEXT("beginningOfTime"));
-    int64_t origin;
-    if ((is_clang || tra_text_equals(key, TRA_TEXT(TRA_JSON_ORIGIN))) &&
-        tra_parse_scaled(value, is_clang ? 3 : 0, &origin))
-        trace->files.items[0].origin_ns = origin;
-    self->interpreter.is_clang |= is_clang;
-}
-
-static tra_error *refuse_non_trace(json_decoder *self, tra_json_item ending)
+static tra_error *refuse_non_trace(chrome_decoder *self, tra_json_item ending)
 {
     tra_json_framer *framer = &self->framer;
     const tra_json_faults *damage =
@@ -97,31 +116,73 @@ static tra_error *refuse_non_trace(json_decoder *self, tra_json_item ending)
                              damage->count ? damage->cause
                                            : "there is more after the end of the JSON");
     if (framer->is_bare_array)
-        return self->strangers ? refuse_array(self) : NULL;
+        return self->non_events ? refuse_array(self) : NULL;
     return refuse(self,
                   ending == TRA_JSON_CUT
                       ? "the JSON is cut short before any \"traceEvents\" array"
                       : "this JSON has no \"traceEvents\" array; give a trace in Chrome's format");
 }
 
-static tra_error *finish(json_decoder *self, tra_json_item ending)
+/* The second pass meets the same faults, and knows every track from the start. */
+static tra_error *read_again(chrome_decoder *self)
+{
+    if (self->naming == LEARNING) {
+        tra_chrome_settle_tracks(&self->interpreter, false);
+        self->naming = LEARNT;
+    }
+    tra_chrome_interpreter_restart(&self->interpreter);
+    tra_diagnostics_free(self->decoding->diagnostics);
+    self->non_events = 0;
+    tra_json_framer_close(&self->framer);
+    self->framer = (tra_json_framer){0};
+    return open_framer(self);
+}
+
+static void settle_for_good(chrome_decoder *self)
+{
+    tra_decoding *decoding = self->decoding;
+    int64_t renamed =
+        self->naming == LEARNT ? 0 : tra_chrome_settle_tracks(&self->interpreter, false);
+    tra_warn_times(
+        decoding->diagnostics, renamed, TRA_DIAGNOSTIC_RENAMED_TRACK,
+        tra_in_file(decoding->file->name),
+        "a track is named only after its first events, which a pipe cannot go back to; its "
+        "rows keep the first name, and the table 'tracks' has the final one");
+    decoding->is_done = true;
+}
+
+static tra_error *finish(chrome_decoder *self, tra_json_item ending)
 {
     tra_decoding *decoding = self->decoding;
     tra_json_framer *framer = &self->framer;
     if (!is_trace(self))
         TRA_TRY(refuse_non_trace(self, ending));
-    tra_warn_times(decoding->diagnostics, self->strangers, TRA_DIAGNOSTIC_BAD_EVENT,
-                   tra_at_offset(framer->cursor.path, self->first_stranger_at),
+    TRA_TRY(tra_trace_status(decoding->trace));
+    bool has_misread = self->interpreter.has_late_gpu;
+    bool can_take_back = decoding->is_held || !self->has_yielded;
+    if (self->naming == LEARNING || (has_misread && can_take_back && can_reread(decoding)))
+        return read_again(self);
+    if (has_misread)
+        tra_warn(
+            decoding->diagnostics, TRA_DIAGNOSTIC_BAD_EVENT, tra_in_file(decoding->file->name),
+            "a process is named as a GPU only after its events, so its kernels and copies were "
+            "read as regions; %s",
+            can_reread(decoding) ? "list or summarise them rather than rank them"
+                                 : "give the file by its path");
+    tra_warn_times(decoding->diagnostics, self->non_events, TRA_DIAGNOSTIC_BAD_EVENT,
+                   tra_at_offset(framer->cursor.path, self->first_non_event_at),
                    "skipped an element that is not an object with a \"ph\"");
     tra_json_framer_warn(framer, ending, decoding->diagnostics);
-    tra_json_interpreter_finish(&self->interpreter);
-    decoding->is_done = true;
+    tra_chrome_end_open_spans(&self->interpreter);
+    if (self->naming == AT_FIRST_USE && self->has_yielded)
+        self->naming = CORRECTING;
+    else
+        settle_for_good(self);
     return NULL;
 }
 
-static tra_error *step_json(void *decoder)
+static tra_error *read_batch(chrome_decoder *self)
 {
-    json_decoder *self = decoder;
     tra_json_framer *framer = &self->framer;
     int64_t last_offset = framer->item_offset + STEP_BYTES;
     for (int i = 0; i < TRA_BATCH_EVENTS && framer->item_offset < last_offset; i++) {
@@ -130,19 +191,47 @@ static tra_error *step_json(void *decoder)
         if (TRA_LIKELY(item <= TRA_JSON_STRAY))
             TRA_TRY(add_element(self, item == TRA_JSON_EVENT));
         else if (item == TRA_JSON_METADATA)
-            add_metadata(self);
+            tra_chrome_describe_file(&self->interpreter, tra_buffer_text(&framer->key),
+                                     framer->cursor.parser.value.text);
         else if (item != TRA_JSON_SKIPPING)
             return finish(self, item);
     }
-    self->decoding->bytes_done = tra_stream_position(framer->cursor.stream);
     return NULL;
 }
 
-static void close_json(void *decoder)
+static tra_error *step_chrome(void *decoder)
 {
-    json_decoder *self = decoder;
+    chrome_decoder *self = decoder;
+    tra_decoding *decoding = self->decoding;
+    if (self->naming == CORRECTING) {
+        settle_for_good(self);
+        return NULL;
+    }
+    tra_error *error;
+    do
+        error = read_batch(self);
+    while (!error && self->naming == IN_ONE_STEP && !decoding->is_done);
+    /* The second pass yields the events before the limit, and then meets it too. */
+    if (self->naming == LEARNING && tra_error_code(error) == TRA_ERROR_LIMIT) {
+        tra_error_free(error);
+        error = read_again(self);
+    }
+    TRA_TRY(error);
+    if (self->naming == LEARNING)
+        tra_trace_clear_events(decoding->trace);
+    else
+        decoding->bytes_done = tra_stream_position(self->framer.cursor.stream);
+    if (self->naming >= AT_FIRST_USE && !decoding->is_done)
+        tra_chrome_settle_tracks(&self->interpreter, true);
+    self->has_yielded = true;
+    return NULL;
+}
+
+static void close_chrome(void *decoder)
+{
+    chrome_decoder *self = decoder;
     tra_json_framer_close(&self->framer);
-    tra_json_interpreter_release(&self->interpreter);
+    tra_chrome_interpreter_release(&self->interpreter);
     free(self);
 }
 
@@ -155,6 +244,6 @@ const tra_format tra_chrome_format = {.name = "json",
                                       .container = &tra_json_container,
                                       .signs = signs,
                                       .check_export = tra_chrome_check_export,
-                                      .open = open_json,
-                                      .step = step_json,
-                                      .close = close_json};
+                                      .open = open_chrome,
+                                      .step = step_chrome,
+                                      .close = close_chrome};

@@ -1,46 +1,44 @@
 /* Counter events, whose every argument is a sample of its own series. */
-#include "base/number.h"
+#include "base/text.h"
 #include "formats/chrome/interpreter.h"
 
-#include <strings.h>
-
 /* Where the series for one argument of a counter is noted; NULL when out of memory. */
-static uint32_t *series_slot(tra_json_interpreter *self, tra_text counter, tra_text argument)
+static uint32_t *series_slot(tra_chrome_interpreter *self, tra_text counter, tra_text argument)
 {
-    tra_json_key_start(self, tra_raw_event_text(self->event, TRA_FIELD_PID));
-    tra_json_key_add(self, counter);
-    tra_json_key_add(self, argument);
-    tra_json_key_add(self, tra_raw_event_text(self->event, TRA_FIELD_ID));
-    uint32_t id = self->trace->failed ? 0 : tra_json_key_find(self, &self->counter_keys);
+    tra_chrome_key_start(self, tra_raw_event_text(self->event, TRA_FIELD_PID));
+    tra_chrome_key_add(self, counter);
+    tra_chrome_key_add(self, argument);
+    tra_chrome_key_add(self, tra_raw_event_text(self->event, TRA_FIELD_ID));
+    uint32_t id = self->trace->failed ? 0 : tra_chrome_key_find(self, &self->counter_keys);
     if (id > self->counter_series.count && !TRA_PUSH(&self->counter_series, TRA_NONE))
         self->trace->failed = true;
     return self->trace->failed ? NULL : &self->counter_series.items[id - 1];
 }
 
-void tra_json_declare_metric(tra_json_interpreter *self)
+void tra_chrome_declare_metric(tra_chrome_interpreter *self)
 {
     const tra_raw_event *event = self->event;
-    tra_text counter = tra_json_text_argument(event, "counter");
-    tra_text metric = tra_json_text_argument(event, "metric"),
-             tid = tra_json_text_argument(event, "tid");
-    int64_t mode = tra_json_int_argument(event, "mode");
+    tra_text counter = tra_chrome_text_argument(event, "counter");
+    tra_text metric = tra_chrome_text_argument(event, "metric"),
+             tid = tra_chrome_text_argument(event, "tid");
+    int64_t mode = tra_chrome_int_argument(event, "mode");
     if (!counter.data)
         return;
     tra_series series = {
         .name = tra_trace_intern(self->trace, metric.data ? metric : counter),
-        .unit = tra_trace_intern(self->trace, tra_json_text_argument(event, "unit")),
-        .track = tid.data ? tra_json_find_thread(self, tid) : TRA_NONE,
-        .device = tra_json_int_argument(event, "device"),
+        .unit = tra_trace_intern(self->trace, tra_chrome_text_argument(event, "unit")),
+        .track = tid.data ? tra_chrome_find_thread(self, tid) : TRA_NONE,
+        .device = tra_chrome_int_argument(event, "device"),
         .mode = mode > 0 && mode <= TRA_METRIC_CUMULATIVE ? (enum tra_metric_mode)mode
                                                           : TRA_METRIC_GAUGE,
-        .is_unmapped = tra_json_flag_argument(event, "unmapped")};
+        .is_unmapped = tra_chrome_flag_argument(event, "unmapped")};
     uint32_t *slot = series_slot(self, counter, TRA_TEXT("value"));
     if (slot)
         *slot = tra_trace_find_series(self->trace, series);
 }
 
 /* "COUNTER.ARGUMENT", unless the argument's name adds nothing. */
-static uint32_t metric_name(tra_json_interpreter *self, tra_text counter, tra_text argument)
+static uint32_t metric_name(tra_chrome_interpreter *self, tra_text counter, tra_text argument)
 {
     tra_buffer *name = &self->key;
     tra_text id = tra_raw_event_text(self->event, TRA_FIELD_ID);
@@ -48,10 +46,8 @@ static uint32_t metric_name(tra_json_interpreter *self, tra_text counter, tra_te
     tra_buffer_add_text(name, counter);
     if (id.size)
         tra_buffer_format(name, "[%.*s]", (int)id.size, id.data);
-    bool repeats =
-        counter.size == argument.size &&
-        (counter.size == 0 || strncasecmp(counter.data, argument.data, counter.size) == 0);
-    if (!repeats && !tra_text_equals(argument, TRA_TEXT("value"))) {
+    if (argument.size && !tra_text_equals_any_case(counter, argument) &&
+        !tra_text_equals(argument, TRA_TEXT("value"))) {
         tra_buffer_add_byte(name, '.');
         tra_buffer_add_text(name, argument);
     }
@@ -60,33 +56,32 @@ static uint32_t metric_name(tra_json_interpreter *self, tra_text counter, tra_te
 }
 
 /* A counter belongs to its process, so it goes on a track of that process that has no thread. */
-static uint32_t add_series(tra_json_interpreter *self, tra_text counter, tra_text argument)
+static uint32_t add_series(tra_chrome_interpreter *self, tra_text counter, tra_text argument)
 {
-    uint32_t track = tra_json_find_thread(self, TRA_TEXT("Counters"));
+    uint32_t track = tra_chrome_find_thread(self, TRA_TEXT("Counters"));
     if (track == TRA_NONE)
         return TRA_NONE;
-    tra_series series = {.name = metric_name(self, counter, argument),
-                         .track = track,
-                         .device = self->trace->tracks.items[track].device};
+    tra_series series = {
+        .name = metric_name(self, counter, argument), .track = track, .device = TRA_NULL_INT};
     return tra_trace_find_series(self->trace, series);
 }
 
-void tra_json_add_samples(tra_json_interpreter *self, int64_t time)
+void tra_chrome_add_samples(tra_chrome_interpreter *self, int64_t time)
 {
-    if (!tra_wants(self->decoding, TRA_WANT_SAMPLES))
+    if (!(self->wants & TRA_WANT_SAMPLES))
         return;
     const tra_raw_event *event = self->event;
     tra_text counter = tra_raw_event_text(event, TRA_FIELD_NAME);
     tra_sample sample = {.start = time};
     int64_t length;
-    if (!tra_json_time(event, TRA_FIELD_DUR, &length) || length < 0 ||
+    if (!tra_chrome_time(event, TRA_FIELD_DUR, &length) || length < 0 ||
         __builtin_add_overflow(time, length, &sample.end))
         sample.end = time;
     for (size_t i = 0; i < event->arguments.count; i++) {
         const tra_json_member *member = &event->arguments.items[i];
         if (!tra_parse_real(member->value.text, &sample.value)) {
-            TRA_JSON_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
-                          "skipped a counter value that is not a number");
+            TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
+                            "skipped a counter value that is not a number");
             continue;
         }
         uint32_t *slot = series_slot(self, counter, member->name);

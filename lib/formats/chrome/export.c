@@ -16,7 +16,7 @@ static tra_error *search_metadata(tra_json_framer *framer, bool *is_found)
             !tra_text_equals(tra_raw_event_text(&framer->event, TRA_FIELD_PH), TRA_TEXT("M")))
             break;
         *is_found = tra_text_starts_with(tra_raw_event_text(&framer->event, TRA_FIELD_NAME),
-                                         TRA_TEXT(TRA_JSON_PREFIX));
+                                         TRA_TEXT(TRA_CHROME_PREFIX));
     }
     return NULL;
 }
@@ -25,7 +25,7 @@ tra_error *tra_chrome_check_export(tra_file *file, tra_text head)
 {
     /* This spares most traces a second opening. */
     if (!tra_text_contains(head, TRA_TEXT("\"process_")) &&
-        !tra_text_contains(head, TRA_TEXT("\"" TRA_JSON_PREFIX)))
+        !tra_text_contains(head, TRA_TEXT("\"" TRA_CHROME_PREFIX)))
         return NULL;
     tra_json_framer framer;
     tra_error *error = tra_json_framer_open(&framer, file->source, &tra_chrome_layout,

@@ -1,137 +1,91 @@
-/* Flow events, which join the spans around them. Those spans can come anywhere in the file, so
- * flows become links only when the part is held whole.
+/* Flows, as endpoints. The spans at their ends can come anywhere in the file, so they are read only
+ * when the part is held whole.
  */
-#include "base/sort.h"
 #include "formats/chrome/interpreter.h"
 
-/* Clear of the correlation ids that producers count up from 1, and still exact as a double. */
-#define FIRST_FLOW_LINK (INT64_C(1) << 52)
+static bool wants_flows(const tra_chrome_interpreter *self)
+{
+    return self->decoding->is_held && (self->wants & TRA_WANT_LINKS);
+}
 
-void tra_json_add_flow_point(tra_json_interpreter *self, int64_t time, char phase)
+/* Completes the key, which is started, and adds the endpoint. */
+static void add_endpoint(tra_chrome_interpreter *self, tra_endpoint endpoint, tra_text id)
+{
+    if (!tra_parse_int(id, &endpoint.id)) {
+        endpoint.id = 0;
+        tra_chrome_key_add(self, id);
+    }
+    endpoint.key = tra_chrome_key_find(self, &self->trace->names);
+    tra_trace_push_endpoint(self->trace, endpoint);
+}
+
+/* See formats/chrome/reserved.h. False for a launch, which the spans' links state. */
+static bool read_own_flow(tra_chrome_interpreter *self, tra_endpoint *endpoint, tra_text category)
+{
+    const tra_trace *trace = self->trace;
+    for (uint8_t kind = 0; tra_edge_kind_names()[kind]; kind++)
+        if (tra_text_equals(category, tra_text_of(tra_edge_kind_names()[kind])))
+            endpoint->kind = kind;
+    if (tra_text_equals(category, tra_trace_name(trace, endpoint->name)))
+        endpoint->name = 0;
+    endpoint->track = self->tracks.items[endpoint->track].lane_of;
+    const tra_span *last = trace->spans.count ? &TRA_LAST(&trace->spans) : NULL;
+    if (last && last->track == endpoint->track && last->start <= endpoint->time &&
+        endpoint->time <= last->end)
+        endpoint->span = (uint32_t)trace->spans.count - 1;
+    return endpoint->kind != TRA_EDGE_LAUNCH;
+}
+
+void tra_chrome_add_flow_event(tra_chrome_interpreter *self, int64_t time, char phase)
 {
     const tra_raw_event *event = self->event;
     tra_text category = tra_raw_event_text(event, TRA_FIELD_CAT);
-    /* These flows only repeat the links that the spans state themselves. */
-    if (!self->decoding->is_held || !tra_wants(self->decoding, TRA_WANT_LINKS) ||
-        self->has_declarations ||
-        (self->has_correlations && tra_text_equals(category, TRA_TEXT("ac2g"))))
+    bool is_pytorch_launch = tra_text_equals(category, TRA_TEXT("ac2g"));
+    /* These only repeat the links that the spans state themselves. */
+    if (!wants_flows(self) || (self->has_correlations && is_pytorch_launch))
         return;
-    tra_json_flow_point point = {
+    tra_text name = tra_raw_event_text(event, TRA_FIELD_NAME);
+    tra_endpoint endpoint = {
         .time = time,
-        .track = tra_json_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID)),
+        .name = name.size ? tra_trace_intern(self->trace, name) : 0,
+        .track = tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID)),
         .span = TRA_NONE,
-        .phase = phase,
+        .kind = TRA_EDGE_FLOW,
+        .side = phase == 's'   ? TRA_SIDE_FROM
+                : phase == 't' ? TRA_SIDE_THROUGH
+                               : TRA_SIDE_TO,
+        .scope = is_pytorch_launch || tra_text_equals(category, TRA_TEXT("fwdbwd"))
+                     ? TRA_SCOPE_RANK
+                     : TRA_SCOPE_FILE,
         .binds_to_next = phase == 'f' &&
                          !tra_text_equals(tra_raw_event_text(event, TRA_FIELD_BP), TRA_TEXT("e"))};
-    tra_json_key_start(self, category);
-    tra_json_key_add(self, tra_raw_event_text(event, TRA_FIELD_ID));
-    tra_json_key_add(self, tra_raw_event_text(event, TRA_FIELD_ID2));
-    point.flow = tra_json_key_find(self, &self->flow_keys);
-    self->trace->failed |= !TRA_PUSH(&self->flow_points, point);
-}
-
-static inline bool span_before(const void *context, uint32_t left, uint32_t right)
-{
-    const tra_span *a = (const tra_span *)context + left, *b = (const tra_span *)context + right;
-    return a->track != b->track   ? a->track < b->track
-           : a->start != b->start ? a->start < b->start
-                                  : a->end > b->end;
-}
-
-static inline bool point_before(const void *context, uint32_t left, uint32_t right)
-{
-    const tra_json_flow_point *points = context, *a = &points[left], *b = &points[right];
-    return a->track != b->track ? a->track < b->track : a->time < b->time;
-}
-
-static inline bool earlier_in_flow(const void *context, uint32_t left, uint32_t right)
-{
-    const tra_json_flow_point *points = context, *a = &points[left], *b = &points[right];
-    return a->flow != b->flow   ? a->flow < b->flow
-           : a->time != b->time ? a->time < b->time
-                                : a->phase == 's' && b->phase != 's';
-}
-
-/* One sweep over spans and points, both by track and time. The part of `spans` that the sweep has
- * passed doubles as the stack of spans that may still be open. */
-static void bind_points(tra_json_interpreter *self, uint32_t *spans, size_t span_count,
-                        const uint32_t *points)
-{
-    const tra_span *all = self->trace->spans.items;
-    size_t next = 0, open = 0;
-    for (size_t i = 0; i < self->flow_points.count; i++) {
-        tra_json_flow_point *point = &self->flow_points.items[points[i]];
-        while (next < span_count &&
-               (all[spans[next]].track < point->track ||
-                (all[spans[next]].track == point->track && all[spans[next]].start <= point->time)))
-            spans[open++] = spans[next++];
-        while (open && (all[spans[open - 1]].track != point->track ||
-                        all[spans[open - 1]].end < point->time))
-            open--;
-        if (open && (!point->binds_to_next || all[spans[open - 1]].start == point->time))
-            point->span = spans[open - 1];
-        else if (point->binds_to_next && next < span_count &&
-                 all[spans[next]].track == point->track)
-            point->span = spans[next];
-    }
-}
-
-static void join(tra_trace *trace, uint32_t from, uint32_t to, int64_t *next_link)
-{
-    int64_t link = tra_trace_link(trace, from);
-    if (!link)
-        link = tra_trace_link(trace, to);
-    if (!link)
-        link = (*next_link)++;
-    tra_trace_set_link(trace, from, link);
-    if (!tra_trace_link(trace, to))
-        tra_trace_set_link(trace, to, link);
-}
-
-/* Joins each point to the start before it. Those before any start go to the first, as two clocks
- * can disagree. */
-static void join_flows(tra_json_interpreter *self, const uint32_t *order)
-{
-    const tra_json_flow_point *points = self->flow_points.items;
-    int64_t next_link = FIRST_FLOW_LINK;
-    for (size_t first = 0, end = 0; first < self->flow_points.count; first = end) {
-        const tra_json_flow_point *start = NULL;
-        for (;
-             end < self->flow_points.count && points[order[end]].flow == points[order[first]].flow;
-             end++)
-            if (!start && points[order[end]].phase == 's')
-                start = &points[order[end]];
-        for (size_t i = first; start && i < end; i++) {
-            const tra_json_flow_point *point = &points[order[i]];
-            if (point->phase == 's')
-                start = point;
-            else if (start->span != TRA_NONE && point->span != TRA_NONE &&
-                     start->span != point->span)
-                join(self->trace, start->span, point->span, &next_link);
-        }
-    }
-}
-
-void tra_json_link_flows(tra_json_interpreter *self)
-{
-    tra_trace *trace = self->trace;
-    size_t point_count = self->flow_points.count, span_count = 0;
-    if (point_count == 0 || trace->failed)
+    if (endpoint.track == TRA_NONE || (self->tracks.items[endpoint.track].is_declared &&
+                                       !read_own_flow(self, &endpoint, category)))
         return;
-    uint32_t *spans = tra_indexes_up_to(trace->spans.count),
-             *points = tra_indexes_up_to(point_count);
-    for (uint32_t i = 0; spans && i < trace->spans.count; i++)
-        if (!(trace->spans.items[i].flags & TRA_FLAG_INSTANT))
-            spans[span_count++] = i;
-    bool ok = spans && points &&
-              tra_sort_indexes(spans, span_count, span_before, trace->spans.items) &&
-              tra_sort_indexes(points, point_count, point_before, self->flow_points.items);
-    if (ok)
-        bind_points(self, spans, span_count, points);
-    ok = ok && tra_sort_indexes(points, point_count, earlier_in_flow, self->flow_points.items);
-    if (ok)
-        join_flows(self, points);
-    trace->failed |= !ok;
-    free(spans);
-    free(points);
+    tra_text scoped_id = tra_raw_event_text(event, TRA_FIELD_ID2);
+    tra_chrome_key_start(self, category);
+    tra_chrome_key_add(self, name);
+    if (tra_chrome_has_local_id(event))
+        tra_chrome_key_add(self, tra_raw_event_text(event, TRA_FIELD_PID));
+    add_endpoint(self, endpoint,
+                 scoped_id.data ? scoped_id : tra_raw_event_text(event, TRA_FIELD_ID));
+}
+
+void tra_chrome_bind_flow(tra_chrome_interpreter *self, const tra_span *read, uint32_t span)
+{
+    const tra_raw_event *event = self->event;
+    bool receives = tra_text_equals(tra_raw_event_text(event, TRA_FIELD_FLOW_IN), TRA_TEXT("true"));
+    bool sends = tra_text_equals(tra_raw_event_text(event, TRA_FIELD_FLOW_OUT), TRA_TEXT("true"));
+    if (!wants_flows(self) || (!receives && !sends))
+        return;
+    tra_chrome_key_start(self, TRA_NO_TEXT);
+    add_endpoint(self,
+                 (tra_endpoint){.time = read->start,
+                                .track = read->track,
+                                .span = span,
+                                .kind = TRA_EDGE_FLOW,
+                                .side = !receives ? TRA_SIDE_FROM
+                                        : sends   ? TRA_SIDE_THROUGH
+                                                  : TRA_SIDE_TO},
+                 tra_raw_event_text(event, TRA_FIELD_BIND_ID));
 }

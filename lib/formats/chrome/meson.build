@@ -3,6 +3,7 @@ library_sources += files(
   'counters.c',
   'export.c',
   'flows.c',
+  'identity.c',
   'interpreter.c',
   'pairs.c',
   'roles.c',

@@ -4,21 +4,21 @@
 #define TRA_FORMATS_CHROME_RESERVED_H
 
 /* What the names of our own arguments and metadata events start with. */
-#define TRA_JSON_PREFIX "tra."
+#define TRA_CHROME_PREFIX "tra."
 
 /* Arguments of a span, which reading removes. "detail" is the span's detail, as for Clang. */
-#define TRA_JSON_KIND "tra.kind"   /* a kind's name; default by category, else region */
-#define TRA_JSON_FLAGS "tra.flags" /* tra_flag bits */
-#define TRA_JSON_LINK "tra.link"   /* a positive integer */
+#define TRA_CHROME_KIND "tra.kind"   /* a kind's name; default by category, else region */
+#define TRA_CHROME_FLAGS "tra.flags" /* tra_flag bits */
+#define TRA_CHROME_LINK "tra.link"   /* a positive integer */
 
 /* A metadata event for a pid and tid, before that track's spans. Its arguments are all optional:
  *   queue, overlay, parallel   booleans, as in tra_track
- *   device, slack_ns           integers
+ *   device, rank, slack_ns     integers
  *   host                       text
  *   parent                     the tid of an earlier track of this pid, to be drawn beneath
  *   lane_of                    the tid of an earlier track of this pid, which the spans belong to
  */
-#define TRA_JSON_TRACK "tra.track"
+#define TRA_CHROME_TRACK "tra.track"
 
 /* A metadata event for a pid, before the samples of one of its counters:
  *   counter        the counter events' name; their one argument is "value", and "dur" their length
@@ -28,9 +28,12 @@
  *   unmapped       a boolean, as in tra_series
  *   tid            the track of this pid that the samples belong to
  */
-#define TRA_JSON_METRIC "tra.metric"
+#define TRA_CHROME_METRIC "tra.metric"
+
+/* A flow event follows the span that it belongs to. Its category is the edge's kind, and so is its
+ * name if the edge has none. */
 
 /* The top-level key that gives the file's origin, as in PyTorch's traces. */
-#define TRA_JSON_ORIGIN "baseTimeNanoseconds"
+#define TRA_CHROME_ORIGIN "baseTimeNanoseconds"
 
 #endif

@@ -9,16 +9,20 @@
 static const struct {
     const char *text;
     size_t size;
-    tra_json_role role;
+    tra_chrome_role role;
 } roles[] = {
-    ROLE("ExecuteCompiler", TRA_ROLE_CLANG),
-    ROLE("ExecuteLinker", TRA_ROLE_CLANG),
+    ROLE("ExecuteCompiler", TRA_ROLE_COMPILE),
+    ROLE("ExecuteLinker", TRA_ROLE_COMPILE),
     ROLE("InstantiateClass", TRA_ROLE_CLANG),
     ROLE("InstantiateFunction", TRA_ROLE_CLANG),
     ROLE("OptFunction", TRA_ROLE_CLANG),
     ROLE("ParseClass", TRA_ROLE_CLANG),
     ROLE("Source", TRA_ROLE_CLANG_SOURCE),
     /* PyTorch, then its older spellings. */
+    ROLE("cpu_op", TRA_ROLE_HOST),
+    ROLE("cuda_runtime", TRA_ROLE_HOST),
+    ROLE("cuda_driver", TRA_ROLE_HOST),
+    ROLE("python_function", TRA_ROLE_HOST),
     ROLE("kernel", TRA_ROLE_KERNEL),
     ROLE("gpu_memcpy", TRA_ROLE_COPY),
     ROLE("gpu_memset", TRA_ROLE_COPY),
@@ -26,6 +30,8 @@ static const struct {
     ROLE("gpu_user_annotation", TRA_ROLE_GPU_MARKER),
     ROLE("cuda_sync", TRA_ROLE_GPU_WAIT),
     ROLE("Trace", TRA_ROLE_SUMMARY),
+    ROLE("Operator", TRA_ROLE_HOST),
+    ROLE("Runtime", TRA_ROLE_HOST),
     ROLE("Kernel", TRA_ROLE_KERNEL),
     ROLE("Memcpy", TRA_ROLE_COPY),
     ROLE("Memset", TRA_ROLE_COPY),
@@ -33,10 +39,10 @@ static const struct {
     ROLE("critical path component", TRA_ROLE_SUMMARY),
 };
 
-tra_json_role tra_json_learn_role(tra_json_interpreter *self, uint32_t name)
+tra_chrome_role tra_chrome_learn_role(tra_chrome_interpreter *self, uint32_t name)
 {
     tra_text text = tra_trace_name(self->trace, name);
-    tra_json_role role = TRA_ROLE_NONE;
+    tra_chrome_role role = TRA_ROLE_NONE;
     for (size_t i = 0; role == TRA_ROLE_NONE && i < TRA_COUNT(roles); i++)
         if (tra_text_equals(text, (tra_text){roles[i].text, roles[i].size}))
             role = roles[i].role;
@@ -46,7 +52,7 @@ tra_json_role tra_json_learn_role(tra_json_interpreter *self, uint32_t name)
     return role;
 }
 
-tra_text tra_json_copy_direction(tra_text name)
+tra_text tra_chrome_copy_direction(tra_text name)
 {
     static const struct {
         const char *word, *direction;

@@ -1,5 +1,4 @@
 /* Reading a span's kind, track, detail and arguments from its event. */
-#include "base/number.h"
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
 #include "model/arguments.h"
@@ -26,20 +25,21 @@ static tra_argument typed(const tra_json_member *member)
 }
 
 /* False if the argument is not one of formats/chrome/reserved.h. */
-static bool read_reserved(const tra_json_member *member, tra_json_span *read)
+static bool read_reserved(const tra_json_member *member, tra_chrome_span *read)
 {
     int64_t number = 0;
     bool is_number = tra_parse_int(member->value.text, &number) && number >= 0;
-    if (is_number && tra_text_equals(member->name, TRA_TEXT(TRA_JSON_FLAGS))) {
+    if (is_number && tra_text_equals(member->name, TRA_TEXT(TRA_CHROME_FLAGS))) {
         read->span.flags = (uint32_t)number & TRA_ALL_FLAGS;
         return true;
     }
-    if (is_number && tra_text_equals(member->name, TRA_TEXT(TRA_JSON_LINK))) {
+    if (is_number && tra_text_equals(member->name, TRA_TEXT(TRA_CHROME_LINK))) {
         read->link = number;
         return true;
     }
     for (uint32_t kind = 0;
-         tra_text_equals(member->name, TRA_TEXT(TRA_JSON_KIND)) && kind < TRA_KIND_SAMPLE; kind++) {
+         tra_text_equals(member->name, TRA_TEXT(TRA_CHROME_KIND)) && kind < TRA_KIND_SAMPLE;
+         kind++) {
         if (tra_text_equals(member->value.text, tra_text_of(tra_kind_names()[kind]))) {
             read->span.kind = kind;
             return true;
@@ -48,13 +48,13 @@ static bool read_reserved(const tra_json_member *member, tra_json_span *read)
     return false;
 }
 
-void tra_json_read_arguments(tra_json_interpreter *self, tra_json_span *read)
+void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *read)
 {
-    uint32_t wants = self->decoding->wants;
+    uint32_t wants = self->wants;
+    read->correlation = read->rank = TRA_NULL_INT;
     self->arguments.size = 0;
     for (size_t i = 0; i < self->event->arguments.count; i++) {
         const tra_json_member *member = &self->event->arguments.items[i];
-        int64_t correlation;
         if (tra_text_equals(member->name, TRA_TEXT("detail")) &&
             member->value.type == TRA_JSON_STRING) {
             if (wants & TRA_WANT_DETAILS)
@@ -63,12 +63,10 @@ void tra_json_read_arguments(tra_json_interpreter *self, tra_json_span *read)
         }
         if (tra_text_starts_with(member->name, TRA_TEXT("tra.")) && read_reserved(member, read))
             continue;
-        if ((wants & TRA_WANT_LINKS) && !self->has_declarations &&
-            tra_text_equals(member->name, TRA_TEXT("correlation")) &&
-            tra_json_parse_id(member->value.text, &correlation) && correlation > 0) {
-            read->link = correlation;
-            self->has_correlations = true;
-        }
+        if (tra_text_equals(member->name, TRA_TEXT("correlation")))
+            read->correlation = tra_chrome_number(member->value.text);
+        else if (tra_text_equals(member->name, TRA_TEXT("rank")))
+            read->rank = tra_chrome_number(member->value.text);
         if (wants & TRA_WANT_ARGUMENTS) {
             tra_argument argument = typed(member);
             tra_arguments_add(&self->arguments, &argument);
@@ -84,7 +82,7 @@ static bool is_clang_total(const tra_raw_event *event, tra_text name, int64_t st
            tra_raw_event_argument(event, TRA_TEXT("avg ms"));
 }
 
-static uint32_t kind_of(tra_json_role category)
+static uint32_t kind_of(tra_chrome_role category)
 {
     switch (category) {
     case TRA_ROLE_KERNEL:
@@ -104,59 +102,81 @@ static uint32_t kind_of(tra_json_role category)
 /* rpd2tracing gives the type of an operation as "desc". */
 static uint32_t kind_on_rpd_gpu(const tra_raw_event *event)
 {
-    tra_text type = tra_json_text_argument(event, "desc");
+    tra_text type = tra_chrome_text_argument(event, "desc");
     if (!type.data)
         return TRA_KIND_REGION;
-    return tra_json_copy_direction(type).data || tra_text_starts_with(type, TRA_TEXT("Copy")) ||
+    return tra_chrome_copy_direction(type).data || tra_text_starts_with(type, TRA_TEXT("Copy")) ||
                    tra_text_starts_with(type, TRA_TEXT("Memcpy"))
                ? TRA_KIND_COPY
                : TRA_KIND_KERNEL;
 }
 
-static void place_gpu_work(tra_json_interpreter *self, const tra_span *span)
+static void place_gpu_work(tra_chrome_interpreter *self, const tra_span *span)
 {
     tra_track *track = &self->trace->tracks.items[span->track];
     if (track->type != TRA_TRACK_QUEUE) {
         track->type = TRA_TRACK_QUEUE;
-        int64_t device = tra_json_int_argument(self->event, "device");
-        if (device == TRA_NULL_INT && track->device == TRA_NULL_INT &&
-            !tra_json_parse_id(tra_raw_event_text(self->event, TRA_FIELD_PID), &device))
-            device = TRA_NULL_INT;
-        if (device != TRA_NULL_INT)
-            track->device = device;
+        self->tracks.items[span->track].device = tra_chrome_int_argument(self->event, "device");
     }
-    if (span->kind == TRA_KIND_COPY && tra_wants(self->decoding, TRA_WANT_ARGUMENTS) &&
+    if (span->kind == TRA_KIND_COPY && (self->wants & TRA_WANT_ARGUMENTS) &&
         !tra_raw_event_argument(self->event, TRA_TEXT("direction")))
         tra_arguments_add_text(&self->arguments, "direction",
-                               tra_json_copy_direction(tra_trace_name(self->trace, span->name)));
+                               tra_chrome_copy_direction(tra_trace_name(self->trace, span->name)));
 }
 
-/* Works out from a producer's habits what our own files state outright. */
-static void infer_track(tra_json_interpreter *self, tra_span *span, tra_json_role category)
+static tra_chrome_place place_of(const tra_span *span, tra_chrome_role category)
 {
-    const tra_json_track *known = &self->tracks.items[span->track];
-    if (self->processes.items[known->process].is_rpd_gpu && span->kind == TRA_KIND_REGION)
-        span->kind = kind_on_rpd_gpu(self->event);
-    if (TRA_KIND_BIT(span->kind) & TRA_GPU_KINDS)
-        place_gpu_work(self, span);
-    else if (category == TRA_ROLE_GPU_MARKER || category == TRA_ROLE_GPU_WAIT)
-        span->track = tra_json_find_overlay(self, span->track, span->category);
+    if (tra_span_is_gpu_work(span) || category == TRA_ROLE_GPU_MARKER ||
+        category == TRA_ROLE_GPU_WAIT)
+        return TRA_PLACE_GPU;
+    return category == TRA_ROLE_HOST ? TRA_PLACE_HOST : TRA_PLACE_UNKNOWN;
 }
 
-bool tra_json_read_span(tra_json_interpreter *self, int64_t start, tra_json_span *read)
+/* Works out from a producer's habits what our own files state outright. Gives the span's track. */
+static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read, uint32_t track,
+                            tra_chrome_role category)
+{
+    tra_span *span = &read->span;
+    uint32_t owner = self->tracks.items[track].process;
+    tra_chrome_process *process = &self->processes.items[owner];
+    process->has_spans = true;
+    if (process->is_rpd_gpu && span->kind == TRA_KIND_REGION)
+        span->kind = kind_on_rpd_gpu(self->event);
+    if (read->correlation > 0 && (self->wants & TRA_WANT_LINKS) && !self->has_declarations) {
+        read->link = tra_chrome_link_of(self, owner, read->correlation, read->rank);
+        self->has_correlations = true;
+    }
+    tra_chrome_place place = place_of(span, category);
+    if (place == TRA_PLACE_UNKNOWN)
+        return track;
+    /* A merger puts the rank on every event. On only some, the argument means something else. */
+    bool agrees = process->stated_rank == TRA_NULL_INT || process->stated_rank == read->rank;
+    process->stated_rank = agrees && read->rank >= 0 ? read->rank : -1;
+    if (self->tracks.items[track].place != place)
+        track = tra_chrome_place_event(self, track, place);
+    if (track == TRA_NONE || place == TRA_PLACE_HOST)
+        return track;
+    if (!tra_span_is_gpu_work(span))
+        return tra_chrome_find_overlay(self, track, span->category);
+    span->track = track;
+    place_gpu_work(self, span);
+    return track;
+}
+
+bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrome_span *read)
 {
     const tra_raw_event *event = self->event;
     tra_text name = tra_raw_event_text(event, TRA_FIELD_NAME);
     tra_text category = tra_raw_event_text(event, TRA_FIELD_CAT);
-    *read = (tra_json_span){.span = {.start = start, .end = start}};
+    *read = (tra_chrome_span){.span = {.start = start, .end = start}};
     tra_span *span = &read->span;
-    tra_json_role role = TRA_ROLE_NONE;
+    tra_chrome_role role = TRA_ROLE_NONE;
     if (category.size) {
         span->category = tra_trace_intern(self->trace, category);
-        role = tra_json_role_of(self, span->category);
+        role = tra_chrome_role_of(self, span->category);
     }
     span->kind = is_clang_total(event, name, start) ? TRA_KIND_SUMMARY : kind_of(role);
-    tra_json_read_arguments(self, read);
+    tra_chrome_read_arguments(self, read);
     /* Clang gives each of its many summary rows a thread, so they are dropped before one is made.
      */
     if (span->kind == TRA_KIND_SUMMARY &&
@@ -165,20 +185,20 @@ bool tra_json_read_span(tra_json_interpreter *self, int64_t start, tra_json_span
         return false;
 
     span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
-    self->is_clang = self->is_clang || tra_json_role_of(self, span->name) == TRA_ROLE_CLANG;
-    span->track = tra_json_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
-    if (self->trace->failed)
+    tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
+    self->is_clang |= name_role == TRA_ROLE_CLANG || name_role == TRA_ROLE_COMPILE;
+    span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE : TRA_SPAN_ORDINARY;
+    uint32_t track = tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
+    if (track == TRA_NONE)
         return false;
-    const tra_json_track *known = &self->tracks.items[span->track];
-    span->depth = (uint32_t)tra_min(known->open_count, TRA_DEEPEST);
-    if (known->is_declared)
-        span->track = known->lane_of;
-    else
-        infer_track(self, span, role);
-    return !self->trace->failed;
+    const tra_chrome_track *known = &self->tracks.items[track];
+    span->depth = (uint32_t)tra_min(known->stack.open_count, TRA_DEEPEST);
+    track = known->is_declared ? known->lane_of : infer_track(self, read, track, role);
+    span->track = track;
+    return track != TRA_NONE;
 }
 
-void tra_json_add_span(tra_json_interpreter *self, tra_json_span *read)
+void tra_chrome_add_span(tra_chrome_interpreter *self, tra_chrome_span *read)
 {
     if (read->span.start != read->span.end)
         read->span.flags &= ~(uint32_t)TRA_FLAG_INSTANT;

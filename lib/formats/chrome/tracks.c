@@ -1,72 +1,91 @@
 /* Processes and threads, which events name by pid and tid, as numbers or as text. */
-#include "base/number.h"
+#include "base/text.h"
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
 
 enum {
-    CLANG_ROUNDING_NS = 1000,
     /* Stands for a pid that is not a number. */
     FIRST_MADE_UP_PID = 1 << 30,
 };
 
-static int64_t number_in(tra_text text)
-{
-    int64_t number;
-    return tra_json_parse_id(text, &number) ? number : TRA_NULL_INT;
-}
-
-static uint32_t intern_key(tra_json_interpreter *self)
-{
-    self->trace->failed |= self->key.failed;
-    return tra_trace_intern(self->trace, tra_buffer_text(&self->key));
-}
+/* The purposes of a track that no pid and tid name. */
+#define OVERLAY TRA_NONE
+#define NAMESAKE (TRA_NONE - 1)
 
 /* "Thread 7" for a number, the text itself otherwise. */
-static uint32_t default_name(tra_json_interpreter *self, const char *noun, tra_text id)
+static uint32_t default_name(tra_chrome_interpreter *self, const char *noun, tra_text id)
 {
-    self->key.size = 0;
-    if (id.size == 0 || number_in(id) != TRA_NULL_INT)
-        tra_buffer_add_string(&self->key, noun);
-    if (id.size && self->key.size)
-        tra_buffer_add_byte(&self->key, ' ');
-    tra_buffer_add_text(&self->key, id);
-    return intern_key(self);
+    tra_buffer name = {0};
+    if (id.size == 0 || tra_chrome_number(id) != TRA_NULL_INT)
+        tra_buffer_add_string(&name, noun);
+    if (id.size && name.size)
+        tra_buffer_add_byte(&name, ' ');
+    tra_buffer_add_text(&name, id);
+    uint32_t interned = tra_trace_intern(self->trace, tra_buffer_text(&name));
+    self->trace->failed |= name.failed;
+    tra_buffer_free(&name);
+    return interned;
 }
 
-uint32_t tra_json_find_process(tra_json_interpreter *self)
+static int64_t gpu_named(tra_text text, tra_text prefix)
+{
+    return tra_text_take_prefix(&text, prefix) ? tra_chrome_number(text) : TRA_NULL_INT;
+}
+
+/* Takes "[TP01] " off a pid, and gives "TP01". Absent text if it has no such prefix. */
+static tra_text take_rank_prefix(tra_text *pid)
+{
+    tra_text rest = *pid;
+    if (!tra_text_take_prefix(&rest, TRA_TEXT("[")))
+        return TRA_NO_TEXT;
+    tra_text prefix = tra_text_take_until(&rest, ']');
+    if (prefix.size == 0 || tra_is_digit(prefix.data[0]) ||
+        !tra_is_digit(prefix.data[prefix.size - 1]) || !tra_text_take_prefix(&rest, TRA_TEXT(" ")))
+        return TRA_NO_TEXT;
+    *pid = rest;
+    return prefix;
+}
+
+uint32_t tra_chrome_find_process(tra_chrome_interpreter *self)
 {
     tra_text pid = tra_raw_event_text(self->event, TRA_FIELD_PID);
-    tra_json_key_start(self, pid);
-    uint32_t id = self->trace->failed ? 0 : tra_json_key_find(self, &self->process_keys);
+    uint32_t id =
+        self->trace->failed ? 0 : tra_pool_add(&self->process_keys, pid.data ? pid : TRA_TEXT(""));
+    self->trace->failed |= id == 0;
     if (id <= self->processes.count)
         return id - 1;
-    tra_json_process process = {
-        .name = default_name(self, "Process", pid), .pid = number_in(pid), .device = TRA_NULL_INT};
-    if (process.pid == TRA_NULL_INT)
+    tra_chrome_process process = {.name = default_name(self, "Process", pid),
+                                  .device = TRA_NULL_INT,
+                                  .stated_rank = TRA_NULL_INT};
+    process.prefix = tra_pool_add(&self->rank_keys, take_rank_prefix(&pid));
+    process.pid = tra_chrome_number(pid);
+    process.has_numeric_pid = process.pid != TRA_NULL_INT;
+    if (!process.has_numeric_pid)
         process.pid = FIRST_MADE_UP_PID + (int64_t)id;
-    self->trace->failed |= !TRA_PUSH(&self->processes, process);
+    if (tra_text_take_suffix(&pid, TRA_TEXT(" Counters")))
+        process.device = gpu_named(pid, TRA_TEXT("GPU "));
+    self->trace->failed |= self->rank_keys.failed || !TRA_PUSH(&self->processes, process);
     return self->trace->failed ? TRA_NONE : id - 1;
 }
 
-/* The tracks are numbered as their keys are. */
-static uint32_t add_track(tra_json_interpreter *self, tra_track track, uint32_t thread,
-                          uint32_t category)
+static tra_chrome_track blank_track(void)
 {
-    tra_json_track known = {.process = tra_json_find_process(self),
-                            .thread = thread,
-                            .category = category,
-                            .lane_of = (uint32_t)self->tracks.count,
-                            .innermost = TRA_NONE,
-                            .latest_orphan = INT64_MIN};
+    return (tra_chrome_track){.thread = TRA_NONE,
+                              .rank = TRA_NULL_INT,
+                              .device = TRA_NULL_INT,
+                              .stack = TRA_CHROME_EMPTY_STACK};
+}
+
+static uint32_t add_track(tra_chrome_interpreter *self, tra_text key, tra_track track,
+                          tra_chrome_track known)
+{
+    known.process = tra_chrome_find_process(self);
+    known.lane_of = (uint32_t)self->tracks.count;
     if (known.process == TRA_NONE || !TRA_PUSH(&self->tracks, known)) {
         self->trace->failed = true;
         return TRA_NONE;
     }
-    const tra_json_process *process = &self->processes.items[known.process];
-    track.process = tra_trace_find_process(
-        self->trace, (tra_process){process->name, 0, 0, process->pid, TRA_NULL_INT});
-    track.device = process->device;
-    return tra_trace_push_track(self->trace, track);
+    return tra_trace_push_keyed_track(self->trace, track, key);
 }
 
 static inline bool is_same_id(tra_text a, tra_text b)
@@ -84,159 +103,145 @@ static inline bool is_same_id(tra_text a, tra_text b)
     return true;
 }
 
-uint32_t tra_json_find_thread(tra_json_interpreter *self, tra_text tid)
+uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid)
 {
+    tra_trace *trace = self->trace;
     tra_text pid = tra_raw_event_text(self->event, TRA_FIELD_PID);
     if (self->last_track != TRA_NONE && is_same_id(tid, self->last_tid) &&
         is_same_id(pid, self->last_pid))
         return self->last_track;
-    tra_json_key_start(self, pid);
+    tra_chrome_key_start(self, pid);
     size_t tid_at = self->key.size;
-    tra_json_key_add(self, tid);
-    uint32_t id = self->trace->failed ? 0 : tra_json_key_find(self, &self->track_keys);
-    if (id == 0)
+    tra_chrome_key_add(self, tid);
+    trace->failed |= self->key.failed;
+    if (trace->failed)
         return TRA_NONE;
-    const char *key = tra_pool_text(&self->track_keys, id).data;
-    self->last_pid = (tra_text){key, pid.size};
-    self->last_tid = (tra_text){key + tid_at, tid.size};
-    self->last_track = id - 1;
-    if (id > self->tracks.count) {
+    self->last_track = tra_trace_find_track(trace, tra_buffer_text(&self->key));
+    if (self->last_track == TRA_NONE) {
         tra_track track = tra_track_blank();
-        track.name = default_name(self, "Thread", tid);
-        track.tid = number_in(tid);
-        self->last_track = add_track(self, track, TRA_NONE, 0);
+        track.tid = tra_chrome_number(tid);
+        tra_chrome_track known = blank_track();
+        known.name = default_name(self, "Thread", tid);
+        self->last_track = add_track(self, tra_buffer_text(&self->key), track, known);
+    }
+    if (self->last_track != TRA_NONE) {
+        const char *key =
+            tra_pool_text(&trace->track_keys, trace->tracks.items[self->last_track].key).data;
+        self->last_pid = (tra_text){key, pid.size};
+        self->last_tid = (tra_text){key + tid_at, tid.size};
     }
     return self->last_track;
 }
 
-static uint32_t overlay_name(tra_json_interpreter *self, uint32_t thread, uint32_t category)
+/* A track that is made beside the event's thread, or with TRA_NONE beside its process. Its key ends
+ * with `purpose` where a thread's ends with a size, which is never so large. */
+static uint32_t find_companion(tra_chrome_interpreter *self, uint32_t thread, uint32_t category,
+                               uint32_t purpose)
 {
-    self->key.size = 0;
-    if (thread != TRA_NONE) {
-        tra_buffer_add_text(&self->key,
-                            tra_trace_name(self->trace, self->trace->tracks.items[thread].name));
-        while (self->key.size && self->key.data[self->key.size - 1] == ' ')
-            self->key.size--;
-    }
-    tra_buffer_add_string(&self->key, thread == TRA_NONE ? "Async (" : " (");
-    tra_buffer_add_text(&self->key, tra_trace_name(self->trace, category));
-    tra_buffer_add_byte(&self->key, ')');
-    return intern_key(self);
-}
-
-uint32_t tra_json_find_overlay(tra_json_interpreter *self, uint32_t thread, uint32_t category)
-{
-    uint32_t owner[] = {thread, thread == TRA_NONE ? tra_json_find_process(self) : 0, category,
-                        TRA_NONE}; /* the last is no size, so no thread's key ends so */
-    uint32_t id = self->trace->failed ? 0 : tra_pool_add(&self->track_keys, TRA_KEY(owner));
-    self->trace->failed |= id == 0;
-    if (id <= self->tracks.count)
-        return id - 1;
+    uint32_t key[] = {thread, thread == TRA_NONE ? tra_chrome_find_process(self) : 0, category,
+                      purpose};
+    uint32_t found =
+        self->trace->failed ? TRA_NONE : tra_trace_find_track(self->trace, TRA_KEY(key));
+    if (found != TRA_NONE || self->trace->failed)
+        return found;
     tra_track track = tra_track_blank();
-    track.name = overlay_name(self, thread, category);
-    track.parent = thread;
-    track.is_overlay = true;
-    if (thread == TRA_NONE) {
-        track.type = TRA_TRACK_QUEUE;
-        track.is_parallel = true;
+    tra_chrome_track known = blank_track();
+    if (purpose == OVERLAY) {
+        track.parent = known.thread = thread;
+        track.is_overlay = true;
+        track.is_parallel = thread == TRA_NONE;
+        track.type = thread == TRA_NONE ? TRA_TRACK_QUEUE : TRA_TRACK_STACK;
+        known.category = category;
+    } else {
+        track.tid = self->trace->tracks.items[thread].tid;
+        known.name = default_name(self, "Thread", tra_raw_event_text(self->event, TRA_FIELD_TID));
     }
-    return add_track(self, track, thread, category);
+    return add_track(self, TRA_KEY(key), track, known);
 }
 
-static int64_t gpu_named(tra_text text, tra_text prefix)
+uint32_t tra_chrome_find_overlay(tra_chrome_interpreter *self, uint32_t thread, uint32_t category)
 {
-    return tra_text_starts_with(text, prefix)
-               ? number_in((tra_text){text.data + prefix.size, text.size - prefix.size})
-               : TRA_NULL_INT;
+    return find_companion(self, thread, category, OVERLAY);
 }
 
-static void describe_process(tra_json_interpreter *self, bool is_label)
+/* In a container, thread 7 of pid 1 and stream 7 of GPU 1 have the same ids. */
+uint32_t tra_chrome_place_event(tra_chrome_interpreter *self, uint32_t thread,
+                                tra_chrome_place place)
 {
-    tra_text text = tra_json_text_argument(self->event, is_label ? "labels" : "name");
-    uint32_t index = tra_json_find_process(self);
+    if (self->tracks.items[thread].place != TRA_PLACE_UNKNOWN)
+        thread = self->tracks.items[thread].place == place
+                     ? thread
+                     : find_companion(self, thread, 0, NAMESAKE);
+    if (thread != TRA_NONE) {
+        tra_chrome_track *known = &self->tracks.items[thread];
+        known->place = place;
+        self->processes.items[known->process].has_host_spans |= place == TRA_PLACE_HOST;
+    }
+    return thread;
+}
+
+static void describe_process(tra_chrome_interpreter *self, bool is_label)
+{
+    tra_text text = tra_chrome_text_argument(self->event, is_label ? "labels" : "name");
+    uint32_t index = tra_chrome_find_process(self);
     if (index == TRA_NONE || text.size == 0)
         return;
-    tra_json_process *process = &self->processes.items[index];
-    process->is_named |= !is_label;
+    tra_chrome_process *process = &self->processes.items[index];
     int64_t device = gpu_named(text, is_label ? TRA_TEXT("GPU ") : TRA_TEXT("GPU"));
-    /* PyTorch names each GPU after the host's process, and tells them apart only by label. */
-    if (device != TRA_NULL_INT || (!is_label && process->device == TRA_NULL_INT))
+    if (!is_label) {
         process->name = tra_trace_intern(self->trace, text);
-    if (device != TRA_NULL_INT) {
-        process->device = device;
-        process->is_rpd_gpu = !is_label;
+        process->is_named = true;
     }
+    if (device == TRA_NULL_INT)
+        return;
+    /* PyTorch names each GPU after the host's process, and tells them apart only by label. */
+    process->gpu_name = tra_trace_intern(self->trace, text);
+    process->device = device;
+    self->has_late_gpu |= !is_label && !process->is_rpd_gpu && process->has_spans;
+    process->is_rpd_gpu |= !is_label;
 }
 
-static uint32_t earlier_thread(tra_json_interpreter *self, const char *argument, uint32_t track)
+static uint32_t earlier_thread(tra_chrome_interpreter *self, const char *argument, uint32_t track)
 {
-    tra_text tid = tra_json_text_argument(self->event, argument);
-    uint32_t other = tid.data ? tra_json_find_thread(self, tid) : TRA_NONE;
+    tra_text tid = tra_chrome_text_argument(self->event, argument);
+    uint32_t other = tid.data ? tra_chrome_find_thread(self, tid) : TRA_NONE;
     return other < track ? self->tracks.items[other].lane_of : TRA_NONE;
 }
 
-static void declare_track(tra_json_interpreter *self, uint32_t index)
+static void declare_track(tra_chrome_interpreter *self, uint32_t index)
 {
     const tra_raw_event *event = self->event;
     uint32_t parent = earlier_thread(self, "parent", index);
     uint32_t lane_of = earlier_thread(self, "lane_of", index);
-    tra_json_track *known = &self->tracks.items[index];
+    tra_chrome_track *known = &self->tracks.items[index];
     known->is_declared = self->has_declarations = true;
     known->lane_of = lane_of == TRA_NONE ? index : lane_of;
     tra_track *track = &self->trace->tracks.items[index];
     track->parent = parent;
-    track->type = tra_json_flag_argument(event, "queue") ? TRA_TRACK_QUEUE : TRA_TRACK_STACK;
-    track->is_overlay = tra_json_flag_argument(event, "overlay");
-    track->is_parallel = tra_json_flag_argument(event, "parallel");
-    track->device = tra_json_int_argument(event, "device");
+    track->type = tra_chrome_flag_argument(event, "queue") ? TRA_TRACK_QUEUE : TRA_TRACK_STACK;
+    track->is_overlay = tra_chrome_flag_argument(event, "overlay");
+    track->is_parallel = tra_chrome_flag_argument(event, "parallel");
+    known->device = tra_chrome_int_argument(event, "device");
+    known->rank = tra_chrome_int_argument(event, "rank");
     track->slack_ns =
-        (int32_t)tra_min(tra_max(tra_json_int_argument(event, "slack_ns"), 0), INT32_MAX);
-    known->host = tra_trace_intern(self->trace, tra_json_text_argument(event, "host"));
+        (int32_t)tra_min(tra_max(tra_chrome_int_argument(event, "slack_ns"), 0), INT32_MAX);
+    known->host = tra_trace_intern(self->trace, tra_chrome_text_argument(event, "host"));
 }
 
-void tra_json_describe_track(tra_json_interpreter *self, tra_text what)
+void tra_chrome_describe_track(tra_chrome_interpreter *self, tra_text what)
 {
     bool is_label = tra_text_equals(what, TRA_TEXT("process_labels"));
     bool is_name = tra_text_equals(what, TRA_TEXT("thread_name"));
     if (is_label || tra_text_equals(what, TRA_TEXT("process_name")))
         describe_process(self, is_label);
-    if (!is_name && !tra_text_equals(what, TRA_TEXT(TRA_JSON_TRACK)))
+    if (!is_name && !tra_text_equals(what, TRA_TEXT(TRA_CHROME_TRACK)))
         return;
-    uint32_t track = tra_json_find_thread(self, tra_raw_event_text(self->event, TRA_FIELD_TID));
+    uint32_t track = tra_chrome_find_thread(self, tra_raw_event_text(self->event, TRA_FIELD_TID));
     if (track == TRA_NONE)
         return;
-    tra_text name = tra_json_text_argument(self->event, "name");
+    tra_text name = tra_chrome_text_argument(self->event, "name");
     if (!is_name)
         declare_track(self, track);
     else if (name.size)
-        self->trace->tracks.items[track].name = tra_trace_intern(self->trace, name);
-}
-
-void tra_json_finish_tracks(tra_json_interpreter *self)
-{
-    tra_trace *trace = self->trace;
-    uint32_t host = tra_trace_intern(trace, tra_trace_find_metadata(trace, "host_name"));
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const tra_json_track *known = &self->tracks.items[i];
-        const tra_json_process *process = &self->processes.items[known->process];
-        tra_track *track = &trace->tracks.items[i];
-        track->process = tra_trace_find_process(
-            trace,
-            (tra_process){known->is_declared && !process->is_named ? 0 : process->name,
-                          known->is_declared ? known->host : host, 0, process->pid, TRA_NULL_INT});
-        if (trace->failed)
-            return;
-        if (known->is_declared)
-            continue;
-        if (known->thread != TRA_NONE) {
-            track->name = overlay_name(self, known->thread, known->category);
-            track->device = trace->tracks.items[known->thread].device;
-        }
-        if (track->device == TRA_NULL_INT)
-            track->device = process->device;
-        if (self->is_clang) {
-            track->order = TRA_CHILDREN_FIRST;
-            track->slack_ns = CLANG_ROUNDING_NS;
-        }
-    }
+        self->tracks.items[track].name = tra_trace_intern(self->trace, name);
 }

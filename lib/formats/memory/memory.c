@@ -6,6 +6,7 @@ typedef struct memory_decoder {
     tra_decoding *decoding;
     tra_transfer transfer;
     size_t next_span, next_sample;
+    tra_indexes places; /* if edges are wanted: per span of the file, its place in the part */
 } memory_decoder;
 
 static tra_error *open_memory(tra_decoding *decoding, void **decoder)
@@ -27,8 +28,53 @@ static tra_error *open_memory(tra_decoding *decoding, void **decoder)
     return NULL;
 }
 
+static bool wants_edges(const memory_decoder *self)
+{
+    return self->decoding->is_held && tra_wants(self->decoding, TRA_WANT_SPANS) &&
+           tra_wants(self->decoding, TRA_WANT_LINKS) && self->transfer.from->edges.count;
+}
+
+static void add_endpoint(memory_decoder *self, size_t index, tra_side side)
+{
+    const tra_trace *from = self->transfer.from;
+    tra_trace *part = self->decoding->trace;
+    const tra_edge *edge = &from->edges.items[index];
+    uint32_t span = side == TRA_SIDE_FROM ? edge->from : edge->to;
+    if (tra_span_file(from, span) != self->transfer.from_file)
+        return;
+    span = self->places.items[span - from->files.items[self->transfer.from_file].first_span];
+    tra_trace_push_endpoint(
+        part, (tra_endpoint){.time = side == TRA_SIDE_FROM ? edge->from_ns : edge->to_ns,
+                             .id = (int64_t)index,
+                             .name = tra_transfer_name(&self->transfer, edge->name),
+                             .track = part->spans.items[span].track,
+                             .span = span,
+                             .kind = (uint8_t)edge->kind,
+                             .side = (uint8_t)side,
+                             .scope = TRA_SCOPE_TRACE});
+}
+
+static void add_endpoints(memory_decoder *self)
+{
+    const tra_edges *edges = &self->transfer.from->edges;
+    for (size_t i = 0; !self->decoding->trace->failed && i < edges->count; i++) {
+        /* The spans' links say as much. */
+        if (edges->items[i].kind == TRA_EDGE_LAUNCH)
+            continue;
+        add_endpoint(self, i, TRA_SIDE_FROM);
+        add_endpoint(self, i, TRA_SIDE_TO);
+    }
+}
+
 static void copy_span(memory_decoder *self)
 {
+    tra_trace *part = self->decoding->trace;
+    size_t at =
+        self->next_span - self->transfer.from->files.items[self->transfer.from_file].first_span;
+    if (wants_edges(self) && TRA_EXTEND(&self->places, at + 1))
+        self->places.items[at] = (uint32_t)part->spans.count;
+    else
+        part->failed |= wants_edges(self);
     tra_span *copy = tra_transfer_span(&self->transfer, self->next_span);
     if (copy && !tra_wants(self->decoding, TRA_WANT_ARGUMENTS))
         copy->arguments = 0;
@@ -48,6 +94,8 @@ static tra_error *step_memory(void *decoder)
         if (from->series.items[from->samples.items[self->next_sample].series].file == index)
             tra_transfer_sample(&self->transfer, self->next_sample);
     self->decoding->is_done = left > 0;
+    if (self->decoding->is_done && wants_edges(self))
+        add_endpoints(self);
     return NULL;
 }
 
@@ -55,6 +103,7 @@ static void close_memory(void *decoder)
 {
     memory_decoder *self = decoder;
     tra_transfer_end(&self->transfer);
+    free(self->places.items);
     free(self);
 }
 

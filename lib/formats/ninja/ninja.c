@@ -1,6 +1,5 @@
 #include "formats/ninja/ninja.h"
 
-#include "base/heap.h"
 #include "base/number.h"
 #include "base/paths.h"
 #include "base/sort.h"
@@ -18,9 +17,9 @@ typedef struct decoder {
     bool is_planned;
     tra_indexes chosen; /* the commands to give, by run and then by start */
     size_t given;
-    uint32_t run;        /* of the command last given */
-    int64_t offset;      /* of that run's clock */
-    tra_heap busy, idle; /* lanes, by the time they come free and by number */
+    uint32_t run;   /* of the command last given */
+    int64_t offset; /* of that run's clock */
+    tra_lane_picker lanes;
     tra_buffer text, arguments;
 } decoder;
 
@@ -137,15 +136,11 @@ static uint32_t add_lane(decoder *self)
     return tra_trace_push_track(trace, lane);
 }
 
-/* The lowest lane that is free, which for commands in order of start makes the fewest lanes.
- * TRA_NONE when out of memory. */
+/* TRA_NONE when out of memory. */
 static uint32_t take_lane(decoder *self, int64_t start, int64_t end)
 {
-    while (self->busy.count && self->busy.items[0].key <= start)
-        if (!tra_heap_push(&self->idle, 0, tra_heap_pop(&self->busy).value))
-            return TRA_NONE;
-    uint32_t lane = self->idle.count ? tra_heap_pop(&self->idle).value : add_lane(self);
-    return lane != TRA_NONE && tra_heap_push(&self->busy, end, lane) ? lane : TRA_NONE;
+    uint32_t lane = tra_lane_picker_take(&self->lanes, start, end);
+    return lane == self->decoding->trace->tracks.count ? add_lane(self) : lane;
 }
 
 static tra_text output_of(const tra_ninja_log *log, uint32_t row)
@@ -238,8 +233,7 @@ static void close_log(void *context)
     tra_ninja_log_free(&self->log);
     free(self->runs.list.items);
     free(self->chosen.items);
-    free(self->busy.items);
-    free(self->idle.items);
+    tra_lane_picker_release(&self->lanes);
     tra_buffer_free(&self->text);
     tra_buffer_free(&self->arguments);
     free(self);

@@ -1,9 +1,9 @@
 /* tra_input_write_compile_timeline(): the page of a build's commands, less those that are noise. */
 #include "base/number.h"
-#include "read/load.h"
+#include "link/clocks.h"
+#include "link/load.h"
 #include "read/walk.h"
 #include "write/html/page.h"
-#include "write/timeline/align.h"
 
 #include <traceanalysis/timeline.h>
 
@@ -134,13 +134,13 @@ static tra_error *write_commands(tra_job *job, const char *path, tra_trace *trac
     TRA_TRY(load_commands(job, path, trace));
     TRA_TRY(tra_loaded_totals(totals, job, trace,
                               (tra_span_choice){.keeps = is_shown, .context = &chosen}));
-    TRA_TRY(tra_align_files(job, trace));
+    TRA_TRY(tra_align_files(trace, &job->diagnostics));
     tra_output output;
     tra_page page = {.job = job,
                      .trace = trace,
                      .totals = &totals->grouping,
                      .output = &output,
-                     .extent = tra_trace_extent(trace),
+                     .extent = tra_trace_extent(trace, NULL),
                      .opens_on_files = true};
     select_commands(&chosen, trace);
     report_hidden(&chosen, job);

@@ -8,22 +8,6 @@ enum {
     MOST_NOTES = 8
 };
 
-static void widen(tra_extent *extent, int64_t start, int64_t end)
-{
-    extent->first = tra_min(extent->first, start);
-    extent->last = tra_max(extent->last, end);
-}
-
-tra_extent tra_trace_extent(const tra_trace *trace)
-{
-    tra_extent extent = {INT64_MAX, INT64_MIN};
-    for (size_t i = 0; i < trace->spans.count; i++)
-        widen(&extent, trace->spans.items[i].start, trace->spans.items[i].end);
-    for (size_t i = 0; i < trace->samples.count; i++)
-        widen(&extent, trace->samples.items[i].start, trace->samples.items[i].end);
-    return extent;
-}
-
 /* The length of a cycle, if every file counts cycles of one length; else TRA_NULL_INT. */
 static int64_t shared_clock_period(const tra_trace *trace)
 {
@@ -44,15 +28,15 @@ static int64_t shared_clock_period(const tra_trace *trace)
 
 static void write_clock(tra_page *page)
 {
-    tra_extent extent = page->extent.first <= page->extent.last ? page->extent : (tra_extent){0, 0};
+    tra_range extent = page->extent.start <= page->extent.end ? page->extent : (tra_range){0, 0};
     int64_t period = shared_clock_period(page->trace);
     /* Cycles, and a clock that starts with the trace, read best as they are. */
     bool keeps_clock =
-        extent.first >= 0 && (period != TRA_NULL_INT || extent.first <= extent.last / 2);
-    page->origin = keeps_clock ? 0 : extent.first;
+        extent.start >= 0 && (period != TRA_NULL_INT || extent.start <= extent.end / 2);
+    page->origin = keeps_clock ? 0 : extent.start;
     tra_page_int_member(page, "origin", page->origin);
-    tra_page_int_member(page, "first", (tra_int128)extent.first - page->origin);
-    tra_page_int_member(page, "last", (tra_int128)extent.last - page->origin);
+    tra_page_int_member(page, "first", (tra_int128)extent.start - page->origin);
+    tra_page_int_member(page, "last", (tra_int128)extent.end - page->origin);
     tra_page_int_member(page, "clockPeriod", period);
 }
 
@@ -157,6 +141,6 @@ tra_error *tra_html_write(tra_job *job, const tra_trace *trace, const tra_groupi
                      .trace = trace,
                      .totals = totals,
                      .output = output,
-                     .extent = tra_trace_extent(trace)};
+                     .extent = tra_trace_extent(trace, NULL)};
     return tra_page_write(&page);
 }

@@ -14,25 +14,18 @@ enum {
     TRA_PAGE_LONGEST_TEXT = 2000,
 };
 
-/* From the first start to the last end; first > last if there is nothing. */
-typedef struct tra_extent {
-    int64_t first, last;
-} tra_extent;
-
 typedef struct tra_page {
     tra_job *job;
     const tra_trace *trace;
     const tra_grouping *totals; /* see tra_loaded_totals() */
     tra_output *output;
-    tra_extent extent;
+    tra_range extent;
     bool opens_on_files; /* on the view with a row per command */
 
     int64_t origin;   /* what the page counts time from */
     tra_pool strings; /* the page names text by its id here */
     tra_buffer scratch;
 } tra_page;
-
-tra_extent tra_trace_extent(const tra_trace *trace);
 
 /* Writes the whole document. The caller sets the fields before `origin`, and zeroes the rest. */
 TRA_CHECKED tra_error *tra_page_write(tra_page *page);

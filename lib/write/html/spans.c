@@ -15,14 +15,13 @@ enum column {
     KIND,
     FLAGS,
     ARGUMENTS,
-    LINK,
     COLUMN_COUNT
 };
 
 typedef struct span_writer {
     tra_page *page;
     tra_rows rows;
-    tra_pool argument_lists, links; /* the page numbers both from 1 */
+    tra_pool argument_lists; /* the page numbers them from 1 */
     tra_buffer text;
 } span_writer;
 
@@ -68,14 +67,6 @@ static uint32_t argument_list_number(span_writer *self, const tra_span *span)
     return tra_pool_import(&self->argument_lists, &self->page->trace->texts, list);
 }
 
-static uint32_t link_number(span_writer *self, uint32_t index)
-{
-    const tra_trace *trace = self->page->trace;
-    int64_t key[] = {tra_trace_link(trace, index),
-                     trace->tracks.items[trace->spans.items[index].track].file};
-    return key[0] ? tra_pool_add(&self->links, TRA_KEY(key)) : 0;
-}
-
 static void write_cell(span_writer *self, enum column column, uint32_t index)
 {
     tra_page *page = self->page;
@@ -102,18 +93,15 @@ static void write_cell(span_writer *self, enum column column, uint32_t index)
     case FLAGS:
         tra_page_int(page, span->flags);
         break;
-    case ARGUMENTS:
-        tra_page_int(page, argument_list_number(self, span));
-        break;
     default:
-        tra_page_int(page, link_number(self, index));
+        tra_page_int(page, argument_list_number(self, span));
     }
 }
 
 static tra_error *write_columns(span_writer *self)
 {
-    static const char *const keys[COLUMN_COUNT] = {
-        "start", "length", "name", "category", "detail", "kind", "flags", "arguments", "link"};
+    static const char *const keys[COLUMN_COUNT] = {"start",  "length", "name",  "category",
+                                                   "detail", "kind",   "flags", "arguments"};
     tra_page_open(self->page, "spans", '{');
     for (enum column column = START; column < COLUMN_COUNT; column++) {
         tra_page_open(self->page, keys[column], '[');
@@ -123,6 +111,29 @@ static tra_error *write_columns(span_writer *self)
         TRA_TRY(tra_job_poll(self->page->job));
     }
     tra_page_close(self->page, '}');
+    return NULL;
+}
+
+/* Each edge between spans that are shown is three numbers: its kind, and the two spans. */
+static tra_error *write_edges(span_writer *self)
+{
+    const tra_trace *trace = self->page->trace;
+    uint32_t *places = calloc(trace->spans.count + 1, sizeof *places); /* on the page, plus 1 */
+    if (!places)
+        return tra_error_memory();
+    for (uint32_t i = 0; i < self->rows.spans.count; i++)
+        places[self->rows.spans.items[i]] = i + 1;
+    tra_page_open(self->page, "edges", '[');
+    for (size_t i = 0; i < trace->edges.count; i++) {
+        const tra_edge *edge = &trace->edges.items[i];
+        if (!places[edge->from] || !places[edge->to])
+            continue;
+        tra_page_int(self->page, edge->kind);
+        tra_page_int(self->page, places[edge->from] - 1);
+        tra_page_int(self->page, places[edge->to] - 1);
+    }
+    tra_page_close(self->page, ']');
+    free(places);
     return NULL;
 }
 
@@ -180,10 +191,9 @@ static tra_error *write_spans(span_writer *self)
     tra_page_int_member(self->page, "spanCount", self->page->trace->spans.count);
     write_tracks(self->page, &self->rows);
     TRA_TRY(write_columns(self));
+    TRA_TRY(write_edges(self));
     write_argument_lists(self);
-    return self->argument_lists.failed || self->links.failed || self->text.failed
-               ? tra_error_memory()
-               : NULL;
+    return self->argument_lists.failed || self->text.failed ? tra_error_memory() : NULL;
 }
 
 tra_error *tra_page_write_spans(tra_page *page)
@@ -192,7 +202,6 @@ tra_error *tra_page_write_spans(tra_page *page)
     tra_error *error = write_spans(&self);
     tra_rows_release(&self.rows);
     tra_pool_free(&self.argument_lists);
-    tra_pool_free(&self.links);
     tra_buffer_free(&self.text);
     return error;
 }

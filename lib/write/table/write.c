@@ -143,9 +143,7 @@ static tra_error *gather_rows(tra_output *output, tra_reader *reader, tra_table 
         TRA_TRY(tra_reader_next_table(reader, &batch));
         if (!batch)
             break;
-        for (size_t row = 0; row < batch->row_count; row++)
-            for (size_t column = 0; column < batch->column_count; column++)
-                tra_table_put_cell(all, batch, row, column);
+        tra_table_append(all, batch);
         tra_table_free(batch);
     }
     TRA_TRY(tra_reader_count_rest(reader, &all->omitted_rows));

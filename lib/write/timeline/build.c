@@ -1,6 +1,6 @@
 #include "write/timeline/build.h"
 
-#include "read/load.h"
+#include "link/load.h"
 #include "write/timeline/refilter.h"
 #include "write/timeline/sources.h"
 #include "write/timeline/units.h"
@@ -12,6 +12,7 @@ typedef struct layout {
     bool keeps_arguments;
     tra_trace laid;
     tra_indexes moved_to; /* per old track */
+    tra_indexes places;   /* per old span */
     size_t next_placed;
 } layout;
 
@@ -46,6 +47,7 @@ static void copy_span(layout *self, size_t index, const tra_unit *unit, uint32_t
     span.track = (uint32_t)self->laid.tracks.count - 1;
     span.depth = (uint32_t)tra_min(span.depth + levels_down, TRA_DEEPEST);
     span.arguments = self->keeps_arguments ? span.arguments : 0;
+    self->places.items[index] = (uint32_t)self->laid.spans.count;
     tra_trace_push_span(&self->laid, span, tra_trace_link(self->trace, index));
     TRA_LAST(&self->laid.tracks).count++;
 }
@@ -138,6 +140,8 @@ static void lay_other_track(layout *self, uint32_t index)
 static void lay_tracks(layout *self)
 {
     const tra_trace *trace = self->trace;
+    for (size_t i = 0; i < trace->spans.count; i++)
+        self->places.items[i] = TRA_NONE;
     for (uint32_t i = 0; i < trace->tracks.count; i++)
         self->moved_to.items[i] = TRA_NONE;
     for (uint32_t i = 0; i < trace->tracks.count; i++)
@@ -159,6 +163,7 @@ static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_a
 {
     layout self = {.trace = trace, .units = units, .keeps_arguments = keeps_arguments};
     if (TRA_EXTEND(&self.moved_to, trace->tracks.count) &&
+        TRA_EXTEND(&self.places, trace->spans.count) &&
         TRA_RESERVE(&self.laid.spans, trace->spans.count))
         lay_tracks(&self);
     else
@@ -167,6 +172,7 @@ static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_a
     if (!error) {
         SWAP_VECTORS(trace->tracks, self.laid.tracks);
         SWAP_VECTORS(trace->spans, self.laid.spans);
+        tra_trace_move_edges(trace, self.places.items);
         SWAP_VECTORS(trace->links, self.laid.links);
         for (size_t i = 0; i < trace->series.count; i++)
             if (trace->series.items[i].track < self.moved_to.count)
@@ -174,6 +180,7 @@ static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_a
     }
     tra_trace_release(&self.laid);
     free(self.moved_to.items);
+    free(self.places.items);
     return error;
 }
 

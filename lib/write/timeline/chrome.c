@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "formats/chrome/reserved.h"
 #include "model/arguments.h"
-#include "write/timeline/flows.h"
+#include "write/timeline/arrows.h"
 #include "write/timeline/lanes.h"
 #include "write/timeline/processes.h"
 #include "write/timeline/writers.h"
@@ -18,7 +18,7 @@ typedef struct chrome {
     tra_buffer *out;
     tra_processes processes;
     tra_lanes lanes;
-    tra_flows flows;
+    tra_arrows arrows;
     tra_indexes lane_tids; /* of the current track */
     tra_pool counters;     /* per series: its name as JSON, then the bytes of its pid */
     tra_buffer scratch;
@@ -81,10 +81,10 @@ static void add_label(chrome *self, const char *name, thread owner, const char *
     ADD(self->out, "}}");
 }
 
-static void add_rank(chrome *self, const char *name, thread owner, int64_t rank)
+static void add_sort_index(chrome *self, const char *name, thread owner, int64_t index)
 {
     open_metadata(self, name, owner);
-    tra_json_add_int(self->out, "sort_index", rank);
+    tra_json_add_int(self->out, "sort_index", index);
     ADD(self->out, "}}");
 }
 
@@ -95,10 +95,12 @@ static void describe_process(chrome *self, size_t index)
     add_label(self, "process_name", owner, "name",
               process->is_for_counters ? TRA_TEXT("Counters")
                                        : tra_trace_name(self->trace, process->name));
-    if (self->processes.has_many_files)
-        add_label(self, "process_labels", owner, "labels",
-                  tra_trace_path(self->trace, process->file));
-    add_rank(self, "process_sort_index", owner, (int64_t)index);
+    self->scratch.size = 0;
+    tra_processes_print_origin(&self->scratch, &self->processes, self->trace, process);
+    self->out->failed |= self->scratch.failed;
+    if (self->scratch.size)
+        add_label(self, "process_labels", owner, "labels", tra_buffer_text(&self->scratch));
+    add_sort_index(self, "process_sort_index", owner, (int64_t)index);
 }
 
 static void describe_track(chrome *self, uint32_t index)
@@ -113,6 +115,7 @@ static void describe_track(chrome *self, uint32_t index)
         tra_json_add_int(self->out, "slack_ns", track->slack_ns);
     tra_json_add_text(self->out, "host",
                       tra_trace_name(self->trace, tra_track_process(self->trace, track)->host));
+    tra_json_add_int(self->out, "rank", tra_track_process(self->trace, track)->rank);
     if (track->parent != TRA_NONE &&
         processes->of_track.items[track->parent] == processes->of_track.items[index])
         tra_json_add_int(self->out, "parent", processes->tids.items[track->parent]);
@@ -122,8 +125,8 @@ static void describe_lane(chrome *self, uint32_t track, thread lane)
 {
     add_label(self, "thread_name", lane, "name",
               tra_trace_name(self->trace, self->trace->tracks.items[track].name));
-    add_rank(self, "thread_sort_index", lane, self->rows++);
-    open_metadata(self, TRA_JSON_TRACK, lane);
+    add_sort_index(self, "thread_sort_index", lane, self->rows++);
+    open_metadata(self, TRA_CHROME_TRACK, lane);
     if (lane.tid == self->processes.tids.items[track])
         describe_track(self, track);
     else
@@ -134,9 +137,9 @@ static void describe_lane(chrome *self, uint32_t track, thread lane)
 static bool is_reserved(tra_text name)
 {
     return tra_text_equals(name, TRA_TEXT("detail")) ||
-           tra_text_equals(name, TRA_TEXT(TRA_JSON_KIND)) ||
-           tra_text_equals(name, TRA_TEXT(TRA_JSON_FLAGS)) ||
-           tra_text_equals(name, TRA_TEXT(TRA_JSON_LINK));
+           tra_text_equals(name, TRA_TEXT(TRA_CHROME_KIND)) ||
+           tra_text_equals(name, TRA_TEXT(TRA_CHROME_FLAGS)) ||
+           tra_text_equals(name, TRA_TEXT(TRA_CHROME_LINK));
 }
 
 static tra_text renamed(chrome *self, tra_text name)
@@ -157,11 +160,11 @@ static void add_arguments(chrome *self, size_t index)
     tra_buffer *out = self->out;
     ADD(out, ",\"args\":{");
     tra_json_add_text(out, "detail", tra_trace_text(self->trace, span->detail));
-    tra_json_add_text(out, TRA_JSON_KIND, tra_text_of(tra_kind_names()[span->kind]));
+    tra_json_add_text(out, TRA_CHROME_KIND, tra_text_of(tra_kind_names()[span->kind]));
     if (span->flags)
-        tra_json_add_int(out, TRA_JSON_FLAGS, span->flags);
+        tra_json_add_int(out, TRA_CHROME_FLAGS, span->flags);
     if (tra_trace_link(self->trace, index))
-        tra_json_add_int(out, TRA_JSON_LINK, tra_trace_link(self->trace, index));
+        tra_json_add_int(out, TRA_CHROME_LINK, tra_trace_link(self->trace, index));
     tra_text list = tra_trace_text(self->trace, span->arguments);
     for (tra_argument argument; tra_arguments_next(&list, &argument);) {
         if (is_reserved(argument.name))
@@ -171,12 +174,19 @@ static void add_arguments(chrome *self, size_t index)
     tra_buffer_add_byte(out, '}');
 }
 
-static void add_flow_end(chrome *self, char phase, thread lane, int64_t time, size_t target)
+/* It follows its span, which is how reading it back tells that span from others that are open. */
+static void add_flow_end(chrome *self, const tra_span *span, thread lane, tra_arrow_end end)
 {
-    open_timed_event(self, phase, lane, time);
-    ADD(self->out, ",\"cat\":\"launch\",\"name\":\"launch\"");
-    tra_json_add_int(self->out, "id", (int64_t)target + 1);
-    tra_buffer_add_string(self->out, phase == 'f' ? ",\"bp\":\"e\"}" : "}");
+    int64_t time = end.is_tail ? end.edge->from_ns : end.edge->to_ns;
+    tra_text kind = tra_text_of(tra_edge_kind_names()[end.edge->kind]);
+    /* Viewers take it for the span's only while that is open. */
+    open_timed_event(self, end.is_tail ? 's' : 'f', lane,
+                     time >= span->start && time < span->end ? time : span->start);
+    tra_json_add_text(self->out, "cat", kind);
+    tra_json_add_text(self->out, "name",
+                      end.edge->name ? tra_trace_name(self->trace, end.edge->name) : kind);
+    tra_json_add_int(self->out, "id", end.id);
+    tra_buffer_add_string(self->out, end.is_tail ? "}" : ",\"bp\":\"e\"}");
 }
 
 static void add_span(chrome *self, size_t index, thread lane)
@@ -195,11 +205,8 @@ static void add_span(chrome *self, size_t index, thread lane)
     add_arguments(self, index);
     tra_buffer_add_byte(self->out, '}');
 
-    if (tra_flows_is_target(&self->flows, index))
-        add_flow_end(self, 'f', lane, span->start, index);
-    for (uint32_t target = tra_flows_first(&self->flows, index); target != TRA_NONE;
-         target = tra_flows_next(&self->flows, target))
-        add_flow_end(self, 's', lane, span->start, target);
+    for (size_t i = 0; i < tra_arrows_count(&self->arrows, index); i++)
+        add_flow_end(self, span, lane, tra_arrows_get(&self->arrows, self->trace, index, i));
 }
 
 static tra_error *add_track(chrome *self, uint32_t index)
@@ -268,7 +275,7 @@ static void add_counter_name(chrome *self, const char *key, size_t series)
 static void describe_series(chrome *self, size_t index)
 {
     const tra_series *series = &self->trace->series.items[index];
-    open_metadata(self, TRA_JSON_METRIC, owner_of_series(self, index));
+    open_metadata(self, TRA_CHROME_METRIC, owner_of_series(self, index));
     add_counter_name(self, "counter", index);
     tra_json_add_text(self->out, "metric", tra_trace_name(self->trace, series->name));
     tra_json_add_text(self->out, "unit", tra_trace_name(self->trace, series->unit));
@@ -336,7 +343,7 @@ static void warn_of_viewers(chrome *self)
 static tra_error *add_trace(chrome *self)
 {
     if (!tra_processes_find(&self->processes, self->trace) ||
-        !tra_flows_find(&self->flows, self->trace))
+        !tra_arrows_init(&self->arrows, self->trace))
         return tra_error_memory();
     ADD(self->out, "{\"traceEvents\":[");
     for (size_t i = 0; i < self->processes.list.count; i++)
@@ -345,7 +352,7 @@ static tra_error *add_trace(chrome *self)
         TRA_TRY(add_track(self, i));
     TRA_TRY(add_counters(self));
     ADD(self->out, "\n],\"displayTimeUnit\":\"ns\"");
-    tra_json_add_int(self->out, TRA_JSON_ORIGIN, common_origin(self));
+    tra_json_add_int(self->out, TRA_CHROME_ORIGIN, common_origin(self));
     ADD(self->out, "}\n");
     warn_of_viewers(self);
     return NULL;
@@ -357,7 +364,7 @@ tra_error *tra_chrome_write(tra_job *job, const tra_trace *trace, tra_output *ou
     tra_error *error = add_trace(&self);
     tra_processes_release(&self.processes);
     tra_lanes_release(&self.lanes);
-    free(self.flows.items);
+    tra_arrows_release(&self.arrows);
     free(self.lane_tids.items);
     tra_pool_free(&self.counters);
     tra_buffer_free(&self.scratch);

@@ -15,28 +15,19 @@ static bool has_room(const tra_lanes *lanes, const ancestor *parent, const tra_s
 /* Gives the lane, or TRA_NONE when out of memory. */
 static uint32_t take_lane(tra_lanes *lanes, const tra_span *spans, uint32_t root)
 {
-    int64_t start = spans[root].start;
-    while (lanes->busy.count && lanes->busy.items[0].key <= start) {
-        uint32_t freed = tra_heap_pop(&lanes->busy).value;
-        if (!tra_heap_push(&lanes->idle, freed, freed))
-            return TRA_NONE;
-    }
-    uint32_t lane;
-    /* Where the format fixes the nesting, a start may go back to before an idle lane's last end. */
-    if (lanes->idle.count && spans[lanes->roots.items[lanes->idle.items[0].value]].end <= start)
-        lane = tra_heap_pop(&lanes->idle).value;
-    else if (TRA_PUSH(&lanes->roots, root))
-        lane = lanes->count++;
-    else
+    uint32_t lane = tra_lane_picker_take(&lanes->picker, spans[root].start, spans[root].end);
+    if (lane == TRA_NONE || !TRA_EXTEND(&lanes->roots, (size_t)lane + 1))
         return TRA_NONE;
+    lanes->count = (uint32_t)lanes->roots.count;
     lanes->roots.items[lane] = root;
-    return tra_heap_push(&lanes->busy, spans[root].end, lane) ? lane : TRA_NONE;
+    return lane;
 }
 
 bool tra_lanes_split(tra_lanes *lanes, const tra_trace *trace, const tra_track *track,
                      uint32_t most_levels)
 {
-    lanes->places.count = lanes->roots.count = lanes->busy.count = lanes->idle.count = 0;
+    lanes->places.count = lanes->roots.count = 0;
+    tra_lane_picker_clear(&lanes->picker);
     lanes->too_deep = lanes->count = 0;
     if (!TRA_RESERVE(&lanes->places, track->count))
         return false;
@@ -68,7 +59,6 @@ void tra_lanes_release(tra_lanes *lanes)
     free(lanes->places.items);
     free(lanes->ancestors.items);
     free(lanes->roots.items);
-    free(lanes->busy.items);
-    free(lanes->idle.items);
+    tra_lane_picker_release(&lanes->picker);
     *lanes = (tra_lanes){0};
 }

@@ -8,7 +8,6 @@
 #ifndef TRA_WRITE_TIMELINE_LANES_H
 #define TRA_WRITE_TIMELINE_LANES_H
 
-#include "base/heap.h"
 #include "model/trace.h"
 
 typedef struct tra_lane_place {
@@ -27,10 +26,10 @@ typedef struct tra_lanes {
     /* Working memory. */
     TRA_VECTOR(struct tra_lane_ancestor) ancestors;
     tra_indexes roots; /* per lane: its latest */
-    tra_heap busy, idle;
+    tra_lane_picker picker;
 } tra_lanes;
 
-/* Splits a track of a loaded trace (see read/load.h), in O(n log n). A lane holds at most
+/* Splits a track of a loaded trace (see link/load.h), in O(n log n). A lane holds at most
  * `most_levels` levels; give TRA_NONE for no cap. False when out of memory. */
 TRA_CHECKED bool tra_lanes_split(tra_lanes *lanes, const tra_trace *trace, const tra_track *track,
                                  uint32_t most_levels);

@@ -1,8 +1,7 @@
 library_sources += files(
-  'align.c',
+  'arrows.c',
   'build.c',
   'chrome.c',
-  'flows.c',
   'folded.c',
   'lanes.c',
   'perfetto.c',

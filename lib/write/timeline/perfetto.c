@@ -1,7 +1,7 @@
 /* Perfetto's TrackEvent protobuf, track by track. The importer sorts by time and keeps the file's
  * order among equal times, so each lane only has to be in order itself. */
 #include "model/arguments.h"
-#include "write/timeline/flows.h"
+#include "write/timeline/arrows.h"
 #include "write/timeline/lanes.h"
 #include "write/timeline/perfetto_schema.h"
 #include "write/timeline/perfetto_tracks.h"
@@ -37,7 +37,7 @@ typedef struct perfetto {
     uint64_t shift; /* added to every time */
     tra_perfetto_tracks tracks;
     tra_lanes lanes;
-    tra_flows flows;
+    tra_arrows arrows;
     TRA_VECTOR(open_ends) open; /* per lane */
     TRA_VECTOR(uint8_t) sent;   /* per id: sent_as bits */
     tra_pool keys;              /* the annotations' names */
@@ -186,11 +186,9 @@ static void add_annotations(perfetto *self, const tra_span *span)
  * before its launch. */
 static void add_flows(perfetto *self, size_t span)
 {
-    if (tra_flows_is_target(&self->flows, span))
-        tra_proto_add_fixed(&self->extras, EVENT_FLOW_IDS, span + 1);
-    for (uint32_t target = tra_flows_first(&self->flows, span); target != TRA_NONE;
-         target = tra_flows_next(&self->flows, target))
-        tra_proto_add_fixed(&self->extras, EVENT_FLOW_IDS, (uint64_t)target + 1);
+    for (size_t i = 0; i < tra_arrows_count(&self->arrows, span); i++)
+        tra_proto_add_fixed(&self->extras, EVENT_FLOW_IDS,
+                            (uint64_t)tra_arrows_get(&self->arrows, self->trace, span, i).id);
 }
 
 static void end_slices(perfetto *self, open_ends *open, uint64_t uuid, size_t depth)
@@ -265,16 +263,8 @@ static tra_error *add_counters(perfetto *self)
 /* The importer drops whatever has a negative time. */
 static tra_error *choose_shift(perfetto *self)
 {
-    const tra_trace *trace = self->trace;
-    int64_t first = 0, last = 0;
-    for (size_t i = 0; i < trace->spans.count; i++) {
-        first = tra_min(first, trace->spans.items[i].start);
-        last = tra_max(last, trace->spans.items[i].end);
-    }
-    for (size_t i = 0; i < trace->samples.count; i++) {
-        first = tra_min(first, trace->samples.items[i].start);
-        last = tra_max(last, trace->samples.items[i].start);
-    }
+    tra_range extent = tra_trace_extent(self->trace, NULL);
+    int64_t first = tra_min(extent.start, 0), last = tra_max(extent.end, 0);
     tra_place place = tra_in_file(tra_job_name(self->job));
     if (!tra_times_are_usable(first, last))
         return tra_error_new(TRA_ERROR_LIMIT, place,
@@ -303,7 +293,7 @@ static tra_error *add_trace(perfetto *self)
     TRA_TRY(choose_shift(self));
     start_sequence(&self->output->buffer);
     size_t ids = (size_t)tra_max(tra_pool_count(&trace->names), tra_pool_count(&trace->texts)) + 1;
-    if (!TRA_EXTEND(&self->sent, ids) || !tra_flows_find(&self->flows, trace) ||
+    if (!TRA_EXTEND(&self->sent, ids) || !tra_arrows_init(&self->arrows, trace) ||
         !tra_perfetto_tracks_begin(&self->tracks, trace, &self->output->buffer))
         return tra_error_memory();
     for (uint32_t i = 0; i < trace->tracks.count; i++)
@@ -323,7 +313,7 @@ tra_error *tra_perfetto_write(tra_job *job, const tra_trace *trace, tra_output *
     for (size_t i = 0; i < self.open.count; i++)
         free(self.open.items[i].items);
     free(self.open.items);
-    free(self.flows.items);
+    tra_arrows_release(&self.arrows);
     free(self.sent.items);
     tra_pool_free(&self.keys);
     tra_buffer_free(&self.extras);

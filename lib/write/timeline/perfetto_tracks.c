@@ -49,11 +49,14 @@ static void print_process_title(tra_perfetto_tracks *self, const tra_viewer_proc
     tra_text name = process->is_for_counters ? TRA_TEXT("Counters")
                                              : tra_trace_name(self->trace, process->name);
     tra_buffer_add_text(&self->title, name);
-    if (name.size && !self->processes.has_many_files)
-        return;
-    tra_buffer_add_string(&self->title, name.size ? " (" : "");
-    tra_buffer_add_text(&self->title, tra_trace_path(self->trace, process->file));
-    tra_buffer_add_string(&self->title, name.size ? ")" : "");
+    if (!name.size) {
+        tra_buffer_add_text(&self->title, tra_trace_path(self->trace, process->file));
+    } else if (self->processes.has_many_files ||
+               (self->processes.has_many_ranks && process->rank != TRA_NULL_INT)) {
+        tra_buffer_add_string(&self->title, " (");
+        tra_processes_print_origin(&self->title, &self->processes, self->trace, process);
+        tra_buffer_add_byte(&self->title, ')');
+    }
 }
 
 static void describe_process(tra_perfetto_tracks *self, const tra_viewer_process *process)

@@ -9,9 +9,9 @@
 typedef struct grouping {
     tra_processes *processes;
     const tra_trace *trace;
-    tra_pool keys;    /* per process */
-    tra_pool devices; /* by file and number */
-    tra_indexes process_of_device;
+    /* Per process of the trace, and per file for its counters: the place in `list`, plus 1. */
+    tra_indexes of_process, of_file;
+    tra_map of_gpu; /* by file and GPU */
     bool failed;
 } grouping;
 
@@ -34,48 +34,43 @@ uint32_t tra_processes_spare_id(tra_processes *processes)
     return processes->last_spare;
 }
 
-static uint32_t find_process(grouping *self, tra_viewer_process process, int64_t pid)
+/* `place` remembers it. */
+static uint32_t find_process(grouping *self, uint32_t *place, tra_process process,
+                             bool is_for_counters)
 {
     tra_processes *processes = self->processes;
-    int64_t key[] = {process.file, pid, process.name, process.host, process.is_for_counters,
-                     process.rank};
-    uint32_t id = tra_pool_add(&self->keys, TRA_KEY(key));
-    if (id > processes->list.count) {
-        process.pid = claim(self, AMONG_PROCESSES, pid);
-        self->failed |= !TRA_PUSH(&processes->list, process);
+    if (!*place) {
+        tra_viewer_process added = {process.name, process.host,
+                                    process.file, claim(self, AMONG_PROCESSES, process.pid),
+                                    process.rank, is_for_counters};
+        self->failed |= !TRA_PUSH(&processes->list, added);
+        *place = (uint32_t)processes->list.count;
     }
-    self->failed |= id == 0;
-    return id - 1;
+    return *place - 1;
 }
 
 static void place_track(grouping *self, size_t index)
 {
     const tra_track *track = &self->trace->tracks.items[index];
-    const tra_process *own = tra_track_process(self->trace, track);
-    tra_viewer_process blank = {
-        .name = own->name, .host = own->host, .file = track->file, .rank = own->rank};
-    uint32_t process = find_process(self, blank, own->pid);
+    uint32_t process = find_process(self, &self->of_process.items[track->process],
+                                    *tra_track_process(self->trace, track), false);
     self->processes->of_track.items[index] = process;
     self->processes->tids.items[index] = claim(self, process, track->tid);
-    int64_t key[] = {track->file, track->device};
-    if (track->device != TRA_NULL_INT &&
-        tra_pool_add(&self->devices, TRA_KEY(key)) > self->process_of_device.count)
-        self->failed |= !TRA_PUSH(&self->process_of_device, process);
-    self->failed |= self->devices.failed;
+    uint64_t gpu = tra_map_pair(track->file, track->gpu);
+    if (track->gpu != TRA_NONE && tra_map_get(&self->of_gpu, gpu) == TRA_NONE)
+        self->failed |= !tra_map_put(&self->of_gpu, gpu, process);
 }
 
 static uint32_t place_series(grouping *self, const tra_series *series)
 {
     if (series->track != TRA_NONE)
         return self->processes->of_track.items[series->track];
-    int64_t key[] = {series->file, series->device};
-    uint32_t device = series->is_unmapped ? 0 : tra_pool_find(&self->devices, TRA_KEY(key));
-    if (device && device <= self->process_of_device.count)
-        return self->process_of_device.items[device - 1];
-    return find_process(
-        self,
-        (tra_viewer_process){.file = series->file, .rank = TRA_NULL_INT, .is_for_counters = true},
-        TRA_NULL_INT);
+    uint32_t process = tra_map_get(&self->of_gpu, tra_map_pair(series->file, series->gpu));
+    tra_process counters = tra_process_blank();
+    counters.file = series->file;
+    return process != TRA_NONE
+               ? process
+               : find_process(self, &self->of_file.items[series->file], counters, true);
 }
 
 static void fill_in_ids(tra_processes *processes)
@@ -85,6 +80,9 @@ static void fill_in_ids(tra_processes *processes)
         if (!process->pid)
             process->pid = tra_processes_spare_id(processes);
         processes->has_many_files |= process->file != processes->list.items[0].file;
+        processes->has_many_ranks |= process->rank != TRA_NULL_INT &&
+                                     processes->list.items[0].rank != TRA_NULL_INT &&
+                                     process->rank != processes->list.items[0].rank;
     }
     for (size_t i = 0; i < processes->tids.count; i++)
         if (!processes->tids.items[i])
@@ -94,7 +92,9 @@ static void fill_in_ids(tra_processes *processes)
 bool tra_processes_find(tra_processes *processes, const tra_trace *trace)
 {
     grouping self = {.processes = processes, .trace = trace};
-    self.failed = !TRA_EXTEND(&processes->of_track, trace->tracks.count) ||
+    self.failed = !TRA_EXTEND(&self.of_process, trace->processes.count) ||
+                  !TRA_EXTEND(&self.of_file, trace->files.count) ||
+                  !TRA_EXTEND(&processes->of_track, trace->tracks.count) ||
                   !TRA_EXTEND(&processes->tids, trace->tracks.count) ||
                   !TRA_EXTEND(&processes->of_series, trace->series.count);
     for (size_t i = 0; !self.failed && i < trace->tracks.count; i++)
@@ -103,10 +103,22 @@ bool tra_processes_find(tra_processes *processes, const tra_trace *trace)
         processes->of_series.items[i] = place_series(&self, &trace->series.items[i]);
     if (!self.failed)
         fill_in_ids(processes);
-    tra_pool_free(&self.keys);
-    tra_pool_free(&self.devices);
-    free(self.process_of_device.items);
+    tra_map_free(&self.of_gpu);
+    free(self.of_process.items);
+    free(self.of_file.items);
     return !self.failed;
+}
+
+void tra_processes_print_origin(tra_buffer *out, const tra_processes *processes,
+                                const tra_trace *trace, const tra_viewer_process *process)
+{
+    if (processes->has_many_ranks && process->rank != TRA_NULL_INT) {
+        tra_buffer_add_string(out, "rank ");
+        tra_print_int(out, process->rank);
+        tra_buffer_add_string(out, processes->has_many_files ? ", " : "");
+    }
+    if (processes->has_many_files)
+        tra_buffer_add_text(out, tra_trace_path(trace, process->file));
 }
 
 void tra_processes_release(tra_processes *processes)

@@ -1,4 +1,4 @@
-/* Grouping tracks and counters into processes, with the ids that viewers need.
+/* The linked trace's processes, with the ids that viewers need, and the counters placed in them.
  *
  * A pid or tid is kept if it lies between 1 and INT32_MAX and is the first of its number. The rest
  * get spare numbers, so that two files with one pid stay apart.
@@ -21,13 +21,17 @@ typedef struct tra_processes {
     TRA_VECTOR(tra_viewer_process) list;
     tra_indexes of_track, of_series; /* in `list` */
     tra_indexes tids;                /* per track */
-    bool has_many_files;
+    bool has_many_files, has_many_ranks;
     tra_map taken;
     uint32_t last_spare;
 } tra_processes;
 
 /* Fills a zeroed structure, to be released in any case. False when out of memory. */
 TRA_CHECKED bool tra_processes_find(tra_processes *processes, const tra_trace *trace);
+
+/* Adds the rank and the file, each only if the timeline has several. */
+void tra_processes_print_origin(tra_buffer *out, const tra_processes *processes,
+                                const tra_trace *trace, const tra_viewer_process *process);
 
 /* A number that no process or thread has. */
 uint32_t tra_processes_spare_id(tra_processes *processes);

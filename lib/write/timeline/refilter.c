@@ -9,6 +9,7 @@ typedef struct refiltering {
     const tra_indexes *sources;
     tra_filter filter;
     tra_indexes kept_above; /* per depth: how many of the spans down to it were kept */
+    tra_indexes places;     /* per span */
     size_t kept;
 } refiltering;
 
@@ -48,6 +49,7 @@ static bool filter_spans(refiltering *self, tra_track *track)
         uint32_t depth = self->kept_above.items[span.depth];
         bool is_kept = tra_filter_span(&self->filter, &span);
         self->kept_above.items[span.depth + 1] = depth + is_kept;
+        self->places.items[i] = is_kept ? (uint32_t)self->kept : TRA_NONE;
         if (!is_kept)
             continue;
         span.depth = depth;
@@ -156,7 +158,7 @@ static void find_bounds(tra_trace *trace)
 tra_error *tra_refilter(tra_job *job, tra_trace *trace, const tra_indexes *sources)
 {
     refiltering self = {.job = job, .trace = trace, .sources = sources};
-    bool ok = find_windows(&self);
+    bool ok = find_windows(&self) && TRA_EXTEND(&self.places, trace->spans.count);
     /* Either every file has a window or none has, so the filter can be moved between them. */
     tra_filter_reset(&self.filter, &job->options, trace, tra_job_window(job, 0));
     for (size_t i = 0; ok && i < trace->tracks.count; i++)
@@ -164,6 +166,7 @@ tra_error *tra_refilter(tra_job *job, tra_trace *trace, const tra_indexes *sourc
     if (ok) {
         trace->spans.count = self.kept;
         trace->links.count = (size_t)tra_min((int64_t)trace->links.count, (int64_t)self.kept);
+        tra_trace_move_edges(trace, self.places.items);
         filter_samples(&self);
         ok = drop_empty_series(trace) && drop_empty_tracks(trace);
     }
@@ -171,5 +174,6 @@ tra_error *tra_refilter(tra_job *job, tra_trace *trace, const tra_indexes *sourc
         find_bounds(trace);
     tra_filter_release(&self.filter);
     free(self.kept_above.items);
+    free(self.places.items);
     return ok ? NULL : tra_error_memory();
 }

@@ -1,9 +1,9 @@
 /* tra_input_write_timeline(): choosing a writer, and preparing the trace for it. */
 #include "analyze/reports.h"
-#include "read/load.h"
+#include "link/clocks.h"
+#include "link/load.h"
 #include "read/walk.h"
 #include "write/html/html.h"
-#include "write/timeline/align.h"
 #include "write/timeline/build.h"
 #include "write/timeline/writers.h"
 
@@ -70,7 +70,7 @@ static tra_error *prepare(tra_job *job, tra_trace *trace, tra_loaded_summary *to
     if (job->options.timeline == TRA_TIMELINE_HTML)
         TRA_TRY(tra_loaded_totals(totals, job, trace, (tra_span_choice){0}));
     /* Folded stacks hold only lengths. */
-    return is_folded ? NULL : tra_align_files(job, trace);
+    return is_folded ? NULL : tra_align_files(trace, &job->diagnostics);
 }
 
 static tra_error *write_trace(tra_job *job, const tra_trace *trace, const tra_grouping *totals,

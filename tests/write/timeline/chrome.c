@@ -134,9 +134,9 @@ START_TEST(viewers_get_lanes_and_flows)
     ASSERT_CONTAINS(text, "\"tid\":6,\"name\":\"tra.track\",\"args\":{\"lane_of\":5}}");
     ASSERT_CONTAINS(text, "{\"ph\":\"X\",\"pid\":2,\"tid\":6,\"ts\":0.040,\"dur\":0.030,");
     ASSERT_CONTAINS(text, "{\"ph\":\"s\",\"pid\":1,\"tid\":77,\"ts\":0.010,\"cat\":\"launch\","
-                          "\"name\":\"launch\",\"id\":6}");
+                          "\"name\":\"launch\",\"id\":2}");
     ASSERT_CONTAINS(text, "{\"ph\":\"f\",\"pid\":2,\"tid\":6,\"ts\":0.040,\"cat\":\"launch\","
-                          "\"name\":\"launch\",\"id\":6,\"bp\":\"e\"}");
+                          "\"name\":\"launch\",\"id\":2,\"bp\":\"e\"}");
     ASSERT_CONTAINS(text, "{\"ph\":\"i\",\"pid\":1,\"tid\":77,\"ts\":0.030,\"s\":\"t\",");
 }
 END_TEST

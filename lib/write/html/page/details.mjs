@@ -1,7 +1,7 @@
 // Everything known about a span or a sample: beside the pointer, and in the panel once selected.
 import { byId, definitions, element } from "./dom.mjs";
 import { exactTime, grouped } from "./format.mjs";
-import { FLAGS, KINDS, data, linkedSpans, spans, strings, trackName, trackOf } from "./model.mjs";
+import { FLAGS, KINDS, data, edgesOf, spans, strings, trackName, trackOf } from "./model.mjs";
 import { swatch } from "./theme.mjs";
 import { repaintMarks, view } from "./view.mjs";
 
@@ -82,7 +82,7 @@ export function showTooltip({ name, facts }, { clientX, clientY }) {
 /** Selects a span, or none with -1. */
 export function select(span) {
   view.selected = span;
-  view.linked = span < 0 ? [] : linkedSpans(span);
+  view.edges = span < 0 ? [] : edgesOf(span);
   byId("selection").hidden = span < 0;
   if (span >= 0) fillCard(byId("selection"), describeSpan(span), (text) => text);
   repaintMarks();

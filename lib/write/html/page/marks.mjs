@@ -2,11 +2,11 @@
 import { boxOf } from "./bars.mjs";
 import { clipToTime, fillBox, freshContext } from "./canvas.mjs";
 import { byId } from "./dom.mjs";
-import { KINDS, ends, spans, starts } from "./model.mjs";
+import { ends, starts } from "./model.mjs";
 import { theme } from "./theme.mjs";
 import { rowOfSpan, scroller, timeAt, view, xOf } from "./view.mjs";
 
-const MOST_LINKS = 100;
+const MOST_EDGES = 100;
 
 function outline(context, span, colour) {
   const row = span < 0 ? undefined : rowOfSpan(span);
@@ -16,11 +16,9 @@ function outline(context, span, colour) {
   context.strokeRect(Math.floor(x), y, Math.max(Math.round(width) - 1, 1), height);
 }
 
-/** A curve from a launch to the GPU work that it began. */
-function paintLink(context, one, other) {
-  const isGpuWork = (span) => ["kernel", "copy"].includes(KINDS[spans.kind[span]]);
-  if (isGpuWork(one) === isGpuWork(other) || !rowOfSpan(one) || !rowOfSpan(other)) return;
-  const [from, to] = (isGpuWork(one) ? [other, one] : [one, other]).map((span) => ({
+function paintEdge(context, edge) {
+  if (!rowOfSpan(edge.from) || !rowOfSpan(edge.to)) return;
+  const [from, to] = [edge.from, edge.to].map((span) => ({
     x: Math.min(Math.max(xOf(starts[span]), -view.width), 2 * view.width),
     y: rowOfSpan(span).y + rowOfSpan(span).height / 2,
   }));
@@ -30,7 +28,7 @@ function paintLink(context, one, other) {
   const bend = Math.max((to.x - from.x) / 2, 40);
   context.bezierCurveTo(from.x + bend, from.y, to.x - bend, to.y, to.x, to.y);
   context.stroke();
-  outline(context, other, theme.accent);
+  outline(context, edge.from === view.selected ? edge.to : edge.from, theme.accent);
 }
 
 export function paintMarks() {
@@ -41,7 +39,7 @@ export function paintMarks() {
     if (row) fillBox(context, theme.wash, 0, row.y, view.width, row.height);
   context.save();
   clipToTime(context, top, height);
-  for (const span of view.linked.slice(0, MOST_LINKS)) paintLink(context, view.selected, span);
+  for (const edge of view.edges.slice(0, MOST_EDGES)) paintEdge(context, edge);
   outline(context, view.hovered, theme.faint);
   outline(context, view.selected, theme.ink);
   if (view.marked) {

@@ -13,6 +13,7 @@ export const starts = Float64Array.from(spans.start, Number);
 export const ends = starts.map((start, span) => start + Number(spans.length[span]));
 
 export const KINDS = ["region", "marker", "kernel", "copy", "command", "summary"];
+const EDGE_KINDS = ["launch", "flow", "message", "fork", "depends", "contains"];
 export const FLAGS = ["instant", "overlaps", "unclosed", "mismatched", "ambiguous"];
 
 /** The time that can be shown, which is never empty. */
@@ -69,13 +70,14 @@ export function trackName(track) {
   return strings[track.name] || (track.tid === undefined ? "track" : `thread ${track.tid}`);
 }
 
-/** The spans that launched this one, or that it launched. */
-export function linkedSpans(span) {
-  const linked = [];
-  const link = spans.link[span];
-  for (let at = -1; link && (at = spans.link.indexOf(link, at + 1)) >= 0; )
-    if (at !== span) linked.push(at);
-  return linked;
+/** The edges that lead to or from a span. */
+export function edgesOf(span) {
+  const found = [];
+  for (let at = 0; at < data.edges.length; at += 3) {
+    const [from, to] = [data.edges[at + 1], data.edges[at + 2]];
+    if (from === span || to === span) found.push({ kind: EDGE_KINDS[data.edges[at]], from, to });
+  }
+  return found;
 }
 
 /** The first index from `low` up to `high` at which `isPast` holds; it must hold from there on. */

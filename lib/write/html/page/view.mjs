@@ -17,7 +17,7 @@ export const view = {
   left: 0, // where the labels end and time begins
   hovered: -1,
   selected: -1,
-  linked: [], // to the selected span
+  edges: [], // of the selected span
   matches: null, // while searching: the spans found, in ascending order
   marked: null, // while dragging out a range: its two times
   paint: () => {},

@@ -1,6 +1,6 @@
-/* Loading a whole input into one trace. */
-#ifndef TRA_READ_LOAD_H
-#define TRA_READ_LOAD_H
+/* Loading a whole input into one linked trace. */
+#ifndef TRA_LINK_LOAD_H
+#define TRA_LINK_LOAD_H
 
 #include "read/job.h"
 
@@ -9,7 +9,8 @@
  *
  * A track's spans are spans[first] to spans[first + count - 1], in nesting order (see
  * model/nesting.h), and their depths count only the ancestors that were kept. `order` is not
- * filled. A track with nothing on it is left out, unless it is another's parent.
+ * filled. A track with nothing on it is left out, unless it is another's parent. With
+ * TRA_WANT_LINKS it has the edges of which both ends were kept.
  */
 TRA_CHECKED tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace);
 

@@ -1,0 +1,78 @@
+/* Reading the fields and arguments of a raw event. */
+#ifndef TRA_FORMATS_CHROME_FIELDS_H
+#define TRA_FORMATS_CHROME_FIELDS_H
+
+#include "base/number.h"
+#include "formats/json/raw_event.h"
+
+/* One to eight digits at once, since a loop over them would mispredict its end. Anything else among
+ * them sets bits in `faults`. */
+static TRA_ALWAYS_INLINE uint64_t tra_chrome_digits(const char *at, size_t count, uint64_t *faults)
+{
+    uint64_t digits = (tra_little_endian_word(at) ^ TRA_EACH_BYTE('0')) << (64 - 8 * count);
+    *faults |= (digits | (digits + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
+    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    return (fours * 10000 + (fours >> 32)) & UINT32_MAX;
+}
+
+/* The two spellings that nearly every time has: digits, and digits with three decimals. */
+static TRA_ALWAYS_INLINE bool tra_chrome_usual_time(tra_text text, int64_t *time)
+{
+    enum {
+        WORD = 8
+    };
+    if (text.size == 0)
+        return false;
+    bool has_decimals = text.data[text.size > 4 ? text.size - 4 : 0] == '.';
+    size_t whole = has_decimals ? text.size - 4 : text.size;
+    if (whole - 1 >= (size_t)2 * WORD)
+        return false;
+    uint64_t faults = 0,
+             value = tra_chrome_digits(text.data, whole > WORD ? whole - WORD : whole, &faults);
+    if (whole > WORD)
+        value = value * 100000000 + tra_chrome_digits(text.data + whole - WORD, WORD, &faults);
+    value =
+        value * 1000 + (has_decimals ? tra_chrome_digits(text.data + whole + 1, 3, &faults) : 0);
+    *time = (int64_t)value;
+    return !faults && value <= INT64_MAX;
+}
+
+/* Microseconds as nanoseconds. False if the field is missing or unusable. */
+static inline bool tra_chrome_time(const tra_raw_event *event, tra_json_field field, int64_t *time)
+{
+    tra_text text = tra_raw_event_text(event, field);
+    return tra_chrome_usual_time(text, time) || tra_parse_scaled(text, 3, time);
+}
+
+/* TRA_NULL_INT if the text is no integer. */
+static inline int64_t tra_chrome_number(tra_text text)
+{
+    int64_t number;
+    return tra_json_parse_id(text, &number) ? number : TRA_NULL_INT;
+}
+
+/* The event's argument; absent text, TRA_NULL_INT or false if it has none. */
+static inline tra_text tra_chrome_text_argument(const tra_raw_event *event, const char *name)
+{
+    const tra_json_value *value = tra_raw_event_argument(event, tra_text_of(name));
+    return value && value->type != TRA_JSON_NULL ? value->text : TRA_NO_TEXT;
+}
+
+static inline int64_t tra_chrome_int_argument(const tra_raw_event *event, const char *name)
+{
+    return tra_chrome_number(tra_chrome_text_argument(event, name));
+}
+
+static inline bool tra_chrome_flag_argument(const tra_raw_event *event, const char *name)
+{
+    return tra_text_equals(tra_chrome_text_argument(event, name), TRA_TEXT("true"));
+}
+
+/* Whether an event's id holds only within its process. */
+static inline bool tra_chrome_has_local_id(const tra_raw_event *event)
+{
+    return tra_text_starts_with(tra_raw_event_text(event, TRA_FIELD_ID2), TRA_TEXT("{\"local\""));
+}
+
+#endif

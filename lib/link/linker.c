@@ -1,0 +1,142 @@
+#include "link/linker.h"
+
+#include "link/clocks.h"
+#include "link/devices.h"
+#include "link/endpoints.h"
+
+void tra_linker_init(tra_linker *linker, tra_job *job, tra_trace *trace, tra_edge_sink sink)
+{
+    *linker = (tra_linker){.job = job, .trace = trace, .sink = sink};
+}
+
+static tra_error *end_file(tra_linker *self)
+{
+    if (self->trace->files.count == 0 || !self->sink.add)
+        return NULL;
+    int64_t ambiguous = 0;
+    TRA_TRY(tra_launches_match(&self->launches, self->sink, &self->unmatched, &ambiguous));
+    tra_warn_times(
+        &self->diagnostics, ambiguous, TRA_DIAGNOSTIC_REPEATED_LINK,
+        tra_in_file(tra_trace_name(self->trace, TRA_LAST(&self->trace->files).path).data),
+        "calls of several processes have the correlation id of one kernel or copy, so its "
+        "launch is unknown; if ranks were merged into this file, give their own files");
+    return NULL;
+}
+
+tra_error *tra_linker_begin_part(tra_linker *linker, const tra_visit *visit)
+{
+    tra_trace *trace = linker->trace;
+    if (trace->files.count == 0 || TRA_LAST(&trace->files).source != visit->file) {
+        TRA_TRY(end_file(linker));
+        tra_trace_push_file(trace, tra_trace_path(visit->trace, 0), NULL);
+        TRA_TRY(tra_trace_status(trace));
+        TRA_LAST(&trace->files).source = (uint32_t)visit->file;
+    }
+    linker->visit = visit;
+    tra_transfer_end(&linker->transfer);
+    tra_transfer_begin(&linker->transfer, trace, (uint32_t)trace->files.count - 1, visit->trace, 0);
+    return linker->sink.add ? tra_resolve_endpoints(visit->trace, &linker->unmatched) : NULL;
+}
+
+/* A thread's markers may lie on another track than its calls: one with its ids, or beneath it. */
+static uint32_t find_thread(tra_linker *self, uint32_t index)
+{
+    tra_trace *trace = self->trace;
+    const tra_track *track = &trace->tracks.items[index];
+    if (!tra_track_is_on_thread(trace, track))
+        return TRA_NONE;
+    if (track->is_overlay)
+        return trace->tracks.items[track->parent].thread;
+    const tra_process *process = tra_track_process(trace, track);
+    if (process->pid == TRA_NULL_INT || track->tid == TRA_NULL_INT)
+        return index;
+    int64_t key[] = {track->file, process->host, process->pid, process->rank, track->tid};
+    uint32_t id = tra_pool_add(&self->thread_keys, TRA_KEY(key));
+    trace->failed |= !id || (id > self->threads.count && !TRA_PUSH(&self->threads, index));
+    return trace->failed ? TRA_NONE : self->threads.items[id - 1];
+}
+
+static void settle_tracks(tra_linker *self)
+{
+    for (; self->settled_tracks < self->trace->tracks.count; self->settled_tracks++)
+        self->trace->tracks.items[self->settled_tracks].thread =
+            find_thread(self, (uint32_t)self->settled_tracks);
+}
+
+uint32_t tra_linker_new_track(tra_linker *linker, uint32_t track)
+{
+    settle_tracks(linker);
+    return linker->trace->failed ? TRA_NONE : tra_transfer_track(&linker->transfer, track);
+}
+
+static void mark_gpu_work(tra_linker *self)
+{
+    const tra_trace *part = self->visit->trace;
+    const tra_indexes *linked = &self->transfer.tracks;
+    for (size_t i = 0; i < part->spans.count; i++) {
+        const tra_span *span = &part->spans.items[i];
+        if (tra_span_is_gpu_work(span) && span->track < linked->count && linked->items[span->track])
+            self->trace->tracks.items[linked->items[span->track] - 1].has_gpu_work = true;
+    }
+}
+
+/* Passes on the edges within the part, and keeps the endpoints that may lead out of it. */
+static tra_error *take_edges(tra_linker *self, const uint32_t *numbers)
+{
+    const tra_trace *part = self->visit->trace;
+    for (size_t i = 0; i < part->edges.count; i++) {
+        tra_edge edge = part->edges.items[i];
+        edge.from = numbers[edge.from];
+        edge.to = numbers[edge.to];
+        edge.name = tra_transfer_name(&self->transfer, edge.name);
+        TRA_TRY(tra_edge_sink_add(self->sink, edge));
+    }
+    for (size_t i = 0; i < part->endpoints.count; i++) {
+        tra_endpoint endpoint = part->endpoints.items[i];
+        endpoint.span = numbers[endpoint.span];
+        if (endpoint.span == TRA_NONE)
+            continue;
+        endpoint.track = tra_linker_track(self, endpoint.track);
+        endpoint.key = tra_transfer_name(&self->transfer, endpoint.key);
+        endpoint.name = tra_transfer_name(&self->transfer, endpoint.name);
+        /* An input may hold several traces in memory, each of which numbers its edges from 0. */
+        if (endpoint.scope == TRA_SCOPE_TRACE)
+            endpoint.id |= (int64_t)self->job->files.items[self->visit->file].entry << 32;
+        tra_trace_push_endpoint(self->trace, endpoint);
+    }
+    return tra_launches_add(&self->launches, part, numbers);
+}
+
+tra_error *tra_linker_end_part(tra_linker *linker, const uint32_t *numbers)
+{
+    TRA_TRY(tra_trace_status(linker->trace));
+    if (linker->sink.add)
+        TRA_TRY(take_edges(linker, numbers));
+    settle_tracks(linker);
+    mark_gpu_work(linker);
+    tra_range extent = tra_trace_extent(linker->visit->trace, NULL);
+    tra_range_widen(&TRA_LAST(&linker->trace->files).extent, extent.start, extent.end);
+    return tra_trace_status(linker->trace);
+}
+
+tra_error *tra_linker_finish(tra_linker *linker, tra_diagnostics *diagnostics)
+{
+    tra_trace *trace = linker->trace;
+    TRA_TRY(end_file(linker));
+    if (trace->endpoints.count)
+        TRA_TRY(tra_match_endpoints(trace, linker->sink));
+    linker->unmatched += (int64_t)trace->endpoints.count;
+    TRA_VECTOR_FREE(&trace->endpoints);
+    tra_diagnostics_absorb(&linker->job->diagnostics, &linker->diagnostics, SIZE_MAX, 0);
+    tra_link_clocks(trace);
+    return tra_link_devices(trace, linker->job->options.shared_gpus, diagnostics);
+}
+
+void tra_linker_release(tra_linker *linker)
+{
+    tra_transfer_end(&linker->transfer);
+    tra_launches_release(&linker->launches);
+    tra_diagnostics_free(&linker->diagnostics);
+    tra_pool_free(&linker->thread_keys);
+    free(linker->threads.items);
+}

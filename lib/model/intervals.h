@@ -1,0 +1,101 @@
+/* Tools for intervals of time, each of which holds its start but not its end. The union of
+ * intervals that come in any order is model/window.h. */
+#ifndef TRA_MODEL_INTERVALS_H
+#define TRA_MODEL_INTERVALS_H
+
+#include "base/heap.h"
+
+/* Empty if start >= end. */
+typedef struct tra_range {
+    int64_t start, end;
+} tra_range;
+
+/* The extent of nothing: what any interval widens. */
+#define TRA_EMPTY_EXTENT ((tra_range){INT64_MAX, INT64_MIN})
+
+static inline void tra_range_widen(tra_range *extent, int64_t start, int64_t end)
+{
+    extent->start = tra_min(extent->start, start);
+    extent->end = tra_max(extent->end, end);
+}
+
+/* Union and gaps, for intervals in order of start. */
+typedef struct tra_sweep {
+    int64_t covered_until;
+    uint32_t latest; /* the last item to end then, or TRA_NONE before any */
+} tra_sweep;
+
+#define TRA_NEW_SWEEP ((tra_sweep){INT64_MIN, TRA_NONE})
+
+/* What one interval makes of those before it. */
+typedef struct tra_sweep_step {
+    tra_range gap;     /* before it, when nothing ran; empty for the first */
+    tra_range overlap; /* its part that was covered already */
+    tra_range added;   /* the rest of it */
+    uint32_t previous; /* the item before the gap, or under the overlap */
+} tra_sweep_step;
+
+static inline tra_sweep_step tra_sweep_add(tra_sweep *sweep, int64_t start, int64_t end,
+                                           uint32_t item)
+{
+    int64_t until = sweep->covered_until;
+    tra_sweep_step step = {{sweep->latest == TRA_NONE ? start : until, start},
+                           {start, tra_min(end, until)},
+                           {tra_max(start, until), end},
+                           sweep->latest};
+    if (end >= until)
+        *sweep = (tra_sweep){end, item};
+    return step;
+}
+
+/* Lanes and concurrency. Each interval takes the lowest lane that is free, which for intervals in
+ * order of start makes the fewest lanes. Zero it to start. */
+typedef struct tra_lane_picker {
+    TRA_VECTOR(int64_t) ends; /* per lane */
+    tra_heap busy;            /* lanes by their ends: its count is how many are running */
+    tra_heap idle;
+} tra_lane_picker;
+
+/* Gives the lane, which is new if it is the highest so far; TRA_NONE when out of memory. */
+uint32_t tra_lane_picker_take(tra_lane_picker *picker, int64_t start, int64_t end);
+
+void tra_lane_picker_clear(tra_lane_picker *picker);
+void tra_lane_picker_release(tra_lane_picker *picker);
+
+/* What was running at each of many times. A line is whatever keeps intervals apart, such as a track
+ * or a thread. */
+typedef struct tra_point {
+    int64_t time;
+    uint32_t line;
+    uint32_t owner; /* the caller's own */
+} tra_point;
+
+typedef TRA_VECTOR(tra_point) tra_points;
+
+/* Orders by line, then by time. False when out of memory. */
+TRA_CHECKED bool tra_points_sort(tra_points *points);
+
+/* The first of the sorted points that is not before this one; `count` if there is none. */
+size_t tra_points_seek(const tra_points *points, uint32_t line, int64_t time);
+
+/* An interval on a line; one on the line TRA_NONE is passed over. */
+typedef struct tra_placed_range {
+    int64_t start, end;
+    uint32_t line;
+} tra_placed_range;
+
+typedef struct tra_range_list {
+    size_t count;
+    tra_placed_range (*get)(const void *context, uint32_t index);
+    const void *context;
+} tra_range_list;
+
+/* For each of the sorted points, the innermost range open on its line, or TRA_NONE. Ranges may
+ * cross: the innermost is the last to start, then the first to end, then the last given. Free the
+ * result; NULL when out of memory. */
+uint32_t *tra_points_find_innermost(const tra_points *points, tra_range_list ranges);
+
+/* The same for the first range to start at or after each point; of several, the longest. */
+uint32_t *tra_points_find_next(const tra_points *points, tra_range_list ranges);
+
+#endif
