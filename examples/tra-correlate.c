@@ -19,10 +19,22 @@ static int print_rankings(cli *self, const char *length)
     return cli_finish(self, error);
 }
 
+/* The filter of the other programs. Here it has abbreviated --rankings since release 1.0. */
+static void warn_of_rank(const cli *self, int argc, char **argv)
+{
+    for (int i = 1; i < argc && !self->is_quiet; i++)
+        if (strcmp(argv[i], "--rank") == 0 || strncmp(argv[i], "--rank=", strlen("--rank=")) == 0)
+            fputs("tra-correlate: warning: --rank is short for --rankings here; to keep one rank, "
+                  "give --only-rank\n",
+                  stderr);
+}
+
 int main(int argc, char **argv)
 {
     const cli_flag flags[] = {
         {"rankings", "N", "the kernels in each ranking of the text (default: 10; 0 for all)", 'n'},
+        {"only-rank", "N,...", "keep kernels of these ranks; --rank is short for --rankings here",
+         .option = TRA_OPTION_RANK},
         {0},
     };
     const cli_program program = {
@@ -41,6 +53,7 @@ int main(int argc, char **argv)
     };
     cli self;
     cli_start(&self, &program, argc, argv);
+    warn_of_rank(&self, argc, argv);
     const char *length = cli_value(&self, "rankings"), *top = cli_value(&self, "top");
     if (length && (!*length || length[strspn(length, "0123456789")]))
         cli_misuse(&self, "-n needs a number");

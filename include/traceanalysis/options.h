@@ -50,6 +50,8 @@ typedef struct tra_options tra_options;
 
 /** GLOB, repeatable. Keep spans, and samples of metrics, with a matching name. */
 #define TRA_OPTION_NAME "name"
+/** Since 1.1. GLOB, repeatable. Leave out spans, and samples of metrics, with a matching name. */
+#define TRA_OPTION_EXCLUDE "exclude"
 /** BOOL. Keep Clang's template events, as if each of their names were given to "name". */
 #define TRA_OPTION_TEMPLATES "templates"
 /** region, marker, kernel, copy, command or summary; repeatable. Default: all but summary. */
@@ -58,11 +60,20 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_CATEGORY "category"
 /** GLOB, repeatable. Keep spans on tracks with a matching name. */
 #define TRA_OPTION_TRACK "track"
+/** Since 1.1. GLOB, repeatable. Keep spans of processes with a matching name. */
+#define TRA_OPTION_PROCESS "process"
+/** Since 1.1. Numbers, comma-separated and repeatable. Keep spans of these ranks. */
+#define TRA_OPTION_RANK "rank"
+/** Since 1.1. ARG=GLOB, repeatable. Keep spans whose argument matches as text: any of the globs
+ *  given for one argument, and every argument named. */
+#define TRA_OPTION_WHERE "where"
 /** DURATION. Keep spans at least this long. */
 #define TRA_OPTION_MIN_DURATION "min-duration"
-/** DURATION on the file's own clock: the start of the time window. */
+/** DURATION on the file's own clock: the start of the time window. Since 1.1 also, of each file's
+ *  events: start or end, maybe with a signed DURATION (end-2s), or a share of their extent (25%).
+ */
 #define TRA_OPTION_FROM "from"
-/** DURATION on the file's own clock: the end of the time window, itself excluded. */
+/** As "from": the end of the time window, itself excluded. */
 #define TRA_OPTION_TO "to"
 /** GLOB, repeatable. Narrow each file's window to the times when a span of this name is open. */
 #define TRA_OPTION_WITHIN "within"

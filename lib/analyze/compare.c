@@ -61,9 +61,13 @@ static tra_error *keep_named(comparison *self, enum side side)
     if (!rows)
         return tra_error_memory();
     size_t count = 0;
-    for (uint32_t row = 0; row < table->row_count; row++)
-        if (tra_glob_any(&self->options->names, tra_column_text(&table->columns[0], row)))
+    const tra_options *options = self->options;
+    for (uint32_t row = 0; row < table->row_count; row++) {
+        tra_text name = tra_column_text(&table->columns[0], row);
+        if ((!tra_pool_count(&options->names) || tra_glob_any(&options->names, name)) &&
+            !tra_glob_any(&options->excluded, name))
             rows[count++] = row;
+    }
     tra_table_keep_rows(table, rows, count);
     free(rows);
     return tra_table_status(table);
@@ -77,7 +81,9 @@ static tra_error *analyze_side(comparison *self, enum side side)
     TRA_TRY(tra_input_analyze_build(self->inputs[side], &self->side_options, &report));
     tra_error *error = tra_report_get_table(report, self->build_table, &self->tables[side]);
     tra_report_free(report);
-    return error || tra_pool_count(&self->options->names) == 0 ? error : keep_named(self, side);
+    bool chooses =
+        tra_pool_count(&self->options->names) || tra_pool_count(&self->options->excluded);
+    return error || !chooses ? error : keep_named(self, side);
 }
 
 /* How much of each path is the same in all rows, up to the last slash in that. */
@@ -415,10 +421,11 @@ static bool is_for_summaries(const tra_option *option)
            strcmp(option->name, TRA_OPTION_SUM) == 0;
 }
 
-/* For builds, "name" chooses entries rather than spans. */
+/* For builds, "name" and "exclude" choose entries rather than spans. */
 static bool is_for_builds(const tra_option *option)
 {
-    return (option->calls & TRA_CALL_LOAD) && strcmp(option->name, TRA_OPTION_NAME) != 0;
+    return (option->calls & TRA_CALL_LOAD) && strcmp(option->name, TRA_OPTION_NAME) != 0 &&
+           strcmp(option->name, TRA_OPTION_EXCLUDE) != 0;
 }
 
 static tra_error *read_keys(comparison *self)

@@ -71,8 +71,9 @@ typedef struct tra_decoding {
     tra_file *file;
     const tra_part *part;
     const tra_options *options;
-    uint32_t wants; /* tra_want bits */
-    uint32_t kinds; /* a track may be left out if it has none of these kinds */
+    uint32_t wants;         /* tra_want bits */
+    uint32_t kinds;         /* a track may be left out if it has none of these kinds */
+    int64_t from_ns, to_ns; /* the window, for what cannot be clipped later: sampled stacks */
     /* The trace keeps every event until the part ends. Otherwise its spans, samples and texts may
      * be cleared between steps, so a decoder holds no ids of texts across them. */
     bool is_held;

@@ -4,6 +4,7 @@
 #include "model/arguments.h"
 
 #include "base/json.h"
+#include "base/sort.h"
 
 #include <math.h>
 
@@ -193,4 +194,24 @@ void tra_arguments_print_json(tra_buffer *out, tra_text list)
     for (tra_argument argument; tra_arguments_next(&list, &argument);)
         tra_argument_print_json(out, &argument);
     tra_buffer_add_byte(out, '}');
+}
+
+static bool name_before(const void *names, uint32_t a, uint32_t b)
+{
+    return tra_text_compare(tra_pool_text(names, a + 1), tra_pool_text(names, b + 1)) < 0;
+}
+
+void tra_argument_names_print(tra_buffer *out, const tra_pool *names)
+{
+    enum {
+        MOST_LISTED = 40
+    };
+    uint32_t count = tra_pool_count(names), *order = tra_indexes_up_to(count);
+    out->failed |= !order || !tra_sort_indexes(order, count, name_before, names);
+    tra_buffer_add_string(out, count ? "" : "none");
+    for (uint32_t i = 0; order && i < count && i < MOST_LISTED; i++)
+        tra_buffer_format(out, "%s'%s'", i ? ", " : "", tra_pool_text(names, order[i] + 1).data);
+    if (count > MOST_LISTED)
+        tra_buffer_format(out, " and %u more", count - MOST_LISTED);
+    free(order);
 }

@@ -65,4 +65,7 @@ void tra_argument_print_json(tra_buffer *out, const tra_argument *argument);
 /* Adds a JSON object of the whole list. */
 void tra_arguments_print_json(tra_buffer *out, tra_text list);
 
+/* For a message: the first few of these names in order, quoted; or "none". */
+void tra_argument_names_print(tra_buffer *out, const tra_pool *names);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef TRA_MODEL_FILTER_H
 #define TRA_MODEL_FILTER_H
 
+#include "base/diagnostics.h"
 #include "model/options.h"
 #include "model/trace.h"
 #include "model/window.h"
@@ -12,9 +13,20 @@ typedef TRA_VECTOR(uint8_t) tra_verdicts;
 typedef struct tra_filter_tally {
     bool has_kept, has_dropped;
     int64_t earliest, latest; /* of those dropped */
+    /* What there was to choose from, if the options choose among such. */
+    tra_pool arguments; /* names; no more are gathered once all that "where" names are here */
+    tra_pool ranks;     /* as the option's */
+    bool has_seen_spans, has_seen_tracks;
+    bool failed; /* out of memory */
 } tra_filter_tally;
 
 void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from);
+
+/* Warns of each argument and rank that the options name and the tally lacks. */
+void tra_filter_tally_warn(const tra_filter_tally *tally, const tra_options *options,
+                           tra_diagnostics *diagnostics, tra_place place);
+
+void tra_filter_tally_release(tra_filter_tally *tally);
 
 typedef struct tra_filter {
     tra_filter_tally tally; /* outlasts a reset */
@@ -23,12 +35,30 @@ typedef struct tra_filter {
     const tra_window *window; /* NULL for all of time */
     uint32_t kinds;
     bool is_by_kind_only;
-    tra_verdicts names, categories, tracks; /* per id in the trace's names */
+    bool tests_tracks;
+    bool has_dropped_arguments;                        /* see tra_filter_drop_arguments() */
+    tra_verdicts names, categories, tracks, processes; /* per id in the trace's names */
+    tra_buffer scratch;
 } tra_filter;
 
 /* Points a zeroed or used filter at a trace. */
 void tra_filter_reset(tra_filter *filter, const tra_options *options, const tra_trace *trace,
                       const tra_window *window);
+
+/* Whether the options test what is certain only at the end of a part: a track's name, process or
+ * rank. Such a part must be held whole. */
+bool tra_filters_test_tracks(const tra_options *options);
+
+/* Whether "where" names the detail, which Chrome's JSON holds as an argument. */
+bool tra_filters_test_details(const tra_options *options);
+
+/* These two add to the tally: the arguments of the spans from `first` on, and the tracks' ranks. */
+void tra_filter_tally_arguments(tra_filter *filter, size_t first);
+void tra_filter_tally_ranks(tra_filter *filter);
+
+/* For arguments that were decoded only for "where": tests those of the spans from `first` on, and
+ * leaves just the verdict, so that they reach no output. `trace` is the filter's. */
+void tra_filter_drop_arguments(tra_filter *filter, tra_trace *trace, size_t first);
 
 /* Every test but the one of kind. */
 bool tra_filter_matches(tra_filter *filter, const tra_span *span);
@@ -40,8 +70,8 @@ static inline bool tra_filter_span(tra_filter *filter, const tra_span *span)
            (filter->is_by_kind_only || tra_filter_matches(filter, span));
 }
 
-/* Samples are tested by the name of their metric, by their track if they have one, and by the
- * window. */
+/* Samples are tested by the name of their metric, by their track and its process if they have one,
+ * and by the window. */
 bool tra_filter_sample(tra_filter *filter, const tra_sample *sample);
 
 /* The length of an interval, counting only what lies in the window. */

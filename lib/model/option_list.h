@@ -85,6 +85,8 @@ TRA_OPTION(number, width, 0, TRA_OPTION_WIDTH, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
 /* Filters */
 TRA_OPTION(strings, names, {0}, TRA_OPTION_NAME, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            "GLOB", "keep spans with a matching name")
+TRA_OPTION(strings, excluded, {0}, TRA_OPTION_EXCLUDE, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "GLOB", "leave out spans with a matching name")
 TRA_OPTION(boolean, templates, false, TRA_OPTION_TEMPLATES, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            NULL, "keep Clang's template events",
            .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALL_COMPILE_TIMELINE)
@@ -97,14 +99,22 @@ TRA_OPTION(strings, categories, {0}, TRA_OPTION_CATEGORY, TRA_GROUP_FILTERS, TRA
            "GLOB", "keep spans with a matching category", .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
 TRA_OPTION(strings, tracks, {0}, TRA_OPTION_TRACK, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            "GLOB", "keep spans on matching tracks", .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(strings, processes, {0}, TRA_OPTION_PROCESS, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "GLOB", "keep spans of matching processes", .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+TRA_OPTION(numbers, ranks, {0}, TRA_OPTION_RANK, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "N,...", "keep spans of these ranks", .unlisted_in = TRA_CALLS_ON_BUILDS)
+TRA_OPTION(conditions, where, {0}, TRA_OPTION_WHERE, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "ARG=GLOB", "keep spans whose argument matches",
+           .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
 TRA_OPTION(duration, min_duration_ns, 0, TRA_OPTION_MIN_DURATION, TRA_GROUP_FILTERS,
            TRA_CALLS_READING,
            "TIME", "keep spans at least this long, such as 5ms",
            .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
-TRA_OPTION(duration, from_ns, INT64_MIN, TRA_OPTION_FROM, TRA_GROUP_FILTERS, TRA_CALLS_READING,
-           "TIME", "the start of the window, on the file's own clock", .least = INT64_MIN)
-TRA_OPTION(duration, to_ns, INT64_MAX, TRA_OPTION_TO, TRA_GROUP_FILTERS, TRA_CALLS_READING,
-           "TIME", "the end of the window", .least = INT64_MIN)
+TRA_OPTION(bound, from, {INT64_MIN}, TRA_OPTION_FROM, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "TIME", "the start of the window: on the file's own clock, or as start+100ms, end-2s or "
+                   "25% of each file")
+TRA_OPTION(bound, to, {INT64_MAX}, TRA_OPTION_TO, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "TIME", "the end of the window, in the same forms")
 TRA_OPTION(strings, within, {0}, TRA_OPTION_WITHIN, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            "GLOB", "narrow the window to spans of this name")
 

@@ -2,6 +2,7 @@
 
 #include "base/glob.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "model/trace.h"
 
 #pragma GCC diagnostic push
@@ -80,6 +81,67 @@ static tra_error *set_period(const tra_option *self, void *field, const char *va
             self->name, value,
             "a whole number of nanoseconds; give a thousand times as much, and read us as ns");
     return set_duration(self, field, value);
+}
+
+static bool parse_offset(tra_text text, int64_t *offset)
+{
+    *offset = 0;
+    return !text.size ||
+           ((text.data[0] == '+' || text.data[0] == '-') && tra_parse_duration(text, offset));
+}
+
+static tra_error *set_bound(const tra_option *self, void *field, const char *value)
+{
+    tra_text text = tra_text_of(value);
+    tra_option_bound bound = {.anchor =
+                                  tra_text_take_prefix(&text, TRA_TEXT("start")) ? TRA_FROM_START
+                                  : tra_text_take_prefix(&text, TRA_TEXT("end")) ? TRA_FROM_END
+                                  : tra_text_take_suffix(&text, TRA_TEXT("%")) ? TRA_SHARE_OF_EXTENT
+                                                                               : TRA_ON_CLOCK};
+    if (bound.anchor == TRA_SHARE_OF_EXTENT) {
+        if (!tra_parse_scaled(text, 9, &bound.value) || bound.value < 0 ||
+            bound.value > TRA_WHOLE_SHARE)
+            return refuse(self->name, value, "a percentage from 0% to 100%");
+    } else if (!(bound.anchor == TRA_ON_CLOCK ? tra_parse_duration : parse_offset)(text,
+                                                                                   &bound.value)) {
+        return refuse(
+            self->name, value,
+            "a time such as 5ms (units: ns, us, ms, s, min, h), start+5ms, end-2s or 25%");
+    }
+    *(tra_option_bound *)field = bound;
+    return NULL;
+}
+
+static tra_error *add_numbers(const tra_option *self, void *field, const char *value)
+{
+    int64_t number;
+    tra_text item;
+    for (const char *rest = value; tra_option_next_item(&rest, &item);)
+        if (!tra_parse_int(item, &number) || number < 0)
+            return refuse(self->name, value, "a whole number from 0, or a list of them");
+    while (tra_option_next_item(&value, &item))
+        if (!tra_parse_int(item, &number) || !tra_pool_add(field, TRA_KEY(number)))
+            return tra_error_memory();
+    return NULL;
+}
+
+static tra_error *add_condition(const tra_option *self, void *field, const char *value)
+{
+    tra_option_conditions *conditions = field;
+    tra_text glob = tra_text_of(value), name = tra_text_take_until(&glob, '=');
+    if (!name.size || !glob.data)
+        return refuse(self->name, value, "a name and a pattern, such as direction=Host*");
+    uint32_t id = tra_pool_find(&conditions->names, name);
+    if (id)
+        return tra_pool_add(&conditions->globs.items[id - 1], glob) ? NULL : tra_error_memory();
+    tra_pool globs = {0};
+    if (tra_pool_add(&globs, glob) && TRA_PUSH(&conditions->globs, globs)) {
+        if (tra_pool_add(&conditions->names, name))
+            return NULL;
+        conditions->globs.count--;
+    }
+    tra_pool_free(&globs);
+    return tra_error_memory();
 }
 
 static tra_error *set_bool(const tra_option *self, void *field, const char *value)
@@ -237,6 +299,31 @@ static bool is_pool_set(const void *field)
     return tra_pool_count(field);
 }
 
+static bool copy_conditions(void *field, const void *from)
+{
+    tra_option_conditions *copy = field;
+    const tra_option_conditions *conditions = from;
+    bool ok = copy_pool(&copy->names, &conditions->names) &&
+              TRA_EXTEND(&copy->globs, conditions->globs.count);
+    for (size_t i = 0; ok && i < conditions->globs.count; i++)
+        ok = copy_pool(&copy->globs.items[i], &conditions->globs.items[i]);
+    return ok;
+}
+
+static void release_conditions(void *field)
+{
+    tra_option_conditions *conditions = field;
+    for (size_t i = 0; i < conditions->globs.count; i++)
+        tra_pool_free(&conditions->globs.items[i]);
+    free(conditions->globs.items);
+    tra_pool_free(&conditions->names);
+}
+
+static bool has_conditions(const void *field)
+{
+    return ((const tra_option_conditions *)field)->globs.count;
+}
+
 #define IN_POOL true, .copy = copy_pool, .release = release_pool, .is_set = is_pool_set
 
 static const tra_option_type number_type = {"number", .set = set_number};
@@ -250,6 +337,10 @@ static const tra_option_type percentage_type = {"percentage", .set = set_percent
 static const tra_option_type list_type = {"list", .set = set_list, .copy = copy_pool,
                                           .release = release_pool, .is_set = is_pool_set};
 static const tra_option_type strings_type = {"text", IN_POOL, .set = add_string};
+static const tra_option_type numbers_type = {"number", IN_POOL, .set = add_numbers};
+static const tra_option_type bound_type = {"duration", .set = set_bound};
+static const tra_option_type conditions_type = {
+    "pair", true, add_condition, copy_conditions, release_conditions, has_conditions};
 static const tra_option_type string_type = {"text", .set = set_string, .copy = copy_string,
                                             .release = release_string};
 static const tra_option_type device_pairs_type = {"pair", true, .set = add_device_pairs,

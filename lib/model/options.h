@@ -54,6 +54,27 @@ typedef struct tra_device_pair {
     int64_t gpu, device;
 } tra_device_pair;
 
+enum tra_anchor {
+    TRA_ON_CLOCK,
+    TRA_FROM_START, /* of each file's events */
+    TRA_FROM_END,
+    TRA_SHARE_OF_EXTENT /* the value counts TRA_WHOLE_SHARE for all of it */
+};
+
+#define TRA_WHOLE_SHARE INT64_C(100000000000)
+
+/* One end of a window. */
+typedef struct tra_option_bound {
+    int64_t value;
+    int64_t anchor; /* a tra_anchor, wide so that there is no padding to compare */
+} tra_option_bound;
+
+/* Globs by the name of what they must match. */
+typedef struct tra_option_conditions {
+    tra_pool names;
+    TRA_VECTOR(tra_pool) globs; /* per name */
+} tra_option_conditions;
+
 /* The field that each type of option has. options.c says how each is parsed. */
 typedef int64_t tra_option_number, tra_option_duration, tra_option_period, tra_option_run;
 typedef bool tra_option_boolean;
@@ -62,7 +83,8 @@ typedef uint32_t tra_option_kinds; /* a bit per tra_kind; 0 if not set: see tra_
 typedef double tra_option_percentage; /* a fraction; negative if not set */
 typedef char *tra_option_string;      /* or NULL */
 typedef tra_pool tra_option_strings;
-typedef tra_pool tra_option_list; /* given comma-separated, and in that order */
+typedef tra_pool tra_option_numbers; /* keyed by TRA_KEY of an int64_t */
+typedef tra_pool tra_option_list;    /* given comma-separated, and in that order */
 typedef TRA_VECTOR(tra_device_pair) tra_option_device_pairs;
 
 enum {
@@ -176,6 +198,17 @@ void tra_options_release(tra_options *options);
 
 /* Whether any filter or window is set. */
 bool tra_options_have_filters(const tra_options *options);
+
+static inline bool tra_options_have_relative_window(const tra_options *options)
+{
+    return options->from.anchor != TRA_ON_CLOCK || options->to.anchor != TRA_ON_CLOCK;
+}
+
+/* Whether each file has a window of its own, which only its events can tell. */
+static inline bool tra_options_search_for_windows(const tra_options *options)
+{
+    return tra_pool_count(&options->within) || tra_options_have_relative_window(options);
+}
 
 /* Puts every filter and the window back to its default. */
 void tra_options_clear_filters(tra_options *options);

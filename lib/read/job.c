@@ -1,7 +1,9 @@
 #include "read/job.h"
 
 #include "base/descriptor.h"
+#include "base/glob.h"
 #include "base/workers.h"
+#include "formats/chrome/chrome.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -28,16 +30,26 @@ static size_t affordable_threads(size_t wanted)
     return unused < DESCRIPTORS_PER_THREAD ? 1 : unused / DESCRIPTORS_PER_THREAD;
 }
 
+static tra_error *add_template_names(tra_options *options)
+{
+    for (const char *const *name = tra_clang_template_events; *name; name++)
+        TRA_TRY(tra_options_set(options, TRA_OPTION_NAME, *name));
+    return tra_glob_prepare(&options->names) ? NULL : tra_error_memory();
+}
+
 tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *options)
 {
     *job = (tra_job){.input = input, .threads = 1};
     if (input)
         tra_diagnostics_free(&input->diagnostics);
     TRA_TRY(tra_options_copy(&job->options, options));
+    if (job->options.templates)
+        TRA_TRY(add_template_names(&job->options));
     if (!input || input->entries.count == 0)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the input is %s",
                              input ? "empty: add a path to it" : "NULL");
-    if (job->options.from_ns >= job->options.to_ns)
+    if (job->options.from.anchor == job->options.to.anchor &&
+        job->options.from.value >= job->options.to.value)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
                              "the window is empty: 'from' must be before 'to'");
     job->threads =
@@ -60,7 +72,7 @@ tra_error *tra_job_end(tra_job *job, tra_error *error)
         tra_job_file *file = &job->files.items[i];
         tra_file_release(&file->file);
         free(file->parts.items);
-        free(file->within.items);
+        free(file->window.items);
     }
     for (size_t i = 0; i < job->folders.count; i++)
         free(job->folders.items[i]);
@@ -130,8 +142,8 @@ const char *tra_job_name(const tra_job *job)
 
 const tra_window *tra_job_window(const tra_job *job, size_t file)
 {
-    if (job->has_windows && tra_pool_count(&job->options.within))
-        return &job->files.items[file].within;
+    if (job->has_windows && tra_options_search_for_windows(&job->options))
+        return &job->files.items[file].window;
     return job->from_to.count ? &job->from_to : NULL;
 }
 

@@ -14,13 +14,21 @@
 #include "read/input.h"
 #include "table/plan.h"
 
+typedef struct tra_file_extent {
+    int64_t first, last;
+    bool is_known;
+} tra_file_extent;
+
 typedef struct tra_job_file {
     tra_file file;
     size_t entry;           /* of the input */
     uint64_t identity[2];   /* device and inode, if it was found by a path */
     bool is_optional;       /* found in a folder: if unusable it is a warning, not an error */
     tra_part_numbers parts; /* those chosen; none means all */
-    tra_window within;      /* its window, if the "within" option is set */
+    /* See read/windows.h. */
+    tra_file_extent spans, samples;
+    int64_t from_ns, to_ns; /* what "from" and "to" come to in this file */
+    tra_window window;      /* if it has one of its own */
     /* About the current pass. */
     atomic_size_t parts_left;
     atomic_bool was_read, has_events;
@@ -28,7 +36,7 @@ typedef struct tra_job_file {
 
 typedef struct tra_job {
     tra_input *input;     /* NULL once a reader has let go of it */
-    tra_options options;  /* the job's own copy, which it may change before reading */
+    tra_options options;  /* the job's own copy, with "templates" spelled out as names */
     size_t threads;       /* at least 1; workers are numbered below it */
     bool reads_build_log; /* set before reading, to pick up a folder's .ninja_log */
     tra_diagnostics diagnostics;

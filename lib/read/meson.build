@@ -8,5 +8,5 @@ library_sources += files(
   'pass.c',
   'scan.c',
   'walk.c',
-  'within.c',
+  'windows.c',
 )

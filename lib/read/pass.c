@@ -53,6 +53,9 @@ tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is
     *pass = (tra_pass){.job = job, .needs = needs, .is_held = is_held};
     if (!needs.kinds)
         pass->needs.kinds = tra_options_kinds(&job->options);
+    if (job->options.where.globs.count && (needs.wants & TRA_WANT_SPANS) && !needs.is_unfiltered)
+        pass->filter_wants =
+            TRA_WANT_ARGUMENTS | (tra_filters_test_details(&job->options) ? TRA_WANT_DETAILS : 0);
     TRA_TRY(tra_job_find_files(job));
     job->bytes_total = 0;
     job->bytes_done = 0;
@@ -86,11 +89,15 @@ static void explain_empty_result(const tra_pass *pass)
 {
     tra_job *job = pass->job;
     const tra_filter_tally *tally = &pass->tally;
-    /* Chosen parts are one task among many, and "within" has its own warning. */
-    if (tally->has_kept || !tally->has_dropped || job->files.items[0].parts.count ||
-        (tra_pool_count(&job->options.within) && job->files.items[0].within.count == 0))
+    /* Chosen parts are one task among many. */
+    if (!job->files.count || job->files.items[0].parts.count)
         return;
     tra_place place = tra_in_file(tra_job_name(job));
+    tra_filter_tally_warn(tally, &job->options, &job->diagnostics, place);
+    /* A file whose own window is empty has had its warning. */
+    const tra_window *window = tra_job_window(job, 0);
+    if (tally->has_kept || !tally->has_dropped || (window && window->count == 0))
+        return;
     if (job->from_to.count && !tra_window_meets(&job->from_to, tally->earliest, tally->latest))
         tra_warn(
             &job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
@@ -120,6 +127,8 @@ tra_error *tra_pass_conclude(tra_pass *pass)
                                  tra_pool_count(&job->options.files) ? " that 'files' matches"
                                                                      : "");
     }
+    if (pass->tally.failed)
+        return tra_error_memory();
     explain_empty_result(pass);
     job->bytes_done = tra_max(job->bytes_done, job->bytes_total);
     job->reported_at_ns = 0;
@@ -131,6 +140,7 @@ void tra_pass_end(tra_pass *pass)
     for (size_t i = 0; pass->job && i < pass->job->files.count; i++)
         release_shared(&pass->job->files.items[i].file);
     TRA_VECTOR_FREE(&pass->parts);
+    tra_filter_tally_release(&pass->tally);
 }
 
 tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
@@ -143,7 +153,9 @@ tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
     cursor->decoding = (tra_decoding){.file = file,
                                       .part = &cursor->part->part,
                                       .options = &job->options,
-                                      .wants = pass->needs.wants,
+                                      .wants = pass->needs.wants | pass->filter_wants,
+                                      .from_ns = job->files.items[cursor->part->file].from_ns,
+                                      .to_ns = job->files.items[cursor->part->file].to_ns,
                                       .kinds = pass->needs.kinds,
                                       .is_held = pass->is_held,
                                       .trace = &cursor->trace,
@@ -182,10 +194,26 @@ static tra_error *nest(tra_cursor *cursor)
     return NULL;
 }
 
+/* Does what the filters need of the spans from `first` on, which are now complete. */
+static void prepare_filter(tra_cursor *cursor, const tra_pass *pass, size_t first)
+{
+    if (cursor->decoding.is_done)
+        tra_filter_tally_ranks(&cursor->filter);
+    if (!pass->filter_wants)
+        return;
+    tra_filter_tally_arguments(&cursor->filter, first);
+    if (!(pass->needs.wants & TRA_WANT_ARGUMENTS))
+        tra_filter_drop_arguments(&cursor->filter, &cursor->trace, first);
+}
+
 tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
 {
     tra_decoding *decoding = &cursor->decoding;
+    size_t first = pass->is_held ? 0 : cursor->trace.spans.count;
     TRA_TRY(decoding->file->format->step(cursor->decoder));
+    TRA_TRY(tra_trace_status(&cursor->trace));
+    if (decoding->is_done || !pass->is_held)
+        prepare_filter(cursor, pass, first);
     TRA_TRY(tra_trace_status(&cursor->trace));
     /* A caller's trace is taken at its word. */
     if (!decoding->file->trace && (decoding->is_done || !pass->is_held))

@@ -15,6 +15,7 @@ typedef struct tra_needs {
     /* Queues and samples may come in slices, which spread better over threads. A slice has tracks
      * of its own, and its queues are neither sorted nor flagged. */
     bool may_slice;
+    bool is_unfiltered; /* the consumer asks no filter, so nothing is decoded for one */
     bool
         warns_if_all_dropped; /* by the filters; for a consumer with no words of its own for that */
 } tra_needs;
@@ -28,7 +29,8 @@ typedef struct tra_pass_part {
 typedef struct tra_pass {
     tra_job *job;
     tra_needs needs;
-    bool is_held; /* see tra_decoding */
+    bool is_held;          /* see tra_decoding */
+    uint32_t filter_wants; /* what is decoded for the filters, whether or not it is needed */
     TRA_VECTOR(tra_pass_part) parts;
     tra_filter_tally tally; /* the cursors', merged in by whoever drives them */
 } tra_pass;

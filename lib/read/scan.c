@@ -1,6 +1,8 @@
 #include "read/scan.h"
 
 #include "base/workers.h"
+#include "read/walk.h"
+#include "read/windows.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -111,9 +113,8 @@ static void scan_parts(void *context, size_t worker)
         wait_for(self, worker, self->pass.parts.count);
 }
 
-tra_error *tra_job_scan(tra_job *job, const tra_scan *scan)
+static tra_error *run_scan(tra_job *job, const tra_scan *scan)
 {
-    TRA_TRY(tra_job_find_windows(job));
     scanning self = {.scan = scan,
                      .failed_part = SIZE_MAX,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -129,4 +130,45 @@ tra_error *tra_job_scan(tra_job *job, const tra_scan *scan)
     pthread_cond_destroy(&self.changed);
     pthread_mutex_destroy(&self.lock);
     return self.error;
+}
+
+static tra_error *search_part(void *job, tra_visit *visit)
+{
+    visit->trace->files.items[0].source = (uint32_t)visit->file;
+    return tra_job_search_windows(job, visit->trace);
+}
+
+static tra_error *search_files(tra_job *job)
+{
+    TRA_TRY(tra_job_keep_pipes(job));
+    uint32_t samples = tra_options_have_relative_window(&job->options) ? TRA_WANT_SAMPLES : 0;
+    tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS | samples,
+                               .kinds = TRA_ALL_KINDS,
+                               .may_slice = true,
+                               .is_unfiltered = true},
+                     .on_part = search_part,
+                     .is_ordered = true,
+                     .context = job};
+    /* The pass that follows meets the same faults, and would count each twice. */
+    tra_diagnostics earlier = job->diagnostics;
+    job->diagnostics = (tra_diagnostics){0};
+    tra_error *error = run_scan(job, &scan);
+    tra_diagnostics_free(&job->diagnostics);
+    job->diagnostics = earlier;
+    return error;
+}
+
+tra_error *tra_job_find_windows(tra_job *job)
+{
+    if (job->has_windows)
+        return NULL;
+    TRA_TRY(tra_options_search_for_windows(&job->options) ? search_files(job)
+                                                          : tra_job_find_files(job));
+    return tra_job_settle_windows(job);
+}
+
+tra_error *tra_job_scan(tra_job *job, const tra_scan *scan)
+{
+    TRA_TRY(tra_job_find_windows(job));
+    return run_scan(job, scan);
 }

@@ -48,10 +48,14 @@ class ReadOptions(TypedDict, total=False):
     otf2_error_hook: bool | None
 
     name: Names | None
+    exclude: Names | None
     templates: bool | None
     kind: Names | None
     category: Names | None
     track: Names | None
+    process: Names | None
+    rank: int | Iterable[int] | None
+    where: Mapping[str, Names | float | Iterable[float]] | Names | None
     min_duration: Duration | None
     from_: Duration | None
     to: Duration | None

@@ -61,6 +61,14 @@ class _Task:
         return Table._of(table), job.diagnostics()
 
 
+def _has_windows_per_file(settings: Settings) -> bool:
+    """Such a window comes from all the parts of a file, so they must stay together."""
+    bounds = settings.get("from", []) + settings.get("to", [])
+    return "within" in settings or any(
+        bound.startswith((b"start", b"end")) or bound.endswith(b"%") for bound in bounds
+    )
+
+
 def _plan(paths: Paths, partition_bytes: int, options: Mapping[str, Any]) -> list[_Task]:
     """Groups consecutive parts into tasks of about `partition_bytes`."""
     if partition_bytes < 1:
@@ -79,8 +87,7 @@ def _plan(paths: Paths, partition_bytes: int, options: Mapping[str, Any]) -> lis
     groups: list[list[Source]] = [[]]
     size = 0
     for row, (part, part_size) in enumerate(zip(parts, table["bytes"], strict=True)):
-        # The window of "within" comes from all the parts of a file, so they must stay together.
-        may_split = part == 0 or "within" not in settings
+        may_split = part == 0 or not _has_windows_per_file(settings)
         if may_split and size and size + part_size > partition_bytes:
             groups.append([])
             size = 0

@@ -93,6 +93,8 @@ def test_what_is_no_source_is_a_type_error(source: Any) -> None:
         ({"min_duration": 30_001}, {"main": 100_000}),
         ({"min_duration": datetime.timedelta(microseconds=31)}, {"main": 100_000}),
         ({"by": ("name", "kind"), "threads": 1, "strict": True}, ONCE),
+        ({"exclude": ["m*"]}, {"f": 50_000}),
+        ({"name": "f", "from_": "40%", "to": "end-30us"}, {"f": 30_000}),
         ({"name": "f", "from_": "40us", "to": "70us"}, {"f": 30_000}),
     ],
 )
@@ -117,6 +119,12 @@ def test_options(options: dict[str, Any], expected: dict[str, int]) -> None:
 def test_bad_options(options: dict[str, Any], error: type[Exception], message: str) -> None:
     with pytest.raises(error, match=message):
         ta.summary(SMALL, **options)
+
+
+def test_where_takes_a_dict() -> None:
+    spans = b'[{"ph":"X","name":"a","ts":0,"dur":1,"args":{"n":1,"s":"x"}},'
+    spans += b'{"ph":"X","name":"b","ts":2,"dur":1,"args":{"n":2,"s":"y"}}]'
+    assert totals(spans, where={"n": [1, 2], "s": "y"}) == totals(spans, where="n=2") == {"b": 1000}
 
 
 def test_times_of_pandas_and_numpy_keep_their_nanoseconds() -> None:

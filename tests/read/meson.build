@@ -1,4 +1,5 @@
 check_suites += {
+  'filters': files('filters.c'),
   'inputs': files('inputs.c'),
   'lost-times': files('lost_times.c'),
   'reader': files('reader.c'),

@@ -35,6 +35,9 @@ static bool add_file(tra_correlation *self, size_t file, placement *place)
         scene->path = self->job->files.items[file].file.name;
     const tra_window *window = tra_job_window(self->job, file);
     scene->has_window = window != NULL;
+    /* A share of a file of samples alone is not the same stretch of time as that of the kernels. */
+    if (!(place->contents & HAS_LAUNCHES) && tra_options_have_relative_window(&self->job->options))
+        return true;
     for (size_t i = 0; window && i < window->count; i++)
         if (!tra_window_add(&scene->window, window->items[i].start, window->items[i].end))
             return false;

@@ -170,8 +170,7 @@ static tra_error *rank(tra_job *job, ranking *self)
                                                                                   : BY_ARGUMENT;
     self->argument = tra_text_of(options->sort);
     self->top = options->top ? (size_t)options->top : SIZE_MAX;
-    /* A track's name is certain only at the end of its part. */
-    self->thins_batches = tra_pool_count(&options->tracks) == 0;
+    self->thins_batches = !tra_filters_test_tracks(options);
     self->table = tra_event_table_new(TRA_CONTENT_SPANS, self->by == BY_ARGUMENT);
     TRA_TRY(tra_table_status(self->table));
     uint32_t wants = tra_content_wants(job, TRA_CONTENT_SPANS);

@@ -28,8 +28,7 @@ static tra_error *start(tra_reader *self)
     const tra_options *options = &job->options;
     TRA_TRY(tra_content_of(options, &self->content));
     TRA_TRY(tra_job_find_windows(job));
-    /* A track's name is certain only at the end of its part. */
-    bool nests = options->nesting || tra_pool_count(&options->tracks);
+    bool nests = options->nesting || tra_filters_test_tracks(options);
     tra_needs needs = {.wants = options->table ? tra_content_wants(job, self->content)
                                                : tra_job_wants(job),
                        .nests = nests,
@@ -85,7 +84,7 @@ static tra_error *decode_more(tra_reader *self)
     tra_error *unreadable = NULL;
     if (!cursor->part && self->next_part == self->pass.parts.count) {
         self->has_ended = true;
-        self->pass.tally = cursor->filter.tally;
+        tra_filter_tally_merge(&self->pass.tally, &cursor->filter.tally);
         return tra_pass_conclude(&self->pass);
     }
     if (!cursor->part) {

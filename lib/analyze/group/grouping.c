@@ -1,11 +1,7 @@
 #include "analyze/group/grouping.h"
 
-#include "base/sort.h"
 #include "formats/format.h"
-
-enum {
-    MOST_NAMES_LISTED = 40
-};
+#include "model/arguments.h"
 
 static size_t summed_count(const tra_grouping_plan *plan)
 {
@@ -113,23 +109,6 @@ tra_error *tra_grouping_status(const tra_grouping *grouping)
     return has_failed(grouping) ? tra_error_memory() : NULL;
 }
 
-static bool name_before(const void *names, uint32_t a, uint32_t b)
-{
-    return tra_text_compare(tra_pool_text(names, a + 1), tra_pool_text(names, b + 1)) < 0;
-}
-
-static void print_names(tra_buffer *out, const tra_pool *names)
-{
-    uint32_t count = tra_pool_count(names), *order = tra_indexes_up_to(count);
-    out->failed |= !order || !tra_sort_indexes(order, count, name_before, names);
-    tra_buffer_add_string(out, count ? "they have " : "they have none");
-    for (uint32_t i = 0; order && i < count && i < MOST_NAMES_LISTED; i++)
-        tra_buffer_format(out, "%s'%s'", i ? ", " : "", tra_pool_text(names, order[i] + 1).data);
-    if (count > MOST_NAMES_LISTED)
-        tra_buffer_format(out, " and %u more", count - MOST_NAMES_LISTED);
-    free(order);
-}
-
 static void warn_of_arguments(const tra_grouping *grouping, tra_diagnostics *diagnostics,
                               tra_place place)
 {
@@ -145,8 +124,8 @@ static void warn_of_arguments(const tra_grouping *grouping, tra_diagnostics *dia
         }
     }
     if (missing.size) {
-        tra_buffer_add_string(&missing, "; ");
-        print_names(&missing, &grouping->argument_names);
+        tra_buffer_add_string(&missing, "; they have ");
+        tra_argument_names_print(&missing, &grouping->argument_names);
         tra_warn(diagnostics, TRA_DIAGNOSTIC_NO_ARGUMENT, place,
                  "none of the spans kept has the argument %s", tra_buffer_string(&missing));
     }

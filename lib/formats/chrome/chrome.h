@@ -8,4 +8,7 @@
 extern const tra_format tra_chrome_format;
 extern const tra_json_layout tra_chrome_layout;
 
+/* The names of Clang's events about templates, then NULL. */
+extern const char *const tra_clang_template_events[];
+
 #endif

@@ -1,5 +1,9 @@
 /* The names and categories by which producers say what an event is. */
+#include "formats/chrome/chrome.h"
 #include "formats/chrome/interpreter.h"
+
+const char *const tra_clang_template_events[] = {"InstantiateClass", "InstantiateFunction",
+                                                 "InstantiateVariable", "ParseTemplate", NULL};
 
 #define ROLE(text, role)                                                                           \
     {                                                                                              \

@@ -9,7 +9,6 @@
 typedef struct layout {
     tra_trace *trace;
     const tra_units *units;
-    bool keeps_arguments;
     tra_trace laid;
     tra_indexes moved_to; /* per old track */
     tra_indexes places;   /* per old span */
@@ -46,7 +45,6 @@ static void copy_span(layout *self, size_t index, const tra_unit *unit, uint32_t
     }
     span.track = (uint32_t)self->laid.tracks.count - 1;
     span.depth = (uint32_t)tra_min(span.depth + levels_down, TRA_DEEPEST);
-    span.arguments = self->keeps_arguments ? span.arguments : 0;
     self->places.items[index] = (uint32_t)self->laid.spans.count;
     tra_trace_push_span(&self->laid, span, tra_trace_link(self->trace, index));
     TRA_LAST(&self->laid.tracks).count++;
@@ -159,9 +157,9 @@ static void lay_tracks(layout *self)
         (b) = held_;                                                                               \
     } while (0)
 
-static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_arguments)
+static tra_error *lay_out(tra_trace *trace, const tra_units *units)
 {
-    layout self = {.trace = trace, .units = units, .keeps_arguments = keeps_arguments};
+    layout self = {.trace = trace, .units = units};
     if (TRA_EXTEND(&self.moved_to, trace->tracks.count) &&
         TRA_EXTEND(&self.places, trace->spans.count) &&
         TRA_RESERVE(&self.laid.spans, trace->spans.count))
@@ -185,14 +183,16 @@ static tra_error *lay_out(tra_trace *trace, const tra_units *units, bool keeps_a
 }
 
 /* Matching needs the commands with their arguments, and each compile's root. A least duration may
- * still apply early, as it drops a root only with all that is inside it. */
+ * still apply early, as it drops a root only with all that is inside it; but windows are found
+ * among all spans. */
 static tra_error *load_unfiltered(tra_job *job, uint32_t wants, tra_trace *trace)
 {
     tra_options chosen = job->options;
     tra_error *error = tra_options_copy(&job->options, &chosen);
     tra_options_clear_filters(&job->options);
     job->options.kinds = tra_options_kinds(&job->options) | chosen.kinds;
-    job->options.min_duration_ns = chosen.min_duration_ns;
+    job->options.min_duration_ns =
+        tra_options_search_for_windows(&chosen) ? 0 : chosen.min_duration_ns;
     if (!error)
         error = tra_job_load(job, wants | TRA_WANT_ARGUMENTS, trace);
     tra_options_release(&job->options);
@@ -209,9 +209,11 @@ tra_error *tra_job_load_build(tra_job *job, uint32_t wants, tra_trace *trace)
                            ? tra_units_find(&units, job, trace, &sources)
                            : tra_error_memory();
     if (!error)
-        error = lay_out(trace, &units, (wants & TRA_WANT_ARGUMENTS) != 0);
+        error = lay_out(trace, &units);
     if (!error)
         error = tra_refilter(job, trace, &sources);
+    for (size_t i = 0; !(wants & TRA_WANT_ARGUMENTS) && i < trace->spans.count; i++)
+        trace->spans.items[i].arguments = 0;
     tra_units_release(&units);
     free(sources.items);
     return error;

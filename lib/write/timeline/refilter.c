@@ -1,7 +1,7 @@
 #include "write/timeline/refilter.h"
 
-#include "base/glob.h"
 #include "model/filter.h"
+#include "read/windows.h"
 
 typedef struct refiltering {
     tra_job *job;
@@ -12,29 +12,6 @@ typedef struct refiltering {
     tra_indexes places;     /* per span */
     size_t kept;
 } refiltering;
-
-static bool find_windows(refiltering *self)
-{
-    tra_job *job = self->job;
-    const tra_options *options = &job->options;
-    const tra_trace *trace = self->trace;
-    if ((options->from_ns != INT64_MIN || options->to_ns != INT64_MAX) &&
-        !tra_window_add(&job->from_to, options->from_ns, options->to_ns))
-        return false;
-    for (size_t i = 0; tra_pool_count(&options->within) && i < trace->spans.count; i++) {
-        const tra_span *span = &trace->spans.items[i];
-        uint32_t source = self->sources->items[trace->tracks.items[span->track].file];
-        if (span->kind != TRA_KIND_SUMMARY &&
-            tra_glob_any(&options->within, tra_trace_name(trace, span->name)) &&
-            !tra_window_add(&job->files.items[source].within,
-                            tra_max(span->start, options->from_ns),
-                            tra_min(span->end, options->to_ns)))
-            return false;
-    }
-    for (size_t i = 0; i < job->files.count; i++)
-        tra_window_settle(&job->files.items[i].within);
-    return true;
-}
 
 static bool filter_spans(refiltering *self, tra_track *track)
 {
@@ -158,9 +135,15 @@ static void find_bounds(tra_trace *trace)
 tra_error *tra_refilter(tra_job *job, tra_trace *trace, const tra_indexes *sources)
 {
     refiltering self = {.job = job, .trace = trace, .sources = sources};
-    bool ok = find_windows(&self) && TRA_EXTEND(&self.places, trace->spans.count);
+    for (size_t i = 0; i < trace->files.count; i++)
+        trace->files.items[i].source = sources->items[i];
+    TRA_TRY(tra_job_search_windows(job, trace));
+    TRA_TRY(tra_job_settle_windows(job));
+    bool ok = TRA_EXTEND(&self.places, trace->spans.count);
     /* Either every file has a window or none has, so the filter can be moved between them. */
     tra_filter_reset(&self.filter, &job->options, trace, tra_job_window(job, 0));
+    tra_filter_tally_arguments(&self.filter, 0);
+    tra_filter_tally_ranks(&self.filter);
     for (size_t i = 0; ok && i < trace->tracks.count; i++)
         ok = filter_spans(&self, &trace->tracks.items[i]);
     if (ok) {
@@ -172,6 +155,8 @@ tra_error *tra_refilter(tra_job *job, tra_trace *trace, const tra_indexes *sourc
     }
     if (ok)
         find_bounds(trace);
+    tra_filter_tally_warn(&self.filter.tally, &job->options, &job->diagnostics,
+                          tra_in_file(tra_job_name(job)));
     tra_filter_release(&self.filter);
     free(self.kept_above.items);
     free(self.places.items);

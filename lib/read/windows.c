@@ -1,0 +1,109 @@
+#include "read/windows.h"
+
+#include "base/glob.h"
+
+#include <inttypes.h>
+
+static void widen(tra_file_extent *extent, int64_t start, int64_t end)
+{
+    *extent = extent->is_known ? (tra_file_extent){tra_min(extent->first, start),
+                                                   tra_max(extent->last, end), true}
+                               : (tra_file_extent){start, end, true};
+}
+
+static tra_job_file *source_of(tra_job *job, const tra_trace *trace, uint32_t file)
+{
+    return &job->files.items[trace->files.items[file].source];
+}
+
+tra_error *tra_job_search_windows(tra_job *job, const tra_trace *trace)
+{
+    if (!tra_options_search_for_windows(&job->options))
+        return NULL;
+    uint32_t names = tra_pool_count(&trace->names);
+    bool *is_named = calloc((size_t)names + 1, sizeof *is_named), ok = is_named != NULL;
+    for (uint32_t id = 1; ok && id <= names; id++)
+        is_named[id] = tra_glob_any(&job->options.within, tra_trace_name(trace, id));
+    for (size_t i = 0; ok && i < trace->spans.count; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        if (span->kind == TRA_KIND_SUMMARY)
+            continue;
+        tra_job_file *file = source_of(job, trace, trace->tracks.items[span->track].file);
+        widen(&file->spans, span->start, span->end);
+        ok = !is_named[span->name] || tra_window_add(&file->window, span->start, span->end);
+    }
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        const tra_sample *sample = &trace->samples.items[i];
+        tra_job_file *file = source_of(job, trace, trace->series.items[sample->series].file);
+        widen(&file->samples, sample->start, sample->end);
+    }
+    free(is_named);
+    return ok ? NULL : tra_error_memory();
+}
+
+static int64_t resolve(tra_option_bound bound, tra_file_extent extent)
+{
+    tra_int128 time = bound.value;
+    if (bound.anchor == TRA_FROM_START)
+        time += extent.first;
+    else if (bound.anchor == TRA_FROM_END)
+        time += extent.last;
+    else if (bound.anchor == TRA_SHARE_OF_EXTENT)
+        time = extent.first + ((tra_int128)extent.last - extent.first) * time / TRA_WHOLE_SHARE;
+    return time < INT64_MIN ? INT64_MIN : time > INT64_MAX ? INT64_MAX : (int64_t)time;
+}
+
+static void clip(tra_window *window, int64_t from, int64_t to)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < window->count; i++) {
+        tra_interval part = {.start = tra_max(window->items[i].start, from),
+                             .end = tra_min(window->items[i].end, to)};
+        if (part.start < part.end)
+            window->items[kept++] = part;
+    }
+    window->count = kept;
+}
+
+static tra_error *settle_file(tra_job *job, tra_job_file *file)
+{
+    const tra_options *options = &job->options;
+    bool has_within = tra_pool_count(&options->within);
+    tra_file_extent extent = file->spans.is_known ? file->spans : file->samples;
+    file->from_ns = resolve(options->from, extent);
+    file->to_ns = resolve(options->to, extent);
+    if (!tra_options_search_for_windows(options))
+        return NULL;
+    if (!has_within && extent.is_known &&
+        !tra_window_add(&file->window, file->from_ns, file->to_ns))
+        return tra_error_memory();
+    clip(&file->window, file->from_ns, file->to_ns);
+    tra_window_settle(&file->window);
+    tra_place place = tra_in_file(file->file.name);
+    bool misses =
+        file->from_ns >= file->to_ns || file->from_ns > extent.last || file->to_ns <= extent.first;
+    if (extent.is_known && misses && tra_options_have_relative_window(options))
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
+                 "'from' and 'to' leave nothing of this file, whose events lie between %" PRId64
+                 " and %" PRId64 " ns",
+                 extent.first, extent.last);
+    else if (has_within && file->was_read && file->window.count == 0)
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
+                 "no span with a length matches within '%s', so nothing of this file is kept",
+                 tra_pool_text(&options->within, 1).data);
+    return NULL;
+}
+
+tra_error *tra_job_settle_windows(tra_job *job)
+{
+    const tra_options *options = &job->options;
+    job->has_windows = true;
+    job->from_to.count = 0;
+    if (!tra_options_have_relative_window(options) &&
+        (options->from.value != INT64_MIN || options->to.value != INT64_MAX) &&
+        !tra_window_add(&job->from_to, options->from.value, options->to.value))
+        return tra_error_memory();
+    for (size_t i = 0; i < job->files.count; i++)
+        TRA_TRY(settle_file(job, &job->files.items[i]));
+    return NULL;
+}
