@@ -1,3 +1,5 @@
+library_sources += files('gpu_words.c')
+
 subdir('chrome')
 subdir('cycles')
 subdir('json')

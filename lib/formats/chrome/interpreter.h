@@ -160,9 +160,6 @@ static inline tra_chrome_role tra_chrome_role_of(tra_chrome_interpreter *self, u
                : tra_chrome_learn_role(self, name);
 }
 
-/* The "direction" argument that a copy's name implies, or absent text. */
-tra_text tra_chrome_copy_direction(tra_text name);
-
 /* tracks.c: these give TRA_NONE when out of memory. */
 
 uint32_t tra_chrome_find_process(tra_chrome_interpreter *self);

@@ -55,21 +55,3 @@ tra_chrome_role tra_chrome_learn_role(tra_chrome_interpreter *self, uint32_t nam
         self->roles.items[name] = (uint8_t)(role + 1);
     return role;
 }
-
-tra_text tra_chrome_copy_direction(tra_text name)
-{
-    static const struct {
-        const char *word, *direction;
-    } directions[] = {
-        {"HtoD", "HostToDevice"},   {"HostToDevice", "HostToDevice"},
-        {"DtoH", "DeviceToHost"},   {"DeviceToHost", "DeviceToHost"},
-        {"DtoD", "DeviceToDevice"}, {"DeviceToDevice", "DeviceToDevice"},
-        {"HtoH", "HostToHost"},     {"HostToHost", "HostToHost"},
-        {"PtoP", "DeviceToDevice"}, {"Memset", "Fill"},
-        {"Fill", "Fill"},
-    };
-    for (size_t i = 0; name.size && i < TRA_COUNT(directions); i++)
-        if (memmem(name.data, name.size, directions[i].word, strlen(directions[i].word)))
-            return tra_text_of(directions[i].direction);
-    return TRA_NO_TEXT;
-}

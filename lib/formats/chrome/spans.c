@@ -1,6 +1,7 @@
 /* Reading a span's kind, track, detail and arguments from its event. */
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
+#include "formats/gpu_words.h"
 #include "model/arguments.h"
 
 static tra_argument typed(const tra_json_member *member)
@@ -105,7 +106,7 @@ static uint32_t kind_on_rpd_gpu(const tra_raw_event *event)
     tra_text type = tra_chrome_text_argument(event, "desc");
     if (!type.data)
         return TRA_KIND_REGION;
-    return tra_chrome_copy_direction(type).data || tra_text_starts_with(type, TRA_TEXT("Copy")) ||
+    return tra_gpu_copy_direction(type).data || tra_text_starts_with(type, TRA_TEXT("Copy")) ||
                    tra_text_starts_with(type, TRA_TEXT("Memcpy"))
                ? TRA_KIND_COPY
                : TRA_KIND_KERNEL;
@@ -121,7 +122,7 @@ static void place_gpu_work(tra_chrome_interpreter *self, const tra_span *span)
     if (span->kind == TRA_KIND_COPY && (self->wants & TRA_WANT_ARGUMENTS) &&
         !tra_raw_event_argument(self->event, TRA_TEXT("direction")))
         tra_arguments_add_text(&self->arguments, "direction",
-                               tra_chrome_copy_direction(tra_trace_name(self->trace, span->name)));
+                               tra_gpu_copy_direction(tra_trace_name(self->trace, span->name)));
 }
 
 static tra_chrome_place place_of(const tra_span *span, tra_chrome_role category)

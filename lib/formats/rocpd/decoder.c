@@ -119,16 +119,6 @@ void tra_rocpd_remember(rocpd_decoder *self, int64_t key, uint32_t value)
     self->trace->failed |= !tra_map_put(&self->memo, (uint64_t)key, value);
 }
 
-tra_track tra_rocpd_gpu_track(int64_t device)
-{
-    tra_track track = tra_track_blank();
-    track.type = TRA_TRACK_QUEUE;
-    /* A kernel often starts a little before the last one on its queue is recorded to end. */
-    track.is_parallel = true;
-    track.device = device;
-    return track;
-}
-
 bool tra_rocpd_check_times(rocpd_decoder *self, int64_t start, int64_t end)
 {
     if (start == TRA_NULL_INT || end == TRA_NULL_INT)
@@ -166,37 +156,11 @@ void tra_rocpd_count(rocpd_decoder *self, uint32_t name, double value)
     self->counters.items[name] = (rocpd_counter){self->counters.items[name].sum + value, true};
 }
 
-bool tra_rocpd_mentions(tra_text text, const char *word)
-{
-    for (size_t start = 0; start < text.size; start++) {
-        const char *rest = word;
-        for (size_t at = start; *rest && at < text.size; at++) {
-            if ((text.data[at] | 0x20) == *rest)
-                rest++;
-            else if (text.data[at] != '_' || rest == word)
-                break;
-        }
-        if (!*rest)
-            return true;
-    }
-    return false;
-}
-
 bool tra_rocpd_add_direction(rocpd_decoder *self, tra_text name)
 {
-    static const char *const directions[][2] = {{"hosttodevice", "HostToDevice"},
-                                                {"devicetohost", "DeviceToHost"},
-                                                {"devicetodevice", "DeviceToDevice"},
-                                                {"hosttohost", "HostToHost"},
-                                                {"fill", "Fill"},
-                                                {"memset", "Fill"}};
-    for (size_t i = 0; i < TRA_COUNT(directions); i++) {
-        if (tra_rocpd_mentions(name, directions[i][0])) {
-            tra_arguments_add_text(&self->arguments, "direction", tra_text_of(directions[i][1]));
-            return true;
-        }
-    }
-    return false;
+    tra_text direction = tra_gpu_copy_direction(name);
+    tra_arguments_add_text(&self->arguments, "direction", direction);
+    return direction.data != NULL;
 }
 
 void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link)
@@ -223,7 +187,7 @@ static void add_metadata(rocpd_decoder *self)
         const int64_t *row = tra_db_index_row(metadata, i);
         tra_text tag = tra_db_index_text(metadata, row, 1);
         tra_text value = tra_db_index_text(metadata, row, 2);
-        if (tag.data && value.data && !tra_rocpd_mentions(tag, "environment"))
+        if (tag.data && value.data && !tra_gpu_mentions(tag, "environment"))
             tra_trace_push_metadata(self->trace, tag, value);
     }
     int64_t version = tra_rocpd_setting(self, "schema_version");

@@ -3,6 +3,7 @@
 #define TRA_FORMATS_ROCPD_DECODER_H
 
 #include "base/map.h"
+#include "formats/gpu_words.h"
 #include "formats/sqlite/index.h"
 #include "model/arguments.h"
 
@@ -130,9 +131,6 @@ static inline rocpd_track_key tra_rocpd_track_key(const rocpd_decoder *self, int
     return (rocpd_track_key){part[ROCPD_KEY_RUN], part[ROCPD_KEY_CONTENT], {first, second, third}};
 }
 
-/* A queue of one GPU, with no name or process yet. */
-tra_track tra_rocpd_gpu_track(int64_t device);
-
 /* Skips the current row, with a warning that the row `has` something. */
 #define ROCPD_SKIP(decoder, has)                                                                   \
     tra_warn((decoder)->decoding->diagnostics, TRA_DIAGNOSTIC_BAD_EVENT,                           \
@@ -161,8 +159,5 @@ bool tra_rocpd_add_direction(rocpd_decoder *self, tra_text name);
 
 /* Adds the span, with the arguments and counters gathered since the last. */
 void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link);
-
-/* Whether `text` holds `word`, which is in lower case, ignoring case and underscores. */
-bool tra_rocpd_mentions(tra_text text, const char *word);
 
 #endif

@@ -32,10 +32,10 @@ enum {
 /* Each of the tracer's back ends has its own words. What is left, such as a barrier, is no work. */
 static enum tra_kind kind_of_type(tra_text type)
 {
-    if (tra_rocpd_mentions(type, "copy") || tra_rocpd_mentions(type, "memcpy") ||
-        tra_rocpd_mentions(type, "fill") || tra_rocpd_mentions(type, "memset"))
+    if (tra_gpu_mentions(type, "copy") || tra_gpu_mentions(type, "memcpy") ||
+        tra_gpu_mentions(type, "fill") || tra_gpu_mentions(type, "memset"))
         return TRA_KIND_COPY;
-    if (tra_rocpd_mentions(type, "kernel") || tra_text_equals(type, TRA_TEXT("Task")))
+    if (tra_gpu_mentions(type, "kernel") || tra_text_equals(type, TRA_TEXT("Task")))
         return TRA_KIND_KERNEL;
     return TRA_KIND_REGION;
 }
@@ -62,7 +62,7 @@ static uint32_t find_queue(rocpd_decoder *self, int64_t gpu, int64_t queue)
     process.name = gpu < 0 ? tra_trace_intern(self->trace, TRA_TEXT("markers"))
                            : tra_rocpd_format_name(self, "GPU %" PRId64, gpu);
     process.host = tra_rpd_node(self, "gpu_stride", gpu);
-    tra_track track = tra_rocpd_gpu_track(gpu < 0 ? TRA_NULL_INT : gpu);
+    tra_track track = tra_gpu_track(gpu < 0 ? TRA_NULL_INT : gpu);
     track.process = tra_trace_find_process(self->trace, process);
     track.tid = queue;
     track.is_overlay = gpu < 0;

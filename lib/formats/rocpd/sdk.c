@@ -87,15 +87,6 @@ int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event)
     return tra_fits_int(link) ? (int64_t)link : 0;
 }
 
-tra_text tra_sdk_kernel_name(tra_text symbol)
-{
-    const tra_text endings[] = {TRA_TEXT(" [clone .kd]"), TRA_TEXT(" (.kd)"), TRA_TEXT(".kd")};
-    for (size_t i = 0; i < TRA_COUNT(endings); i++)
-        if (symbol.size > endings[i].size && tra_text_ends_with(symbol, endings[i]))
-            return (tra_text){symbol.data, symbol.size - endings[i].size};
-    return symbol;
-}
-
 static void describe_column(rocpd_decoder *decoder, int which, size_t column, tra_text key)
 {
     const tra_db_index *index = tra_rocpd_index(decoder, which);

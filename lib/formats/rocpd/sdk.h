@@ -55,7 +55,4 @@ uint32_t tra_sdk_process(rocpd_decoder *decoder, int64_t id);
 /* The link that an event shares with others of its call, or 0. */
 int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event);
 
-/* Leaves off the ending that marks a kernel's descriptor. */
-tra_text tra_sdk_kernel_name(tra_text symbol);
-
 #endif

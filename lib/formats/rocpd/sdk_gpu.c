@@ -1,8 +1,6 @@
 /* The kernels and copies of an SDK database. */
 #include "formats/rocpd/sdk.h"
 
-#include <inttypes.h>
-
 enum {
     KERNEL_START,
     KERNEL_END,
@@ -40,18 +38,14 @@ static const tra_db_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
 
 static const tra_db_argument copy_arguments[] = {{"size", "bytes"}, {"stream_id", "stream"}, {0}};
 
-static uint32_t find_queue(rocpd_decoder *self, int64_t process, int64_t gpu, const char *what,
+static uint32_t find_queue(rocpd_decoder *self, int64_t process, int64_t gpu, enum tra_kind kind,
                            int64_t number)
 {
     rocpd_track_key key = tra_rocpd_track_key(self, process, gpu, number);
     uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
     if (TRA_LIKELY(known != TRA_NONE))
         return known;
-    tra_track track = tra_rocpd_gpu_track(gpu);
-    number = number == TRA_NULL_INT ? 0 : number;
-    track.name = gpu == TRA_NULL_INT ? tra_rocpd_format_name(self, "host %s %" PRId64, what, number)
-                                     : tra_rocpd_format_name(self, "GPU %" PRId64 " %s %" PRId64,
-                                                             gpu, what, number);
+    tra_track track = tra_gpu_named_track(self->trace, kind, gpu, number);
     track.process = tra_sdk_process(self, process);
     return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
@@ -68,7 +62,7 @@ static uint32_t name_of_symbol(rocpd_decoder *self, int64_t symbol)
         tra_rocpd_warn_of_dangling(self, SDK_SYMBOLS, symbol);
         return 0;
     }
-    name = tra_trace_intern(self->trace, tra_sdk_kernel_name(text));
+    name = tra_trace_intern(self->trace, tra_gpu_kernel_name(text));
     tra_rocpd_remember(self, symbol, name);
     return name;
 }
@@ -105,10 +99,10 @@ static void read_kernel(void *decoder, sqlite3_value **cells)
         ROCPD_SKIP(self, "names no GPU");
         return;
     }
-    span.track = find_queue(self, tra_db_int(cells[KERNEL_PROCESS]), gpu, "queue",
+    span.track = find_queue(self, tra_db_int(cells[KERNEL_PROCESS]), gpu, TRA_KIND_KERNEL,
                             tra_db_int(cells[KERNEL_QUEUE]));
     span.name = name_of_symbol(self, tra_db_int(cells[KERNEL_SYMBOL]));
-    span.category = tra_trace_intern(self->trace, TRA_TEXT("KERNEL_DISPATCH"));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT(TRA_GPU_KERNEL_CATEGORY));
     if (tra_rocpd_wants(self, TRA_WANT_DETAILS))
         span.detail = tra_pool_import(&self->trace->texts, &self->trace->names,
                                       tra_rocpd_name(self, tra_db_int(cells[KERNEL_REGION])));
@@ -153,7 +147,7 @@ static int64_t gpu_of_copy(rocpd_decoder *self, sqlite3_value **cells, tra_text 
     if (gpu == TRA_NULL_INT)
         gpu = tra_sdk_gpu_of(self, tra_db_int(cells[COPY_DESTINATION]));
     /* Some versions of rocprofiler-systems store the destination as the source too. */
-    if (gpu == TRA_NULL_INT && tra_rocpd_mentions(name, "device"))
+    if (gpu == TRA_NULL_INT && tra_gpu_mentions(name, "device"))
         gpu = gpu_of_stream(self, tra_db_int(cells[COPY_STREAM]));
     return gpu;
 }
@@ -165,10 +159,10 @@ static void read_copy(void *decoder, sqlite3_value **cells)
     if (!tra_rocpd_read_times(self, cells + COPY_START, &span))
         return;
     span.name = tra_rocpd_name(self, tra_db_int(cells[COPY_NAME]));
-    span.category = tra_trace_intern(self->trace, TRA_TEXT("MEMORY_COPY"));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT(TRA_GPU_COPY_CATEGORY));
     tra_text name = tra_trace_name(self->trace, span.name);
     span.track = find_queue(self, tra_db_int(cells[COPY_PROCESS]), gpu_of_copy(self, cells, name),
-                            "copies of stream", tra_db_int(cells[COPY_STREAM]));
+                            TRA_KIND_COPY, tra_db_int(cells[COPY_STREAM]));
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS)) {
         tra_rocpd_add_direction(self, name);
         tra_db_pack_arguments(&self->arguments, copy_arguments, cells + COPY_ARGUMENTS);

@@ -87,15 +87,12 @@ static void add_call_arguments(rocpd_decoder *self, int64_t event)
 
 static enum tra_kind kind_of(tra_text category, tra_text name)
 {
-    if (tra_text_starts_with(category, TRA_TEXT("MARKER_")) ||
-        tra_text_starts_with(category, TRA_TEXT("rocm_marker")) ||
-        tra_text_starts_with(name, TRA_TEXT("roctx")))
-        return TRA_KIND_MARKER;
+    /* rocprofiler-systems repeats GPU work among the regions. */
     if (tra_text_equals(category, TRA_TEXT("rocm_kernel_dispatch")) ||
         tra_text_equals(category, TRA_TEXT("rocm_memory_copy")) ||
         tra_text_equals(category, TRA_TEXT("rocm_memory_allocate")))
         return TRA_KIND_SUMMARY;
-    return TRA_KIND_REGION;
+    return tra_gpu_kind(category, name) == TRA_KIND_MARKER ? TRA_KIND_MARKER : TRA_KIND_REGION;
 }
 
 /* Completes a span that has its times and name. */
@@ -116,7 +113,7 @@ static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_
     if (span.kind == TRA_KIND_MARKER && message.size)
         span.name = tra_trace_intern(trace, message);
     else if (span.kind == TRA_KIND_SUMMARY)
-        span.name = tra_trace_intern(trace, tra_sdk_kernel_name(tra_trace_name(trace, span.name)));
+        span.name = tra_trace_intern(trace, tra_gpu_kernel_name(tra_trace_name(trace, span.name)));
     span.track = find_thread(self, process, thread, span.kind == TRA_KIND_SUMMARY);
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
         add_call_arguments(self, event);
@@ -161,7 +158,7 @@ static void read_allocation(void *decoder, sqlite3_value **cells)
     if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
         return;
     span.name = tra_trace_intern(self->trace, tra_db_text(cells[CALL_NAME]));
-    span.category = tra_trace_intern(self->trace, TRA_TEXT("MEMORY_ALLOCATION"));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT(TRA_GPU_ALLOCATION_CATEGORY));
     span.track =
         find_thread(self, tra_db_int(cells[CALL_PROCESS]), tra_db_int(cells[CALL_THREAD]), false);
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))

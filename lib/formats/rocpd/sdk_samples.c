@@ -36,7 +36,7 @@ static uint32_t find_owner(rocpd_decoder *self, int64_t process, int64_t agent, 
     uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
     if (TRA_LIKELY(known != TRA_NONE))
         return known;
-    tra_track track = tra_rocpd_gpu_track(gpu);
+    tra_track track = tra_gpu_track(gpu);
     const int64_t *row = tra_rocpd_find(self, SDK_AGENTS, agent);
     tra_text type = tra_rocpd_find_text(self, SDK_AGENTS, agent, SDK_AGENT_TYPE);
     track.name = row && type.size && row[SDK_AGENT_NUMBER] != TRA_NULL_INT

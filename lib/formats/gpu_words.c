@@ -1,0 +1,123 @@
+#include "formats/gpu_words.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *tra_gpu_argument_name(tra_text field)
+{
+    /* Ours, then the other spellings. */
+    static const char *const names[][4] = {
+        {"grid_x", "grid_size_x"},
+        {"grid_y", "grid_size_y"},
+        {"grid_z", "grid_size_z"},
+        {"grid_size"},
+        {"workgroup_x", "workgroup_size_x"},
+        {"workgroup_y", "workgroup_size_y"},
+        {"workgroup_z", "workgroup_size_z"},
+        {"workgroup_size"},
+        {"group_segment_size", "lds_block_size"},
+        {"private_segment_size", "scratch_size"},
+        {"stream", "stream_id"},
+        {"sgpr_count"},
+        {"arch_vgpr_count", "vgpr_count"},
+        {"accum_vgpr_count"},
+        {"bytes", "size", "copy_bytes", "allocation_size"},
+        {"address"},
+    };
+    for (size_t i = 0; i < TRA_COUNT(names); i++)
+        for (size_t j = 0; j < TRA_COUNT(names[i]) && names[i][j]; j++)
+            if (tra_text_equals_any_case(field, tra_text_of(names[i][j])))
+                return names[i][0];
+    return NULL;
+}
+
+tra_text tra_gpu_kernel_name(tra_text symbol)
+{
+    const tra_text endings[] = {TRA_TEXT(" [clone .kd]"), TRA_TEXT(" (.kd)"), TRA_TEXT(".kd")};
+    for (size_t i = 0; i < TRA_COUNT(endings); i++)
+        if (symbol.size > endings[i].size && tra_text_take_suffix(&symbol, endings[i]))
+            break;
+    return symbol;
+}
+
+bool tra_gpu_mentions(tra_text text, const char *word)
+{
+    for (size_t start = 0; start < text.size; start++) {
+        const char *rest = word;
+        for (size_t at = start; *rest && at < text.size; at++) {
+            if ((text.data[at] | 0x20) == *rest)
+                rest++;
+            else if (text.data[at] != '_' || rest == word)
+                break;
+        }
+        if (!*rest)
+            return true;
+    }
+    return false;
+}
+
+tra_text tra_gpu_copy_direction(tra_text name)
+{
+    /* Ours, then the words for it. */
+    static const char *const directions[][6] = {
+        {"HostToDevice", "hosttodevice", "htod", "h2d"},
+        {"DeviceToHost", "devicetohost", "dtoh", "d2h"},
+        {"DeviceToDevice", "devicetodevice", "dtod", "d2d", "ptop", "p2p"},
+        {"HostToHost", "hosttohost", "htoh", "h2h"},
+        {"Fill", "fill", "memset"},
+    };
+    for (size_t i = 0; i < TRA_COUNT(directions); i++)
+        for (size_t j = 1; j < TRA_COUNT(directions[i]) && directions[i][j]; j++)
+            if (tra_gpu_mentions(name, directions[i][j]))
+                return tra_text_of(directions[i][0]);
+    return TRA_NO_TEXT;
+}
+
+static bool starts_in_any_case(tra_text text, tra_text prefix)
+{
+    return text.size >= prefix.size &&
+           tra_text_equals_any_case((tra_text){text.data, prefix.size}, prefix);
+}
+
+enum tra_kind tra_gpu_kind(tra_text category, tra_text name)
+{
+    tra_text_take_prefix(&category, TRA_TEXT("rocm_"));
+    if (tra_text_equals_any_case(category, TRA_TEXT(TRA_GPU_KERNEL_CATEGORY)))
+        return TRA_KIND_KERNEL;
+    if (tra_text_equals_any_case(category, TRA_TEXT(TRA_GPU_COPY_CATEGORY)))
+        return TRA_KIND_COPY;
+    /* These pause the profiler or name a thread: they are calls, and mark nothing. */
+    if (starts_in_any_case(category, TRA_TEXT("marker_control")) ||
+        starts_in_any_case(category, TRA_TEXT("marker_name")))
+        return TRA_KIND_REGION;
+    return starts_in_any_case(category, TRA_TEXT("marker_")) ||
+                   tra_text_starts_with(name, TRA_TEXT("roctx"))
+               ? TRA_KIND_MARKER
+               : TRA_KIND_REGION;
+}
+
+tra_track tra_gpu_track(int64_t gpu)
+{
+    tra_track track = tra_track_blank();
+    track.type = TRA_TRACK_QUEUE;
+    /* A kernel often starts a little before the last one on its queue is recorded to end. */
+    track.is_parallel = true;
+    track.device = gpu;
+    return track;
+}
+
+tra_track tra_gpu_named_track(tra_trace *trace, enum tra_kind kind, int64_t gpu, int64_t number)
+{
+    const char *what = kind == TRA_KIND_COPY ? "copies of stream" : "queue";
+    number = number == TRA_NULL_INT ? 0 : number;
+    char name[sizeof "GPU -9223372036854775808 copies of stream -9223372036854775808"];
+    if (gpu == TRA_NULL_INT)
+        snprintf(name, sizeof name, "host %s %" PRId64, what, number);
+    else
+        snprintf(name, sizeof name, "GPU %" PRId64 " %s %" PRId64, gpu, what, number);
+    tra_track track = tra_gpu_track(gpu);
+    track.name = tra_trace_intern(trace, tra_text_of(name));
+    return track;
+}

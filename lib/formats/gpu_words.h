@@ -1,0 +1,40 @@
+/* What GPU profilers call things, whichever format they write. Every decoder of GPU work asks here,
+ * so that a kernel has the same name, track and arguments in all of them.
+ *
+ * A GPU's number counts GPUs alone, from 0. AMD's "agent" numbers count the CPUs too.
+ */
+#ifndef TRA_FORMATS_GPU_WORDS_H
+#define TRA_FORMATS_GPU_WORDS_H
+
+#include "model/trace.h"
+
+/* The categories of rocprofv3's records. */
+#define TRA_GPU_KERNEL_CATEGORY "KERNEL_DISPATCH"
+#define TRA_GPU_COPY_CATEGORY "MEMORY_COPY"
+#define TRA_GPU_ALLOCATION_CATEGORY "MEMORY_ALLOCATION"
+#define TRA_GPU_SCRATCH_CATEGORY "SCRATCH_MEMORY"
+
+/* Our name for what one of AMD's columns, keys or annotations holds, in any case: "grid_x" for
+ * "Grid_Size_X", "bytes" for "copy_bytes". NULL if it has none. */
+const char *tra_gpu_argument_name(tra_text field);
+
+/* Leaves off the ending that marks a kernel's descriptor. */
+tra_text tra_gpu_kernel_name(tra_text symbol);
+
+/* The "direction" argument that a copy's name implies, or absent text. */
+tra_text tra_gpu_copy_direction(tra_text name);
+
+/* What a record of rocprofv3 or rocprofiler-systems is: a kernel, a copy, a marker or a region. */
+enum tra_kind tra_gpu_kind(tra_text category, tra_text name);
+
+/* Whether `text` holds `word`, which is in lower case, ignoring case and underscores. */
+bool tra_gpu_mentions(tra_text text, const char *word);
+
+/* A queue of one GPU, with no name or process yet. */
+tra_track tra_gpu_track(int64_t gpu);
+
+/* The same with its name: that of a queue of kernels, or of the copies of a stream. Either number
+ * may be TRA_NULL_INT. */
+tra_track tra_gpu_named_track(tra_trace *trace, enum tra_kind kind, int64_t gpu, int64_t number);
+
+#endif
