@@ -210,7 +210,7 @@ void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from
 static int64_t rank_at(const tra_pool *ranks, uint32_t index)
 {
     int64_t rank;
-    memcpy(&rank, tra_pool_text(ranks, index + 1).data, sizeof rank);
+    memcpy(&rank, ranks->entries.items[index].data, sizeof rank);
     return rank;
 }
 

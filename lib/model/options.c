@@ -359,8 +359,10 @@ static const tra_option all[] = {
 #undef TRA_OPTION
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `each` */
 #define FOR_EACH_OPTION(each)                                                                      \
     for (const tra_option *each = all; each < all + TRA_COUNT(all); each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 const tra_option *tra_option_at(size_t index)
 {

@@ -110,6 +110,33 @@ def test_every_report_sorts_and_then_cuts(tra, sample_traces, program, paths, ta
     assert column in run("--sort", "nothing", status=2 if program == "build" else 0).stderr
 
 
+def test_a_builds_window_is_on_the_clock_of_the_runs_chosen(tra, tmp_path):
+    rows = [(0, 100, 0, "a"), (100, 200, 0, "b"), (0, 50, 1000, "a"), (50, 90, 1000, "b")]
+    lines = [
+        f"{start}\t{end}\t{(1_700_000_000 + began) * 10**9 + end * 10**6}\t{name}.o\t1\n"
+        for start, end, began, name in rows
+    ]
+    (tmp_path / ".ninja_log").write_text("# ninja log v5\n" + "".join(lines))
+
+    def commands(*flags):
+        done = tra("build", ".ninja_log", "--table=commands", "--format=json", *flags)
+        return sorted((row["run"], row["output"]) for row in json.loads(done.stdout))
+
+    assert commands("--within", "b.o") == commands("--from", "60%") == [(2, "b.o")]
+    assert commands("--run=all", "--within", "b.o") == [(1, "b.o"), (2, "b.o")]
+    assert commands("--run=all", "--from", "end-10ms") == [(2, "b.o")]
+
+
+def test_a_builds_timeline_finds_its_window_among_all_spans(tra, tmp_path):
+    (tmp_path / "build").mkdir()
+    log = "# ninja log v5\n10\t11\t1\tshort.o\t2\n0\t100\t1\tlong.o\t1\n"
+    (tmp_path / "build/.ninja_log").write_text(log)
+    (tmp_path / "build/long.json").write_text(trace(1).replace("s0", "ExecuteCompiler"))
+    flags = ["build", "--min-duration=5ms", "--timeline=folded", "-o", "-"]
+    assert tra("convert", *flags, "--within", "short.o").stdout == "long.o 1000000\n"
+    assert "matches within 'none'" in tra("convert", *flags, "--within", "none").stderr
+
+
 def test_events_ranks_and_streams_standard_input(tra):
     def rows(*flags):
         return json.loads(tra("events", "-", "--format=json", *flags, input=trace(1, 3, 2)).stdout)

@@ -52,11 +52,15 @@ static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item
     tra_run *run = &TRA_LAST(&log->runs);
     span.start -= run->offset;
     span.end -= run->offset;
+    /* A window that was searched for among all the runs is on the clock that joins them. */
+    const tra_options *options = visit->filter->options;
+    bool is_joined = options->run == TRA_RUN_ALL && tra_options_search_for_windows(options);
     tra_command command = {.start = span.start,
                            .end = span.end,
                            .name = tra_pool_import(&log->names, &trace->names, span.name),
                            .category = tra_pool_import(&log->names, &trace->names, span.category),
-                           .is_kept = tra_filter_span(visit->filter, &span)};
+                           .is_kept =
+                               tra_filter_span(visit->filter, is_joined ? item->span : &span)};
     tra_join_add_command(&log->join, trace, item->span, (uint32_t)log->commands.count);
     run->end_command = log->commands.count + 1;
     return TRA_PUSH(&log->commands, command);
