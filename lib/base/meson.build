@@ -1,6 +1,7 @@
 library_sources += files(
   'api.c',
   'buffer.c',
+  'demangle.c',
   'descriptor.c',
   'diagnostics.c',
   'error.c',
@@ -18,3 +19,14 @@ library_sources += files(
   'view.c',
   'workers.c',
 )
+
+# Without a C++ runtime, function names stay mangled.
+foreach name : ['stdc++', 'c++abi']
+  cxx_runtime = cc.find_library(name, required: false)
+  if cxx_runtime.found() and cc.has_function('__cxa_demangle', dependencies: cxx_runtime)
+    library_dependencies += cxx_runtime
+    other_link_flags += '-l' + name
+    library_arguments += '-DTRA_HAVE_CXA_DEMANGLE'
+    break
+  endif
+endforeach

@@ -105,7 +105,12 @@ bool tra_arguments_find(tra_text list, tra_text name, tra_argument *argument)
 int64_t tra_arguments_find_int(tra_text list, tra_text name, int64_t fallback)
 {
     tra_argument argument;
-    return tra_arguments_find(list, name, &argument) && argument.type == TRA_TYPE_INT
+    if (!tra_arguments_find(list, name, &argument))
+        return fallback;
+    if (argument.type == TRA_TYPE_REAL && fabs(argument.real) < 0x1p63)
+        return (int64_t)argument.real;
+    return argument.type == TRA_TYPE_INT || (argument.type == TRA_TYPE_TEXT &&
+                                             tra_parse_int(argument.text, &argument.integer))
                ? argument.integer
                : fallback;
 }

@@ -50,7 +50,8 @@ bool tra_arguments_next(tra_text *list, tra_argument *argument);
 
 bool tra_arguments_find(tra_text list, tra_text name, tra_argument *argument);
 
-/* The integer argument of this name, or `fallback` if there is none. */
+/* The argument of this name as an integer, also if it is text that spells one, or a real, whose
+ * fraction is dropped. Otherwise `fallback`. */
 int64_t tra_arguments_find_int(tra_text list, tra_text name, int64_t fallback);
 
 /* The value of an integer or real argument, or of text that spells a number. */

@@ -1,7 +1,7 @@
-#include "analyze/build/demangle.h"
 #include "analyze/build/tables.h"
 #include "analyze/build/worksheet.h"
 #include "analyze/reports.h"
+#include "base/demangle.h"
 #include "read/walk.h"
 
 #include <traceanalysis/analysis.h>

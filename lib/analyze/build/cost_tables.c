@@ -1,5 +1,5 @@
-#include "analyze/build/demangle.h"
 #include "analyze/build/tables.h"
+#include "base/demangle.h"
 #include "base/paths.h"
 #include "table/top.h"
 

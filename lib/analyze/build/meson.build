@@ -5,7 +5,6 @@ library_sources += files(
   'command_tables.c',
   'commands.c',
   'cost_tables.c',
-  'demangle.c',
   'digest.c',
   'join.c',
   'ledger.c',
@@ -16,14 +15,3 @@ library_sources += files(
   'walk.c',
   'worksheet.c',
 )
-
-# Without a C++ runtime, function names stay mangled.
-foreach name : ['stdc++', 'c++abi']
-  cxx_runtime = cc.find_library(name, required: false)
-  if cxx_runtime.found() and cc.has_function('__cxa_demangle', dependencies: cxx_runtime)
-    library_dependencies += cxx_runtime
-    other_link_flags += '-l' + name
-    library_arguments += '-DTRA_HAVE_CXA_DEMANGLE'
-    break
-  endif
-endforeach

@@ -1,7 +1,7 @@
 #include "analyze/build/worksheet.h"
 
 #include "analyze/build/collapse.h"
-#include "analyze/build/demangle.h"
+#include "base/demangle.h"
 #include "base/glob.h"
 #include "base/paths.h"
 

@@ -108,6 +108,11 @@ static inline uint32_t tra_host_span_name(const tra_host_spans *spans, uint32_t 
     return index == TRA_NONE ? 0 : spans->items[index].name;
 }
 
+static inline int64_t tra_gpu_clamp(tra_int128 time, int64_t least, int64_t most)
+{
+    return time < least ? least : time > most ? most : (int64_t)time;
+}
+
 /* How much of an interval lies in a window, where NULL is all of time. It is unsigned since a gap,
  * unlike a span, can be longer than INT64_MAX. */
 static inline uint64_t tra_gpu_share(const tra_window *window, int64_t start, int64_t end)

@@ -2,7 +2,6 @@
  */
 #include "analyze/gpu/activity.h"
 
-#include "base/number.h"
 #include "link/linker.h"
 #include "model/arguments.h"
 
@@ -28,19 +27,9 @@ static uint32_t import_name(collector *self, uint32_t id)
     return tra_transfer_name(&self->linker.transfer, id);
 }
 
-/* A size given as a number or as text; otherwise TRA_NULL_INT. */
 static int64_t size_in(tra_text arguments, tra_text name)
 {
-    tra_argument found;
-    int64_t size = -1;
-    if (!tra_arguments_find(arguments, name, &found))
-        return TRA_NULL_INT;
-    if (found.type == TRA_TYPE_INT)
-        size = found.integer;
-    else if (found.type == TRA_TYPE_REAL && found.real >= 0 && found.real < 0x1p63)
-        size = (int64_t)found.real;
-    else if (found.type == TRA_TYPE_TEXT && !tra_parse_int(found.text, &size))
-        return TRA_NULL_INT;
+    int64_t size = tra_arguments_find_int(arguments, name, -1);
     return size < 0 ? TRA_NULL_INT : size;
 }
 

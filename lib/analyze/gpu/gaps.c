@@ -1,7 +1,6 @@
 /* The gaps table: the times when a GPU ran nothing, and what it was waiting for. */
 #include "analyze/gpu/tables.h"
-#include "base/heap.h"
-#include "base/sort.h"
+#include "table/top.h"
 
 static const tra_column_spec columns[] = {
     TRA_GPU_DEVICE_COLUMNS,
@@ -34,11 +33,6 @@ typedef struct stages {
     const char *cause; /* the longest stage; NULL if the launch is unknown */
 } stages;
 
-static int64_t clamp(tra_int128 time, int64_t least, int64_t most)
-{
-    return time < least ? least : time > most ? most : (int64_t)time;
-}
-
 static stages stages_of(const tra_gpu_activity *activity, const gap *idle)
 {
     const tra_gpu_work *next = &activity->work.items[idle->next];
@@ -48,8 +42,8 @@ static stages stages_of(const tra_gpu_activity *activity, const gap *idle)
     int64_t shift = tra_gpu_file_of(activity, next)->shift_ns;
     const tra_window *watched =
         &activity->devices.items[tra_gpu_queue_of(activity, next)->gpu].watched;
-    int64_t called = clamp((tra_int128)launch->start + shift, idle->start, idle->end);
-    int64_t returned = clamp((tra_int128)launch->end + shift, idle->start, idle->end);
+    int64_t called = tra_gpu_clamp((tra_int128)launch->start + shift, idle->start, idle->end);
+    int64_t returned = tra_gpu_clamp((tra_int128)launch->end + shift, idle->start, idle->end);
     stages parts = {.late_ns = tra_gpu_share(watched, idle->start, called),
                     .launching_ns = tra_gpu_share(watched, called, returned),
                     .queued_ns = tra_gpu_share(watched, returned, idle->end)};
@@ -102,31 +96,6 @@ static void add_findings(const tra_gpu_activity *activity, const gap_list *gaps,
         findings->queued_ns += parts.queued_ns;
         findings->unexplained_ns += parts.cause ? 0 : gaps->items[i].idle_ns;
     }
-}
-
-/* Drops gaps that cannot be among the `top` longest, which spares sorting them. */
-static bool drop_short_gaps(gap_list *gaps, size_t top)
-{
-    tra_heap longest = {0};
-    int64_t shortest = 0; /* of the `top` longest so far, which the heap leaves out */
-    for (size_t i = 0; i < gaps->count; i++) {
-        int64_t length = clamp(gaps->items[i].idle_ns, 0, INT64_MAX);
-        if (length <= shortest)
-            continue;
-        if (!tra_heap_push(&longest, length, 0)) {
-            free(longest.items);
-            return false;
-        }
-        if (longest.count == top)
-            shortest = tra_heap_pop(&longest).key;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < gaps->count; i++)
-        if (gaps->items[i].idle_ns >= (uint64_t)shortest)
-            gaps->items[kept++] = gaps->items[i];
-    gaps->count = kept;
-    free(longest.items);
-    return true;
 }
 
 static inline bool is_longer(const void *context, uint32_t a, uint32_t b)
@@ -196,18 +165,12 @@ static void put_row(tra_table *table, const tra_gpu_activity *activity, const ga
     tra_table_put_pooled(table, names, launch ? launch->name : 0);
 }
 
-static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps, size_t top)
+static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps, int64_t top)
 {
-    size_t total = gaps->count;
-    if (total == 0)
-        return tra_gpu_device_table_new(activity, columns, TRA_COUNT(columns));
-    size_t count = top && top < total ? top : total;
-    if (count < total && !drop_short_gaps(gaps, count))
-        return NULL;
+    size_t total = gaps->count, count = tra_top_count(total, top);
     tra_table *table = NULL;
-    uint32_t *rows = tra_indexes_up_to(gaps->count);
-    if (rows && tra_sort_indexes(rows, gaps->count, is_longer, gaps->items) &&
-        find_host_activity(activity, gaps->items, rows, count))
+    uint32_t *rows = tra_top_indexes(total, top, is_longer, gaps->items);
+    if (rows && (!count || find_host_activity(activity, gaps->items, rows, count)))
         table = tra_gpu_device_table_new(activity, columns, TRA_COUNT(columns));
     for (size_t i = 0; table && i < count; i++)
         put_row(table, activity, &gaps->items[rows[i]]);
@@ -226,7 +189,7 @@ tra_table *tra_gpu_gaps_table(const tra_table_request *request)
     for (size_t i = 0; is_ok && i < activity->devices.count; i++)
         is_ok = find_gaps(activity, &activity->devices.items[i], &gaps);
     add_findings(activity, &gaps, findings);
-    size_t top = request->sort ? 0 : (size_t)request->top;
+    int64_t top = request->sort ? 0 : request->top;
     tra_table *table = is_ok ? list_longest(activity, &gaps, top) : NULL;
     free(gaps.items);
     return table;

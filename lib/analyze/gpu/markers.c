@@ -23,17 +23,23 @@ typedef struct work_total {
     int64_t kernels, copies;
 } work_total;
 
-typedef struct marker_total {
-    work_total work;
-    tra_int128 host_ns, self_gpu_ns;
-    int64_t ranges;
-} marker_total;
+/* Only their totals count. */
+enum {
+    RANGES,
+    HOST,
+    KERNELS,
+    COPIES,
+    KERNEL_TIME,
+    COPY_TIME,
+    SELF,
+    SUM_COUNT
+};
 
 typedef struct attribution {
     const tra_gpu_activity *activity;
-    tra_points launches;  /* one per kernel or copy, which is its owner */
-    work_total *before;   /* per launch: the total of those before it */
-    marker_total *totals; /* per name */
+    tra_points launches; /* one per kernel or copy, which is its owner */
+    work_total *before;  /* per launch: the total of those before it */
+    tra_groups groups;   /* by name */
 } attribution;
 
 static bool list_launches(attribution *self)
@@ -70,8 +76,11 @@ static bool credit_innermost(attribution *self, tra_gpu_findings *findings)
     for (size_t i = 0; i < self->launches.count; i++) {
         int64_t length = self->activity->work.items[self->launches.items[i].owner].inside_ns;
         uint32_t name = tra_host_span_name(&self->activity->markers, innermost[i]);
-        self->totals[name].self_gpu_ns += length;
-        findings->marked_ns += name ? length : 0;
+        tra_sum *sums = name ? tra_gpu_sums_of(&self->groups, self->activity, name) : NULL;
+        if (sums) {
+            sums[SELF].total += length;
+            findings->marked_ns += length;
+        }
     }
     free(innermost);
     return true;
@@ -82,18 +91,20 @@ static void credit_range(attribution *self, const tra_host_span *range, int64_t 
 {
     const tra_gpu_activity *activity = self->activity;
     const tra_window *window = tra_gpu_window(activity, range->thread);
-    marker_total *total = &self->totals[range->name];
-    total->ranges += !window || tra_window_meets(window, range->start, range->end);
+    tra_sum *sums = tra_gpu_sums_of(&self->groups, activity, range->name);
+    if (!sums)
+        return;
+    sums[RANGES].total += !window || tra_window_meets(window, range->start, range->end);
     if (start >= range->end)
         return;
     const work_total *from = &self->before[tra_points_seek(&self->launches, range->thread, start)];
     const work_total *to =
         &self->before[tra_points_seek(&self->launches, range->thread, range->end)];
-    total->host_ns += tra_gpu_share(window, start, range->end);
-    total->work.kernel_ns += to->kernel_ns - from->kernel_ns;
-    total->work.copy_ns += to->copy_ns - from->copy_ns;
-    total->work.kernels += to->kernels - from->kernels;
-    total->work.copies += to->copies - from->copies;
+    sums[HOST].total += tra_gpu_share(window, start, range->end);
+    sums[KERNEL_TIME].total += to->kernel_ns - from->kernel_ns;
+    sums[COPY_TIME].total += to->copy_ns - from->copy_ns;
+    sums[KERNELS].total += to->kernels - from->kernels;
+    sums[COPIES].total += to->copies - from->copies;
 }
 
 static inline bool range_before(const void *context, uint32_t left, uint32_t right)
@@ -124,24 +135,21 @@ static bool credit_ranges(attribution *self)
 
 static tra_table *list_totals(const attribution *self, const tra_gpu_findings *findings)
 {
-    const tra_pool *names = &self->activity->trace.names;
     tra_table *table = TRA_TABLE_OF(columns);
-    for (uint32_t name = 1; name <= tra_pool_count(names); name++) {
-        const marker_total *total = &self->totals[name];
-        tra_int128 gpu_ns = total->work.kernel_ns + total->work.copy_ns;
-        if (!total->ranges && !total->work.kernels && !total->work.copies)
+    for (uint32_t group = 0; group < self->groups.count; group++) {
+        const tra_sum *sums = tra_groups_sums(&self->groups, group);
+        tra_int128 gpu_ns = sums[KERNEL_TIME].total + sums[COPY_TIME].total;
+        if (!sums[RANGES].total && !sums[KERNELS].total && !sums[COPIES].total)
             continue;
-        tra_table_put_pooled(table, names, name);
-        tra_table_put_int(table, total->ranges);
-        tra_table_put_sum(table, total->host_ns);
-        tra_table_put_int(table, total->work.kernels);
-        tra_table_put_int(table, total->work.copies);
+        tra_groups_put_keys(&self->groups, group, table);
+        for (size_t i = RANGES; i <= COPIES; i++)
+            tra_table_put_sum(table, sums[i].total);
         tra_table_put_sum(table, gpu_ns);
         tra_table_put_real(table,
                            findings->work_ns ? (double)gpu_ns / (double)findings->work_ns : NAN);
-        tra_table_put_sum(table, total->self_gpu_ns);
-        tra_table_put_sum(table, total->work.kernel_ns);
-        tra_table_put_sum(table, total->work.copy_ns);
+        tra_table_put_sum(table, sums[SELF].total);
+        tra_table_put_sum(table, sums[KERNEL_TIME].total);
+        tra_table_put_sum(table, sums[COPY_TIME].total);
     }
     return table;
 }
@@ -154,12 +162,12 @@ tra_table *tra_gpu_markers_table(const tra_table_request *request)
     if (!findings->launched || !activity->markers.count)
         return TRA_TABLE_OF(columns);
     attribution self = {.activity = activity};
-    self.totals = calloc((size_t)tra_pool_count(&activity->trace.names) + 1, sizeof *self.totals);
-    bool is_ok = self.totals && list_launches(&self) && sum_launches(&self) &&
-                 credit_innermost(&self, findings) && credit_ranges(&self);
+    tra_groups_init(&self.groups, 1, SUM_COUNT);
+    bool is_ok = list_launches(&self) && sum_launches(&self) && credit_innermost(&self, findings) &&
+                 credit_ranges(&self) && !tra_groups_failed(&self.groups);
     tra_table *table = is_ok ? list_totals(&self, findings) : NULL;
     free(self.launches.items);
     free(self.before);
-    free(self.totals);
+    tra_groups_release(&self.groups);
     return table;
 }

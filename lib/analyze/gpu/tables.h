@@ -3,6 +3,7 @@
 #define TRA_ANALYZE_GPU_TABLES_H
 
 #include "analyze/gpu/activity.h"
+#include "analyze/group/groups.h"
 
 /* The totals behind the digest's sentences, which hold whatever "top" cuts from the tables. */
 typedef struct tra_gpu_findings {
@@ -31,6 +32,14 @@ tra_table *tra_gpu_markers_table(const tra_table_request *request);
 tra_table *tra_gpu_launches_table(const tra_table_request *request);
 tra_table *tra_gpu_copies_table(const tra_table_request *request);
 tra_table *tra_gpu_overlaps_table(const tra_table_request *request);
+
+/* The sums of the group whose one key is this name of the activity's; NULL when out of memory. */
+static inline tra_sum *tra_gpu_sums_of(tra_groups *groups, const tra_gpu_activity *activity,
+                                       uint32_t name)
+{
+    uint32_t key = tra_groups_pooled(groups, &activity->trace.names, name);
+    return tra_groups_sums_of(groups, &key);
+}
 
 /* The first columns of a table whose rows belong to a GPU. */
 /* clang-format off */

@@ -1,6 +1,6 @@
 /* Any name collapses and demangles in bounded time, and collapsing touches only argument lists. */
 #include "analyze/build/collapse.h"
-#include "analyze/build/demangle.h"
+#include "base/demangle.h"
 #include "base/paths.h"
 #include "fuzz/fuzz.h"
 

@@ -1,7 +1,7 @@
 #include "analyze/build/collapse.h"
-#include "analyze/build/demangle.h"
 #include "analyze/build/join.h"
 #include "analyze/build/roles.h"
+#include "base/demangle.h"
 #include "base/paths.h"
 #include "support/random.h"
 #include "support/support.h"

@@ -1,4 +1,4 @@
-#include "analyze/build/demangle.h"
+#include "base/demangle.h"
 #include "fixtures.h"
 
 #define COSTS "name,count,total_ns,self_ns,outer_ns,units"

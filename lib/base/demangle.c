@@ -1,4 +1,4 @@
-#include "analyze/build/demangle.h"
+#include "base/demangle.h"
 
 #include "base/text.h"
 

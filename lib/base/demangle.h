@@ -1,6 +1,6 @@
 /* Turning symbols back into C++ names. */
-#ifndef TRA_ANALYZE_BUILD_DEMANGLE_H
-#define TRA_ANALYZE_BUILD_DEMANGLE_H
+#ifndef TRA_BASE_DEMANGLE_H
+#define TRA_BASE_DEMANGLE_H
 
 #include "base/buffer.h"
 
