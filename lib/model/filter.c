@@ -63,15 +63,19 @@ static bool keeps_name(tra_filter *filter, uint32_t name)
     return keeps(filter, &filter->names, &filter->options->names, &filter->options->excluded, name);
 }
 
-static bool keeps_track(tra_filter *filter, uint32_t index)
+bool tra_filter_process(tra_filter *filter, const tra_process *process)
 {
     const tra_options *options = filter->options;
-    const tra_track *track = &filter->trace->tracks.items[index];
-    const tra_process *process = tra_track_process(filter->trace, track);
-    return keeps(filter, &filter->tracks, &options->tracks, NULL, track->name) &&
-           keeps(filter, &filter->processes, &options->processes, NULL, process->name) &&
+    return keeps(filter, &filter->processes, &options->processes, NULL, process->name) &&
            (!tra_pool_count(&options->ranks) ||
             tra_pool_find(&options->ranks, TRA_KEY(process->rank)));
+}
+
+static bool keeps_track(tra_filter *filter, uint32_t index)
+{
+    const tra_track *track = &filter->trace->tracks.items[index];
+    return keeps(filter, &filter->tracks, &filter->options->tracks, NULL, track->name) &&
+           tra_filter_process(filter, tra_track_process(filter->trace, track));
 }
 
 /* Absent if the span has no such argument. */

@@ -60,6 +60,9 @@ void tra_filter_tally_ranks(tra_filter *filter);
  * leaves just the verdict, so that they reach no output. `trace` is the filter's. */
 void tra_filter_drop_arguments(tra_filter *filter, tra_trace *trace, size_t first);
 
+/* The tests of a process's name and rank. */
+bool tra_filter_process(tra_filter *filter, const tra_process *process);
+
 /* Every test but the one of kind. */
 bool tra_filter_matches(tra_filter *filter, const tra_span *span);
 
@@ -77,7 +80,7 @@ bool tra_filter_sample(tra_filter *filter, const tra_sample *sample);
 /* The length of an interval, counting only what lies in the window. */
 static inline int64_t tra_filter_length(const tra_filter *filter, int64_t start, int64_t end)
 {
-    return filter->window ? tra_window_share(filter->window, start, end) : end - start;
+    return tra_length_within(filter->window, start, end);
 }
 
 void tra_filter_release(tra_filter *filter);

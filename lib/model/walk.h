@@ -52,17 +52,11 @@ static inline void *tra_walk_frame_at(const tra_walk *walk, size_t frame_size, u
     return (char *)walk->frames + frame_size * index;
 }
 
-/* The length of an interval, counting only what lies in the window, which may be NULL. */
-static inline int64_t tra_walk_length(const tra_window *window, int64_t from, int64_t to)
-{
-    return window ? tra_window_share(window, from, to) : to - from;
-}
-
 static TRA_ALWAYS_INLINE void tra_walk_spend(tra_walker walker, void *context,
                                              const tra_window *window, void *frame, int64_t from,
                                              int64_t to)
 {
-    int64_t length = tra_walk_length(window, from, to);
+    int64_t length = tra_length_within(window, from, to);
     if (length)
         walker.spend(context, frame, (tra_self_time){from, to, length});
 }

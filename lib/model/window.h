@@ -26,4 +26,10 @@ bool tra_window_meets(const tra_window *window, int64_t start, int64_t end);
 /* How much of the interval lies in the window. */
 int64_t tra_window_share(const tra_window *window, int64_t start, int64_t end);
 
+/* The same, where a NULL window is all of time. */
+static inline int64_t tra_length_within(const tra_window *window, int64_t start, int64_t end)
+{
+    return window ? tra_window_share(window, start, end) : end - start;
+}
+
 #endif

@@ -19,7 +19,7 @@ typedef struct folding {
     tra_span_choice choice;
     uint32_t kinds; /* that may be kept */
     uint32_t depth_limit;
-    uint32_t owner; /* in the shares */
+    uint32_t owner; /* in the shares; TRA_NONE until a span is kept */
     bool is_work;   /* the track is no overlay */
     bool is_self_only, splits_self;
     bool counts_more; /* than lengths and times */
@@ -36,6 +36,11 @@ static uint32_t ask(tra_grouping *grouping, const tra_key *key, const tra_span *
     query->groups = groups;
     query->scratch = &grouping->scratch;
     return key->value(query);
+}
+
+static uint32_t find_owner(tra_grouping *grouping)
+{
+    return ask(grouping, &grouping->plan->owner, NULL, &grouping->shares);
 }
 
 static uint32_t work_out_value(tra_grouping *grouping, size_t index, const tra_span *span,
@@ -111,12 +116,14 @@ static bool sum_arguments(tra_grouping *grouping, uint32_t group, tra_text argum
     return true;
 }
 
-static TRA_ALWAYS_INLINE bool count_more(const folding *self, frame *entered, int64_t length,
+static TRA_ALWAYS_INLINE bool count_more(folding *self, frame *entered, int64_t length,
                                          bool is_outer)
 {
     tra_grouping *grouping = self->grouping;
     const tra_grouping_plan *plan = self->plan;
     if (plan->owner.value) {
+        if (self->owner == TRA_NONE)
+            self->owner = find_owner(grouping);
         entered->share =
             tra_groups_find(&grouping->shares, (uint32_t[]){self->owner, entered->group});
         if (entered->share == TRA_NONE)
@@ -146,7 +153,7 @@ static TRA_ALWAYS_INLINE bool keeps(const folding *self, const tra_span *span)
 
 static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *parent_frame)
 {
-    const folding *self = context;
+    folding *self = context;
     frame *entered = new_frame;
     const frame *parent = parent_frame;
     const tra_span *span = entered->walk.span;
@@ -167,7 +174,7 @@ static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *
     if (!is_kept || self->is_self_only || group == TRA_NONE)
         return group != TRA_NONE;
 
-    int64_t length = tra_walk_length(self->window, span->start, span->end);
+    int64_t length = tra_length_within(self->window, span->start, span->end);
     tra_group_times *times = &self->grouping->times.items[group];
     tra_sum_add(tra_grouping_lengths(self->grouping, group), length);
     bool is_outer = times->open_spans++ == 0;
@@ -225,11 +232,6 @@ void tra_grouping_set_trace(tra_grouping *grouping, const tra_trace *trace, size
         grouping->memos[i].count = 0;
 }
 
-static uint32_t find_owner(tra_grouping *grouping)
-{
-    return ask(grouping, &grouping->plan->owner, NULL, &grouping->shares);
-}
-
 void tra_grouping_add_owner(tra_grouping *grouping, const tra_track *track)
 {
     grouping->query.track = track;
@@ -250,7 +252,7 @@ void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
                     .kinds = UINT32_MAX,
                     .on_self_time = grouping->on_self_time,
                     .depth_limit = plan->depth_limit ? plan->depth_limit : UINT32_MAX,
-                    .owner = plan->owner.value ? find_owner(grouping) : 0,
+                    .owner = TRA_NONE,
                     .is_work = !track->is_overlay,
                     .is_self_only = plan->is_self_only,
                     .splits_self = plan->owner.value && plan->measure == TRA_MEASURE_SELF,

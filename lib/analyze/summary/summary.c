@@ -42,6 +42,15 @@ tra_error *tra_summary_plan(tra_grouping_plan *plan, const tra_options *options)
                  : NULL;
 }
 
+/* Whether the track's owner counts though none of its spans may be kept: a rank for the mean, and
+ * any other for telling which names are unique. */
+static bool is_owner(const tra_options *options, const tra_visit *visit, const tra_track *track)
+{
+    return options->across == TRA_ACROSS_RANK
+               ? tra_filter_process(visit->filter, tra_track_process(visit->trace, track))
+               : options->across && track->count;
+}
+
 static tra_error *fold_part(void *context, tra_visit *visit)
 {
     summarizing *self = context;
@@ -52,7 +61,7 @@ static tra_error *fold_part(void *context, tra_visit *visit)
         tra_bins_begin_part(&own->bins, visit);
     for (size_t i = 0; i < visit->trace->tracks.count; i++) {
         const tra_track *track = &visit->trace->tracks.items[i];
-        if (options->across == TRA_ACROSS_RANK)
+        if (is_owner(options, visit, track))
             tra_grouping_add_owner(&own->grouping, track);
         tra_grouping_add_track(&own->grouping, track, visit->filter->window,
                                (tra_span_choice){.filter = visit->filter});

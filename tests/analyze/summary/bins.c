@@ -32,6 +32,8 @@ START_TEST(only_the_window_moves_the_edges)
                      "0,60,80,f,10 0,60,80,g,10 1,80,100,f,20");
     ck_assert_str_eq(cells(profile(spans, OPTIONS("bins=2", "from=90", "to=130")), ROWS),
                      "0,90,110,f,10 1,110,130,-,0");
+    ck_assert_str_eq(cells(profile(spans, OPTIONS("bins=2", "from=80%")), ROWS),
+                     "0,80,90,f,10 1,90,100,f,10");
     ck_assert_str_eq(cells(profile(spans, OPTIONS("bins=2", "within=k", "within=g")), ROWS),
                      "0,20,45,f,10 0,20,45,k,10 1,45,70,g,10");
 }

@@ -148,6 +148,9 @@ START_TEST(the_mean_is_over_all_ranks)
         "w,3,17.5,30,1.7142857142857142,rank 2 io,1,2.0,8,4.0,rank 10 z,1,0.0,0,-,rank 7");
     ck_assert_str_eq(summary_of(input, OPTIONS("across=rank", "name=io", "threads=2"), SPREAD),
                      "io,1,2.0,8,4.0,rank 10");
+    ck_assert_str_eq(
+        summary_of(input, OPTIONS("across=rank", "name=io", "rank=10", "rank=7"), SPREAD),
+        "io,1,4.0,8,2.0,rank 10");
     fail_each_allocation_of_table(tra_input_summarize, input, OPTIONS("across=rank", "threads=2"));
 }
 END_TEST

@@ -167,6 +167,11 @@ START_TEST(imbalance_names_the_slowest)
     ck_assert_str_eq(
         cells(table_from(tra_input_summarize, input, OPTIONS("across=track")), columns),
         "w,2,20.0,30,1.5,t0 (p0, pid 1, built)");
+    /* A name is no more unique because the filters keep nothing of its other bearer. */
+    ck_assert_str_eq(cells(table_from(tra_input_summarize, input,
+                                      OPTIONS("across=track", "min-duration=20", "threads=2")),
+                           "slowest"),
+                     "t0 (p0, pid 1, built)");
 }
 END_TEST
 
