@@ -98,3 +98,20 @@ def test_a_sampler_of_a_closed_trace_raises() -> None:
     with pytest.raises(ValueError, match="the Trace is closed"):
         sampler.add_stack(0, ["main"])
     sampler.close()
+
+
+def test_ranks_and_edges():
+    trace = ta.Trace()
+    threads = [trace.add_track("main", rank=rank) for rank in (0, 1)]
+    queue = trace.add_track("queue", type="queue", device=0, rank=1)
+    send = trace.add_span(threads[0], "send", 0, 10)
+    receive = trace.add_span(threads[1], "receive", 5, 20)
+    kernel = trace.add_span(queue, "gemm", 30, 40, kind="kernel")
+    trace.add_edge(send, receive, kind="message", name="halo")
+    trace.add_edge(receive, kernel, kind="launch")
+    edges = [tuple(row.values())[:6] for row in ta.events(trace, table="edges")]
+    assert edges == [
+        ("message", "halo", 0, 1, "send", "receive"),
+        ("launch", None, 1, 2, "receive", "gemm"),
+    ]
+    assert [row["rank"] for row in ta.events(trace, table="tracks")] == [0, 1, 1]

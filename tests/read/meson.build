@@ -4,6 +4,7 @@ check_suites += {
   'lost-times': files('lost_times.c'),
   'reader': files('reader.c'),
   'shortage': files('shortage.c', '../formats/otf2/writer.c', '../formats/rocpd/fixtures.c'),
+  'stream': files('stream.c'),
   'threads': files('threads.c'),
 }
 fuzz_targets += {'detect': files('fuzz.c')}

@@ -228,8 +228,31 @@ START_TEST(running_out_of_memory_is_an_error)
 }
 END_TEST
 
+START_TEST(async_spans_pair_across_processes_and_in_any_order)
+{
+    const char *begin = "{'ph':'b','cat':'c','name':'r','pid':%d,%s,'ts':%d},";
+    const char *end = "{'ph':'e','cat':'c','name':'r','pid':%d,%s,'ts':%d},";
+    const char *plain = "'id':1", *local = "'id2':{'local':1}";
+    const char *const cases[][2] = {
+        {printed("%s%s", printed(begin, 1, plain, 10), printed(end, 2, plain, 20)),
+         "10000,20000,-"},
+        {printed("%s%s", printed(end, 1, plain, 20), printed(begin, 1, plain, 10)),
+         "10000,20000,-"},
+        /* Each of two processes that use one id at once closes its own. */
+        {printed("%s%s%s%s", printed(begin, 1, plain, 10), printed(begin, 2, plain, 15),
+                 printed(end, 1, plain, 20), printed(end, 2, plain, 30)),
+         "10000,20000,- 15000,30000,-"},
+        {printed("%s%s", printed(begin, 1, local, 10), printed(end, 2, local, 20)),
+         "10000,20000,unclosed"}};
+    tra_input *input = input_of_json(printed("[%s]", cases[_i][0]));
+    ck_assert_str_eq(spans_in(input, "start_ns,end_ns,flags"), cases[_i][1]);
+    ck_assert_int_eq(diagnostic_messages(input)[0] != 0, _i == 3);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, async_spans_pair_across_processes_and_in_any_order, 0, 4);
     tcase_add_test(tests, clang_nests_by_completion_with_rounding);
     tcase_add_test(tests, a_name_alone_does_not_make_a_summary_row);
     tcase_add_test(tests, pytorch_gives_gpu_work_links_and_exact_times);

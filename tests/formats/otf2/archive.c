@@ -318,8 +318,49 @@ START_TEST(many_locations_need_few_descriptors_on_any_number_of_threads)
 }
 END_TEST
 
+START_TEST(threads_and_gpus_have_the_rank_of_their_process)
+{
+    writer *out = begin_archive("a", NANOSECONDS);
+    define_group(out, 1, "second", 0);
+    define_group(out, 2, "first", 0);
+    define_group(out, 3, "tool", 0);
+    OTF2_OK(OTF2_GlobalDefWriter_WriteLocationGroup(out->definitions, 4,
+                                                    define_string(out, "GPU 0"),
+                                                    OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, 0, 1));
+    add_busy_location(out, 10, "main", THREAD, 1);
+    add_busy_location(out, 11, "worker", THREAD, 1);
+    add_busy_location(out, 12, "main", THREAD, 2);
+    add_busy_location(out, 13, "main", THREAD, 3);
+    add_busy_location(out, 14, "stream", STREAM, 4);
+    OTF2_OK(OTF2_GlobalDefWriter_WriteGroup(out->definitions, 0, define_string(out, "world"),
+                                            OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+                                            OTF2_GROUP_FLAG_NONE, 2, (const uint64_t[]){12, 10}));
+    ck_assert_str_eq(event_cells(end_archive(out), NULL, "rank"), "1 1 0 - 1");
+}
+END_TEST
+
+START_TEST(amds_archives_give_the_host_as_a_class)
+{
+    writer *out = begin_bare_archive("a");
+    OTF2_OK(OTF2_GlobalDefWriter_WriteClockProperties(out->definitions, NANOSECONDS, 0, 10,
+                                                      OTF2_UNDEFINED_TIMESTAMP));
+    define_attribute(out, 0, "category", OTF2_TYPE_STRING);
+    for (uint32_t i = 0; i < 2; i++) {
+        define_node(out, 2 * i, "./app --size 3", printed("host%u", i), NO_NODE);
+        define_node(out, 2 * i + 1, "Node 2", "AMD GPU", 2 * i);
+        define_group(out, i, "gfx942", 2 * i + 1);
+    }
+    add_busy_location(out, 0, "Thread 9, Compute on GPU GPU-3, Queue 0", STREAM, 0);
+    add_busy_location(out, 1, "Thread 9, Compute on GPU Agent-2, Queue 0", STREAM, 1);
+    add_busy_location(out, 2, "Thread 9, Memory Deallocate (Free)", STREAM, 1);
+    ck_assert_str_eq(event_cells(end_archive(out), NULL, "host,device"), "host0,3 host1,2 host1,-");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, threads_and_gpus_have_the_rank_of_their_process);
+    tcase_add_test(tests, amds_archives_give_the_host_as_a_class);
     tcase_add_test(tests, a_folder_of_archives_is_read_in_silence);
     tcase_add_test(tests, locations_are_parts);
     tcase_add_test(tests, an_anchor_away_from_its_archive_is_refused);

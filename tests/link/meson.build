@@ -1,0 +1,4 @@
+check_suites += {
+  'link-edges': files('edges.c'),
+  'link-identity': files('identity.c'),
+}
