@@ -134,3 +134,19 @@ cycle.append(cycle)
 """
     done = subprocess.run([sys.executable, "-X", "dev", "-c", script], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_a_rank_with_no_events_counts_among_all_ranks(tmp_path):
+    otf2 = pytest.importorskip("otf2")
+    with otf2.writer.open(str(tmp_path / "run"), timer_resolution=10**9) as archive:
+        define = archive.definitions
+        node, main = define.system_tree_node("node"), define.region("main")
+        groups = [define.location_group(f"r{rank}", system_tree_parent=node) for rank in range(4)]
+        threads = [define.location("thread", group=group) for group in groups]
+        kind = otf2.GroupType.COMM_LOCATIONS
+        define.group("", group_type=kind, paradigm=otf2.Paradigm.MPI, members=threads)
+        writer = archive.event_writer_from_location(threads[2])
+        writer.enter(1, main)
+        writer.leave(9, main)
+    [row] = ta.summary(tmp_path / "run", across="rank")
+    assert (row["imbalance"], row["slowest"]) == (4, "rank 2")

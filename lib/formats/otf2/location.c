@@ -288,15 +288,16 @@ tra_error *tra_otf2_location_open(const tra_otf2_archive *archive,
     if (self->events_path.failed || self->definitions_path.failed)
         return tra_error_memory();
     tra_error *error = tra_otf2_file_open(&self->file, path, TRA_OTF2_EVENTS, &archive->anchor);
+    /* A location with no events still gets its track, as its rank counts among all ranks. */
     if (tra_error_errno(error) == ENOENT && !location->declares_events) {
         tra_error_free(error);
-        return NULL;
+        return add_track(self);
     }
     if (!error)
         error = tra_otf2_file_advance(&self->file);
     if (error)
         return leave_out(self, error);
-    return self->file.framing.seen.records ? start_reading(self) : NULL;
+    return self->file.framing.seen.records ? start_reading(self) : add_track(self);
 }
 
 static tra_error *read_batch(location_decoder *self)
