@@ -105,6 +105,7 @@ struct tra_container {
  * "not a trace after all": inside a folder such a file is skipped. */
 struct tra_format {
     const char *name;
+    uint32_t traits;                /* tra_trait bits */
     const tra_container *container; /* NULL unless it is a dialect */
     /* Judges the first bytes, decompressed and past any byte-order mark. Optional in a dialect. */
     bool (*recognize)(tra_text head);
@@ -139,6 +140,11 @@ static inline void tra_file_release(tra_file *file)
     if (file->contents)
         file->container->close(file->contents);
     tra_source_release(file->source);
+}
+
+static inline uint32_t tra_file_traits(const tra_file *file)
+{
+    return file->trace ? file->trace->files.items[file->trace_file].traits : file->format->traits;
 }
 
 static inline bool tra_wants(const tra_decoding *decoding, enum tra_want want)

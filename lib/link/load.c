@@ -5,7 +5,7 @@
 
 typedef struct loading {
     tra_trace *trace;
-    uint32_t wants;
+    tra_needs needs;
     tra_linker linker;
     tra_indexes numbers;    /* per span of the part: its place in the trace, or TRA_NONE */
     tra_indexes kept_above; /* per depth: how many of the spans down to it were kept */
@@ -21,7 +21,8 @@ static tra_error *load_spans(loading *self, tra_visit *visit, tra_transfer *tran
         if (!TRA_EXTEND(&self->kept_above, (size_t)span->depth + 2))
             return tra_error_memory();
         uint32_t depth = self->kept_above.items[span->depth];
-        bool is_kept = tra_filter_span(visit->filter, span);
+        bool is_kept = self->needs.is_unfiltered ? self->needs.kinds & TRA_KIND_BIT(span->kind)
+                                                 : tra_filter_span(visit->filter, span);
         self->kept_above.items[span->depth + 1] = depth + is_kept;
         self->numbers.items[part->order.items[i]] =
             is_kept ? (uint32_t)self->trace->spans.count : TRA_NONE;
@@ -46,27 +47,27 @@ static tra_error *load_part(void *context, tra_visit *visit)
     TRA_TRY(tra_linker_begin_part(&self->linker, visit));
     tra_transfer *transfer = &self->linker.transfer;
     /* Spares a large single file the hashing of every detail a second time. */
-    if (tra_pool_count(&trace->texts) == 0 && visit->filter->is_by_kind_only) {
+    if (tra_pool_count(&trace->texts) == 0 &&
+        (self->needs.is_unfiltered || visit->filter->is_by_kind_only)) {
         tra_pool_free(&trace->texts);
         trace->texts = part->texts;
         part->texts = (tra_pool){0};
         transfer->shares_texts = true;
     }
-    tra_error *error = self->wants & TRA_WANT_SPANS ? load_spans(self, visit, transfer) : NULL;
-    for (size_t i = 0; (self->wants & TRA_WANT_SAMPLES) && i < part->samples.count; i++)
-        if (tra_filter_sample(visit->filter, &part->samples.items[i]))
+    tra_error *error =
+        self->needs.wants & TRA_WANT_SPANS ? load_spans(self, visit, transfer) : NULL;
+    for (size_t i = 0; (self->needs.wants & TRA_WANT_SAMPLES) && i < part->samples.count; i++)
+        if (self->needs.is_unfiltered || tra_filter_sample(visit->filter, &part->samples.items[i]))
             tra_transfer_sample(transfer, i);
     return error ? error : tra_linker_end_part(&self->linker, self->numbers.items);
 }
 
-tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace)
+static tra_error *load(tra_job *job, tra_needs needs, tra_trace *trace)
 {
-    loading self = {.trace = trace, .wants = wants};
-    tra_scan scan = {.needs = {.wants = wants, .nests = true},
-                     .on_part = load_part,
-                     .is_ordered = true,
-                     .context = &self};
-    bool wants_edges = (wants & TRA_WANT_SPANS) && (wants & TRA_WANT_LINKS);
+    needs.nests = true;
+    loading self = {.trace = trace, .needs = needs};
+    tra_scan scan = {.needs = needs, .on_part = load_part, .is_ordered = true, .context = &self};
+    bool wants_edges = (needs.wants & TRA_WANT_SPANS) && (needs.wants & TRA_WANT_LINKS);
     tra_linker_init(&self.linker, job, trace,
                     wants_edges ? tra_edge_sink_into(&trace->edges) : (tra_edge_sink){0});
     tra_error *error = tra_job_scan(job, &scan);
@@ -75,6 +76,49 @@ tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace)
     tra_linker_release(&self.linker);
     free(self.numbers.items);
     free(self.kept_above.items);
+    return error;
+}
+
+tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace)
+{
+    return load(job, (tra_needs){.wants = wants}, trace);
+}
+
+tra_error *tra_job_load_unfiltered(tra_job *job, uint32_t wants, tra_trace *trace)
+{
+    uint32_t kinds = tra_options_kinds(tra_options_or_defaults(NULL)) | job->options.kinds;
+    return load(job, (tra_needs){.wants = wants, .kinds = kinds, .is_unfiltered = true}, trace);
+}
+
+/* `rereading` has a file for each of those of `whole`. */
+static void take_over(tra_job *job, tra_job *rereading, const tra_trace *whole, tra_trace *kept)
+{
+    job->has_windows = true;
+    job->from_to = rereading->from_to;
+    rereading->from_to = (tra_window){0};
+    for (size_t i = 0; i < kept->files.count; i++) {
+        tra_job_file *reread = &rereading->files.items[kept->files.items[i].source];
+        kept->files.items[i].source = whole->files.items[reread->file.trace_file].source;
+        job->files.items[kept->files.items[i].source].window = reread->window;
+        reread->window = (tra_window){0};
+    }
+    tra_diagnostics_absorb(&job->diagnostics, &rereading->diagnostics, SIZE_MAX, 0);
+}
+
+tra_error *tra_job_filter_loaded(tra_job *job, uint32_t wants, tra_trace *trace)
+{
+    tra_trace whole = *trace;
+    *trace = (tra_trace){0};
+    tra_input input = {.entries = {&(tra_input_entry){.trace = &whole}, 1}};
+    tra_job rereading;
+    tra_error *error = tra_job_begin(&rereading, &input, &job->options);
+    if (!error)
+        error = tra_job_load(&rereading, wants, trace);
+    if (!error)
+        take_over(job, &rereading, &whole, trace);
+    error = tra_job_end(&rereading, error);
+    tra_diagnostics_free(&input.diagnostics);
+    tra_trace_release(&whole);
     return error;
 }
 

@@ -14,6 +14,12 @@
  */
 TRA_CHECKED tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace);
 
+/* The same in two steps, for a caller that rearranges the trace in between. The first keeps the
+ * usual kinds of span and those that the options name. The second reads the trace back through the
+ * filters, and leaves the job with the windows that it found. */
+TRA_CHECKED tra_error *tra_job_load_unfiltered(tra_job *job, uint32_t wants, tra_trace *trace);
+TRA_CHECKED tra_error *tra_job_filter_loaded(tra_job *job, uint32_t wants, tra_trace *trace);
+
 /* Every want that the options allow. */
 uint32_t tra_job_wants(const tra_job *job);
 

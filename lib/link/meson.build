@@ -1,7 +1,10 @@
 library_sources += files(
+  'build_tree.c',
   'clocks.c',
+  'compiles.c',
   'devices.c',
   'endpoints.c',
+  'join.c',
   'launches.c',
   'linker.c',
   'load.c',

@@ -506,13 +506,6 @@ bool tra_options_have_filters(const tra_options *options)
     return false;
 }
 
-void tra_options_clear_filters(tra_options *options)
-{
-    FOR_EACH_OPTION (each)
-        if (each->group == TRA_GROUP_FILTERS)
-            reset(options, each);
-}
-
 uint32_t tra_options_kinds(const tra_options *options)
 {
     return options->kinds ? options->kinds : TRA_ALL_KINDS & ~TRA_KIND_BIT(TRA_KIND_SUMMARY);

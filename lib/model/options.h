@@ -210,9 +210,6 @@ static inline bool tra_options_search_for_windows(const tra_options *options)
     return tra_pool_count(&options->within) || tra_options_have_relative_window(options);
 }
 
-/* Puts every filter and the window back to its default. */
-void tra_options_clear_filters(tra_options *options);
-
 /* The kinds of span to keep, a bit each. */
 uint32_t tra_options_kinds(const tra_options *options);
 

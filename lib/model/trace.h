@@ -138,10 +138,18 @@ typedef struct tra_edge {
 
 typedef TRA_VECTOR(tra_edge) tra_edges;
 
+/* What a format declares about its files, so that no other code asks for it by name. */
+enum tra_trait {
+    TRA_TRAIT_BUILD_LOG = 1, /* its spans are a build's commands */
+    TRA_TRAIT_NO_BUILD = 2,  /* it holds neither commands nor compiles, whatever its names */
+};
+
 typedef struct tra_trace_file {
     uint32_t path;      /* in `names` */
     const char *format; /* static: a tra_format's name */
     int64_t origin_ns;  /* the Unix time at which the file's clock reads 0, or TRA_NULL_INT */
+    uint32_t traits;    /* tra_trait bits */
+    int64_t cycle_ns;   /* if its times count a clock's cycles, the length of one; or 0 */
     /* In a trace of many files, bounds on where this one's spans and samples are. */
     size_t first_span, end_span, first_sample, end_sample;
 

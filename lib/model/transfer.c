@@ -7,6 +7,9 @@ void tra_transfer_begin(tra_transfer *transfer, tra_trace *into, uint32_t into_f
         (tra_transfer){.into = into, .from = from, .into_file = into_file, .from_file = from_file};
     const tra_trace_file *file = &from->files.items[from_file];
     into->files.items[into_file].format = file->format;
+    into->files.items[into_file].traits = file->traits;
+    if (file->cycle_ns)
+        into->files.items[into_file].cycle_ns = file->cycle_ns;
     if (file->origin_ns != TRA_NULL_INT)
         into->files.items[into_file].origin_ns = file->origin_ns;
     for (size_t i = 0; i < from->metadata.count; i++) {

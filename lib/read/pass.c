@@ -90,7 +90,7 @@ static void explain_empty_result(const tra_pass *pass)
     tra_job *job = pass->job;
     const tra_filter_tally *tally = &pass->tally;
     /* Chosen parts are one task among many. */
-    if (!job->files.count || job->files.items[0].parts.count)
+    if (!job->files.count || job->files.items[0].parts.count || pass->needs.is_unfiltered)
         return;
     tra_place place = tra_in_file(tra_job_name(job));
     tra_filter_tally_warn(tally, &job->options, &job->diagnostics, place);
@@ -160,11 +160,16 @@ tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
                                       .is_held = pass->is_held,
                                       .trace = &cursor->trace,
                                       .diagnostics = &cursor->diagnostics};
+    if (pass->needs.is_unfiltered) {
+        cursor->decoding.from_ns = INT64_MIN;
+        cursor->decoding.to_ns = INT64_MAX;
+    }
     tra_trace_clear(&cursor->trace);
     tra_filter_reset(&cursor->filter, &job->options, &cursor->trace,
                      tra_job_window(job, cursor->part->file));
     tra_trace_push_file(&cursor->trace, tra_text_of(file->name), file->format->name);
     TRA_TRY(tra_trace_status(&cursor->trace));
+    cursor->trace.files.items[0].traits = file->format->traits;
     return file->format->open(&cursor->decoding, &cursor->decoder);
 }
 

@@ -169,6 +169,7 @@ tra_error *tra_job_find_windows(tra_job *job)
 
 tra_error *tra_job_scan(tra_job *job, const tra_scan *scan)
 {
-    TRA_TRY(tra_job_find_windows(job));
+    if (!scan->needs.is_unfiltered)
+        TRA_TRY(tra_job_find_windows(job));
     return run_scan(job, scan);
 }

@@ -65,6 +65,14 @@ static void clip(tra_window *window, int64_t from, int64_t to)
     window->count = kept;
 }
 
+/* Such as a compiler's trace whose spans were moved into its command. */
+static bool was_emptied(const tra_file *file)
+{
+    const tra_trace_file *bounds = file->trace ? &file->trace->files.items[file->trace_file] : NULL;
+    return bounds && file->trace->files.count > 1 && bounds->end_span <= bounds->first_span &&
+           bounds->end_sample <= bounds->first_sample;
+}
+
 static tra_error *settle_file(tra_job *job, tra_job_file *file)
 {
     const tra_options *options = &job->options;
@@ -87,7 +95,7 @@ static tra_error *settle_file(tra_job *job, tra_job_file *file)
                  "'from' and 'to' leave nothing of this file, whose events lie between %" PRId64
                  " and %" PRId64 " ns",
                  extent.first, extent.last);
-    else if (has_within && file->was_read && file->window.count == 0)
+    else if (has_within && file->was_read && file->window.count == 0 && !was_emptied(&file->file))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
                  "no span with a length matches within '%s', so nothing of this file is kept",
                  tra_pool_text(&options->within, 1).data);

@@ -13,7 +13,7 @@ typedef struct child_link {
 } child_link;
 
 typedef struct estimate {
-    const tra_ledger *ledger;
+    const tra_cost_store *store;
     const char *action;
     uint32_t limit;
     bool *is_covered;
@@ -27,9 +27,9 @@ typedef bool edge_fn(estimate *self, tra_inclusion edge);
 static TRA_ALWAYS_INLINE bool each_edge(estimate *self, edge_fn visit)
 {
     for (uint32_t number = 0; number < TRA_SHARDS; number++) {
-        const tra_shard *shard = &self->ledger->shards[number];
-        for (uint32_t i = 1; i < shard->accounts.count; i++) {
-            const tra_cost *cost = &shard->accounts.items[i].cost;
+        const tra_shard *shard = &self->store->shards[number];
+        for (uint32_t i = 1; i < shard->entries.count; i++) {
+            const tra_cost *cost = &shard->entries.items[i].cost;
             if (cost->parent &&
                 !visit(self, (tra_inclusion){i * TRA_SHARDS + number, cost->parent, cost->part}))
                 return false;
@@ -43,7 +43,7 @@ static TRA_ALWAYS_INLINE bool each_edge(estimate *self, edge_fn visit)
 
 static inline bool is_shared(const estimate *self, uint32_t id)
 {
-    return tra_ledger_cost(self->ledger, id)->units > 1;
+    return tra_cost_store_cost(self->store, id)->units > 1;
 }
 
 static inline bool note_edge(estimate *self, tra_inclusion edge)
@@ -87,7 +87,7 @@ static inline bool credit_edge(estimate *self, tra_inclusion edge)
 
 static bool work_out(estimate *self)
 {
-    self->limit = tra_ledger_id_limit(self->ledger);
+    self->limit = tra_cost_store_id_limit(self->store);
     self->is_covered = calloc(self->limit, sizeof *self->is_covered);
     self->first_child = calloc(self->limit, sizeof *self->first_child);
     self->credit = calloc(self->limit, sizeof *self->credit);
@@ -104,7 +104,7 @@ static uint64_t saving_of(const estimate *self, uint32_t id)
 {
     uint64_t credit = self->credit[id];
     return credit == UINT64_MAX ? credit
-                                : credit - credit / tra_ledger_cost(self->ledger, id)->units;
+                                : credit - credit / tra_cost_store_cost(self->store, id)->units;
 }
 
 /* The items are the ids of one estimate, and then those of the next. */
@@ -126,8 +126,8 @@ static void put_rows(tra_table *table, const estimate *self, int64_t cutoff)
             continue;
         }
         tra_table_put_string(table, self->action);
-        tra_table_put_text(table, tra_ledger_key(self->ledger, id));
-        tra_table_put_int(table, tra_ledger_cost(self->ledger, id)->units);
+        tra_table_put_text(table, tra_cost_store_key(self->store, id));
+        tra_table_put_int(table, tra_cost_store_cost(self->store, id)->units);
         tra_table_put_sum(table, self->credit[id]);
         tra_table_put_sum(table, saving_of(self, id));
     }
@@ -135,13 +135,13 @@ static void put_rows(tra_table *table, const estimate *self, int64_t cutoff)
 
 tra_table *tra_advice_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     static const tra_column_spec columns[] = {
         {"action", TRA_AS_TEXT},         {"name", TRA_AS_TEXT},          {"units", TRA_AS_COUNT},
         {"counted_ns", TRA_AS_DURATION}, {"saving_ns", TRA_AS_DURATION},
     };
-    estimate estimates[] = {{&survey->ledgers[TRA_HEADERS], "precompile"},
-                            {&survey->ledgers[TRA_TEMPLATES], "extern template"}};
+    estimate estimates[] = {{&build->stores[TRA_HEADERS], "precompile"},
+                            {&build->stores[TRA_TEMPLATES], "extern template"}};
     tra_table *table = TRA_TABLE_OF(columns);
     if (!table)
         return NULL;

@@ -1,18 +1,18 @@
 #include "analyze/build/tables.h"
 #include "analyze/group/groups.h"
 
-typedef void run_fn(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+typedef void run_fn(tra_table *table, const tra_build *build, const tra_build_log *log,
                     const tra_run *run);
 
 /* Which log and run a row is from matters to a reader only if there are several. */
-static tra_visibility log_visibility(const tra_survey *survey)
+static tra_visibility log_visibility(const tra_build *build)
 {
-    return survey->logs.count > 1 ? TRA_SHOWN : TRA_HIDDEN;
+    return build->logs.count > 1 ? TRA_SHOWN : TRA_HIDDEN;
 }
 
-static tra_visibility run_visibility(const tra_survey *survey)
+static tra_visibility run_visibility(const tra_build *build)
 {
-    return survey->job->options.run == TRA_RUN_ALL ? TRA_SHOWN : TRA_HIDDEN;
+    return build->job->options.run == TRA_RUN_ALL ? TRA_SHOWN : TRA_HIDDEN;
 }
 
 static void put_run(tra_table *table, const tra_build_log *log, const tra_run *run)
@@ -32,7 +32,7 @@ static void put_run(tra_table *table, const tra_build_log *log, const tra_run *r
 
 tra_table *tra_runs_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     const tra_column_spec columns[] = {
         {"run", TRA_AS_NUMBER},
         {"commands", TRA_AS_COUNT},
@@ -44,22 +44,22 @@ tra_table *tra_runs_table(const tra_table_request *request)
         {"serial_ns", TRA_AS_DURATION},
         {"origin_ns", TRA_AS_NUMBER, TRA_HIDDEN},
         {"rule", TRA_AS_TEXT, TRA_SPARE},
-        {"log", TRA_AS_TEXT, log_visibility(survey)},
+        {"log", TRA_AS_TEXT, log_visibility(build)},
     };
     tra_table *table = TRA_TABLE_OF(columns);
-    for (size_t i = 0; i < survey->logs.count; i++)
-        for (size_t run = 0; run < survey->logs.items[i].runs.count; run++)
-            put_run(table, &survey->logs.items[i], &survey->logs.items[i].runs.items[run]);
+    for (size_t i = 0; i < build->logs.count; i++)
+        for (size_t run = 0; run < build->logs.items[i].runs.count; run++)
+            put_run(table, &build->logs.items[i], &build->logs.items[i].runs.items[run]);
     return table;
 }
 
-static tra_table *fill(tra_table *table, const tra_survey *survey, run_fn put_rows)
+static tra_table *fill(tra_table *table, const tra_build *build, run_fn put_rows)
 {
-    for (size_t i = 0; table && i < survey->logs.count; i++) {
-        const tra_build_log *log = &survey->logs.items[i];
+    for (size_t i = 0; table && i < build->logs.count; i++) {
+        const tra_build_log *log = &build->logs.items[i];
         for (size_t run = 0; run < log->runs.count; run++)
             if (log->runs.items[run].is_chosen)
-                put_rows(table, survey, log, &log->runs.items[run]);
+                put_rows(table, build, log, &log->runs.items[run]);
     }
     return table;
 }
@@ -77,7 +77,7 @@ static void put_interval(tra_table *table, const tra_run *run, int64_t start, in
     tra_table_put_int(table, end - start);
 }
 
-static void put_commands(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+static void put_commands(tra_table *table, const tra_build *build, const tra_build_log *log,
                          const tra_run *run)
 {
     for (size_t i = run->first_command; i < run->end_command; i++) {
@@ -92,15 +92,15 @@ static void put_commands(tra_table *table, const tra_survey *survey, const tra_b
             tra_table_put_sum(table, command->traced);
         else
             tra_table_put_null(table);
-        tra_table_put_int(table, survey->has_traces ? tra_command_unexplained(log, command)
-                                                    : TRA_NULL_INT);
+        tra_table_put_int(table,
+                          build->has_traces ? tra_command_unexplained(log, command) : TRA_NULL_INT);
         put_source(table, log, run);
     }
 }
 
 tra_table *tra_commands_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     const tra_column_spec columns[] = {
         {"output", TRA_AS_TEXT},
         {"type", TRA_AS_TEXT},
@@ -110,16 +110,16 @@ tra_table *tra_commands_table(const tra_table_request *request)
         {"weighted_ns", TRA_AS_DURATION},
         {"traced_ns", TRA_AS_DURATION, TRA_HIDDEN},
         {"unexplained_ns", TRA_AS_DURATION},
-        {"run", TRA_AS_NUMBER, run_visibility(survey)},
-        {"log", TRA_AS_TEXT, log_visibility(survey)},
+        {"run", TRA_AS_NUMBER, run_visibility(build)},
+        {"log", TRA_AS_TEXT, log_visibility(build)},
     };
-    return fill(TRA_TABLE_OF(columns), survey, put_commands);
+    return fill(TRA_TABLE_OF(columns), build, put_commands);
 }
 
-static void put_types(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+static void put_types(tra_table *table, const tra_build *build, const tra_build_log *log,
                       const tra_run *run)
 {
-    (void)survey;
+    (void)build;
     enum {
         LENGTH,
         WEIGHTED,
@@ -152,23 +152,23 @@ static void put_types(tra_table *table, const tra_survey *survey, const tra_buil
 
 tra_table *tra_output_types_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     const tra_column_spec columns[] = {
         {"type", TRA_AS_TEXT},
         {"commands", TRA_AS_COUNT},
         {"total_ns", TRA_AS_DURATION},
         {"weighted_ns", TRA_AS_DURATION},
         {"share", TRA_AS_SHARE},
-        {"run", TRA_AS_NUMBER, run_visibility(survey)},
-        {"log", TRA_AS_TEXT, log_visibility(survey)},
+        {"run", TRA_AS_NUMBER, run_visibility(build)},
+        {"log", TRA_AS_TEXT, log_visibility(build)},
     };
-    return fill(TRA_TABLE_OF(columns), survey, put_types);
+    return fill(TRA_TABLE_OF(columns), build, put_types);
 }
 
-static void put_stretches(tra_table *table, const tra_survey *survey, const tra_build_log *log,
+static void put_stretches(tra_table *table, const tra_build *build, const tra_build_log *log,
                           const tra_run *run)
 {
-    (void)survey;
+    (void)build;
     for (size_t i = run->first_stretch; i < run->end_stretch; i++) {
         const tra_stretch *stretch = &log->stretches.items[i];
         const tra_command *command = &log->commands.items[stretch->command];
@@ -181,15 +181,15 @@ static void put_stretches(tra_table *table, const tra_survey *survey, const tra_
 
 tra_table *tra_serial_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     const tra_column_spec columns[] = {
         {"output", TRA_AS_TEXT},
         {"type", TRA_AS_TEXT},
         {"start_ns", TRA_AS_DURATION},
         {"end_ns", TRA_AS_DURATION},
         {"duration_ns", TRA_AS_DURATION},
-        {"run", TRA_AS_NUMBER, run_visibility(survey)},
-        {"log", TRA_AS_TEXT, log_visibility(survey)},
+        {"run", TRA_AS_NUMBER, run_visibility(build)},
+        {"log", TRA_AS_TEXT, log_visibility(build)},
     };
-    return fill(TRA_TABLE_OF(columns), survey, put_stretches);
+    return fill(TRA_TABLE_OF(columns), build, put_stretches);
 }

@@ -9,8 +9,6 @@
 enum {
     /* Shares are summed in fixed point, with this many bits below the nanosecond. */
     FRACTION_BITS = 48,
-    /* A log's times are cut to milliseconds at both ends. */
-    ROUNDING_NS = 2000000,
 };
 
 typedef struct listed {
@@ -61,7 +59,7 @@ static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item
                            .category = tra_pool_import(&log->names, &trace->names, span.category),
                            .is_kept =
                                tra_filter_span(visit->filter, is_joined ? item->span : &span)};
-    tra_join_add_command(&log->join, trace, item->span, (uint32_t)log->commands.count);
+    log->by_span.items[item->span - trace->spans.items] = (uint32_t)log->commands.count;
     run->end_command = log->commands.count + 1;
     return TRA_PUSH(&log->commands, command);
 }
@@ -87,7 +85,6 @@ static bool advance(sweep *self, int64_t time)
         int64_t until = tra_min(running->items[0].key, time);
         if (running->count == 1 && !add_stretch(self, until))
             return false;
-        self->run->busy += until - self->now;
         self->share += ((tra_uint128)(until - self->now) << FRACTION_BITS) / running->count;
         self->now = until;
         while (running->count && running->items[0].key <= until)
@@ -110,7 +107,8 @@ static void round_shares(const sweep *self)
 
 static bool sweep_run(sweep *self, tra_run *run)
 {
-    int64_t first_start = INT64_MAX, last_end = INT64_MIN;
+    tra_range extent = TRA_EMPTY_EXTENT;
+    tra_sweep covered = TRA_NEW_SWEEP;
     self->run = run;
     self->share = 0;
     run->first_stretch = self->log->stretches.count;
@@ -120,8 +118,9 @@ static bool sweep_run(sweep *self, tra_run *run)
             continue;
         run->kept++;
         run->total += command->end - command->start;
-        first_start = tra_min(first_start, command->start);
-        last_end = tra_max(last_end, command->end);
+        tra_range_widen(&extent, command->start, command->end);
+        tra_range added = tra_sweep_add(&covered, command->start, command->end, (uint32_t)i).added;
+        run->busy += added.start < added.end ? added.end - added.start : 0;
         if (command->start == command->end)
             continue;
         if (!advance(self, command->start) ||
@@ -133,7 +132,7 @@ static bool sweep_run(sweep *self, tra_run *run)
     if (!advance(self, INT64_MAX))
         return false;
     run->end_stretch = self->log->stretches.count;
-    run->wall = run->kept ? (tra_int128)last_end - first_start : 0;
+    run->wall = run->kept ? (tra_int128)extent.end - extent.start : 0;
     round_shares(self);
     return true;
 }
@@ -168,14 +167,13 @@ static bool add_commands(tra_build_log *log, tra_visit *visit, const listed *spa
     tra_text path = tra_trace_path(visit->trace, 0);
     log->path = tra_pool_add(&log->names, path);
     log->rule = tra_pool_add(&log->names, tra_trace_find_metadata(visit->trace, "run_rule"));
-    tra_join_set_log(&log->join, path);
     uint32_t *order = tra_indexes_up_to(count);
-    bool ok = order && tra_sort_indexes(order, count, listed_before, spans);
+    bool ok = order && TRA_EXTEND(&log->by_span, visit->trace->spans.count) &&
+              tra_sort_indexes(order, count, listed_before, spans);
     for (size_t i = 0; ok && i < count; i++)
         ok = add_command(log, visit, &spans[order[i]]);
     free(order);
-    return ok && !log->names.failed && !tra_join_failed(&log->join) && mark_repeated(log) &&
-           sweep_runs(log);
+    return ok && !log->names.failed && mark_repeated(log) && sweep_runs(log);
 }
 
 tra_error *tra_build_log_read(tra_build_log *log, tra_visit *visit)
@@ -214,27 +212,21 @@ tra_error *tra_build_log_choose(tra_build_log *log, int64_t run)
                          "there is no run %" PRId64 ": the last is run %" PRId64, run, last);
 }
 
-bool tra_command_has_stale_trace(const tra_command *command)
-{
-    return command->traced - ROUNDING_NS > command->end - command->start;
-}
-
 int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *command)
 {
     bool compiles =
         tra_text_equals(tra_pool_text(&log->names, command->category), TRA_TEXT("compile"));
-    if (!compiles || log->is_filtered || command->was_repeated ||
-        tra_command_has_stale_trace(command))
+    if (!compiles || log->is_filtered || command->was_repeated || command->has_stale_trace)
         return TRA_NULL_INT;
     return tra_max((int64_t)(command->end - command->start - command->traced), 0);
 }
 
-void tra_build_log_free(tra_build_log *log)
+void tra_build_log_release(tra_build_log *log)
 {
     tra_pool_free(&log->names);
     free(log->commands.items);
     free(log->stretches.items);
     free(log->runs.items);
-    tra_join_free(&log->join);
+    free(log->by_span.items);
     *log = (tra_build_log){0};
 }

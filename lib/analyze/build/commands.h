@@ -2,7 +2,6 @@
 #ifndef TRA_ANALYZE_BUILD_COMMANDS_H
 #define TRA_ANALYZE_BUILD_COMMANDS_H
 
-#include "analyze/build/join.h"
 #include "read/scan.h"
 
 typedef struct tra_command {
@@ -11,7 +10,7 @@ typedef struct tra_command {
     uint32_t name, category; /* in the log's `names` */
     bool is_kept;            /* by the filters */
     bool was_repeated;       /* in a later run, which overwrote its trace */
-    bool has_trace;
+    bool has_trace, has_stale_trace;
     tra_int128 traced;
 } tra_command;
 
@@ -39,8 +38,8 @@ typedef struct tra_build_log {
     TRA_VECTOR(tra_command) commands;
     TRA_VECTOR(tra_stretch) stretches;
     TRA_VECTOR(tra_run) runs;
-    bool is_filtered; /* the traces are not whole, so what they leave unexplained is unknown */
-    tra_join join;    /* gives indexes of commands */
+    bool is_filtered;    /* the traces are not whole, so what they leave unexplained is unknown */
+    tra_indexes by_span; /* the command that each span of its trace became */
 } tra_build_log;
 
 /* Takes the commands of the visited trace, if it has any. */
@@ -49,13 +48,10 @@ TRA_CHECKED tra_error *tra_build_log_read(tra_build_log *log, tra_visit *visit);
 /* Marks the runs that the "run" option chooses. */
 TRA_CHECKED tra_error *tra_build_log_choose(tra_build_log *log, int64_t run);
 
-/* Whether the command's traces are longer than it was, and so of another compile. */
-bool tra_command_has_stale_trace(const tra_command *command);
-
 /* The time of a compile that its traces, if any, do not cover. TRA_NULL_INT for other commands, and
  * where the trace is stale or gone. */
 int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *command);
 
-void tra_build_log_free(tra_build_log *log);
+void tra_build_log_release(tra_build_log *log);
 
 #endif

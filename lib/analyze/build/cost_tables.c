@@ -12,9 +12,9 @@ enum measure {
     MEASURE_COUNT
 };
 
-/* How one ledger becomes a table. */
+/* How one store becomes a table. */
 typedef struct layout {
-    const tra_survey *survey;
+    const tra_build *build;
     tra_subject subject;
     size_t shortest_key; /* entries with a shorter one are left out */
     void (*put_row)(struct layout *self, uint32_t id, const tra_cost *cost);
@@ -37,10 +37,10 @@ static enum measure measure_of(const char *column)
 static inline int64_t score_of(const void *context, uint32_t id)
 {
     const layout *self = context;
-    const tra_ledger *ledger = &self->survey->ledgers[self->subject];
-    const tra_cost *cost = tra_ledger_cost(ledger, id);
+    const tra_cost_store *store = &self->build->stores[self->subject];
+    const tra_cost *cost = tra_cost_store_cost(store, id);
     if (!cost || !cost->count ||
-        (self->shortest_key && tra_ledger_key(ledger, id).size < self->shortest_key))
+        (self->shortest_key && tra_cost_store_key(store, id).size < self->shortest_key))
         return INT64_MIN;
     uint64_t sums[MEASURE_COUNT + 1] = {cost->count, cost->total, cost->self, cost->outer,
                                         cost->units};
@@ -51,10 +51,10 @@ static tra_table *fill(layout *self, const tra_table_request *request)
 {
     if (!self->table)
         return NULL;
-    const tra_ledger *ledger = &self->survey->ledgers[self->subject];
+    const tra_cost_store *store = &self->build->stores[self->subject];
     tra_row_order order = tra_request_order(request, self->table);
     self->measure = measure_of(order.column);
-    uint32_t limit = tra_ledger_id_limit(ledger);
+    uint32_t limit = tra_cost_store_id_limit(store);
     int64_t cutoff, top = self->measure < MEASURE_COUNT ? order.top : 0;
     self->table->failed = !tra_top_cutoff(limit, top, score_of, self, &cutoff);
     for (uint32_t id = 0; id < limit; id++) {
@@ -62,7 +62,7 @@ static tra_table *fill(layout *self, const tra_table_request *request)
         if (score == INT64_MIN)
             continue;
         if (tra_score_makes_row(score, cutoff))
-            self->put_row(self, id, tra_ledger_cost(ledger, id));
+            self->put_row(self, id, tra_cost_store_cost(store, id));
         else
             self->table->omitted_rows++;
     }
@@ -78,8 +78,8 @@ static bool has_codegen(tra_subject subject)
 
 static void put_costs(layout *self, uint32_t id, const tra_cost *cost)
 {
-    const tra_shard *shard = &self->survey->ledgers[self->subject].shards[id % TRA_SHARDS];
-    if (self->subject == TRA_FUNCTIONS && self->survey->is_digest_only)
+    const tra_shard *shard = &self->build->stores[self->subject].shards[id % TRA_SHARDS];
+    if (self->subject == TRA_FUNCTIONS && self->build->is_digest_only)
         tra_table_put_text(self->table,
                            tra_demangle(&self->text, tra_pool_text(&shard->keys, id / TRA_SHARDS)));
     else
@@ -121,25 +121,25 @@ static uint32_t id_at(tra_text ids, size_t index)
 /* Two cells: the chain by base names, outermost first, and the whole path of its first header. */
 static void put_chain(layout *self, tra_text ids)
 {
-    const tra_ledger *headers = &self->survey->ledgers[TRA_HEADERS];
+    const tra_cost_store *headers = &self->build->stores[TRA_HEADERS];
     self->text.size = 0;
     for (size_t i = 0; i < ids.size / sizeof(uint32_t); i++) {
         uint32_t id = id_at(ids, i);
         tra_buffer_add_string(&self->text, i ? " > " : "");
         tra_buffer_add_text(&self->text,
-                            id ? tra_path_base(tra_ledger_key(headers, id)) : TRA_TEXT("..."));
+                            id ? tra_path_base(tra_cost_store_key(headers, id)) : TRA_TEXT("..."));
     }
     tra_table_put_text(self->table, ids.size ? tra_buffer_text(&self->text) : TRA_NO_TEXT);
     tra_table_put_text(self->table,
-                       ids.size ? tra_ledger_key(headers, id_at(ids, 0)) : TRA_NO_TEXT);
+                       ids.size ? tra_cost_store_key(headers, id_at(ids, 0)) : TRA_NO_TEXT);
 }
 
 static void put_inclusion(layout *self, uint32_t id, const tra_cost *cost)
 {
-    tra_text ids = tra_ledger_key(&self->survey->ledgers[TRA_CHAINS], id);
+    tra_text ids = tra_cost_store_key(&self->build->stores[TRA_CHAINS], id);
     ids.size -= sizeof(uint32_t);
-    tra_table_put_text(self->table, tra_ledger_key(&self->survey->ledgers[TRA_HEADERS],
-                                                   id_at(ids, ids.size / sizeof(uint32_t))));
+    tra_table_put_text(self->table, tra_cost_store_key(&self->build->stores[TRA_HEADERS],
+                                                       id_at(ids, ids.size / sizeof(uint32_t))));
     put_chain(self, ids);
     tra_table_put_sum(self->table, cost->count);
     tra_table_put_sum(self->table, cost->total);
@@ -169,21 +169,21 @@ tra_table *tra_indirect_chains_table(const tra_table_request *request)
 
 static void put_explanation(layout *self, uint32_t id, const tra_cost *cost)
 {
-    const tra_ledger *ledgers = self->survey->ledgers;
-    tra_text key = tra_ledger_key(&ledgers[TRA_EXPLANATIONS], id);
+    const tra_cost_store *stores = self->build->stores;
+    tra_text key = tra_cost_store_key(&stores[TRA_EXPLANATIONS], id);
     tra_explanation head;
     memcpy(&head, key.data, sizeof head);
     tra_text ids = {key.data + sizeof head, key.size - sizeof head};
     tra_table_put_string(self->table, head.subject == TRA_HEADERS     ? "header"
                                       : head.subject == TRA_TEMPLATES ? "template"
                                                                       : "template_set");
-    tra_table_put_text(self->table, tra_ledger_key(&ledgers[head.subject], head.id));
-    tra_table_put_text(self->table, tra_unit_name(self->survey->job, head.unit));
+    tra_table_put_text(self->table, tra_cost_store_key(&stores[head.subject], head.id));
+    tra_table_put_text(self->table, tra_unit_name(self->build->job, head.unit));
     if (head.subject == TRA_HEADERS) {
         put_chain(self, ids);
     } else {
         tra_text root =
-            ids.size ? tra_ledger_key(&ledgers[TRA_TEMPLATES], id_at(ids, 0)) : TRA_NO_TEXT;
+            ids.size ? tra_cost_store_key(&stores[TRA_TEMPLATES], id_at(ids, 0)) : TRA_NO_TEXT;
         tra_table_put_text(self->table, root);
         tra_table_put_text(self->table, root);
     }

@@ -9,7 +9,7 @@
 
 typedef struct digest {
     tra_report *report;
-    tra_survey *survey;
+    tra_build *build;
     tra_overview overview;
     int64_t rows;
     tra_buffer text;
@@ -34,7 +34,7 @@ static void say_count(digest *self, int64_t count, const char *noun)
 static void describe_runs(digest *self)
 {
     const tra_overview *sum = &self->overview;
-    int64_t run = self->survey->job->options.run;
+    int64_t run = self->build->job->options.run;
     if (sum->runs > 1)
         tra_buffer_format(&self->text, "%" PRId64 " runs of ninja ran ", sum->runs);
     else if (sum->logged_runs > 1)
@@ -103,7 +103,7 @@ static void show_made(digest *self, const char *heading, tra_table_spec spec,
 {
     spec.direction = TRA_DESCENDING;
     tra_table *table =
-        tra_request_build(&(tra_table_request){self->survey, &spec, .top = self->rows});
+        tra_request_build(&(tra_table_request){self->build, &spec, .top = self->rows});
     show(self, heading, table, columns);
     tra_table_free(table);
 }
@@ -160,7 +160,7 @@ static void list_tables(digest *self)
         const tra_report_entry *entry = &self->report->tables.items[i];
         if (entry->table->row_count)
             tra_buffer_format(&self->text, "%s%s", listed++ ? ", " : "", entry->name);
-        if (entry->table->row_count && self->survey->is_digest_only &&
+        if (entry->table->row_count && self->build->is_digest_only &&
             strcmp(entry->name, "functions") == 0)
             say(self, ", function_sets");
     }
@@ -168,15 +168,15 @@ static void list_tables(digest *self)
     tra_report_add_paragraph(self->report, &self->text);
 }
 
-void tra_add_digest(tra_report *report, tra_survey *survey, int64_t rows)
+void tra_add_digest(tra_report *report, tra_build *build, int64_t rows)
 {
-    const tra_options *options = &survey->job->options;
+    const tra_options *options = &build->job->options;
     if (tra_pool_count(&options->explain)) {
         tra_report_add_section(report, "Which units pay, and through what",
                                tra_table_share(tra_report_find_table(report, "explain")));
         return;
     }
-    digest self = {report, survey, tra_survey_overview(survey), rows};
+    digest self = {report, build, tra_build_overview(build), rows};
     if (self.overview.runs)
         describe_runs(&self);
     if (self.overview.units) {

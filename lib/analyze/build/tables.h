@@ -1,9 +1,9 @@
 /* The build report's tables; docs/slow-builds.md lists their columns. Each builder is given the
- * survey as its analysis. */
+ * build as its analysis. */
 #ifndef TRA_ANALYZE_BUILD_TABLES_H
 #define TRA_ANALYZE_BUILD_TABLES_H
 
-#include "analyze/build/survey.h"
+#include "analyze/build/build.h"
 #include "table/plan.h"
 
 /* The figures of the whole build. Those from `runs` on are of the chosen runs. */
@@ -30,7 +30,7 @@ static inline bool tra_score_makes_row(int64_t score, int64_t cutoff)
 }
 
 /* unit_tables.c */
-tra_overview tra_survey_overview(const tra_survey *survey);
+tra_overview tra_build_overview(const tra_build *build);
 tra_table *tra_overview_table(const tra_table_request *request);
 tra_table *tra_units_table(const tra_table_request *request);
 
@@ -50,6 +50,6 @@ tra_table *tra_output_types_table(const tra_table_request *request);
 tra_table *tra_serial_table(const tra_table_request *request);
 
 /* digest.c: adds the sections that people read to a report that has every table. */
-void tra_add_digest(tra_report *report, tra_survey *survey, int64_t rows);
+void tra_add_digest(tra_report *report, tra_build *build, int64_t rows);
 
 #endif

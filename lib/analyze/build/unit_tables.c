@@ -18,11 +18,11 @@ static void add_run(tra_overview *sum, const tra_build_log *log, const tra_run *
     }
 }
 
-tra_overview tra_survey_overview(const tra_survey *survey)
+tra_overview tra_build_overview(const tra_build *build)
 {
     tra_overview sum = {0};
-    for (size_t i = 0; i < survey->units.files.count; i++) {
-        tra_unit_sum unit = tra_units_sum(&survey->units, survey->job, i);
+    for (size_t i = 0; i < build->units.files.count; i++) {
+        tra_unit_sum unit = tra_units_sum(&build->units, build->job, i);
         sum.units += unit.traces > 0;
         sum.traces += unit.traces;
         sum.times.frontend += unit.times.frontend;
@@ -30,8 +30,8 @@ tra_overview tra_survey_overview(const tra_survey *survey)
         sum.times.total += unit.times.total;
         sum.device_time += unit.device_time;
     }
-    for (size_t i = 0; i < survey->logs.count; i++) {
-        const tra_build_log *log = &survey->logs.items[i];
+    for (size_t i = 0; i < build->logs.count; i++) {
+        const tra_build_log *log = &build->logs.items[i];
         sum.logged_runs += (int64_t)log->runs.count;
         for (size_t run = 0; run < log->runs.count; run++)
             if (log->runs.items[run].is_chosen)
@@ -50,7 +50,7 @@ static void put_sum_if(tra_table *table, bool is_known, tra_int128 value)
 
 tra_table *tra_overview_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     static const tra_column_spec columns[] = {
         {"units", TRA_AS_COUNT},
         {"traces", TRA_AS_COUNT, TRA_SPARE},
@@ -67,8 +67,8 @@ tra_table *tra_overview_table(const tra_table_request *request)
         {"unexplained_ns", TRA_AS_DURATION},
         {"untraced_commands", TRA_AS_COUNT, TRA_SPARE},
     };
-    bool is_whole = !tra_options_have_filters(&survey->job->options);
-    tra_overview sum = tra_survey_overview(survey);
+    bool is_whole = !tra_options_have_filters(&build->job->options);
+    tra_overview sum = tra_build_overview(build);
     tra_table *table = TRA_TABLE_OF(columns);
     tra_table_put_int(table, sum.units);
     tra_table_put_int(table, sum.traces);
@@ -98,7 +98,7 @@ static void put_command(tra_table *table, const tra_unit_file *unit)
 
 tra_table *tra_units_table(const tra_table_request *request)
 {
-    const tra_survey *survey = request->analysis;
+    const tra_build *build = request->analysis;
     static const tra_column_spec columns[] = {
         {"unit", TRA_AS_TEXT},
         {"frontend_ns", TRA_AS_DURATION},
@@ -111,18 +111,18 @@ tra_table *tra_units_table(const tra_table_request *request)
         {"unexplained_ns", TRA_AS_DURATION},
     };
     tra_table *table = TRA_TABLE_OF(columns);
-    for (size_t i = 0; i < survey->units.files.count; i++) {
-        tra_unit_sum sum = tra_units_sum(&survey->units, survey->job, i);
+    for (size_t i = 0; i < build->units.files.count; i++) {
+        tra_unit_sum sum = tra_units_sum(&build->units, build->job, i);
         if (!sum.traces)
             continue;
-        tra_table_put_text(table, tra_unit_name(survey->job, i));
+        tra_table_put_text(table, tra_unit_name(build->job, i));
         /* Clang writes the phases last, so a cut trace has none. */
         put_sum_if(table, sum.times.total, sum.times.frontend);
         put_sum_if(table, sum.times.total, sum.times.backend);
         put_sum_if(table, sum.times.total, sum.times.total);
         put_sum_if(table, sum.device_time, sum.device_time);
         tra_table_put_int(table, sum.traces);
-        put_command(table, &survey->units.files.items[i]);
+        put_command(table, &build->units.files.items[i]);
     }
     return table;
 }

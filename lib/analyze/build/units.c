@@ -1,6 +1,7 @@
 #include "analyze/build/units.h"
 
 #include "base/paths.h"
+#include "base/sort.h"
 
 static tra_text path_of(const tra_job *job, size_t file)
 {
@@ -84,7 +85,7 @@ tra_error *tra_units_plan(tra_units *units, const tra_job *job)
         if (!tra_join_architecture(path_of(job, i), NULL).data)
             tra_join_add_object(&hosts, path_of(job, i), i);
     bool ok = group_devices(units, job, &hosts) && !tra_join_failed(&hosts);
-    tra_join_free(&hosts);
+    tra_join_release(&hosts);
     return ok ? NULL : tra_error_memory();
 }
 
@@ -105,51 +106,38 @@ tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t fi
     return sum;
 }
 
-static bool is_beneath(const tra_build_log *log, tra_text path, tra_buffer *scratch)
+static tra_error *join_unit(tra_units *units, const tra_job *job, tra_compiles *compiles,
+                            size_t first, tra_build_log *logs, size_t log_count)
 {
-    return log->join.has_folder && tra_text_starts_with(tra_path_normalize(scratch, path),
-                                                        tra_buffer_text(&log->join.folder));
-}
-
-/* Builds in two folders have the same outputs, so the log above a trace is asked first. */
-static tra_command *find_command(tra_unit_file *unit, tra_text path, tra_build_log *logs,
-                                 size_t log_count, tra_buffer *scratch)
-{
-    bool has_own_log = false;
-    for (size_t i = 0; i < log_count; i++)
-        has_own_log |= is_beneath(&logs[i], path, scratch);
-    for (size_t i = 0; i < log_count; i++) {
-        if (has_own_log && logs[i].join.has_folder && !is_beneath(&logs[i], path, scratch))
+    tra_unit_file *unit = &units->files.items[first];
+    for (size_t i = first; i != TRA_NONE; i = units->files.items[i].next) {
+        const tra_unit_file *file = &units->files.items[i];
+        tra_compile_match match = {.log = TRA_NONE};
+        if (file->is_compile)
+            TRA_TRY(tra_compiles_match(compiles, job, i, file->compile, &match));
+        if (match.log == TRA_NONE)
             continue;
-        uint32_t found = tra_join_find(&logs[i].join, path);
-        if (found != TRA_NONE) {
-            unit->log = &logs[i];
-            return &logs[i].commands.items[found];
+        size_t at;
+        TRA_SEARCH(at, 0, log_count, logs[at].file < match.log);
+        tra_command *command = &logs[at].commands.items[logs[at].by_span.items[match.command]];
+        command->has_trace = true;
+        command->has_stale_trace |= match.is_stale;
+        command->traced += file->times.total;
+        if (!unit->command) {
+            unit->log = &logs[at];
+            unit->command = command;
         }
     }
     return NULL;
 }
 
-tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_build_log *logs,
-                          size_t log_count)
+tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_compiles *compiles,
+                          tra_build_log *logs, size_t log_count)
 {
-    tra_buffer scratch = {0};
-    for (size_t i = 0; i < units->files.count; i++) {
-        tra_unit_file *unit = &units->files.items[i];
-        tra_unit_sum sum = tra_units_sum(units, job, i);
-        tra_command *command =
-            sum.traces ? find_command(unit, path_of(job, i), logs, log_count, &scratch) : NULL;
-        if (command) {
-            unit->command = command;
-            command->has_trace = true;
-            command->traced += sum.times.total;
-        }
-    }
-    bool failed = scratch.failed;
-    for (size_t i = 0; i < log_count; i++)
-        failed |= tra_join_failed(&logs[i].join);
-    tra_buffer_free(&scratch);
-    return failed ? tra_error_memory() : NULL;
+    for (size_t i = 0; i < units->files.count; i++)
+        if (units->files.items[i].unit == i)
+            TRA_TRY(join_unit(units, job, compiles, i, logs, log_count));
+    return NULL;
 }
 
 tra_text tra_unit_name(const tra_job *job, size_t file)
@@ -168,7 +156,7 @@ tra_text tra_unit_name(const tra_job *job, size_t file)
     return name;
 }
 
-void tra_units_free(tra_units *units)
+void tra_units_release(tra_units *units)
 {
     for (size_t i = 0; i < units->files.count; i++)
         tra_map_free(&units->files.items[i].seen);

@@ -4,7 +4,7 @@
 
 #include "analyze/build/commands.h"
 #include "base/map.h"
-#include "read/job.h"
+#include "link/compiles.h"
 
 #include <pthread.h>
 
@@ -21,6 +21,7 @@ typedef struct tra_unit_file {
     bool is_log;         /* or to hold commands */
     bool has_old_source; /* its header times are approximate */
     tra_unit_times times;
+    tra_compile compile;
 
     /* About the whole unit. */
     uint32_t files_left; /* to scan */
@@ -44,8 +45,8 @@ typedef struct tra_unit_sum {
 TRA_CHECKED tra_error *tra_units_plan(tra_units *units, const tra_job *job);
 
 /* After the scan: finds each unit's command, and tells the command how much of it was traced. */
-TRA_CHECKED tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_build_log *logs,
-                                      size_t log_count);
+TRA_CHECKED tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_compiles *compiles,
+                                      tra_build_log *logs, size_t log_count);
 
 tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t file);
 
@@ -53,6 +54,6 @@ tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t fi
  * name their units alike. */
 tra_text tra_unit_name(const tra_job *job, size_t file);
 
-void tra_units_free(tra_units *units);
+void tra_units_release(tra_units *units);
 
 #endif

@@ -1,5 +1,5 @@
 /* One pass through a compiler's trace in nesting order, charging each span to its names. */
-#include "analyze/build/worksheet.h"
+#include "analyze/build/unit_scan.h"
 
 enum {
     /* Of a longer include chain, only this many headers at each end are kept. */
@@ -22,28 +22,29 @@ typedef struct frame {
     int64_t length;
     bool is_header;
     /* Its open charges. Passes arrive during the walk and may move, so they go by index. */
-    tra_tally *tallies[2];
+    tra_unit_costs *costs[2];
     uint32_t charges[2];
 } frame;
 
-static inline frame *frame_at(const tra_worksheet *sheet, uint32_t index)
+static inline frame *frame_at(const tra_unit_scan *scan, uint32_t index)
 {
-    return tra_walk_frame_at(&sheet->walk, sizeof(frame), index);
+    return tra_walk_frame_at(&scan->walk, sizeof(frame), index);
 }
 
 static inline tra_charge *charge_in(const frame *self, size_t slot)
 {
-    return &self->tallies[slot]->charges.items[self->charges[slot]];
+    return &self->costs[slot]->charges.items[self->charges[slot]];
 }
 
-static inline tra_charge *open_charge(frame *self, size_t slot, tra_tally *tally, uint32_t index)
+static inline tra_charge *open_charge(frame *self, size_t slot, tra_unit_costs *costs,
+                                      uint32_t index)
 {
-    tra_charge *charge = &tally->charges.items[index];
+    tra_charge *charge = &costs->charges.items[index];
     charge->cost.count++;
     tra_add_time(&charge->cost.total, (uint64_t)self->length);
     if (charge->open++ == 0)
         tra_add_time(&charge->cost.outer, (uint64_t)self->length);
-    self->tallies[slot] = tally;
+    self->costs[slot] = costs;
     self->charges[slot] = index;
     return charge;
 }
@@ -52,53 +53,53 @@ static inline void leave(void *context, void *left)
 {
     (void)context;
     const frame *self = left;
-    for (size_t slot = 0; slot < 2 && self->tallies[slot]; slot++)
+    for (size_t slot = 0; slot < 2 && self->costs[slot]; slot++)
         charge_in(self, slot)->open--;
 }
 
 /* A header gives up time only to headers, so that Clang 19's separate track changes nothing. What
  * rounding puts after its end goes to the header that included it. */
-static void spend_in_headers(const tra_worksheet *sheet, uint32_t index, tra_self_time time)
+static void spend_in_headers(const tra_unit_scan *scan, uint32_t index, tra_self_time time)
 {
     while (index && time.from < time.to) {
-        const frame *header = frame_at(sheet, index);
+        const frame *header = frame_at(scan, index);
         int64_t until = tra_max(time.from, tra_min(time.to, header->walk.end));
-        if (header->tallies[0])
+        if (header->costs[0])
             tra_add_time(&charge_in(header, 0)->cost.self,
-                         (uint64_t)tra_filter_length(sheet->visit->filter, time.from, until));
+                         (uint64_t)tra_filter_length(scan->visit->filter, time.from, until));
         time.from = until;
-        index = frame_at(sheet, header->walk.parent)->inside.header_frame;
+        index = frame_at(scan, header->walk.parent)->inside.header_frame;
     }
 }
 
 static inline void spend(void *context, void *running, tra_self_time time)
 {
     const frame *self = running;
-    for (size_t slot = 0; slot < 2 && self->tallies[slot] && !self->is_header; slot++)
+    for (size_t slot = 0; slot < 2 && self->costs[slot] && !self->is_header; slot++)
         tra_add_time(&charge_in(self, slot)->cost.self, (uint64_t)time.length);
     if (self->inside.header_frame)
         spend_in_headers(context, self->inside.header_frame, time);
 }
 
 /* Charges the span to the key that is being built, and empties that. */
-static bool charge_key(tra_worksheet *sheet, tra_subject subject, const frame *self)
+static bool charge_key(tra_unit_scan *scan, tra_subject subject, const frame *self)
 {
-    tra_text key = {(const char *)sheet->key.items, sheet->key.count * sizeof(uint32_t)};
-    uint32_t index = tra_tally_find_key(&sheet->tallies[subject], key);
-    sheet->key.count = 0;
+    tra_text key = {(const char *)scan->key.items, scan->key.count * sizeof(uint32_t)};
+    uint32_t index = tra_unit_costs_find_key(&scan->costs[subject], key);
+    scan->key.count = 0;
     if (index == TRA_NONE)
         return false;
-    tra_cost *cost = &sheet->tallies[subject].charges.items[index].cost;
+    tra_cost *cost = &scan->costs[subject].charges.items[index].cost;
     cost->count++;
     tra_add_time(&cost->total, (uint64_t)self->length);
     return true;
 }
 
-static bool add_chain_to_key(tra_worksheet *sheet, size_t size)
+static bool add_chain_to_key(tra_unit_scan *scan, size_t size)
 {
     for (size_t i = 0; i < size; i++) {
         bool skips = i == CHAIN_END && size > 2 * CHAIN_END + 1;
-        if (!TRA_PUSH(&sheet->key, skips ? 0 : sheet->chain.items[i]))
+        if (!TRA_PUSH(&scan->key, skips ? 0 : scan->chain.items[i]))
             return false;
         if (skips)
             i = size - CHAIN_END - 1;
@@ -106,88 +107,88 @@ static bool add_chain_to_key(tra_worksheet *sheet, size_t size)
     return true;
 }
 
-static bool start_explanation(tra_worksheet *sheet, tra_subject subject, const tra_charge *charge)
+static bool start_explanation(tra_unit_scan *scan, tra_subject subject, const tra_charge *charge)
 {
-    tra_explanation head = {subject, charge->id, sheet->file->unit};
-    if (!TRA_EXTEND(&sheet->key, sizeof head / sizeof(uint32_t)))
+    tra_explanation head = {subject, charge->id, scan->file->unit};
+    if (!TRA_EXTEND(&scan->key, sizeof head / sizeof(uint32_t)))
         return false;
-    memcpy(sheet->key.items, &head, sizeof head);
+    memcpy(scan->key.items, &head, sizeof head);
     return true;
 }
 
-static bool explain_template(tra_worksheet *sheet, tra_subject subject, const tra_charge *charge,
+static bool explain_template(tra_unit_scan *scan, tra_subject subject, const tra_charge *charge,
                              const frame *self)
 {
     uint32_t root = self->inside.root_template;
     return charge->open > 1 ||
-           (start_explanation(sheet, subject, charge) && (!root || TRA_PUSH(&sheet->key, root)) &&
-            charge_key(sheet, TRA_EXPLANATIONS, self));
+           (start_explanation(scan, subject, charge) && (!root || TRA_PUSH(&scan->key, root)) &&
+            charge_key(scan, TRA_EXPLANATIONS, self));
 }
 
 /* `extern template` spares only the bodies of functions, and not those that parsing needs. */
-static bool add_template_edge(tra_worksheet *sheet, frame *self, uint32_t id)
+static bool add_template_edge(tra_unit_scan *scan, frame *self, uint32_t id)
 {
     setting *inside = &self->inside;
     if (inside->function_template == TRA_TOP_LEVEL && !inside->in_unavoidable)
         inside->in_unavoidable =
-            tra_window_meets(&sheet->in_headers, self->walk.span->start, self->walk.span->end);
+            tra_window_meets(&scan->in_headers, self->walk.span->start, self->walk.span->end);
     tra_inclusion edge = {id, inside->function_template, (uint64_t)self->length};
     inside->function_template = id;
-    return inside->in_unavoidable || TRA_PUSH(&sheet->tallies[TRA_TEMPLATES].edges, edge);
+    return inside->in_unavoidable || TRA_PUSH(&scan->costs[TRA_TEMPLATES].edges, edge);
 }
 
-static bool enter_template(tra_worksheet *sheet, frame *self, tra_clang_role role, bool is_kept)
+static bool enter_template(tra_unit_scan *scan, frame *self, tra_clang_role role, bool is_kept)
 {
-    const tra_target *target = tra_lookup_target(&sheet->templates, self->walk.span);
+    const tra_target *target = tra_lookup_target(&scan->templates, self->walk.span);
     if (!target)
         return true;
-    tra_tally *tally = &sheet->tallies[TRA_TEMPLATES];
-    uint32_t id = tally->charges.items[target->charge].id;
+    tra_unit_costs *costs = &scan->costs[TRA_TEMPLATES];
+    uint32_t id = costs->charges.items[target->charge].id;
     bool ok = true;
     if (is_kept) {
-        const tra_charge *charge = open_charge(self, 0, tally, target->charge);
+        const tra_charge *charge = open_charge(self, 0, costs, target->charge);
         if (target->is_explained)
-            ok = explain_template(sheet, TRA_TEMPLATES, charge, self);
+            ok = explain_template(scan, TRA_TEMPLATES, charge, self);
         if (target->set_charge != TRA_NONE)
-            charge = open_charge(self, 1, &sheet->tallies[TRA_TEMPLATE_SETS], target->set_charge);
+            charge = open_charge(self, 1, &scan->costs[TRA_TEMPLATE_SETS], target->set_charge);
         if (target->is_set_explained)
-            ok = explain_template(sheet, TRA_TEMPLATE_SETS, charge, self);
-        if (ok && role == TRA_CLANG_FUNCTION_TEMPLATE && sheet->survey->wants_edges)
-            ok = add_template_edge(sheet, self, id);
+            ok = explain_template(scan, TRA_TEMPLATE_SETS, charge, self);
+        if (ok && role == TRA_CLANG_FUNCTION_TEMPLATE && scan->build->wants_edges)
+            ok = add_template_edge(scan, self, id);
     }
     if (!self->inside.root_template)
         self->inside.root_template = id;
     return ok;
 }
 
-static bool enter_header(tra_worksheet *sheet, frame *self, bool is_kept)
+static bool enter_header(tra_unit_scan *scan, frame *self, bool is_kept)
 {
-    const tra_target *target = tra_lookup_target(&sheet->headers, self->walk.span);
+    const tra_target *target = tra_lookup_target(&scan->headers, self->walk.span);
     if (!target)
         return true;
-    tra_tally *tally = &sheet->tallies[TRA_HEADERS];
+    tra_unit_costs *costs = &scan->costs[TRA_HEADERS];
     setting *inside = &self->inside;
     size_t above = inside->chain_size;
-    tra_inclusion edge = {tally->charges.items[target->charge].id,
-                          above ? sheet->chain.items[above - 1] : TRA_TOP_LEVEL,
+    tra_inclusion edge = {costs->charges.items[target->charge].id,
+                          above ? scan->chain.items[above - 1] : TRA_TOP_LEVEL,
                           (uint64_t)self->length};
     self->is_header = true;
-    inside->header_frame = (uint32_t)(self - frame_at(sheet, 0));
-    sheet->chain.count = inside->chain_size++;
-    if (!TRA_PUSH(&sheet->chain, edge.child))
+    inside->header_frame = (uint32_t)(self - frame_at(scan, 0));
+    scan->chain.count = inside->chain_size++;
+    if (!TRA_PUSH(&scan->chain, edge.child))
         return false;
     if (!is_kept)
         return true;
 
-    const tra_charge *charge = open_charge(self, 0, tally, target->charge);
+    const tra_charge *charge = open_charge(self, 0, costs, target->charge);
     if (target->is_explained && charge->open == 1 &&
-        !(start_explanation(sheet, TRA_HEADERS, charge) && add_chain_to_key(sheet, above) &&
-          charge_key(sheet, TRA_EXPLANATIONS, self)))
+        !(start_explanation(scan, TRA_HEADERS, charge) && add_chain_to_key(scan, above) &&
+          charge_key(scan, TRA_EXPLANATIONS, self)))
         return false;
-    if (sheet->survey->wants[TRA_CHAINS] &&
-        !(add_chain_to_key(sheet, above + 1) && charge_key(sheet, TRA_CHAINS, self)))
+    if (scan->build->wants[TRA_CHAINS] &&
+        !(add_chain_to_key(scan, above + 1) && charge_key(scan, TRA_CHAINS, self)))
         return false;
-    return !sheet->survey->wants_edges || TRA_PUSH(&tally->edges, edge);
+    return !scan->build->wants_edges || TRA_PUSH(&costs->edges, edge);
 }
 
 static void charge_function(tra_cost *cost, const frame *self, tra_clang_role role, bool is_first)
@@ -200,35 +201,35 @@ static void charge_function(tra_cost *cost, const frame *self, tra_clang_role ro
 }
 
 /* Whatever runs within a function's outermost event is work on that function. */
-static void enter_function(tra_worksheet *sheet, frame *self, tra_clang_role role)
+static void enter_function(tra_unit_scan *scan, frame *self, tra_clang_role role)
 {
-    const tra_target *target = tra_lookup_target(&sheet->functions, self->walk.span);
+    const tra_target *target = tra_lookup_target(&scan->functions, self->walk.span);
     if (!target || self->inside.in_function)
         return;
     self->inside.in_function = true;
-    tra_cost *cost = &sheet->tallies[TRA_FUNCTIONS].charges.items[target->charge].cost;
+    tra_cost *cost = &scan->costs[TRA_FUNCTIONS].charges.items[target->charge].cost;
     bool is_first = cost->count == 0;
     charge_function(cost, self, role, is_first);
     if (target->set_charge != TRA_NONE)
-        charge_function(&sheet->tallies[TRA_FUNCTION_SETS].charges.items[target->set_charge].cost,
+        charge_function(&scan->costs[TRA_FUNCTION_SETS].charges.items[target->set_charge].cost,
                         self, role, is_first);
 }
 
-static bool enter_pass(tra_worksheet *sheet, frame *self, tra_text name)
+static bool enter_pass(tra_unit_scan *scan, frame *self, tra_text name)
 {
-    tra_tally *tally = &sheet->tallies[TRA_PASSES];
-    if (!sheet->survey->wants[TRA_PASSES] || !name.data)
+    tra_unit_costs *costs = &scan->costs[TRA_PASSES];
+    if (!scan->build->wants[TRA_PASSES] || !name.data)
         return true;
-    uint32_t index = tra_tally_find_key(tally, name);
+    uint32_t index = tra_unit_costs_find_key(costs, name);
     if (index != TRA_NONE)
-        open_charge(self, 0, tally, index);
+        open_charge(self, 0, costs, index);
     return index != TRA_NONE;
 }
 
 /* A phase inside another, as when Clang builds a module on the way, is already counted. */
-static void enter_phase(tra_worksheet *sheet, frame *self, tra_clang_role role, bool is_kept)
+static void enter_phase(tra_unit_scan *scan, frame *self, tra_clang_role role, bool is_kept)
 {
-    tra_unit_times *times = &sheet->file->times;
+    tra_unit_times *times = &scan->file->times;
     setting *inside = &self->inside;
     bool in_half = inside->in_frontend || inside->in_backend;
     int64_t length = is_kept && !in_half ? self->length : 0;
@@ -245,37 +246,37 @@ static void enter_phase(tra_worksheet *sheet, frame *self, tra_clang_role role, 
     }
 }
 
-static bool charge_span(tra_worksheet *sheet, frame *self)
+static bool charge_span(tra_unit_scan *scan, frame *self)
 {
-    const tra_trace *trace = sheet->visit->trace;
+    const tra_trace *trace = scan->visit->trace;
     const tra_span *span = self->walk.span;
-    tra_clang_role role = sheet->roles.items[span->name];
-    bool is_kept = span->kind == TRA_KIND_REGION && tra_filter_span(sheet->visit->filter, span);
+    tra_clang_role role = scan->roles.items[span->name];
+    bool is_kept = span->kind == TRA_KIND_REGION && tra_filter_span(scan->visit->filter, span);
     switch (role) {
     case TRA_CLANG_CLASS_TEMPLATE:
     case TRA_CLANG_FUNCTION_TEMPLATE:
-        return enter_template(sheet, self, role, is_kept);
+        return enter_template(scan, self, role, is_kept);
     case TRA_CLANG_SOURCE:
-        return enter_header(sheet, self, is_kept);
+        return enter_header(scan, self, is_kept);
     case TRA_CLANG_COMPILER:
     case TRA_CLANG_FRONTEND:
     case TRA_CLANG_BACKEND:
-        enter_phase(sheet, self, role, is_kept);
+        enter_phase(scan, self, role, is_kept);
         return true;
     case TRA_CLANG_OPTIMIZER:
         self->inside.in_optimizer = true;
         return true;
     case TRA_CLANG_CODEGEN:
         if (is_kept)
-            enter_function(sheet, self, role);
+            enter_function(scan, self, role);
         return true;
     case TRA_CLANG_NAMED_PASS:
-        return !is_kept || enter_pass(sheet, self, tra_trace_text(trace, span->detail));
+        return !is_kept || enter_pass(scan, self, tra_trace_text(trace, span->detail));
     case TRA_CLANG_OTHER:
         if (!is_kept || !self->inside.in_optimizer)
             return true;
-        enter_function(sheet, self, role);
-        return enter_pass(sheet, self, tra_trace_name(trace, span->name));
+        enter_function(scan, self, role);
+        return enter_pass(scan, self, tra_trace_name(trace, span->name));
     default:
         return true;
     }
@@ -283,24 +284,24 @@ static bool charge_span(tra_worksheet *sheet, frame *self)
 
 static inline bool enter(void *context, void *entered, const void *parent)
 {
-    tra_worksheet *sheet = context;
+    tra_unit_scan *scan = context;
     frame *self = entered;
     self->inside = ((const frame *)parent)->inside;
-    self->length = tra_filter_length(sheet->visit->filter, self->walk.span->start, self->walk.end);
+    self->length = tra_filter_length(scan->visit->filter, self->walk.span->start, self->walk.end);
     self->is_header = false;
-    self->tallies[0] = self->tallies[1] = NULL;
-    return charge_span(sheet, self);
+    self->costs[0] = self->costs[1] = NULL;
+    return charge_span(scan, self);
 }
 
-bool tra_worksheet_walk(tra_worksheet *sheet)
+bool tra_unit_scan_walk(tra_unit_scan *scan)
 {
-    const tra_trace *trace = sheet->visit->trace;
+    const tra_trace *trace = scan->visit->trace;
     const frame root = {.inside.function_template = TRA_TOP_LEVEL};
-    sheet->key.count = 0;
+    scan->key.count = 0;
     for (size_t i = 0; i < trace->tracks.count; i++)
-        if (!tra_walk_track(&sheet->walk, trace, &trace->tracks.items[i],
-                            sheet->visit->filter->window, &root,
-                            (tra_walker){sizeof root, enter, leave, spend}, sheet))
+        if (!tra_walk_track(&scan->walk, trace, &trace->tracks.items[i],
+                            scan->visit->filter->window, &root,
+                            (tra_walker){sizeof root, enter, leave, spend}, scan))
             return false;
     return true;
 }

@@ -260,6 +260,7 @@ static tra_error *conclude(calyx_decoder *self)
                  DEFAULT_CYCLES);
     tra_sampler_end_all(&self->sampler, self->unclosed_from);
     add_number_metadata(decoding->trace, "cycles", self->last_cycle + 1);
+    decoding->trace->files.items[0].cycle_ns = self->sampler.period_ns;
     add_number_metadata(decoding->trace, "clock_period_ns", self->sampler.period_ns);
     decoding->is_done = true;
     return NULL;
@@ -308,6 +309,7 @@ static void close_calyx(void *decoder)
 }
 
 const tra_format tra_calyx_format = {.name = "calyx",
+                                     .traits = TRA_TRAIT_NO_BUILD,
                                      .recognize = tra_calyx_recognize,
                                      .open = open_calyx,
                                      .step = step_calyx,

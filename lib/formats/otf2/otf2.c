@@ -122,6 +122,7 @@ static tra_error *open_location(tra_decoding *decoding, void **decoder)
 }
 
 const tra_format tra_otf2_format = {.name = "otf2",
+                                    .traits = TRA_TRAIT_NO_BUILD,
                                     .recognize = recognize_otf2,
                                     .is_companion = is_otf2_companion,
                                     .list_parts = list_locations,

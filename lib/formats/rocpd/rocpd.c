@@ -206,6 +206,7 @@ static void release(void *shared)
 }
 
 const tra_format tra_rocpd_format = {.name = "rocpd",
+                                     .traits = TRA_TRAIT_NO_BUILD,
                                      .container = &tra_sqlite_container,
                                      .recognize_names = recognize,
                                      .list_parts = list_parts,

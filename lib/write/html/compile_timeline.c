@@ -98,24 +98,32 @@ static tra_error *check_for_commands(tra_job *job, const tra_trace *trace)
     if (trace->spans.count)
         return NULL;
     for (size_t i = 0; i < trace->files.count; i++)
-        if (strcmp(trace->files.items[i].format, "ninja") == 0)
+        if (trace->files.items[i].traits & TRA_TRAIT_BUILD_LOG)
             return NULL;
     return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(tra_job_name(job)),
                          "there are no build commands here; give a ninja log, or the build folder "
                          "that holds it");
 }
 
+/* Hidden commands still count towards the build's total time, so the threshold is no filter. */
+static bool is_for_reading(const tra_option *option)
+{
+    return strcmp(option->name, TRA_OPTION_MIN_DURATION) != 0 &&
+           strcmp(option->name, TRA_OPTION_KIND) != 0;
+}
+
+static tra_error *choose_reading(tra_options *reading, const tra_options *options)
+{
+    TRA_TRY(tra_options_copy_some(reading, options, is_for_reading));
+    /* Spares reading a build folder's compiler traces, which hold no commands. */
+    if (tra_pool_count(&reading->files) == 0)
+        TRA_TRY(tra_options_set(reading, TRA_OPTION_FILES, ".ninja_log"));
+    return tra_options_set(reading, TRA_OPTION_KIND, "command");
+}
+
 static tra_error *load_commands(tra_job *job, const char *path, tra_trace *trace)
 {
-    tra_options *options = &job->options;
     job->reads_build_log = true;
-    options->kinds = TRA_KIND_BIT(TRA_KIND_COMMAND);
-    /* Hidden commands still count towards the build's total time. */
-    options->min_duration_ns = 0;
-    /* Spares reading a build folder's compiler traces, which hold no commands. */
-    if (tra_pool_count(&options->files) == 0 &&
-        !tra_pool_add(&options->files, TRA_TEXT(".ninja_log")))
-        return tra_error_memory();
     TRA_TRY(tra_job_check_output(job, path));
     for (size_t i = 0; job->files.count == 0 && i < job->folders.count; i++)
         if (job->folders.items[i])
@@ -125,11 +133,11 @@ static tra_error *load_commands(tra_job *job, const char *path, tra_trace *trace
     return check_for_commands(job, trace);
 }
 
-static tra_error *write_commands(tra_job *job, const char *path, tra_trace *trace,
-                                 tra_loaded_summary *totals)
+static tra_error *write_commands(tra_job *job, int64_t shortest_ns, const char *path,
+                                 tra_trace *trace, tra_loaded_summary *totals)
 {
     selection chosen = {.trace = trace,
-                        .shortest_ns = job->options.min_duration_ns,
+                        .shortest_ns = shortest_ns,
                         .includes_linking = job->options.include_linking};
     TRA_TRY(load_commands(job, path, trace));
     TRA_TRY(tra_loaded_totals(totals, job, trace,
@@ -156,9 +164,13 @@ tra_error *tra_input_write_compile_timeline(tra_input *input, const tra_options 
     tra_job job;
     tra_trace trace = {0};
     tra_loaded_summary totals = {0};
-    tra_error *error = tra_job_begin(&job, input, options);
+    tra_options reading;
+    tra_error *error = choose_reading(&reading, options);
+    error = tra_error_first(error, tra_job_begin(&job, input, &reading));
+    tra_options_release(&reading);
     if (!error)
-        error = write_commands(&job, path, &trace, &totals);
+        error = write_commands(&job, tra_options_or_defaults(options)->min_duration_ns, path,
+                               &trace, &totals);
     tra_grouping_release(&totals.grouping);
     tra_trace_release(&trace);
     return tra_job_end(&job, error);

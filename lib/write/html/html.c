@@ -1,6 +1,5 @@
 #include "write/html/html.h"
 
-#include "base/number.h"
 #include "write/html/document.h"
 #include "write/html/values.h"
 
@@ -11,19 +10,11 @@ enum {
 /* The length of a cycle, if every file counts cycles of one length; else TRA_NULL_INT. */
 static int64_t shared_clock_period(const tra_trace *trace)
 {
-    uint32_t key = tra_pool_find(&trace->names, TRA_TEXT("clock_period_ns")), value = 0;
-    size_t files = 0;
-    for (size_t i = 0; key && i < trace->metadata.count; i++) {
-        const tra_metadata *entry = &trace->metadata.items[i];
-        if (entry->key == key && (files == 0 || entry->value == value)) {
-            value = entry->value;
-            files++;
-        }
-    }
-    int64_t period;
-    bool is_shared = files && files == trace->files.count &&
-                     tra_parse_int(tra_trace_name(trace, value), &period) && period > 0;
-    return is_shared ? period : TRA_NULL_INT;
+    int64_t period = trace->files.count ? trace->files.items[0].cycle_ns : 0;
+    for (size_t i = 1; i < trace->files.count; i++)
+        if (trace->files.items[i].cycle_ns != period)
+            return TRA_NULL_INT;
+    return period ? period : TRA_NULL_INT;
 }
 
 static void write_clock(tra_page *page)

@@ -1,10 +1,10 @@
 /* tra_input_write_timeline(): choosing a writer, and preparing the trace for it. */
 #include "analyze/reports.h"
+#include "link/build_tree.h"
 #include "link/clocks.h"
 #include "link/load.h"
 #include "read/walk.h"
 #include "write/html/html.h"
-#include "write/timeline/build.h"
 #include "write/timeline/writers.h"
 
 #include <traceanalysis/timeline.h>

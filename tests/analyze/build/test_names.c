@@ -1,8 +1,8 @@
 #include "analyze/build/collapse.h"
-#include "analyze/build/join.h"
 #include "analyze/build/roles.h"
 #include "base/demangle.h"
 #include "base/paths.h"
+#include "link/join.h"
 #include "support/random.h"
 #include "support/support.h"
 
@@ -181,7 +181,7 @@ START_TEST(traces_find_their_objects)
                       cases[i].path);
     ck_assert(tra_text_equals(tra_join_architecture(tra_text_of(cases[4].path), NULL),
                               TRA_TEXT("gfx90a:xnack+")));
-    tra_join_free(&join);
+    tra_join_release(&join);
 }
 END_TEST
 

@@ -147,7 +147,7 @@ START_TEST(probes_and_other_traces_are_not_units)
                 {"ExecuteCompiler", NULL, 0, 10});
     const char *linker = WRITE_TRACE("out/app.time-trace", 19, {"ExecuteLinker", NULL, 0, 10});
     ck_assert_str_eq(table_cells(input, "units", "unit", NULL), "a.cpp sub/b.cpp");
-    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 2);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 1);
     tra_report *report;
     ASSERT_FAILS(tra_input_analyze_build(input_of_path(linker), NULL, &report), TRA_ERROR_NO_DATA,
                  "app.time-trace: there is neither");

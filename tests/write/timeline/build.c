@@ -114,7 +114,7 @@ START_TEST(traces_of_other_runs_are_left_out_with_a_warning)
 {
     tra_input *input = small_build();
     write_unit("build/src/a.json", -60000, 80);
-    write_unit("build/b.json", NO_ORIGIN, 191);
+    write_unit("build/b.json", NO_ORIGIN, 193);
     write_unit("build/probe.json", -500, 20);
     ck_assert_str_eq(timeline(input, NULL),
                      "lane 1 src/a.o 0-100 0\nlane 2 b.o 10-200 0\nlane 1 app 200-250 0\n");
@@ -176,6 +176,67 @@ START_TEST(each_folder_uses_its_own_log)
 }
 END_TEST
 
+static const char *units_of(tra_input *input, const char *columns)
+{
+    return cells(table_in(report_from(tra_input_analyze_build, input, NULL), "units"), columns);
+}
+
+static const char *edges_of(tra_input *input, const char *columns)
+{
+    return cells(table_from(tra_input_list_events, input, OPTIONS("table=edges")), columns);
+}
+
+START_TEST(two_logs_and_their_traces_as_four_paths)
+{
+    tra_input *input = new_input();
+    for (int i = 0; i < 2; i++) {
+        const char *log = printed("# ninja log v5\n0\t%d\t0\ta.o\t1\n", 100 + 100 * i);
+        ASSERT_OK(tra_input_add_path(input, write_text(printed("%c/.ninja_log", 'x' + i), log)));
+        ASSERT_OK(tra_input_add_path(
+            input, write_unit(printed("%c/a.json", 'x' + i), NO_ORIGIN, 40 + 20 * i)));
+    }
+    ck_assert_str_eq(read_file(convert(input, NULL, "out.folded"), NULL),
+                     read_file(convert(input, OPTIONS("name=*"), "same.folded"), NULL));
+    const char *text = timeline(input, OPTIONS("name=a.o", "name=ExecuteCompiler"));
+    ASSERT_CONTAINS(text, "a.o 0-100 0\nlane 1 ExecuteCompiler 0-40 1\n");
+    ASSERT_CONTAINS(text, "a.o 0-200 0\nlane 1 ExecuteCompiler 0-60 1\n");
+    ck_assert_str_eq(units_of(input, "total_ns,command_ns"),
+                     "60000000,200000000 40000000,100000000");
+    ck_assert_str_eq(edges_of(input, "kind,from_id,to_id"), "contains,0,1 contains,4,5");
+}
+END_TEST
+
+START_TEST(a_trace_may_outlast_its_command_by_the_rounding_of_the_log)
+{
+    write_text("build/.ninja_log", "# ninja log v5\n0\t10\t0\ta.o\t1\n10\t12\t0\tapp\t2\n");
+    const char *trace = "[{\"ph\":\"X\",\"ts\":0,\"name\":\"ExecuteCompiler\",\"dur\":";
+    write_text("build/a.json", printed("%s10500}]", trace));
+    tra_input *input = input_of_path(scratch_path("build"));
+    ck_assert_str_eq(read_file(convert(input, NULL, "out.folded"), NULL),
+                     "a.o;ExecuteCompiler 10000000\napp 2000000\n");
+    ck_assert_str_eq(units_of(input, "output,unexplained_ns"), "a.o,0");
+    ck_assert_str_eq(edges_of(input, "kind,from_name,to_name,from_id,to_id"),
+                     "contains,a.o,ExecuteCompiler,1,0");
+    write_text("build/a.json", printed("%s12500}]", trace));
+    ck_assert(!strstr(timeline(input, NULL), "ExecuteCompiler"));
+    ck_assert_str_eq(units_of(input, "output,unexplained_ns"), "a.o,-");
+    ck_assert_str_eq(edges_of(input, "kind"), "");
+    fail_each_allocation_of_table(tra_input_list_events, small_build(), OPTIONS("table=edges"));
+}
+END_TEST
+
+START_TEST(a_within_that_matches_nothing_is_warned_of_once)
+{
+    tra_input *input = small_build();
+    timeline(input, OPTIONS("within=app"));
+    ck_assert_str_eq(diagnostic_messages(input), "");
+    ck_assert_str_eq(timeline(input, OPTIONS("within=nothing")), "");
+    const char *words = "no span with a length matches within 'nothing'";
+    ASSERT_CONTAINS(diagnostic_messages(input), words);
+    ck_assert(!strstr(strstr(diagnostic_messages(input), words) + 1, words));
+}
+END_TEST
+
 static tra_input *build_after_another_trace(void)
 {
     small_build();
@@ -215,6 +276,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_trace_goes_to_the_run_that_wrote_it);
     tcase_add_test(tests, device_traces_follow_each_other_or_run_beside);
     tcase_add_test(tests, each_folder_uses_its_own_log);
+    tcase_add_test(tests, two_logs_and_their_traces_as_four_paths);
+    tcase_add_test(tests, a_trace_may_outlast_its_command_by_the_rounding_of_the_log);
+    tcase_add_test(tests, a_within_that_matches_nothing_is_warned_of_once);
     tcase_add_test(tests, other_traces_keep_their_links_and_samples);
     tcase_add_test(tests, running_out_of_memory_is_an_error);
 }

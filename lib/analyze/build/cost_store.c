@@ -1,7 +1,7 @@
-#include "analyze/build/ledger.h"
+#include "analyze/build/cost_store.h"
 
 enum {
-    /* A large ledger is mostly out of cache, so its memory is asked for this many names at once. */
+    /* A large store is mostly out of cache, so its memory is asked for this many names at once. */
     FETCHED_TOGETHER = 32,
     CACHE_LINE = 64,
 };
@@ -15,26 +15,26 @@ typedef struct batch {
 typedef size_t shard_fn(const batch *work, size_t item);
 typedef bool apply_fn(const batch *work, tra_shard *shard, const uint32_t *items, size_t count);
 
-void tra_ledger_init(tra_ledger *ledger)
+void tra_cost_store_init(tra_cost_store *store)
 {
     for (size_t i = 0; i < TRA_SHARDS; i++)
-        ledger->shards[i] = (tra_shard){.lock = PTHREAD_MUTEX_INITIALIZER};
+        store->shards[i] = (tra_shard){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-void tra_ledger_free(tra_ledger *ledger)
+void tra_cost_store_release(tra_cost_store *store)
 {
     for (size_t i = 0; i < TRA_SHARDS; i++) {
-        tra_shard *shard = &ledger->shards[i];
+        tra_shard *shard = &store->shards[i];
         pthread_mutex_destroy(&shard->lock);
         tra_pool_free(&shard->keys);
-        TRA_VECTOR_FREE(&shard->accounts);
+        TRA_VECTOR_FREE(&shard->entries);
         TRA_VECTOR_FREE(&shard->edges);
         tra_map_free(&shard->edge_index);
     }
 }
 
 /* Sorts the items by shard, and applies each shard's under its lock. */
-static TRA_ALWAYS_INLINE bool apply_by_shard(tra_ledger *ledger, const batch *work,
+static TRA_ALWAYS_INLINE bool apply_by_shard(tra_cost_store *store, const batch *work,
                                              tra_indexes *order, shard_fn shard_of, apply_fn apply)
 {
     if (!TRA_RESERVE(order, work->count))
@@ -51,7 +51,7 @@ static TRA_ALWAYS_INLINE bool apply_by_shard(tra_ledger *ledger, const batch *wo
     /* The first round passes over shards that another thread holds. */
     for (size_t turn = 0; ok && turn < (size_t)2 * TRA_SHARDS; turn++) {
         size_t i = turn % TRA_SHARDS;
-        tra_shard *shard = &ledger->shards[i];
+        tra_shard *shard = &store->shards[i];
         if (counts[i] == 0 || (turn < TRA_SHARDS ? pthread_mutex_trylock(&shard->lock)
                                                  : pthread_mutex_lock(&shard->lock)))
             continue;
@@ -92,8 +92,8 @@ static TRA_ALWAYS_INLINE void prefetch_names(const batch *work, const tra_shard 
     }
     for (size_t i = 0; i < found; i++) {
         __builtin_prefetch(&keys->entries.items[ids[i] - 1]);
-        __builtin_prefetch(&shard->accounts.items[ids[i]].cost);
-        __builtin_prefetch(&shard->accounts.items[ids[i]].links);
+        __builtin_prefetch(&shard->entries.items[ids[i]].cost);
+        __builtin_prefetch(&shard->entries.items[ids[i]].related);
     }
     for (size_t i = 0; i < found; i++) {
         const tra_pool_entry *entry = &keys->entries.items[ids[i] - 1];
@@ -110,18 +110,18 @@ static inline bool resolve(const batch *work, tra_shard *shard, const uint32_t *
         tra_query *query = (tra_query *)work->items + items[i];
         uint32_t index = tra_pool_import(&shard->keys, work->pool, query->text);
         if (!index || index >= TRA_NONE / TRA_SHARDS ||
-            !TRA_EXTEND(&shard->accounts, (size_t)index + 1))
+            !TRA_EXTEND(&shard->entries, (size_t)index + 1))
             return false;
         query->id = index * TRA_SHARDS + (uint32_t)shard_of_text(work, items[i]);
-        memcpy(query->links, shard->accounts.items[index].links, sizeof query->links);
+        memcpy(query->related, shard->entries.items[index].related, sizeof query->related);
     }
     return true;
 }
 
-bool tra_ledger_resolve(tra_ledger *ledger, const tra_pool *pool, tra_query *queries, size_t count,
-                        tra_indexes *scratch)
+bool tra_cost_store_resolve(tra_cost_store *store, const tra_pool *pool, tra_query *queries,
+                            size_t count, tra_indexes *scratch)
 {
-    return apply_by_shard(ledger, &(batch){queries, count, pool}, scratch, shard_of_text, resolve);
+    return apply_by_shard(store, &(batch){queries, count, pool}, scratch, shard_of_text, resolve);
 }
 
 static inline size_t shard_of_query(const batch *work, size_t item)
@@ -129,20 +129,21 @@ static inline size_t shard_of_query(const batch *work, size_t item)
     return ((const tra_query *)work->items)[item].id % TRA_SHARDS;
 }
 
-static inline bool store_links(const batch *work, tra_shard *shard, const uint32_t *items,
-                               size_t count)
+static inline bool store_related(const batch *work, tra_shard *shard, const uint32_t *items,
+                                 size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const tra_query *query = (const tra_query *)work->items + items[i];
-        memcpy(shard->accounts.items[query->id / TRA_SHARDS].links, query->links,
-               sizeof query->links);
+        memcpy(shard->entries.items[query->id / TRA_SHARDS].related, query->related,
+               sizeof query->related);
     }
     return true;
 }
 
-bool tra_ledger_link(tra_ledger *ledger, tra_query *queries, size_t count, tra_indexes *scratch)
+bool tra_cost_store_relate(tra_cost_store *store, tra_query *queries, size_t count,
+                           tra_indexes *scratch)
 {
-    return apply_by_shard(ledger, &(batch){queries, count}, scratch, shard_of_query, store_links);
+    return apply_by_shard(store, &(batch){queries, count}, scratch, shard_of_query, store_related);
 }
 
 static inline size_t shard_of_charge(const batch *work, size_t item)
@@ -155,7 +156,7 @@ static inline bool add_charges(const batch *work, tra_shard *shard, const uint32
 {
     for (size_t i = 0; i < count; i++) {
         const tra_charge *charge = (const tra_charge *)work->items + items[i];
-        tra_cost *sum = &shard->accounts.items[charge->id / TRA_SHARDS].cost;
+        tra_cost *sum = &shard->entries.items[charge->id / TRA_SHARDS].cost;
         sum->count += charge->cost.count;
         sum->units += charge->cost.units;
         tra_add_time(&sum->total, charge->cost.total);
@@ -166,9 +167,10 @@ static inline bool add_charges(const batch *work, tra_shard *shard, const uint32
     return true;
 }
 
-bool tra_ledger_charge(tra_ledger *ledger, tra_charge *charges, size_t count, tra_indexes *scratch)
+bool tra_cost_store_charge(tra_cost_store *store, tra_charge *charges, size_t count,
+                           tra_indexes *scratch)
 {
-    return apply_by_shard(ledger, &(batch){charges, count}, scratch, shard_of_charge, add_charges);
+    return apply_by_shard(store, &(batch){charges, count}, scratch, shard_of_charge, add_charges);
 }
 
 static inline size_t shard_of_edge(const batch *work, size_t item)
@@ -176,13 +178,13 @@ static inline size_t shard_of_edge(const batch *work, size_t item)
     return ((const tra_inclusion *)work->items)[item].child % TRA_SHARDS;
 }
 
-/* Most names only ever have one parent, which their account holds. */
+/* Most names only ever have one parent, which their entry holds. */
 static inline bool add_edges(const batch *work, tra_shard *shard, const uint32_t *items,
                              size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const tra_inclusion *edge = (const tra_inclusion *)work->items + items[i];
-        tra_cost *cost = &shard->accounts.items[edge->child / TRA_SHARDS].cost;
+        tra_cost *cost = &shard->entries.items[edge->child / TRA_SHARDS].cost;
         if (!cost->parent || cost->parent == edge->parent) {
             cost->parent = edge->parent;
             tra_add_time(&cost->part, edge->time);
@@ -199,16 +201,16 @@ static inline bool add_edges(const batch *work, tra_shard *shard, const uint32_t
     return true;
 }
 
-bool tra_ledger_add_edges(tra_ledger *ledger, tra_inclusion *edges, size_t count,
-                          tra_indexes *scratch)
+bool tra_cost_store_add_edges(tra_cost_store *store, tra_inclusion *edges, size_t count,
+                              tra_indexes *scratch)
 {
-    return apply_by_shard(ledger, &(batch){edges, count}, scratch, shard_of_edge, add_edges);
+    return apply_by_shard(store, &(batch){edges, count}, scratch, shard_of_edge, add_edges);
 }
 
-uint32_t tra_ledger_id_limit(const tra_ledger *ledger)
+uint32_t tra_cost_store_id_limit(const tra_cost_store *store)
 {
     int64_t most = 1;
     for (size_t i = 0; i < TRA_SHARDS; i++)
-        most = tra_max(most, (int64_t)ledger->shards[i].accounts.count);
+        most = tra_max(most, (int64_t)store->shards[i].entries.count);
     return (uint32_t)most * TRA_SHARDS;
 }

@@ -5,13 +5,13 @@
  *     for (each command, oldest run first)
  *         tra_join_add_command(&join, trace, span, index);
  *     index = tra_join_find(&join, trace_path);
- *     ...check tra_join_failed(&join), then tra_join_free(&join)
+ *     ...check tra_join_failed(&join), then tra_join_release(&join)
  *
  * a.cpp.json belongs to a.cpp.o; k-hip-amdgcn-amd-amdhsa-gfx90a.json to k.hip.o or k.o; and lld's
  * app.time-trace to app. One join serves one log, on one thread.
  */
-#ifndef TRA_ANALYZE_BUILD_JOIN_H
-#define TRA_ANALYZE_BUILD_JOIN_H
+#ifndef TRA_LINK_JOIN_H
+#define TRA_LINK_JOIN_H
 
 #include "model/trace.h"
 
@@ -52,6 +52,6 @@ tra_text tra_join_architecture(tra_text trace_path, tra_text *source);
 /* Whether memory ran out at some point. */
 bool tra_join_failed(const tra_join *join);
 
-void tra_join_free(tra_join *join);
+void tra_join_release(tra_join *join);
 
 #endif

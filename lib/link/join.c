@@ -1,4 +1,4 @@
-#include "analyze/build/join.h"
+#include "link/join.h"
 
 #include "base/paths.h"
 #include "base/text.h"
@@ -136,7 +136,7 @@ bool tra_join_failed(const tra_join *join)
     return join->failed || join->scratch.failed || join->folder.failed;
 }
 
-void tra_join_free(tra_join *join)
+void tra_join_release(tra_join *join)
 {
     tra_pool_free(&join->keys);
     free(join->outputs.items);

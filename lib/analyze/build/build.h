@@ -1,17 +1,17 @@
 /* Everything that one build report gathers.
  *
- * build.c scans the input. A log's commands go to commands.c. For a Clang trace, worksheet.c looks
- * its names up in the ledgers, walk.c works out what each cost, and worksheet.c books the result.
- * The tables and the digest are then made from the survey alone.
+ * build.c scans the input. A log's commands go to commands.c. For a Clang trace, unit_scan.c looks
+ * its names up in the stores, walk.c works out what each cost, and unit_scan.c adds the result to
+ * them. The tables and the digest are then made from the build alone.
  */
-#ifndef TRA_ANALYZE_BUILD_SURVEY_H
-#define TRA_ANALYZE_BUILD_SURVEY_H
+#ifndef TRA_ANALYZE_BUILD_BUILD_H
+#define TRA_ANALYZE_BUILD_BUILD_H
 
 #include "analyze/build/commands.h"
-#include "analyze/build/ledger.h"
+#include "analyze/build/cost_store.h"
 #include "analyze/build/units.h"
 
-/* The ledgers. */
+/* The stores. */
 typedef enum tra_subject {
     TRA_TEMPLATES,
     TRA_TEMPLATE_SETS,
@@ -30,7 +30,7 @@ typedef struct tra_explanation {
     uint32_t unit; /* the index of its first file */
 } tra_explanation;
 
-typedef struct tra_survey {
+typedef struct tra_build {
     tra_job *job;
     bool wants[TRA_SUBJECT_COUNT];
     /* Demangling can be half of all the work, and the digest shows only a few functions. They are
@@ -38,9 +38,10 @@ typedef struct tra_survey {
     bool is_digest_only;
     bool wants_edges; /* for the advice */
     bool has_traces;  /* after the scan: some file was a compiler's */
-    tra_ledger ledgers[TRA_SUBJECT_COUNT];
+    tra_cost_store stores[TRA_SUBJECT_COUNT];
     tra_units units;
+    tra_compiles compiles;
     TRA_VECTOR(tra_build_log) logs; /* those that have commands */
-} tra_survey;
+} tra_build;
 
 #endif

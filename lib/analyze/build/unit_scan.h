@@ -1,16 +1,16 @@
-/* One thread's means of adding a compiler's trace to the survey. Zero it to start; it is reused. */
-#ifndef TRA_ANALYZE_BUILD_WORKSHEET_H
-#define TRA_ANALYZE_BUILD_WORKSHEET_H
+/* One thread's means of adding a compiler's trace to the build. Zero it to start; it is reused. */
+#ifndef TRA_ANALYZE_BUILD_UNIT_SCAN_H
+#define TRA_ANALYZE_BUILD_UNIT_SCAN_H
 
+#include "analyze/build/build.h"
 #include "analyze/build/roles.h"
-#include "analyze/build/survey.h"
-#include "analyze/build/tally.h"
+#include "analyze/build/unit_costs.h"
 #include "model/walk.h"
 #include "read/scan.h"
 
 /* What one spelling of a name in the trace is charged to. */
 typedef struct tra_target {
-    uint32_t charge;     /* in the subject's tally; TRA_NONE if that is not wanted */
+    uint32_t charge;     /* in the subject's tra_unit_costs; TRA_NONE if that is not wanted */
     uint32_t set_charge; /* the same for its set, if it has one */
     bool is_explained, is_set_explained;
 } tra_target;
@@ -23,31 +23,30 @@ typedef struct tra_lookup {
     TRA_VECTOR(tra_target) targets;
 } tra_lookup;
 
-typedef struct tra_worksheet {
-    tra_survey *survey;
+typedef struct tra_unit_scan {
+    tra_build *build;
     tra_visit *visit;
     tra_unit_file *file;
     TRA_VECTOR(uint8_t) roles; /* per id in the trace's names */
     tra_lookup templates, functions, headers;
     tra_window in_headers; /* the times when a header was being parsed */
-    tra_tally tallies[TRA_SUBJECT_COUNT];
+    tra_unit_costs costs[TRA_SUBJECT_COUNT];
 
     /* Scratch space. */
     tra_indexes order, chain, key;
-    TRA_VECTOR(tra_query) unlinked, derived_queries;
+    TRA_VECTOR(tra_query) unrelated, derived_queries;
     tra_pool derived;
     tra_buffer text, set_text;
     tra_walk walk;
-} tra_worksheet;
+} tra_unit_scan;
 
-/* Adds the visited trace to the survey, if it is a compiler's. */
-TRA_CHECKED tra_error *tra_worksheet_add(tra_worksheet *sheet, tra_survey *survey,
-                                         tra_visit *visit);
+/* Adds the visited trace to the build, if it is a compiler's. */
+TRA_CHECKED tra_error *tra_unit_scan_add(tra_unit_scan *scan, tra_build *build, tra_visit *visit);
 
-void tra_worksheet_free(tra_worksheet *sheet);
+void tra_unit_scan_release(tra_unit_scan *scan);
 
-/* In walk.c: fills the tallies and the file's times. False when out of memory. */
-TRA_CHECKED bool tra_worksheet_walk(tra_worksheet *sheet);
+/* In walk.c: fills the costs and the file's times. False when out of memory. */
+TRA_CHECKED bool tra_unit_scan_walk(tra_unit_scan *scan);
 
 /* NULL unless the span's detail was looked up. */
 static inline const tra_target *tra_lookup_target(const tra_lookup *lookup, const tra_span *span)
