@@ -58,7 +58,8 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_UNMATCHED = 31,      /**< Since 1.1 */
     TRA_DIAGNOSTIC_REPEATED_LINK = 32,  /**< Since 1.1 */
     TRA_DIAGNOSTIC_GPUS_BY_RANK = 33,   /**< Since 1.1 */
-    TRA_DIAGNOSTIC_RENAMED_TRACK = 34   /**< Since 1.1 */
+    TRA_DIAGNOSTIC_RENAMED_TRACK = 34,  /**< Since 1.1 */
+    TRA_DIAGNOSTIC_ROUNDED_COUNTER = 35 /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

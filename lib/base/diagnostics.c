@@ -53,6 +53,7 @@ static const struct {
     [TRA_DIAGNOSTIC_REPEATED_LINK] = {"repeated_link", WARNING},
     [TRA_DIAGNOSTIC_GPUS_BY_RANK] = {"gpus_by_rank", NOTE},
     [TRA_DIAGNOSTIC_RENAMED_TRACK] = {"renamed_track", NOTE},
+    [TRA_DIAGNOSTIC_ROUNDED_COUNTER] = {"rounded_counter", WARNING},
 };
 
 const char *tra_diagnostic_name(int32_t code)

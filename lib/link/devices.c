@@ -178,6 +178,17 @@ static bool unite_views(identifying *self)
     return is_ok;
 }
 
+static tra_device stated_owner(const tra_trace *trace, const tra_series *series)
+{
+    tra_device owner = {0, TRA_NONE, tra_series_device(trace, series), TRA_NULL_INT};
+    if (series->track != TRA_NONE) {
+        owner.process = trace->tracks.items[series->track].process;
+        owner.host = trace->processes.items[owner.process].host;
+        owner.rank = trace->processes.items[owner.process].rank;
+    }
+    return owner;
+}
+
 /* A series is of its track's GPU, or else of the only one in its file that has its number. */
 static bool place_series(tra_trace *trace)
 {
@@ -197,11 +208,37 @@ static bool place_series(tra_trace *trace)
             series->gpu = track->gpu;
         else
             series->gpu = sole_value(&by_number, TRA_KEY(key));
+        /* The only one with that number may still be another host's, or another rank's. */
+        tra_device owner = stated_owner(trace, series);
+        if (series->gpu != TRA_NONE && !tra_device_fits(&owner, &trace->devices.items[series->gpu]))
+            series->gpu = TRA_NONE;
         if (series->is_unmapped)
             series->gpu = TRA_NONE;
     }
     release_values(&by_number);
     return is_ok;
+}
+
+int64_t tra_series_device(const tra_trace *trace, const tra_series *series)
+{
+    return series->device == TRA_NULL_INT && series->track != TRA_NONE
+               ? trace->tracks.items[series->track].device
+               : series->device;
+}
+
+tra_device tra_series_owner(const tra_trace *trace, const tra_series *series)
+{
+    return series->gpu == TRA_NONE ? stated_owner(trace, series)
+                                   : trace->devices.items[series->gpu];
+}
+
+bool tra_device_fits(const tra_device *owner, const tra_device *gpu)
+{
+    if (owner->host && gpu->host && owner->host != gpu->host)
+        return false;
+    return owner->number == TRA_NULL_INT ||
+           (owner->number == gpu->number &&
+            (owner->rank == TRA_NULL_INT || gpu->rank == TRA_NULL_INT || owner->rank == gpu->rank));
 }
 
 tra_error *tra_link_devices(tra_trace *trace, bool ranks_share, tra_diagnostics *diagnostics)

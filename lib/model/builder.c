@@ -194,7 +194,8 @@ tra_error *tra_trace_add_metric(tra_trace *trace, int32_t mode, const char *name
                          .file = tra_trace_own_file(trace),
                          .track = TRA_NONE,
                          .device = device,
-                         .mode = (enum tra_metric_mode)mode};
+                         .mode = (enum tra_metric_mode)mode,
+                         .is_mode_certain = true};
     TRA_TRY(tra_trace_status(trace));
     uint32_t index = tra_trace_find_series(trace, series);
     TRA_TRY(tra_trace_status(trace));

@@ -4,9 +4,8 @@
 
 uint32_t tra_lane_picker_take(tra_lane_picker *picker, int64_t start, int64_t end)
 {
-    while (picker->busy.count && picker->busy.items[0].key <= start)
-        if (!tra_heap_push(&picker->idle, 0, tra_heap_pop(&picker->busy).value))
-            return TRA_NONE;
+    if (!tra_lane_picker_advance(picker, start))
+        return TRA_NONE;
     uint32_t lane = (uint32_t)picker->ends.count;
     /* Out of order, a start may go back to before an idle lane's last end. */
     if (picker->idle.count && picker->ends.items[picker->idle.items[0].value] <= start)

@@ -56,6 +56,15 @@ typedef struct tra_lane_picker {
     tra_heap idle;
 } tra_lane_picker;
 
+/* Frees the lanes that have ended by this time. False when out of memory. */
+TRA_CHECKED static inline bool tra_lane_picker_advance(tra_lane_picker *picker, int64_t time)
+{
+    while (picker->busy.count && picker->busy.items[0].key <= time)
+        if (!tra_heap_push(&picker->idle, 0, tra_heap_pop(&picker->busy).value))
+            return false;
+    return true;
+}
+
 /* Gives the lane, which is new if it is the highest so far; TRA_NONE when out of memory. */
 uint32_t tra_lane_picker_take(tra_lane_picker *picker, int64_t start, int64_t end);
 

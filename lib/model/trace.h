@@ -92,8 +92,10 @@ typedef struct tra_series {
     uint32_t track; /* or TRA_NONE */
     int64_t device; /* or TRA_NULL_INT */
     enum tra_metric_mode mode;
-    bool is_unmapped; /* `device` is not numbered as the tracks' GPUs are */
-    uint32_t gpu;     /* set by linking: in `devices`, or TRA_NONE */
+    bool is_mode_certain; /* a caller declared it; files are often wrong */
+    bool is_rounded;      /* before it was scaled, a value failed tra_counts_exactly() */
+    bool is_unmapped;     /* `device` is not numbered as the tracks' GPUs are */
+    uint32_t gpu;         /* set by linking: in `devices`, or TRA_NONE */
 } tra_series;
 
 typedef struct tra_sample {
@@ -101,6 +103,12 @@ typedef struct tra_sample {
     double value; /* finite */
     uint32_t series;
 } tra_sample;
+
+/* Whether a sample of this size still tells each count from the next. */
+static inline bool tra_counts_exactly(double value)
+{
+    return value < 0x1p53 && value > -0x1p53;
+}
 
 typedef enum tra_side {
     TRA_SIDE_FROM,

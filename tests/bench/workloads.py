@@ -112,6 +112,13 @@ def overlapping_events(kernels: int, samples: int) -> Iterator[str]:
         yield f'{{"ph":"C","pid":1,"name":"sclk","ts":{n},"args":{{"value":{n * 7919 % 2000}}}}}'
 
 
+def many_series_events(count: int) -> Iterator[str]:
+    yield '{"ph":"M","name":"process_labels","pid":1,"args":{"labels":"GPU 0"}}'
+    for n in range(count):
+        yield complete("kernel", 2 * n, 1, ',"cat":"kernel"')
+        yield f'{{"ph":"C","pid":1,"name":"metric{n}","ts":{2 * n},"args":{{"value":{n}}}}}'
+
+
 @dataclass
 class Workloads:
     build: Path
@@ -175,6 +182,10 @@ class Workloads:
     def overlapping_kernels(self) -> Path:
         events = overlapping_events(self._scaled(10_000), self._scaled(MB))
         return self._made("overlap.json", lambda path: write_events(path, events))
+
+    def many_series(self) -> Path:
+        events = many_series_events(self._scaled(60_000))
+        return self._made("series.json", lambda path: write_events(path, events))
 
     def tiny_files(self) -> Path:
         def make(path: Path) -> None:

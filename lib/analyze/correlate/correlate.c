@@ -28,7 +28,8 @@ static tra_error *correlate(tra_correlation *self, tra_report *report)
     TRA_TRY(tra_correlation_choose_metrics(self));
     TRA_TRY(tra_correlation_collect(self));
     TRA_TRY(tra_correlation_check_metrics(self));
-    TRA_TRY(tra_correlation_prepare(self));
+    TRA_TRY(tra_correlation_group_by_clock(self));
+    TRA_TRY(tra_correlation_find_gpu_sets(self));
     TRA_TRY(tra_correlation_credit(self));
     TRA_TRY(tra_job_build_tables(self->job, &plan, self, report));
     if (!plan.chosen)
@@ -39,33 +40,33 @@ static tra_error *correlate(tra_correlation *self, tra_report *report)
 static void release(tra_correlation *self)
 {
     for (size_t i = 0; i < self->metrics.count; i++) {
-        free(self->metrics.items[i].feeds.items);
+        free(self->metrics.items[i].series.items);
         free(self->metrics.items[i].credits);
     }
-    for (size_t i = 0; i < self->feeds.count; i++)
-        free(self->feeds.items[i].samples.items);
-    for (size_t i = 0; i < self->gpus.count; i++)
-        free(self->gpus.items[i].launches.items);
-    for (size_t i = 0; i < self->scenes.count; i++) {
-        free(self->scenes.items[i].gpus.items);
-        free(self->scenes.items[i].feeds.items);
-        free(self->scenes.items[i].window.items);
+    for (size_t i = 0; i < self->series.count; i++)
+        free(self->series.items[i].samples.items);
+    for (size_t i = 0; i < self->lists.count; i++)
+        free(self->lists.items[i].launches.items);
+    for (size_t i = 0; i < self->groups.count; i++) {
+        free(self->groups.items[i].lists.items);
+        free(self->groups.items[i].series.items);
+        free(self->groups.items[i].window.items);
     }
-    for (size_t i = 0; i < self->audiences.count; i++) {
-        free(self->audiences.items[i].gpus.items);
-        free(self->audiences.items[i].merged.items);
+    for (size_t i = 0; i < self->gpu_sets.count; i++) {
+        free(self->gpu_sets.items[i].lists.items);
+        free(self->gpu_sets.items[i].merged.items);
+        tra_launch_index_release(&self->gpu_sets.items[i].index);
     }
     free(self->metrics.items);
-    free(self->feeds.items);
-    free(self->gpus.items);
-    free(self->scenes.items);
-    free(self->audiences.items);
+    free(self->series.items);
+    free(self->lists.items);
+    free(self->groups.items);
+    free(self->gpu_sets.items);
     free(self->kernels.items);
-    tra_pool_free(&self->texts);
+    tra_groups_release(&self->set_totals);
     tra_pool_free(&self->metric_names);
     tra_pool_free(&self->kernel_names);
-    tra_pool_free(&self->feed_keys);
-    tra_pool_free(&self->gpu_keys);
+    tra_trace_release(&self->trace);
 }
 
 tra_error *tra_input_correlate(tra_input *input, const tra_options *options, tra_report **report)

@@ -3,42 +3,51 @@
  */
 #include "analyze/correlate/correlation.h"
 
-#include "base/heap.h"
 #include "base/workers.h"
 
+typedef struct crediting {
+    tra_correlation *correlation;
+    atomic_size_t next_metric;
+    atomic_bool is_cancelled;
+    tra_error *error; /* worker 0's */
+} crediting;
+
 /* The first sample only gives the level that the second rose from. */
-static void take_differences(tra_feed *feed)
+static void take_differences(tra_metric_series *series, bool is_rounded)
 {
-    tra_timed *samples = feed->samples.items;
-    for (size_t i = 1; i < feed->samples.count; i++) {
+    tra_timed *samples = series->samples.items;
+    for (size_t i = 1; i < series->samples.count; i++) {
         double rise = samples[i].value - samples[i - 1].value;
-        feed->falls += rise < 0;
+        series->falls += rise < 0;
+        series->rounded_rises += is_rounded || !tra_counts_exactly(samples[i].value) ||
+                                 !tra_counts_exactly(samples[i - 1].value);
         samples[i - 1] = (tra_timed){samples[i].start, samples[i].start, {rise}};
     }
-    feed->samples.count -= feed->samples.count > 0;
+    series->samples.count -= series->samples.count > 0;
 }
 
 /* Cuts the samples to the window, totals them, and moves them to `points` and `runs`. The list that
- * gets the first takes over the feed's memory, so a feed that is all of one sort needs no more. */
-static bool sift(const tra_scene *scene, tra_feed *feed, bool as_points, tra_timeds *points,
-                 tra_timeds *runs)
+ * gets the first takes over the series's memory, so a series that is all of one sort needs no more.
+ */
+static bool sift(const tra_clock_group *group, tra_metric_series *series, bool as_points,
+                 tra_timeds *points, tra_timeds *runs)
 {
-    tra_timeds samples = feed->samples, *kept = NULL;
-    feed->samples = (tra_timeds){0};
+    tra_timeds samples = series->samples, *kept = NULL;
+    series->samples = (tra_timeds){0};
     bool is_whole = true;
     for (size_t i = 0; is_whole && i < samples.count; i++) {
         tra_timed sample = samples.items[i];
         bool is_point = as_points || sample.end == sample.start;
         if (is_point)
             sample.end = sample.start + 1;
-        if (scene->has_window) {
-            sample.start = tra_scene_time(scene, sample.start);
-            sample.end = tra_scene_time(scene, sample.end);
+        if (group->has_window) {
+            sample.start = tra_clock_group_time(group, sample.start);
+            sample.end = tra_clock_group_time(group, sample.end);
             if (sample.start == sample.end)
                 continue;
         }
-        tra_tally_add(is_point ? &feed->points : &feed->runs,
-                      tra_tally_of(sample.value, sample.end - sample.start));
+        tra_weighted_add(is_point ? &series->points : &series->runs,
+                         tra_weighted_of(sample.value, sample.end - sample.start));
         tra_timeds *list = is_point ? points : runs;
         if (!kept) {
             kept = list;
@@ -51,7 +60,8 @@ static bool sift(const tra_scene *scene, tra_feed *feed, bool as_points, tra_tim
     return is_whole;
 }
 
-static void count_outside(tra_feed *feed, const tra_timeds *samples, const tra_timeds *launches)
+static void count_outside(tra_metric_series *series, const tra_timeds *samples,
+                          const tra_timeds *launches)
 {
     size_t next = 0;
     for (size_t i = 0; i < samples->count; i++) {
@@ -59,31 +69,37 @@ static void count_outside(tra_feed *feed, const tra_timeds *samples, const tra_t
         while (next < launches->count && (launches->items[next].end <= sample->start ||
                                           launches->items[next].end == launches->items[next].start))
             next++;
-        feed->outside += next == launches->count || launches->items[next].start >= sample->end;
+        series->outside += next == launches->count || launches->items[next].start >= sample->end;
     }
 }
 
-/* Divides each point by the number of launches running then. */
-static bool split_counts(tra_feed *feed, tra_timeds *points, const tra_timeds *launches)
+/* Divides a count among the launches that are running. */
+static void split_count(tra_metric_series *series, tra_timed *point, size_t running)
 {
-    tra_heap ends = {0};
+    if (running > 1) {
+        point->value /= (double)running;
+    } else if (running == 0) {
+        series->outside++;
+        series->outside_sum += point->value;
+    }
+}
+
+static bool split_counts(tra_metric_series *series, tra_timeds *points, const tra_timeds *launches)
+{
+    tra_lane_picker lanes = {0};
+    const tra_timed *launch = launches->items;
     size_t next = 0;
     bool is_whole = true;
     for (size_t i = 0; is_whole && i < points->count; i++) {
         tra_timed *point = &points->items[i];
-        while (ends.count && ends.items[0].key <= point->start)
-            tra_heap_pop(&ends);
-        for (; next < launches->count && launches->items[next].start <= point->start; next++)
-            if (launches->items[next].end > point->start)
-                is_whole &= tra_heap_push(&ends, launches->items[next].end, 0);
-        if (ends.count > 1) {
-            point->value /= (double)ends.count;
-        } else if (ends.count == 0) {
-            feed->outside++;
-            feed->outside_sum += point->value;
-        }
+        for (; next < launches->count && launch[next].start <= point->start; next++)
+            if (launch[next].end > point->start)
+                is_whole &=
+                    tra_lane_picker_take(&lanes, launch[next].start, launch[next].end) != TRA_NONE;
+        is_whole &= tra_lane_picker_advance(&lanes, point->start);
+        split_count(series, point, lanes.busy.count);
     }
-    free(ends.items);
+    tra_lane_picker_release(&lanes);
     return is_whole;
 }
 
@@ -94,8 +110,6 @@ static bool credit_launches(tra_metric *metric, const tra_timeds *launches,
     for (size_t i = 0; i < launches->count; i++) {
         const tra_timed *launch = &launches->items[i];
         tra_credit *credit = &metric->credits[launch->kernel];
-        credit->is_sampled = true;
-        credit->sampled_ns += launch->end - launch->start;
         if (launch->start == launch->end || !launch->kernel)
             continue;
         if (points.count)
@@ -109,52 +123,108 @@ static bool credit_launches(tra_metric *metric, const tra_timeds *launches,
     return is_whole;
 }
 
-static bool credit_feed(const tra_correlation *self, tra_metric *metric, tra_feed *feed)
+/* The same results as from the three functions above, sample by sample. */
+static void credit_by_index(tra_metric *metric, tra_metric_series *series,
+                            const tra_launch_index *index, const tra_timeds *samples,
+                            bool are_points)
 {
-    if (!tra_timeds_sort(&feed->samples))
+    bool is_gauge = metric->mode == TRA_METRIC_GAUGE;
+    for (size_t i = 0; i < samples->count; i++) {
+        tra_timed sample = samples->items[i];
+        int64_t running = 0;
+        for (size_t at = 0; !is_gauge && at < index->kernels.count; at++)
+            running += tra_launch_index_weigh(index, at, &sample).count;
+        if (!is_gauge)
+            split_count(series, &sample, (size_t)running);
+        for (size_t at = 0; (is_gauge || running) && at < index->kernels.count; at++) {
+            tra_weighted_sum seen = tra_launch_index_weigh(index, at, &sample);
+            tra_credit *credit = &metric->credits[index->kernels.items[at].name];
+            tra_weighted_add(are_points ? &credit->points : &credit->runs, seen);
+            running += seen.count;
+        }
+        series->outside += is_gauge && !running;
+    }
+}
+
+static bool credit_series(const tra_correlation *self, tra_metric *metric, uint32_t index)
+{
+    tra_metric_series *series = &self->series.items[index];
+    const tra_gpu_set *set = &self->gpu_sets.items[series->gpu_set];
+    bool uses_index = set->index.starts.times && tra_series_is_sparse(self, series);
+    for (uint32_t i = set->first_total; i < set->end_total; i++) {
+        tra_credit *credit = &metric->credits[tra_groups_tuple(&self->set_totals, i)[1]];
+        credit->is_sampled = true;
+        credit->sampled_ns += tra_groups_sums(&self->set_totals, i)->total;
+    }
+    if (!tra_timeds_sort(&series->samples))
         return false;
     if (metric->mode == TRA_METRIC_CUMULATIVE)
-        take_differences(feed);
+        take_differences(series, self->trace.series.items[index].is_rounded);
     bool is_gauge = metric->mode == TRA_METRIC_GAUGE;
     bool as_points = !is_gauge || self->job->options.weighting == TRA_WEIGHT_BY_SAMPLES;
-    const tra_timeds *launches = tra_correlation_launches(self, feed);
+    const tra_timeds *launches = tra_set_launches(self, set);
     tra_timeds points = {0}, runs = {0};
-    bool is_whole = sift(&self->scenes.items[feed->scene], feed, as_points, &points, &runs);
-    if (is_gauge) {
-        count_outside(feed, &points, launches);
-        count_outside(feed, &runs, launches);
+    bool is_whole = sift(&self->groups.items[series->group], series, as_points, &points, &runs);
+    if (uses_index) {
+        credit_by_index(metric, series, &set->index, &points, true);
+        credit_by_index(metric, series, &set->index, &runs, false);
+    } else {
+        if (is_gauge) {
+            count_outside(series, &points, launches);
+            count_outside(series, &runs, launches);
+        }
+        is_whole = is_whole && (is_gauge || split_counts(series, &points, launches)) &&
+                   credit_launches(metric, launches, &points, &runs);
     }
-    is_whole = is_whole && (is_gauge || split_counts(feed, &points, launches)) &&
-               credit_launches(metric, launches, &points, &runs);
     free(points.items);
     free(runs.items);
     return is_whole;
 }
 
-static void credit_metric(void *context, size_t index)
+static bool may_go_on(crediting *state, size_t worker)
 {
-    const tra_correlation *self = context;
-    tra_metric *metric = &self->metrics.items[index];
-    if (!metric->is_chosen || metric->feeds.count == 0)
-        return;
-    metric->credits = calloc(self->kernels.count, sizeof *metric->credits);
-    metric->failed = !metric->credits;
-    for (size_t i = 0; !metric->failed && i < metric->feeds.count; i++)
-        metric->failed = !credit_feed(self, metric, &self->feeds.items[metric->feeds.items[i]]);
+    if (worker == 0 && !state->error) {
+        state->error = tra_job_poll(state->correlation->job);
+        atomic_store(&state->is_cancelled, state->error != NULL);
+    }
+    return !atomic_load(&state->is_cancelled);
+}
+
+static void credit_metrics(void *context, size_t worker)
+{
+    crediting *state = context;
+    const tra_correlation *self = state->correlation;
+    for (size_t index; may_go_on(state, worker) &&
+                       (index = atomic_fetch_add(&state->next_metric, 1)) < self->metrics.count;) {
+        tra_metric *metric = &self->metrics.items[index];
+        if (!metric->is_chosen || metric->series.count == 0)
+            continue;
+        metric->credits = calloc(self->kernels.count, sizeof *metric->credits);
+        metric->failed = !metric->credits;
+        for (size_t i = 0; !metric->failed && i < metric->series.count && may_go_on(state, worker);
+             i++)
+            metric->failed = !credit_series(self, metric, metric->series.items[i]);
+    }
 }
 
 static void warn_of_results(tra_correlation *self)
 {
     tra_job *job = self->job;
     int64_t inside = 0;
-    for (size_t i = 0; i < self->feeds.count; i++) {
-        const tra_feed *feed = &self->feeds.items[i];
-        inside += feed->points.count + feed->runs.count - feed->outside;
-        tra_warn_times(&job->diagnostics, feed->falls, TRA_DIAGNOSTIC_ASSUMED,
-                       tra_in_file(job->files.items[feed->file].file.name),
+    for (size_t i = 0; i < self->series.count; i++) {
+        const tra_metric_series *series = &self->series.items[i];
+        tra_place place = tra_in_file(tra_trace_path(&self->trace, series->file).data);
+        const char *name = tra_correlation_metric_name(self, series->metric);
+        inside += series->points.count + series->runs.count - series->outside;
+        tra_warn_times(&job->diagnostics, series->falls, TRA_DIAGNOSTIC_ASSUMED, place,
                        "cumulative metric '%s' falls, which counts as a negative amount; it may "
                        "have been reset, or be a gauge",
-                       tra_correlation_metric_name(self, feed->metric));
+                       name);
+        tra_warn_times(&job->diagnostics, series->rounded_rises, TRA_DIAGNOSTIC_ROUNDED_COUNTER,
+                       place,
+                       "cumulative metric '%s' has counted past 2^53, where samples lose their "
+                       "last digits; its rises are rounded, and a small one may read as 0",
+                       name);
     }
     if (inside == 0 && tra_pool_count(&self->kernel_names))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
@@ -163,10 +233,14 @@ static void warn_of_results(tra_correlation *self)
 
 tra_error *tra_correlation_credit(tra_correlation *self)
 {
-    tra_workers_share(self->job->threads, self->metrics.count, credit_metric, self);
+    crediting state = {.correlation = self};
+    size_t threads = self->job->threads;
+    tra_workers_run(threads < self->metrics.count ? threads : self->metrics.count, credit_metrics,
+                    &state);
+    TRA_TRY(state.error);
     for (size_t i = 0; i < self->metrics.count; i++)
         if (self->metrics.items[i].failed)
             return tra_error_memory();
     warn_of_results(self);
-    return tra_job_poll(self->job);
+    return NULL;
 }

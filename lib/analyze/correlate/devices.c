@@ -1,6 +1,8 @@
 /* Pairing GPUs with sampled devices, for files that number the two apart. */
 #include "analyze/correlate/correlation.h"
 
+#include "base/sort.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -12,7 +14,7 @@ typedef TRA_VECTOR(int64_t) numbers;
 
 typedef struct pairing {
     tra_correlation *correlation;
-    const tra_scene *scene;
+    const tra_clock_group *group;
     numbers gpus, devices, active;
     tra_window busy; /* when any kernel ran */
     tra_buffer message;
@@ -35,10 +37,12 @@ static void settle(numbers *list)
     list->count = kept;
 }
 
-static const int64_t *find_number(const numbers *list, int64_t number)
+/* Its index, or the list's count. */
+static size_t find_number(const numbers *list, int64_t number)
 {
-    return list->count ? bsearch(&number, list->items, list->count, sizeof number, compare_numbers)
-                       : NULL;
+    size_t at;
+    TRA_SEARCH(at, 0, list->count, list->items[at] < number);
+    return at < list->count && list->items[at] == number ? at : list->count;
 }
 
 static void print_numbers(tra_buffer *out, const char *label, const numbers *list)
@@ -50,42 +54,47 @@ static void print_numbers(tra_buffer *out, const char *label, const numbers *lis
         tra_buffer_add_string(out, "none");
 }
 
-static tra_gpu *gpu_at(const pairing *self, size_t i)
+static tra_launch_list *list_at(const pairing *self, size_t i)
 {
-    return &self->correlation->gpus.items[self->scene->gpus.items[i]];
+    return &self->correlation->lists.items[self->group->lists.items[i]];
 }
 
-static const tra_feed *feed_at(const pairing *self, size_t i)
+static int64_t gpu_at(const pairing *self, size_t i)
 {
-    return &self->correlation->feeds.items[self->scene->feeds.items[i]];
+    return tra_list_gpu(self->correlation, self->group->lists.items[i])->number;
 }
 
-static const tra_metric *metric_of(const pairing *self, const tra_feed *feed)
+static const tra_metric_series *series_at(const pairing *self, size_t i)
 {
-    return &self->correlation->metrics.items[feed->metric];
+    return &self->correlation->series.items[self->group->series.items[i]];
+}
+
+static const tra_metric *metric_of(const pairing *self, const tra_metric_series *series)
+{
+    return &self->correlation->metrics.items[series->metric];
 }
 
 /* NaN if no sample tells. */
-static double mean_while_busy(const pairing *self, const tra_feed *feed)
+static double mean_while_busy(const pairing *self, const tra_metric_series *series)
 {
-    tra_tally runs = {0}, points = {0};
-    for (size_t i = 0; i < feed->samples.count; i++) {
-        tra_timed sample = feed->samples.items[i];
+    tra_weighted_sum runs = {0}, points = {0};
+    for (size_t i = 0; i < series->samples.count; i++) {
+        tra_timed sample = series->samples.items[i];
         if (sample.end > sample.start)
-            tra_tally_add(&runs,
-                          tra_tally_of(sample.value,
+            tra_weighted_add(
+                &runs, tra_weighted_of(sample.value,
                                        tra_window_share(&self->busy, sample.start, sample.end)));
         else if (tra_window_meets(&self->busy, sample.start, sample.end))
-            tra_tally_add(&points, tra_tally_of(sample.value, 1));
+            tra_weighted_add(&points, tra_weighted_of(sample.value, 1));
     }
-    const tra_tally *tally = runs.weight ? &runs : &points;
-    return tally->weight ? tally->sum / (double)tally->weight : NAN;
+    const tra_weighted_sum *total = runs.weight ? &runs : &points;
+    return total->weight ? total->sum / (double)total->weight : NAN;
 }
 
 static bool find_busy_times(pairing *self)
 {
-    for (size_t i = 0; i < self->scene->gpus.count; i++) {
-        const tra_timeds *launches = &gpu_at(self, i)->launches;
+    for (size_t i = 0; i < self->group->lists.count; i++) {
+        const tra_timeds *launches = &list_at(self, i)->launches;
         for (size_t at = 0; at < launches->count; at++)
             if (!tra_window_add(&self->busy, launches->items[at].start, launches->items[at].end))
                 return false;
@@ -94,23 +103,23 @@ static bool find_busy_times(pairing *self)
     return true;
 }
 
-/* `means` has room for one per feed of the scene, then for the lowest of each metric. */
+/* `means` has room for one per series of the group, then for the lowest of each metric. */
 static bool find_active_devices(pairing *self, double *means)
 {
-    size_t count = self->scene->feeds.count;
+    size_t count = self->group->series.count;
     double *lowest = means + count;
     for (size_t i = 0; i < count; i++)
-        lowest[feed_at(self, i)->metric] = NAN;
+        lowest[series_at(self, i)->metric] = NAN;
     for (size_t i = 0; i < count; i++) {
-        const tra_feed *feed = feed_at(self, i);
-        bool tells = feed->is_unmapped && metric_of(self, feed)->tells_activity;
-        means[i] = tells ? mean_while_busy(self, feed) : NAN;
-        lowest[feed->metric] = fmin(lowest[feed->metric], means[i]);
+        const tra_metric_series *series = series_at(self, i);
+        bool tells = series->is_unmapped && metric_of(self, series)->tells_activity;
+        means[i] = tells ? mean_while_busy(self, series) : NAN;
+        lowest[series->metric] = fmin(lowest[series->metric], means[i]);
     }
     for (size_t i = 0; i < count; i++) {
-        const tra_feed *feed = feed_at(self, i);
-        if (means[i] > 0 && means[i] >= ACTIVE_RATIO * lowest[feed->metric] &&
-            !TRA_PUSH(&self->active, feed->device))
+        const tra_metric_series *series = series_at(self, i);
+        if (means[i] > 0 && means[i] >= ACTIVE_RATIO * lowest[series->metric] &&
+            !TRA_PUSH(&self->active, series->device))
             return false;
     }
     settle(&self->active);
@@ -126,7 +135,7 @@ static tra_error *refuse(pairing *self)
     const char *text = tra_buffer_string(message);
     if (message->failed)
         return tra_error_memory();
-    return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(self->scene->path),
+    return tra_error_new(TRA_ERROR_NO_DATA, tra_in_file(self->group->path),
                          "cannot tell which sampled device is which GPU (%s); say so with "
                          "--device-map GPU=DEVICE",
                          text);
@@ -134,10 +143,10 @@ static tra_error *refuse(pairing *self)
 
 static tra_error *pair_in_order(pairing *self, const numbers *devices, const char *reason)
 {
-    for (size_t i = 0; i < self->scene->gpus.count; i++) {
-        const int64_t *found = find_number(&self->gpus, gpu_at(self, i)->id);
-        if (found)
-            gpu_at(self, i)->unmapped_device = devices->items[found - self->gpus.items];
+    for (size_t i = 0; i < self->group->lists.count; i++) {
+        size_t at = find_number(&self->gpus, gpu_at(self, i));
+        if (at < self->gpus.count)
+            list_at(self, i)->unmapped_device = devices->items[at];
     }
     bool is_identity = true;
     for (size_t i = 0; i < self->gpus.count; i++) {
@@ -147,7 +156,7 @@ static tra_error *pair_in_order(pairing *self, const numbers *devices, const cha
     }
     if (!is_identity)
         tra_warn(&self->correlation->job->diagnostics, TRA_DIAGNOSTIC_DEVICE_MAP,
-                 tra_in_file(self->scene->path),
+                 tra_in_file(self->group->path),
                  "the file does not say which sampled device is which GPU; assuming --device-map "
                  "%s, from %s",
                  tra_buffer_string(&self->message), reason);
@@ -159,7 +168,7 @@ static tra_error *infer(pairing *self)
     if (self->devices.count == self->gpus.count)
         return pair_in_order(self, &self->devices, "the order of their ids");
     double *means =
-        calloc(self->scene->feeds.count + self->correlation->metrics.count, sizeof *means);
+        calloc(self->group->series.count + self->correlation->metrics.count, sizeof *means);
     bool is_found = means && find_busy_times(self) && find_active_devices(self, means);
     free(means);
     if (!is_found)
@@ -172,39 +181,41 @@ static tra_error *infer(pairing *self)
 static void follow_map(pairing *self, bool needs_map)
 {
     tra_job *job = self->correlation->job;
-    tra_place place = tra_in_file(self->scene->path);
-    for (size_t i = 0; i < self->scene->gpus.count; i++) {
-        tra_gpu *gpu = gpu_at(self, i);
+    tra_place place = tra_in_file(self->group->path);
+    for (size_t i = 0; i < self->group->lists.count; i++) {
+        tra_launch_list *list = list_at(self, i);
+        int64_t gpu = gpu_at(self, i);
         for (size_t at = 0; at < job->options.device_map.count; at++)
-            if (job->options.device_map.items[at].gpu == gpu->id)
-                gpu->mapped_device = gpu->unmapped_device =
+            if (job->options.device_map.items[at].gpu == gpu)
+                list->mapped_device = list->unmapped_device =
                     job->options.device_map.items[at].device;
-        if (needs_map && gpu->id != TRA_NULL_INT && gpu->unmapped_device == TRA_NULL_INT)
+        if (needs_map && gpu != TRA_NULL_INT && list->unmapped_device == TRA_NULL_INT)
             tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_DEVICE_MAP, place,
                      "the device map leaves out GPU %" PRId64 ", so its kernels get no samples",
-                     gpu->id);
-        else if (gpu->unmapped_device != TRA_NULL_INT &&
-                 !find_number(&self->devices, gpu->unmapped_device))
+                     gpu);
+        else if (list->unmapped_device != TRA_NULL_INT &&
+                 find_number(&self->devices, list->unmapped_device) == self->devices.count)
             tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_DEVICE_MAP, place,
                      "the device map names device %" PRId64 ", which has no samples",
-                     gpu->unmapped_device);
+                     list->unmapped_device);
     }
 }
 
 static tra_error *map_devices(pairing *self)
 {
     bool has_map = self->correlation->job->options.device_map.count > 0, needs_map = false;
-    for (size_t i = 0; i < self->scene->gpus.count; i++) {
-        tra_gpu *gpu = gpu_at(self, i);
-        gpu->mapped_device = gpu->id;
-        gpu->unmapped_device = TRA_NULL_INT;
-        if (gpu->id != TRA_NULL_INT && !TRA_PUSH(&self->gpus, gpu->id))
+    for (size_t i = 0; i < self->group->lists.count; i++) {
+        tra_launch_list *list = list_at(self, i);
+        int64_t gpu = gpu_at(self, i);
+        list->mapped_device = gpu;
+        list->unmapped_device = TRA_NULL_INT;
+        if (gpu != TRA_NULL_INT && !TRA_PUSH(&self->gpus, gpu))
             return tra_error_memory();
     }
-    for (size_t i = 0; i < self->scene->feeds.count; i++) {
-        const tra_feed *feed = feed_at(self, i);
-        needs_map |= feed->is_unmapped && metric_of(self, feed)->is_chosen;
-        if ((feed->is_unmapped || has_map) && !TRA_PUSH(&self->devices, feed->device))
+    for (size_t i = 0; i < self->group->series.count; i++) {
+        const tra_metric_series *series = series_at(self, i);
+        needs_map |= series->is_unmapped && metric_of(self, series)->is_chosen;
+        if ((series->is_unmapped || has_map) && !TRA_PUSH(&self->devices, series->device))
             return tra_error_memory();
     }
     settle(&self->gpus);
@@ -214,9 +225,9 @@ static tra_error *map_devices(pairing *self)
     return !has_map && needs_map && self->gpus.count ? infer(self) : NULL;
 }
 
-tra_error *tra_correlation_map_devices(tra_correlation *correlation, const tra_scene *scene)
+tra_error *tra_correlation_map_devices(tra_correlation *correlation, const tra_clock_group *group)
 {
-    pairing self = {.correlation = correlation, .scene = scene};
+    pairing self = {.correlation = correlation, .group = group};
     tra_error *error = map_devices(&self);
     free(self.gpus.items);
     free(self.devices.items);

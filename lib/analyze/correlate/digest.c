@@ -49,7 +49,7 @@ static void add_ranking(const tra_correlation *self, tra_report *report, size_t 
     else
         tra_buffer_add_string(&heading, name);
     if (metric->unit)
-        tra_buffer_format(&heading, ", in %s", tra_pool_text(&self->texts, metric->unit).data);
+        tra_buffer_format(&heading, ", in %s", tra_trace_name(&self->trace, metric->unit).data);
     tra_report_add_section(report, tra_buffer_string(&heading),
                            tra_table_select(rows, how->shown, top));
     report->failed |= heading.failed || rows->failed;
@@ -77,16 +77,14 @@ static void add_rankings(const tra_correlation *self, tra_report *report, size_t
 
 static void add_overview(const tra_correlation *self, tra_report *report, bool hides_devices)
 {
-    tra_kernel_total all = {0};
-    for (size_t i = 1; i < self->kernels.count; i++) {
-        all.launches += self->kernels.items[i].launches;
-        all.time += self->kernels.items[i].time;
-    }
+    tra_sum all = {0};
+    for (size_t i = 1; i < self->kernels.count; i++)
+        tra_sum_merge(&all, &self->kernels.items[i]);
     size_t count = self->kernels.count - 1;
     tra_buffer text = {0};
-    tra_buffer_format(&text, "%zu kernel%s in %" PRId64 " launch%s, running for ", count,
-                      count == 1 ? "" : "s", all.launches, all.launches == 1 ? "" : "es");
-    tra_print_duration(&text, (double)all.time);
+    tra_buffer_format(&text, "%zu kernel%s in %" PRIu64 " launch%s, running for ", count,
+                      count == 1 ? "" : "s", all.count, all.count == 1 ? "" : "es");
+    tra_print_duration(&text, (double)all.total);
     tra_buffer_add_string(&text, " in all.");
     if (hides_devices)
         tra_buffer_add_string(&text, " Devices that ran none are not shown.");
@@ -97,10 +95,10 @@ static void add_overview(const tra_correlation *self, tra_report *report, bool h
 void tra_correlation_add_digest(const tra_correlation *self, tra_report *report, int64_t top)
 {
     size_t paired = 0, unpaired = 0;
-    for (size_t i = 0; i < self->feeds.count; i++) {
-        const tra_feed *feed = &self->feeds.items[i];
-        if (self->metrics.items[feed->metric].is_chosen)
-            ++*(self->audiences.items[feed->audience].gpus.count ? &paired : &unpaired);
+    for (size_t i = 0; i < self->series.count; i++) {
+        const tra_metric_series *series = &self->series.items[i];
+        if (self->metrics.items[series->metric].is_chosen)
+            ++*(self->gpu_sets.items[series->gpu_set].lists.count ? &paired : &unpaired);
     }
     add_overview(self, report, paired && unpaired);
     tra_report_add_section(report, "Metrics", tra_correlation_metric_table(self, paired > 0));

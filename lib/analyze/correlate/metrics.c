@@ -1,6 +1,8 @@
 /* Which metrics to correlate, and how to read each. */
 #include "analyze/correlate/plots.h"
 
+#include "base/text.h"
+
 enum {
     MOST_NAMES_LISTED = 20
 };
@@ -14,18 +16,9 @@ const char *tra_metric_mode_name(enum tra_metric_mode mode)
     return mode_names[mode];
 }
 
-/* `word` is in lower case. */
 static bool mentions(tra_text name, const char *word)
 {
-    size_t size = strlen(word);
-    for (size_t start = 0; start + size <= name.size; start++) {
-        size_t same = 0;
-        while (same < size && (name.data[start + same] | 0x20) == word[same])
-            same++;
-        if (same == size)
-            return true;
-    }
-    return false;
+    return tra_text_contains_any_case(name, tra_text_of(word));
 }
 
 uint32_t tra_correlation_find_metric(tra_correlation *self, tra_text name)
@@ -120,7 +113,7 @@ static size_t list_names(const tra_correlation *self, bool are_sampled, tra_buff
 {
     size_t count = 0;
     for (size_t i = 0; i < self->metrics.count; i++) {
-        if ((self->metrics.items[i].feeds.count > 0) != are_sampled)
+        if ((self->metrics.items[i].series.count > 0) != are_sampled)
             continue;
         if (++count <= MOST_NAMES_LISTED)
             tra_buffer_format(list, "%s'%s'", count > 1 ? ", " : "",
@@ -134,12 +127,12 @@ static size_t list_names(const tra_correlation *self, bool are_sampled, tra_buff
 tra_error *tra_correlation_check_metrics(tra_correlation *self)
 {
     tra_place place = tra_in_file(tra_job_name(self->job));
-    if (self->feeds.count == 0)
+    if (self->series.count == 0)
         return tra_error_new(TRA_ERROR_NO_DATA, place,
                              "there are no samples to correlate; trace with GPU monitoring on");
     bool has_any = false;
     for (size_t i = 0; i < self->metrics.count; i++)
-        has_any |= self->metrics.items[i].is_chosen && self->metrics.items[i].feeds.count;
+        has_any |= self->metrics.items[i].is_chosen && self->metrics.items[i].series.count;
     tra_buffer message = {0};
     tra_buffer_add_string(&message, "there are no samples of ");
     size_t missing = list_names(self, false, &message);

@@ -47,21 +47,21 @@ bool tra_timeds_sort(tra_timeds *list)
     return is_sorted;
 }
 
-static void update_node(tra_tally *tree, size_t node)
+static void update_node(tra_weighted_sum *tree, size_t node)
 {
     tree[node] = tree[2 * node];
-    tra_tally_add(&tree[node], tree[2 * node + 1]);
+    tra_weighted_add(&tree[node], tree[2 * node + 1]);
 }
 
-static void set_leaf(tra_tally *tree, size_t leaf, tra_tally tally)
+static void set_leaf(tra_weighted_sum *tree, size_t leaf, tra_weighted_sum total)
 {
-    tree[leaf] = tally;
+    tree[leaf] = total;
     while (leaf /= 2)
         update_node(tree, leaf);
 }
 
 /* Cuts time wherever a sample starts or ends. The root of `open` describes those that hold. */
-static bool cut_into_stretches(tra_ranges *self, tra_tally *open, tra_heap *ends)
+static bool cut_into_stretches(tra_ranges *self, tra_weighted_sum *open, tra_heap *ends)
 {
     const tra_timed *samples = self->items;
     size_t count = self->count;
@@ -71,7 +71,7 @@ static bool cut_into_stretches(tra_ranges *self, tra_tally *open, tra_heap *ends
             now = samples[next].start;
         uint32_t begun = 0;
         for (; next < count && samples[next].start == now; next++, begun++) {
-            set_leaf(open, count + next, tra_tally_of(samples[next].value, 1));
+            set_leaf(open, count + next, tra_weighted_of(samples[next].value, 1));
             if (!tra_heap_push(ends, samples[next].end, (uint32_t)next))
                 return false;
         }
@@ -84,7 +84,7 @@ static bool cut_into_stretches(tra_ranges *self, tra_tally *open, tra_heap *ends
             return false;
         now = until;
         while (ends->count && ends->items[0].key == now)
-            set_leaf(open, count + tra_heap_pop(ends).value, (tra_tally){0});
+            set_leaf(open, count + tra_heap_pop(ends).value, (tra_weighted_sum){0});
     }
     return true;
 }
@@ -105,7 +105,7 @@ tra_ranges tra_ranges_of(const tra_timeds *samples)
     tra_ranges self = {.items = samples->items, .count = samples->count};
     if (!overlaps(samples))
         return self;
-    tra_tally *open = calloc(2 * samples->count, sizeof *open);
+    tra_weighted_sum *open = calloc(2 * samples->count, sizeof *open);
     tra_heap ends = {0};
     self.failed = !open || !cut_into_stretches(&self, open, &ends);
     self.items = self.stretches.items;
@@ -116,30 +116,30 @@ tra_ranges tra_ranges_of(const tra_timeds *samples)
 }
 
 /* An item's part of an interval. A sample that spans several stretches is counted in the first. */
-static TRA_ALWAYS_INLINE tra_tally share_of(const tra_ranges *self, size_t index, int64_t start,
-                                            int64_t end)
+static TRA_ALWAYS_INLINE tra_weighted_sum share_of(const tra_ranges *self, size_t index,
+                                                   int64_t start, int64_t end)
 {
     const tra_timed *item = &self->items[index];
-    tra_tally tally =
-        tra_tally_of(item->value, tra_min(item->end, end) - tra_max(item->start, start));
+    tra_weighted_sum total =
+        tra_weighted_of(item->value, tra_min(item->end, end) - tra_max(item->start, start));
     if (TRA_UNLIKELY(self->layers.items)) {
         const tra_layers *layers = &self->layers.items[index];
-        tally.weight *= layers->count;
-        tally.count = item->start <= start ? layers->count : layers->begun;
-        tally.min = layers->min;
-        tally.max = layers->max;
+        total.weight *= layers->count;
+        total.count = item->start <= start ? layers->count : layers->begun;
+        total.min = layers->min;
+        total.max = layers->max;
     }
-    return tally;
+    return total;
 }
 
 static TRA_ALWAYS_INLINE void add_items(const tra_ranges *self, size_t first, size_t end,
-                                        tra_tally *into)
+                                        tra_weighted_sum *into)
 {
     for (size_t i = first; i < end; i++)
-        tra_tally_add(into, share_of(self, i, INT64_MIN, INT64_MAX));
+        tra_weighted_add(into, share_of(self, i, INT64_MIN, INT64_MAX));
 }
 
-static bool plant_tree(tra_ranges *self)
+static bool build_tree(tra_ranges *self)
 {
     self->block_count = self->count / BLOCK;
     self->tree = calloc(2 * self->block_count, sizeof *self->tree);
@@ -153,9 +153,9 @@ static bool plant_tree(tra_ranges *self)
 }
 
 /* Adds items that lie wholly in the interval, and make at least one block. */
-static void add_many(tra_ranges *self, size_t first, size_t end, tra_tally *into)
+static void add_many(tra_ranges *self, size_t first, size_t end, tra_weighted_sum *into)
 {
-    if (!self->tree && !plant_tree(self)) {
+    if (!self->tree && !build_tree(self)) {
         self->failed = true;
         self->count = 0;
         return;
@@ -165,39 +165,27 @@ static void add_many(tra_ranges *self, size_t first, size_t end, tra_tally *into
     add_items(self, high * BLOCK, end, into);
     for (low += self->block_count, high += self->block_count; low < high; low /= 2, high /= 2) {
         if (low % 2)
-            tra_tally_add(into, self->tree[low++]);
+            tra_weighted_add(into, self->tree[low++]);
         if (high % 2)
-            tra_tally_add(into, self->tree[--high]);
+            tra_weighted_add(into, self->tree[--high]);
     }
 }
 
-/* The last item that starts before `time`, given that `low` does. */
-static size_t find_last(const tra_ranges *self, size_t low, int64_t time)
-{
-    for (size_t high = self->count; high - low > 1;) {
-        size_t middle = low + (high - low) / 2;
-        if (self->items[middle].start < time)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-void tra_ranges_gather(tra_ranges *self, int64_t start, int64_t end, tra_tally *into)
+void tra_ranges_gather(tra_ranges *self, int64_t start, int64_t end, tra_weighted_sum *into)
 {
     const tra_timed *items = self->items;
     while (self->next < self->count && items[self->next].end <= start)
         self->next++;
     size_t at = self->next, far = at + SHORT_RANGE;
     if (TRA_UNLIKELY(far < self->count && items[far].start < end)) {
-        size_t last = find_last(self, far, end);
-        tra_tally_add(into, share_of(self, at, start, end));
+        size_t last;
+        TRA_SEARCH(last, far, self->count - 1, items[last + 1].start < end);
+        tra_weighted_add(into, share_of(self, at, start, end));
         add_many(self, at + 1, last, into);
         at = last;
     }
     for (; at < self->count && items[at].start < end; at++)
-        tra_tally_add(into, share_of(self, at, start, end));
+        tra_weighted_add(into, share_of(self, at, start, end));
 }
 
 void tra_ranges_free(tra_ranges *self)

@@ -15,15 +15,23 @@ typedef struct tra_timed {
 
 typedef TRA_VECTOR(tra_timed) tra_timeds;
 
-/* Values weighted by time. A zeroed tally is empty. */
-typedef struct tra_tally {
+/* False if its times would not fit, leaving room to make a point 1 ns long. */
+static inline bool tra_timed_shift(tra_timed *item, int64_t shift)
+{
+    return !__builtin_add_overflow(item->start, shift, &item->start) &&
+           !__builtin_add_overflow(item->end, shift, &item->end) && item->start != INT64_MIN &&
+           item->start != INT64_MAX;
+}
+
+/* Values weighted by time. A zeroed sum is empty. */
+typedef struct tra_weighted_sum {
     tra_int128 weight;
     int64_t count;
     double sum; /* of value times weight */
     double min, max;
-} tra_tally;
+} tra_weighted_sum;
 
-static inline void tra_tally_add(tra_tally *into, tra_tally from)
+static inline void tra_weighted_add(tra_weighted_sum *into, tra_weighted_sum from)
 {
     if (!into->weight) {
         *into = from;
@@ -36,9 +44,9 @@ static inline void tra_tally_add(tra_tally *into, tra_tally from)
     }
 }
 
-static inline tra_tally tra_tally_of(double value, int64_t weight)
+static inline tra_weighted_sum tra_weighted_of(double value, int64_t weight)
 {
-    return (tra_tally){weight, 1, value * (double)weight, value, value};
+    return (tra_weighted_sum){weight, 1, value * (double)weight, value, value};
 }
 
 /* The samples that hold throughout one stretch of time, where samples overlap. */
@@ -55,7 +63,7 @@ typedef struct tra_ranges {
     TRA_VECTOR(tra_layers) layers;
     /* A tree of sums over blocks of items. Prefix sums would be simpler, but one huge value would
      * cost every later range its digits. */
-    tra_tally *tree;
+    tra_weighted_sum *tree;
     size_t block_count;
     bool failed; /* out of memory */
 } tra_ranges;
@@ -67,7 +75,7 @@ TRA_CHECKED bool tra_timeds_sort(tra_timeds *list);
 tra_ranges tra_ranges_of(const tra_timeds *samples);
 
 /* Adds what the samples share with an interval. Intervals must come in order of start. */
-void tra_ranges_gather(tra_ranges *self, int64_t start, int64_t end, tra_tally *into);
+void tra_ranges_gather(tra_ranges *self, int64_t start, int64_t end, tra_weighted_sum *into);
 
 void tra_ranges_free(tra_ranges *self);
 

@@ -30,10 +30,10 @@ static void put_real_if(tra_table *table, bool is_known, double value)
 }
 
 /* A point has no weight beside samples that held for a time. */
-static void put_mean_and_bounds(tra_table *table, tra_tally points, tra_tally runs)
+static void put_mean_and_bounds(tra_table *table, tra_weighted_sum points, tra_weighted_sum runs)
 {
-    tra_tally weighed = runs.weight ? runs : points, all = runs;
-    tra_tally_add(&all, points);
+    tra_weighted_sum weighed = runs.weight ? runs : points, all = runs;
+    tra_weighted_add(&all, points);
     double mean = weighed.weight ? weighed.sum / (double)weighed.weight : 0;
     /* Rounding must not move the mean of equal values off them. */
     if (isfinite(mean))
@@ -46,8 +46,8 @@ static void put_mean_and_bounds(tra_table *table, tra_tally points, tra_tally ru
 static double total_of(const tra_correlation *self, const tra_metric *metric)
 {
     double total = 0;
-    for (size_t i = 0; i < metric->feeds.count; i++)
-        total += self->feeds.items[metric->feeds.items[i]].points.sum;
+    for (size_t i = 0; i < metric->series.count; i++)
+        total += self->series.items[metric->series.items[i]].points.sum;
     return total;
 }
 
@@ -60,21 +60,21 @@ static void put_kernel(const tra_correlation *self, tra_table *table, size_t ind
     double sum = credit->points.sum;
     tra_table_put_pooled(table, &self->metric_names, (uint32_t)index + 1);
     tra_table_put_pooled(table, &self->kernel_names, kernel);
-    tra_table_put_int(table, self->kernels.items[kernel].launches);
-    tra_table_put_sum(table, self->kernels.items[kernel].time);
+    tra_table_put_int(table, (int64_t)self->kernels.items[kernel].count);
+    tra_table_put_sum(table, self->kernels.items[kernel].total);
     tra_table_put_int(table, credit->points.count + credit->runs.count);
     tra_table_put_sum(table, is_counter ? credit->sampled_ns : credit->runs.weight);
     put_real_if(table, has_sum, sum);
     put_real_if(table, has_sum && total != 0 && isfinite(total), sum / total);
     put_real_if(table, has_sum && credit->sampled_ns, 1000 * sum / (double)credit->sampled_ns);
     put_mean_and_bounds(table, credit->points, credit->runs);
-    tra_table_put_pooled(table, &self->texts, metric->unit);
+    tra_table_put_pooled(table, &self->trace.names, metric->unit);
 }
 
 static bool runs_longer(const void *context, uint32_t a, uint32_t b)
 {
     const tra_correlation *self = context;
-    tra_int128 first = self->kernels.items[a + 1].time, second = self->kernels.items[b + 1].time;
+    tra_int128 first = self->kernels.items[a + 1].total, second = self->kernels.items[b + 1].total;
     return first != second ? first > second
                            : tra_text_compare(tra_pool_text(&self->kernel_names, a + 1),
                                               tra_pool_text(&self->kernel_names, b + 1)) < 0;
@@ -114,30 +114,51 @@ tra_table *tra_correlation_ranking(const tra_correlation *self, size_t index)
     return table;
 }
 
-static void put_feed(const tra_correlation *self, tra_table *table, const tra_feed *feed)
+/* The number of the set's GPU; TRA_NULL_INT unless it has exactly one. */
+static int64_t sole_gpu(const tra_correlation *self, const tra_gpu_set *set)
 {
-    const tra_metric *metric = &self->metrics.items[feed->metric];
-    const tra_indexes *gpus = &self->audiences.items[feed->audience].gpus;
-    bool has_gpu = gpus->count == 1 && feed->device != TRA_NULL_INT;
-    tra_table_put_pooled(table, &self->metric_names, feed->metric + 1);
+    const tra_device *gpu = set->lists.count ? tra_list_gpu(self, set->lists.items[0]) : NULL;
+    for (size_t i = 1; gpu && i < set->lists.count; i++) {
+        const tra_device *other = tra_list_gpu(self, set->lists.items[i]);
+        gpu = gpu->number == other->number && gpu->host == other->host && gpu->rank == other->rank
+                  ? gpu
+                  : NULL;
+    }
+    return gpu ? gpu->number : TRA_NULL_INT;
+}
+
+static void put_series(const tra_correlation *self, tra_table *table, uint32_t index)
+{
+    const tra_trace *trace = &self->trace;
+    const tra_metric_series *series = &self->series.items[index];
+    const tra_metric *metric = &self->metrics.items[series->metric];
+    uint32_t owner = trace->series.items[index].track;
+    tra_track track = owner == TRA_NONE ? tra_track_blank() : trace->tracks.items[owner];
+    tra_process process =
+        owner == TRA_NONE ? tra_process_blank() : *tra_track_process(trace, &track);
+    tra_table_put_pooled(table, &self->metric_names, series->metric + 1);
     tra_table_put_string(table, tra_metric_mode_name(metric->mode));
-    tra_table_put_int(table, feed->device);
-    tra_table_put_int(table, has_gpu ? self->gpus.items[gpus->items[0]].id : TRA_NULL_INT);
-    tra_table_put_int(table, feed->points.count + feed->runs.count);
-    tra_table_put_int(table, feed->outside);
-    put_real_if(table, metric->mode != TRA_METRIC_GAUGE, feed->points.sum);
-    put_real_if(table, metric->mode != TRA_METRIC_GAUGE, feed->outside_sum);
-    put_mean_and_bounds(table, feed->points, feed->runs);
-    tra_table_put_pooled(table, &self->texts, metric->unit);
-    tra_table_put_pooled(table, &self->texts, feed->track);
-    tra_table_put_pooled(table, &self->texts, feed->process);
-    tra_table_put_pooled(table, &self->texts, feed->host);
-    tra_table_put_string(table, self->job->files.items[feed->file].file.name);
+    tra_table_put_int(table, series->device);
+    tra_table_put_int(table, series->device == TRA_NULL_INT
+                                 ? TRA_NULL_INT
+                                 : sole_gpu(self, &self->gpu_sets.items[series->gpu_set]));
+    tra_table_put_int(table, series->points.count + series->runs.count);
+    tra_table_put_int(table, series->outside);
+    put_real_if(table, metric->mode != TRA_METRIC_GAUGE, series->points.sum);
+    put_real_if(table, metric->mode != TRA_METRIC_GAUGE, series->outside_sum);
+    put_mean_and_bounds(table, series->points, series->runs);
+    tra_table_put_pooled(table, &self->trace.names, metric->unit);
+    tra_table_put_pooled(table, &trace->names, track.name);
+    tra_table_put_pooled(table, &trace->names, process.name);
+    tra_table_put_pooled(table, &trace->names, process.host);
+    tra_table_put_string(table,
+                         self->job->files.items[trace->files.items[series->file].source].file.name);
 }
 
 static bool is_listed_earlier(const void *context, uint32_t a, uint32_t b)
 {
-    const tra_feed *first = (const tra_feed *)context + a, *second = (const tra_feed *)context + b;
+    const tra_metric_series *first = (const tra_metric_series *)context + a,
+                            *second = (const tra_metric_series *)context + b;
     if (first->metric != second->metric)
         return first->metric < second->metric;
     return first->file != second->file ? first->file < second->file
@@ -150,16 +171,17 @@ tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired
     memcpy(columns, metric_columns, sizeof columns);
     if (self->job->files.count > 1)
         columns[TRA_COUNT(columns) - 1].visibility = TRA_SHOWN;
-    size_t count = self->feeds.count;
+    size_t count = self->series.count;
     uint32_t *order = tra_indexes_up_to(count);
-    tra_table *table = order && tra_sort_indexes(order, count, is_listed_earlier, self->feeds.items)
-                           ? TRA_TABLE_OF(columns)
-                           : NULL;
+    tra_table *table =
+        order && tra_sort_indexes(order, count, is_listed_earlier, self->series.items)
+            ? TRA_TABLE_OF(columns)
+            : NULL;
     for (size_t i = 0; table && i < count; i++) {
-        const tra_feed *feed = &self->feeds.items[order[i]];
-        if (self->metrics.items[feed->metric].is_chosen &&
-            (!paired_only || self->audiences.items[feed->audience].gpus.count))
-            put_feed(self, table, feed);
+        const tra_metric_series *series = &self->series.items[order[i]];
+        if (self->metrics.items[series->metric].is_chosen &&
+            (!paired_only || self->gpu_sets.items[series->gpu_set].lists.count))
+            put_series(self, table, order[i]);
     }
     free(order);
     return table;

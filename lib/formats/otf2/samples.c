@@ -139,7 +139,9 @@ void tra_otf2_samples_add(tra_otf2_samples *self, uint64_t time, OTF2_MetricRef 
         channel *to = find_channel(self, metric, i);
         if (!to)
             return;
-        double value = value_of(types[i], values[i]) * to->multiplier / to->divisor;
+        double raw = value_of(types[i], values[i]), value = raw * to->multiplier / to->divisor;
+        if (to->series != TRA_NONE && isfinite(raw) && !tra_counts_exactly(raw))
+            self->decoding->trace->series.items[to->series].is_rounded = true;
         if (to->series == TRA_NONE)
             tra_warn(diagnostics, TRA_DIAGNOSTIC_BAD_EVENT, place,
                      "a sample is left out: metric %" PRIu32 " is not defined", metric);

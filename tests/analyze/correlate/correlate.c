@@ -1,8 +1,8 @@
-#include "scenes.h"
+#include "fixtures.h"
 
 static tra_input *input_of(const char *kernels, const char *samples)
 {
-    return input_of_trace(scene(kernels, samples));
+    return input_of_trace(sampled_run(kernels, samples));
 }
 
 START_TEST(a_count_is_split_among_the_kernels_running)
@@ -93,12 +93,12 @@ END_TEST
 START_TEST(files_stand_alone_unless_they_lack_kernels_or_samples)
 {
     tra_input *input = input_of("A 0 0 10;", "f 0 0 10 1;");
-    ASSERT_OK(tra_input_add_trace(input, scene("A 0 0 10; B 0 0 5;", "f 0 0 10 3;")));
-    ASSERT_OK(tra_input_add_trace(input, scene("C 0 0 2;", "")));
+    ASSERT_OK(tra_input_add_trace(input, sampled_run("A 0 0 10; B 0 0 5;", "f 0 0 10 3;")));
+    ASSERT_OK(tra_input_add_trace(input, sampled_run("C 0 0 2;", "")));
     ck_assert_str_eq(correlated(input, NULL, "kernels", "kernel,launches,mean"),
                      "A,2,2.0 B,1,3.0 C,1,-");
     ASSERT_CONTAINS(diagnostic_messages(input), "kernels but no samples");
-    ASSERT_OK(tra_input_add_trace(input, scene("", "f 0 0 10 7;")));
+    ASSERT_OK(tra_input_add_trace(input, sampled_run("", "f 0 0 10 7;")));
     ck_assert_str_eq(correlated(input, NULL, "kernels", "kernel,mean"), "A,2.0 B,3.0 C,7.0");
     ASSERT_CONTAINS(diagnostic_messages(input), "share one clock");
 }
@@ -106,7 +106,7 @@ END_TEST
 
 START_TEST(declared_modes_hold_unless_overridden)
 {
-    tra_trace *trace = scene("A 0 0 10;", "");
+    tra_trace *trace = sampled_run("A 0 0 10;", "");
     int32_t metric;
     ASSERT_OK(tra_trace_add_metric(trace, TRA_METRIC_COUNTER, "rocm:::waves", "waves", 0, &metric));
     ASSERT_OK(tra_trace_add_sample(trace, metric, 1, 1, 5));
@@ -115,7 +115,7 @@ START_TEST(declared_modes_hold_unless_overridden)
                      "5.0,waves");
     ck_assert_str_eq(correlated(input, OPTIONS("metric=rocm:::waves:gauge"), "kernels", "sum,mean"),
                      "-,5.0");
-    ASSERT_OK(tra_input_add_trace(input, scene("A 0 0 10;", "rocm:::waves 0 1 1 2;")));
+    ASSERT_OK(tra_input_add_trace(input, sampled_run("A 0 0 10;", "rocm:::waves 0 1 1 2;")));
     ck_assert_str_eq(correlated(input, NULL, "kernels", "sum"), "7.0");
     ASSERT_CONTAINS(diagnostic_messages(input), "more than one mode");
 }
@@ -130,7 +130,7 @@ START_TEST(missing_data)
     ASSERT_FAILS(tra_input_correlate(input, OPTIONS("metric=g"), &report), TRA_ERROR_NO_DATA,
                  "'f'");
     ASSERT_FAILS(tra_input_correlate(input_of("A 0 0 1;", ""), NULL, &report), TRA_ERROR_NO_DATA,
-                 "scene: there are no samples");
+                 "run: there are no samples");
     ASSERT_FAILS(tra_input_correlate(input, OPTIONS("table=x"), &report), TRA_ERROR_ARGUMENT,
                  "kernels");
     ASSERT_FAILS(tra_input_correlate(NULL, NULL, &report), TRA_ERROR_ARGUMENT, "NULL");
@@ -164,6 +164,100 @@ START_TEST(top_and_table_choose_rows)
 }
 END_TEST
 
+/* A Chrome trace of one rank's GPU 0, whose clock reads 0 at `origin` microseconds. */
+static const char *gpu_file(const char *name, int origin, const char *events)
+{
+    return write_text(
+        name, printed("{\"baseTimeNanoseconds\":%d000,\"traceEvents\":[%s]}", origin, events));
+}
+
+#define KERNEL(name, pid, ts)                                                                      \
+    "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"" name "\",\"pid\":" pid ",\"tid\":7,\"ts\":" ts  \
+    ",\"dur\":10,\"args\":{\"device\":0}}"
+#define COUNTER(pid, ts, value)                                                                    \
+    "{\"ph\":\"C\",\"name\":\"n\",\"pid\":" pid ",\"ts\":" ts ",\"args\":{\"value\":" value "}}"
+
+#define LABEL(pid)                                                                                 \
+    "{\"ph\":\"M\",\"name\":\"process_labels\",\"pid\":" pid ",\"args\":{\"labels\":\"GPU 0\"}}"
+#define RANK_0 "\"[TP00] 0\""
+#define RANK_1 "\"[TP01] 0\""
+
+START_TEST(files_are_aligned_by_their_origins)
+{
+    const char *kernels = printed("%s,%s", KERNEL("A", "0", "100"), KERNEL("B", "0", "1100"));
+    tra_input *input = input_of_path(gpu_file("k.json", 5000, kernels));
+    ASSERT_OK(tra_input_add_path(input, gpu_file("s.json", 6000, COUNTER("9", "105", "7"))));
+    ck_assert_str_eq(correlated(input, NULL, "kernels", "kernel,mean"), "A,- B,7.0");
+    ck_assert_str_eq(diagnostic_messages(input), "");
+}
+END_TEST
+
+START_TEST(ranks_have_their_own_gpus_unless_told)
+{
+    const char *events = printed("%s,%s,%s,%s,%s,%s", LABEL(RANK_0), LABEL(RANK_1),
+                                 KERNEL("A", RANK_0, "100"), KERNEL("B", RANK_1, "100"),
+                                 COUNTER(RANK_0, "105", "10"), COUNTER(RANK_1, "105", "30"));
+    tra_input *input = input_of_path(gpu_file("merged.json", 5000, events));
+    ck_assert_str_eq(correlated(input, NULL, "kernels", "kernel,mean"), "A,10.0 B,30.0");
+    ASSERT_CONTAINS(diagnostic_messages(input), "shared-gpus");
+    ck_assert_str_eq(correlated(input, OPTIONS("shared-gpus=true"), "kernels", "kernel,mean"),
+                     "A,20.0 B,20.0");
+}
+END_TEST
+
+START_TEST(samples_that_fit_several_ranks_say_so)
+{
+    tra_trace *trace = sampled_run("A 0 0 10; B 0 0 10;", "f 0 5 5 3;");
+    ASSERT_OK(tra_trace_set_rank(trace, 0, 0));
+    ASSERT_OK(tra_trace_set_rank(trace, 1, 1));
+    tra_input *input = input_of_trace(trace);
+    ck_assert_str_eq(correlated(input, NULL, "metrics", "device,gpu"), "0,-");
+    ASSERT_CONTAINS(diagnostic_messages(input), "which host or rank");
+}
+END_TEST
+
+START_TEST(rises_past_exact_doubles_are_not_believed)
+{
+    const tra_options *options = OPTIONS("metric=n:cumulative");
+    tra_input *input = input_of("A 0 0 10;", "n 0 1 1 9007199254740891; n 0 2 2 9007199254740991;");
+    ck_assert_str_eq(correlated(input, options, "kernels", "sum"), "100.0");
+    ck_assert_str_eq(diagnostic_messages(input), "");
+    input = input_of("A 0 0 10;", "n 0 1 1 4611686018427387904; n 0 2 2 4611686018427388004;");
+    correlated(input, options, "kernels", "sum");
+    ASSERT_CONTAINS(diagnostic_messages(input), "past 2^53");
+}
+END_TEST
+
+static tra_input *many_series(int count)
+{
+    tra_trace *trace = sampled_run("A 0 0 5;", "");
+    tra_error *error = NULL;
+    for (int64_t i = 1; !error && i <= count; i++) {
+        int32_t metric;
+        char name[32];
+        snprintf(name, sizeof name, "m%d", (int)i);
+        error = tra_trace_add_span(trace, 0, TRA_KIND_KERNEL, "A", NULL, NULL, 10 * i, 10 * i + 5,
+                                   0, TRA_NULL_INT);
+        if (!error)
+            error = tra_trace_add_metric(trace, TRA_METRIC_GAUGE, name, NULL, 0, &metric);
+        if (!error)
+            error = tra_trace_add_sample(trace, metric, 0, 10 * i + 2, 1);
+    }
+    ASSERT_OK(error);
+    return input_of_trace(trace);
+}
+
+/* Ten billion pairs of a launch and a series, which cannot be visited one by one. */
+START_TEST(many_series_meet_many_launches)
+{
+    const tra_table *table = table_in(
+        report_from(tra_input_correlate, many_series(100000), OPTIONS("table=kernels")), "kernels");
+    ck_assert_int_eq(cell_int(table, 99999, "samples"), 100001);
+    ck_assert_int_eq(cell_int(table, 99999, "covered_ns"), 500002);
+    fail_each_allocation_of_report(tra_input_correlate, many_series(20), OPTIONS("table=kernels"));
+}
+END_TEST
+
 START_TEST(running_out_of_memory)
 {
     const char *samples = "n -1 9 9 2; n -1 3 3 4; f 0 0 500 9; f 0 4 4 1; sclk 5 0 999 9;"
@@ -171,7 +265,7 @@ START_TEST(running_out_of_memory)
     for (int i = 80; i > 0; i--)
         samples = printed("%s f 0 %d %d 3;", samples, 10 * i, 10 * i + 10);
     tra_input *input =
-        input_of_trace(unmapped_scene("A 2 5 900; B 2 0 10; B 3 1 10; step 2 0 950;", samples));
+        input_of_trace(unmapped_run("A 2 5 900; B 2 0 10; B 3 1 10; step 2 0 950;", samples));
     fail_each_allocation_of_report(
         tra_input_correlate, input,
         OPTIONS("metric=n:counter", "metric=f", "metric=absent", "within=step"));
@@ -191,5 +285,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, missing_data);
     tcase_add_test(tests, sums_that_do_not_fit_are_null);
     tcase_add_test(tests, top_and_table_choose_rows);
+    tcase_add_test(tests, files_are_aligned_by_their_origins);
+    tcase_add_test(tests, ranks_have_their_own_gpus_unless_told);
+    tcase_add_test(tests, samples_that_fit_several_ranks_say_so);
+    tcase_add_test(tests, rises_past_exact_doubles_are_not_believed);
+    tcase_add_test(tests, many_series_meet_many_launches);
     tcase_add_test(tests, running_out_of_memory);
 }

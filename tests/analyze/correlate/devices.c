@@ -1,5 +1,5 @@
 /* Which sampled device is which GPU. */
-#include "scenes.h"
+#include "fixtures.h"
 
 #define ONE_GPU "A 2 100 200;"
 #define TWO_GPUS "A 2 100 200; B 3 100 200;"
@@ -29,7 +29,7 @@ static const struct {
 
 START_TEST(devices_are_paired_with_gpus)
 {
-    tra_input *input = input_of_trace(unmapped_scene(cases[_i].kernels, cases[_i].samples));
+    tra_input *input = input_of_trace(unmapped_run(cases[_i].kernels, cases[_i].samples));
     ck_assert_str_eq(correlated(input, OPTIONS("metric=n", cases[_i].option), "kernels", "mean"),
                      cases[_i].means);
     if (cases[_i].warning)
@@ -42,13 +42,12 @@ END_TEST
 START_TEST(doubt_is_an_error_that_lists_the_candidates)
 {
     tra_report *report;
-    ASSERT_FAILS(
-        tra_input_correlate(input_of_trace(unmapped_scene(ONE_GPU, COUNTS)), NULL, &report),
-        TRA_ERROR_NO_DATA,
-        "ran kernels: 2; sampled devices: 0, 1, 2; active ones: none); say so with "
-        "--device-map");
+    ASSERT_FAILS(tra_input_correlate(input_of_trace(unmapped_run(ONE_GPU, COUNTS)), NULL, &report),
+                 TRA_ERROR_NO_DATA,
+                 "ran kernels: 2; sampled devices: 0, 1, 2; active ones: none); say so with "
+                 "--device-map");
     const tra_trace *shared_node =
-        unmapped_scene(ONE_GPU, "sclk 0 0 300 900; sclk 1 0 300 100; sclk 2 0 300 900;");
+        unmapped_run(ONE_GPU, "sclk 0 0 300 900; sclk 1 0 300 100; sclk 2 0 300 900;");
     ASSERT_FAILS(tra_input_correlate(input_of_trace(shared_node), NULL, &report), TRA_ERROR_NO_DATA,
                  "active ones: 0, 2");
 }
@@ -56,7 +55,7 @@ END_TEST
 
 START_TEST(a_file_that_numbers_them_alike_needs_no_map_but_takes_one)
 {
-    tra_input *input = input_of_trace(scene(TWO_GPUS, COUNTS));
+    tra_input *input = input_of_trace(sampled_run(TWO_GPUS, COUNTS));
     ck_assert_str_eq(correlated(input, NULL, "kernels", "mean"), "12.0 -");
     ck_assert_str_eq(correlated(input, OPTIONS("device-map=3=0"), "kernels", "mean"), "12.0 10.0");
 }
@@ -64,7 +63,7 @@ END_TEST
 
 START_TEST(gpus_of_one_device_share_its_counts)
 {
-    tra_input *input = input_of_trace(unmapped_scene(TWO_GPUS, COUNTS));
+    tra_input *input = input_of_trace(unmapped_run(TWO_GPUS, COUNTS));
     ck_assert_str_eq(
         correlated(input, OPTIONS("metric=n:counter", "device-map=2=0,3=0"), "kernels", "sum"),
         "5.0 5.0");

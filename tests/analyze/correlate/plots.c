@@ -1,13 +1,13 @@
 /* The plots file, and the rankings that it asks for. */
-#include "scenes.h"
+#include "fixtures.h"
 
 #define PLOTS "{\"counter\": \"n\", \"stretch\": \"s\", \"freq\": \"f\"}"
 
 static tra_input *sampled_input(void)
 {
-    return input_of_trace(scene("long 0 0 4000; short 0 4000 5000;",
-                                "n 0 1 1 6; n 0 4001 4001 2; s 0 0 4000 1; s 0 4000 5000 3;"
-                                "f 0 0 4000 900; f 0 4000 5000 700; other 0 1 1 1;"));
+    return input_of_trace(sampled_run("long 0 0 4000; short 0 4000 5000;",
+                                      "n 0 1 1 6; n 0 4001 4001 2; s 0 0 4000 1; s 0 4000 5000 3;"
+                                      "f 0 0 4000 900; f 0 4000 5000 700; other 0 1 1 1;"));
 }
 
 static const tra_options *plots_at(const char *path)

@@ -1,4 +1,5 @@
 /* Random kernels and samples, against a calculation that visits every pair and nanosecond. */
+#include "model/trace.h"
 #include "support/random.h"
 #include "support/support.h"
 
@@ -7,7 +8,7 @@
 enum {
     NAMES = 3,
     GPUS = 2,
-    MOST_KERNELS = 30,
+    MOST_KERNELS = 300,
     MOST_SAMPLES = 400,
     HORIZON = 1200,
     ROUNDS = 60,
@@ -24,6 +25,7 @@ typedef struct world {
     item kernels[MOST_KERNELS], samples[MOST_SAMPLES];
     int kernel_count, sample_count;
     bool is_counter;
+    bool is_sparse; /* each sample is a series of its own, so the launches are indexed */
     int64_t skew;
     bool is_kept[2 * HORIZON]; /* the window */
     int kept_before[2 * HORIZON + 1];
@@ -65,7 +67,7 @@ static int64_t shared(const world *self, const item *kernel, const item *sample)
 /* Shapes: points, runs that tile, runs that overlap, and a mixture. */
 static void invent(world *self, int shape, uint64_t *random)
 {
-    self->kernel_count = 1 + (int)random_below(random, MOST_KERNELS);
+    self->kernel_count = self->is_sparse ? MOST_KERNELS : 1 + (int)random_below(random, 30);
     for (int i = 0; i < self->kernel_count; i++) {
         int64_t start = random_below(random, HORIZON);
         int64_t length = random_below(random, random_below(random, 3) ? 40 : HORIZON);
@@ -100,9 +102,18 @@ static tra_input *build(world *self, bool has_window, uint64_t *random)
     for (const item *k = self->kernels; !error && k < self->kernels + self->kernel_count; k++)
         error = tra_trace_add_span(trace, tracks[k->gpu], TRA_KIND_KERNEL, names[k->name], NULL,
                                    NULL, k->start, k->end, 0, TRA_NULL_INT);
-    for (const item *s = self->samples; !error && s < self->samples + self->sample_count; s++)
-        error = tra_trace_add_sample(trace, metrics[s->gpu], s->start - self->skew,
-                                     s->end - self->skew, s->value);
+    for (const item *s = self->samples; !error && s < self->samples + self->sample_count; s++) {
+        int32_t metric = metrics[s->gpu];
+        if (self->is_sparse) {
+            tra_series series = trace->series.items[metric];
+            ASSERT_OK(
+                tra_trace_add_track(trace, TRA_TRACK_QUEUE, "sensor", NULL, NULL, s->gpu, &metric));
+            series.track = (uint32_t)metric;
+            metric = (int32_t)tra_trace_find_series(trace, series);
+        }
+        error = tra_trace_add_sample(trace, metric, s->start - self->skew, s->end - self->skew,
+                                     s->value);
+    }
     for (int i = 0; !error && has_window && i < 6; i++) {
         int64_t start = random_below(random, HORIZON), end = start + 1 + random_below(random, 300);
         error = tra_trace_add_span(trace, tracks[0], TRA_KIND_MARKER, "step", NULL, NULL, start,
@@ -176,7 +187,9 @@ START_TEST(agrees_with_brute_force)
 {
     uint64_t random = (uint64_t)_i;
     for (int round = 0; round < ROUNDS; round++) {
-        world self = {.is_counter = round % 3 == 0, .skew = random_below(&random, 99) - 50};
+        world self = {.is_counter = round % 3 == 0,
+                      .is_sparse = round % 5 == 0,
+                      .skew = random_below(&random, 99) - 50};
         bool has_window = round % 2;
         invent(&self, _i, &random);
         const tra_report *report = report_from(

@@ -415,6 +415,22 @@ START_TEST(metrics_become_samples)
 }
 END_TEST
 
+START_TEST(scaling_does_not_hide_that_a_count_was_rounded)
+{
+    writer *out = begin_archive("a", NANOSECONDS);
+    OTF2_EvtWriter *events = define_location(out, 5, "", OTF2_LOCATION_TYPE_METRIC, 0);
+    define_metric(out, 0, "energy", OTF2_METRIC_ACCUMULATED_START, OTF2_BASE_DECIMAL, -9);
+    for (uint64_t rise = 0; rise <= 100; rise += 100) {
+        OTF2_MetricValue value = {.unsigned_int = (UINT64_C(1) << 62) + rise};
+        OTF2_OK(OTF2_EvtWriter_Metric(events, NULL, rise, 0, 1, &(OTF2_Type){OTF2_TYPE_UINT64},
+                                      &value));
+    }
+    tra_input *input = input_of_path(end_archive(out));
+    report_from(tra_input_correlate, input, OPTIONS("metric=energy"));
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_ROUNDED_COUNTER), 1);
+}
+END_TEST
+
 START_TEST(instances_of_a_metric_keep_their_scopes_apart)
 {
     static const struct {
@@ -492,6 +508,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, calling_contexts_become_spans);
     tcase_add_test(tests, other_events_do_no_harm);
     tcase_add_test(tests, metrics_become_samples);
+    tcase_add_test(tests, scaling_does_not_hide_that_a_count_was_rounded);
     tcase_add_test(tests, instances_of_a_metric_keep_their_scopes_apart);
     tcase_add_test(tests, calls_nest_a_hundred_thousand_deep);
     tcase_add_test(tests, lack_of_memory_is_an_error);

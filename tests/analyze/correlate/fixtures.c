@@ -1,4 +1,4 @@
-#include "scenes.h"
+#include "fixtures.h"
 
 #include "model/trace.h"
 
@@ -19,10 +19,10 @@ static const char *take_item(char **text, int64_t *device, int64_t *start, int64
     return name;
 }
 
-tra_trace *scene(const char *kernels, const char *samples)
+tra_trace *sampled_run(const char *kernels, const char *samples)
 {
     tra_trace *trace;
-    ASSERT_OK(tra_trace_new("scene", &trace));
+    ASSERT_OK(tra_trace_new("run", &trace));
     int64_t device, start, end;
     int32_t id;
     char *text = printed("%s", kernels);
@@ -42,9 +42,9 @@ tra_trace *scene(const char *kernels, const char *samples)
     return keep_trace(trace);
 }
 
-tra_trace *unmapped_scene(const char *kernels, const char *samples)
+tra_trace *unmapped_run(const char *kernels, const char *samples)
 {
-    tra_trace *trace = scene(kernels, samples);
+    tra_trace *trace = sampled_run(kernels, samples);
     for (size_t i = 0; i < trace->series.count; i++)
         trace->series.items[i].is_unmapped = true;
     return trace;
