@@ -3,6 +3,7 @@
 #ifndef TRA_TABLE_TOP_H
 #define TRA_TABLE_TOP_H
 
+#include "base/heap.h"
 #include "base/sort.h"
 
 static inline size_t tra_top_count(size_t count, int64_t top)
@@ -35,17 +36,6 @@ static TRA_ALWAYS_INLINE uint32_t *tra_top_indexes(size_t count, int64_t top, tr
 
 typedef int64_t (*tra_score_fn)(const void *context, uint32_t item);
 
-typedef struct tra_scoring {
-    tra_score_fn score;
-    const void *context;
-} tra_scoring;
-
-static inline bool tra_scores_higher(const void *context, uint32_t a, uint32_t b)
-{
-    const tra_scoring *by = context;
-    return by->score(by->context, a) > by->score(by->context, b);
-}
-
 /* The lowest score among the `top` highest, or INT64_MIN if that is all of them: for a caller that
  * settles ties itself, or keeps the items in their order. False when out of memory. */
 TRA_CHECKED static TRA_ALWAYS_INLINE bool
@@ -54,12 +44,18 @@ tra_top_cutoff(size_t count, int64_t top, tra_score_fn score, const void *contex
     *cutoff = INT64_MIN;
     if (tra_top_count(count, top) == count)
         return true;
-    uint32_t *best = tra_top_indexes(count, top, tra_scores_higher, &(tra_scoring){score, context});
-    if (!best)
-        return false;
-    *cutoff = score(context, best[top - 1]);
-    free(best);
-    return true;
+    tra_heap highest = {0};
+    bool is_ok = true;
+    for (uint32_t item = 0; is_ok && item < count; item++) {
+        int64_t value = score(context, item);
+        if (highest.count == (size_t)top && value > highest.items[0].key)
+            tra_heap_pop(&highest);
+        is_ok = highest.count == (size_t)top || tra_heap_push(&highest, value, 0);
+    }
+    if (is_ok && highest.count)
+        *cutoff = highest.items[0].key;
+    free(highest.items);
+    return is_ok;
 }
 
 #endif

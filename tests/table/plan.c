@@ -130,6 +130,11 @@ static int64_t value_at(const void *context, uint32_t item)
     return ((const int64_t *)context)[item];
 }
 
+static bool is_higher(const void *values, uint32_t a, uint32_t b)
+{
+    return value_at(values, a) > value_at(values, b);
+}
+
 START_TEST(the_top_is_the_start_of_a_stable_sort)
 {
     enum {
@@ -140,10 +145,9 @@ START_TEST(the_top_is_the_start_of_a_stable_sort)
     size_t count = (size_t)random_below(&seed, MOST);
     for (size_t i = 0; i < count; i++)
         values[i] = (int64_t)random_below(&seed, 20);
-    tra_scoring by = {value_at, values};
     uint32_t *all = keep(tra_indexes_up_to(count), free);
-    ck_assert(tra_sort_indexes(all, count, tra_scores_higher, &by));
-    uint32_t *best = keep(tra_top_indexes(count, top, tra_scores_higher, &by), free);
+    ck_assert(tra_sort_indexes(all, count, is_higher, values));
+    uint32_t *best = keep(tra_top_indexes(count, top, is_higher, values), free);
     size_t kept = tra_top_count(count, top);
     ck_assert_mem_eq(best, all, kept * sizeof *best);
     ck_assert(tra_top_cutoff(count, top, value_at, values, &cutoff));

@@ -11,6 +11,24 @@ static void add_number(tra_buffer *out, const tra_column *column, size_t row)
         tra_print_real(out, column->reals[row]);
 }
 
+/* JSON has a quote every few bytes, too often to search for each. */
+static void double_quotes(tra_buffer *out, size_t first)
+{
+    size_t quotes = 0;
+    for (size_t at = first; at < out->size; at++)
+        quotes += out->data[at] == '"';
+    if (quotes == 0 || !tra_buffer_reserve(out, quotes))
+        return;
+    char *from = out->data + out->size, *to = from + quotes;
+    out->size += quotes;
+    while (from < to) {
+        char byte = *--from;
+        *--to = byte;
+        if (byte == '"')
+            *--to = byte;
+    }
+}
+
 static void add_csv_text(tra_buffer *out, tra_text text)
 {
     /* Quotes keep empty text apart from null. */
@@ -21,15 +39,12 @@ static void add_csv_text(tra_buffer *out, tra_text text)
     tra_text content = tra_text_trim(text);
     if (content.size && content.data[0] && strchr("=+-@", content.data[0]))
         tra_buffer_add_byte(out, '\'');
-    for (const char *quote; is_quoted && (quote = memchr(text.data, '"', text.size));) {
-        size_t size = (size_t)(quote - text.data) + 1;
-        tra_escape_utf8(out, (tra_text){text.data, size});
-        tra_buffer_add_byte(out, '"');
-        text = (tra_text){text.data + size, text.size - size};
-    }
+    size_t first = out->size;
     tra_escape_utf8(out, text);
-    if (is_quoted)
+    if (is_quoted) {
+        double_quotes(out, first);
         tra_buffer_add_byte(out, '"');
+    }
 }
 
 void tra_write_csv_header(tra_output *output, const tra_table *table)
@@ -40,20 +55,44 @@ void tra_write_csv_header(tra_output *output, const tra_table *table)
     }
 }
 
+/* A column's latest text, as it was written. */
+typedef struct written_cell {
+    uint32_t id;
+    tra_buffer text;
+} written_cell;
+
+/* Most columns repeat the row before, which spares escaping them again. */
+static void add_csv_cell(tra_buffer *out, const tra_column *column, size_t row,
+                         written_cell *latest)
+{
+    if (latest->id != column->ids[row]) {
+        latest->id = column->ids[row];
+        latest->text.size = 0;
+        add_csv_text(&latest->text, tra_column_text(column, row));
+        out->failed |= latest->text.failed;
+    }
+    tra_buffer_add_text(out, tra_buffer_text(&latest->text));
+}
+
 void tra_write_csv_rows(tra_output *output, const tra_table *table, size_t rows)
 {
     tra_buffer *out = &output->buffer;
-    for (size_t row = 0; row < rows && tra_output_flush(output); row++) {
+    written_cell *latest = calloc(table->column_count + 1, sizeof *latest);
+    out->failed |= !latest;
+    for (size_t row = 0; latest && row < rows && tra_output_flush(output); row++) {
         for (size_t i = 0; i < table->column_count; i++) {
             const tra_column *column = &table->columns[i];
             bool is_null = tra_column_is_null(column, row);
             if (!is_null && tra_column_type(column) == TRA_TYPE_TEXT)
-                add_csv_text(out, tra_column_text(column, row));
+                add_csv_cell(out, column, row, &latest[i]);
             else if (!is_null)
                 add_number(out, column, row);
             tra_buffer_add_byte(out, i + 1 < table->column_count ? ',' : '\n');
         }
     }
+    for (size_t i = 0; latest && i < table->column_count; i++)
+        tra_buffer_free(&latest[i].text);
+    free(latest);
 }
 
 void tra_write_json_rows(tra_output *output, const tra_table *table, size_t rows, bool follows)
