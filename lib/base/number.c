@@ -194,6 +194,15 @@ void tra_print_int(tra_buffer *out, int64_t value)
     char digits[24];
     char *first = digits + sizeof digits;
     uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    /* Four digits at a time, whose divisions do not wait for each other. */
+    for (; magnitude >= 10000; magnitude /= 10000) {
+        uint32_t low = (uint32_t)(magnitude % 10000);
+        first -= 4;
+        first[0] = (char)('0' + low / 1000);
+        first[1] = (char)('0' + low / 100 % 10);
+        first[2] = (char)('0' + low / 10 % 10);
+        first[3] = (char)('0' + low % 10);
+    }
     do {
         *--first = (char)('0' + magnitude % 10);
         magnitude /= 10;

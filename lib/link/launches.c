@@ -1,10 +1,13 @@
+/* Producers number their links as they go, so both lists are nearly in order already. Sorting and
+ * merging them is then faster than a hash table. */
 #include "link/launches.h"
 
+#include "base/sort.h"
+
 typedef struct tra_launch_call {
-    int64_t start, end;
+    int64_t link, start, end;
     uint32_t number, track;
-    uint32_t pid;      /* enough of it to tell processes apart */
-    bool is_ambiguous; /* another process has a call with the same link */
+    int64_t pid;
 } call;
 
 typedef struct tra_launch_target {
@@ -12,23 +15,6 @@ typedef struct tra_launch_target {
     uint32_t number;
     uint32_t track; /* TRA_NONE for GPU work */
 } target;
-
-/* The call that loses becomes a target. */
-static bool offer_call(tra_launches *self, int64_t link, call offered)
-{
-    uint32_t known = tra_map_get(&self->by_link, (uint64_t)link);
-    if (known == TRA_NONE)
-        return TRA_PUSH(&self->calls, offered) &&
-               tra_map_put(&self->by_link, (uint64_t)link, (uint32_t)self->calls.count - 1);
-    call *launch = &self->calls.items[known], loser = offered;
-    if (offered.start < launch->start ||
-        (offered.start == launch->start && offered.end > launch->end)) {
-        loser = *launch;
-        *launch = offered;
-    }
-    launch->is_ambiguous |= loser.is_ambiguous || loser.pid != launch->pid;
-    return TRA_PUSH(&self->targets, (target){link, loser.start, loser.number, loser.track});
-}
 
 tra_error *tra_launches_add(tra_launches *launches, const tra_trace *part, const uint32_t *numbers)
 {
@@ -39,59 +25,119 @@ tra_error *tra_launches_add(tra_launches *launches, const tra_trace *part, const
         if (!link || span->kind == TRA_KIND_SUMMARY)
             continue;
         uint32_t track = launches->first_track + span->track;
-        if (tra_span_may_launch(part, span)) {
-            int64_t pid = tra_track_process(part, &part->tracks.items[span->track])->pid;
-            is_ok = offer_call(launches, link,
-                               (call){span->start, span->end, numbers[i], track, (uint32_t)pid});
-        } else if (numbers[i] != TRA_NONE) {
+        if (tra_span_may_launch(part, span))
+            is_ok =
+                TRA_PUSH(&launches->calls,
+                         (call){link, span->start, span->end, numbers[i], track,
+                                tra_track_process(part, &part->tracks.items[span->track])->pid});
+        else if (numbers[i] != TRA_NONE)
             is_ok = TRA_PUSH(&launches->targets,
                              (target){link, span->start, numbers[i],
                                       tra_span_is_gpu_work(span) ? TRA_NONE : track});
-        }
     }
     launches->first_track += (uint32_t)part->tracks.count;
     return is_ok ? NULL : tra_error_memory();
 }
 
+/* Of the calls with one link, the launch comes first. */
+static inline bool call_before(const void *context, uint32_t left, uint32_t right)
+{
+    const call *a = (const call *)context + left, *b = (const call *)context + right;
+    return a->link != b->link     ? a->link < b->link
+           : a->start != b->start ? a->start < b->start
+                                  : a->end > b->end;
+}
+
+static inline bool target_before(const void *context, uint32_t left, uint32_t right)
+{
+    const target *targets = context;
+    return targets[left].link < targets[right].link;
+}
+
+typedef struct matching {
+    const call *calls;
+    const target *targets;
+    tra_edge_sink sink;
+    int64_t unmatched, ambiguous;
+} matching;
+
+/* A call nested in the launch may carry its link too, and gets no edge. */
+static tra_error *add_edge(const matching *self, const call *launch, target to)
+{
+    tra_edge edge = {
+        launch->start, to.start, launch->number,
+        to.number,     0,        to.track == TRA_NONE ? TRA_EDGE_LAUNCH : TRA_EDGE_FLOW};
+    return to.track == launch->track ? NULL : tra_edge_sink_add(self->sink, edge);
+}
+
+/* The calls and targets of one link. */
+static tra_error *match_link(matching *self, const uint32_t *calls, size_t call_count,
+                             const uint32_t *targets, size_t target_count)
+{
+    int64_t work = 0;
+    for (size_t i = 0; i < target_count; i++)
+        work += self->targets[targets[i]].track == TRA_NONE;
+    if (call_count == 0) {
+        self->unmatched += work;
+        return NULL;
+    }
+    const call *launch = &self->calls[calls[0]];
+    for (size_t i = 1; work && i < call_count; i++) {
+        if (self->calls[calls[i]].pid != launch->pid) {
+            self->ambiguous += work;
+            return NULL;
+        }
+    }
+    for (size_t i = 0; i < target_count; i++)
+        TRA_TRY(add_edge(self, launch, self->targets[targets[i]]));
+    for (size_t i = 1; i < call_count; i++) {
+        const call *other = &self->calls[calls[i]];
+        TRA_TRY(add_edge(self, launch,
+                         (target){other->link, other->start, other->number, other->track}));
+    }
+    return NULL;
+}
+
+static tra_error *match_sorted(matching *self, const uint32_t *calls, size_t call_count,
+                               const uint32_t *targets, size_t target_count)
+{
+    for (size_t c = 0, t = 0; c < call_count || t < target_count;) {
+        int64_t link = tra_min(c < call_count ? self->calls[calls[c]].link : INT64_MAX,
+                               t < target_count ? self->targets[targets[t]].link : INT64_MAX);
+        size_t first_call = c, first_target = t;
+        while (c < call_count && self->calls[calls[c]].link == link)
+            c++;
+        while (t < target_count && self->targets[targets[t]].link == link)
+            t++;
+        TRA_TRY(match_link(self, calls + first_call, c - first_call, targets + first_target,
+                           t - first_target));
+    }
+    return NULL;
+}
+
 tra_error *tra_launches_match(tra_launches *launches, tra_edge_sink sink, int64_t *unmatched,
                               int64_t *ambiguous)
 {
-    const target *targets = launches->targets.items;
-    /* Launches first: a link that two processes share is a fault only if GPU work has it too. */
-    for (size_t i = 0; i < launches->targets.count; i++) {
-        uint32_t found = tra_map_get(&launches->by_link, (uint64_t)targets[i].link);
-        bool is_work = targets[i].track == TRA_NONE;
-        *unmatched += is_work && found == TRA_NONE;
-        if (found == TRA_NONE)
-            continue;
-        call *launch = &launches->calls.items[found];
-        if (launch->is_ambiguous && is_work) {
-            ++*ambiguous;
-            launch->number = TRA_NONE;
-        } else if (is_work) {
-            TRA_TRY(
-                tra_edge_sink_add(sink, (tra_edge){launch->start, targets[i].start, launch->number,
-                                                   targets[i].number, 0, TRA_EDGE_LAUNCH}));
-        }
-    }
-    for (size_t i = 0; i < launches->targets.count; i++) {
-        uint32_t found = targets[i].track == TRA_NONE
-                             ? TRA_NONE
-                             : tra_map_get(&launches->by_link, (uint64_t)targets[i].link);
-        const call *launch = found == TRA_NONE ? NULL : &launches->calls.items[found];
-        /* A call nested in the launch may carry its link too. */
-        if (launch && launch->track != targets[i].track)
-            TRA_TRY(
-                tra_edge_sink_add(sink, (tra_edge){launch->start, targets[i].start, launch->number,
-                                                   targets[i].number, 0, TRA_EDGE_FLOW}));
-    }
+    size_t call_count = launches->calls.count, target_count = launches->targets.count;
+    if (call_count == 0 && target_count == 0)
+        return NULL;
+    matching self = {launches->calls.items, launches->targets.items, sink};
+    uint32_t *calls = tra_indexes_up_to(call_count), *targets = tra_indexes_up_to(target_count);
+    tra_error *error = calls && targets &&
+                               tra_sort_indexes(calls, call_count, call_before, self.calls) &&
+                               tra_sort_indexes(targets, target_count, target_before, self.targets)
+                           ? match_sorted(&self, calls, call_count, targets, target_count)
+                           : tra_error_memory();
+    *unmatched += self.unmatched;
+    *ambiguous += self.ambiguous;
+    free(calls);
+    free(targets);
     tra_launches_release(launches);
-    return NULL;
+    return error;
 }
 
 void tra_launches_release(tra_launches *launches)
 {
-    tra_map_free(&launches->by_link);
     free(launches->calls.items);
     free(launches->targets.items);
     *launches = (tra_launches){0};

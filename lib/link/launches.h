@@ -7,12 +7,10 @@
 #ifndef TRA_LINK_LAUNCHES_H
 #define TRA_LINK_LAUNCHES_H
 
-#include "base/map.h"
 #include "link/endpoints.h"
 
 /* Zero it to start. */
 typedef struct tra_launches {
-    tra_map by_link; /* in `calls` */
     TRA_VECTOR(struct tra_launch_call) calls;
     TRA_VECTOR(struct tra_launch_target) targets;
     uint32_t first_track; /* numbers the tracks through the file's parts */
