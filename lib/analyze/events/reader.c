@@ -9,7 +9,7 @@
 enum {
     /* A table ends at about so many rows or bytes of text, checked every FILL_ROWS. */
     TABLE_ROWS = 65536,
-    TABLE_BYTES = 8 << 20,
+    TABLE_BYTES = 1 << 20,
     FILL_ROWS = 4096,
 };
 
