@@ -37,7 +37,9 @@ TRA_API tra_error *tra_input_add_trace(tra_input *input, const tra_trace *trace)
 TRA_API tra_error *tra_input_add_part(tra_input *input, const char *file, int64_t part);
 
 /** Lists the parts that can be read on their own, such as files and OTF2 locations, to share them
- *  among machines. Columns: file, part, label, format, bytes. The caller frees the table. */
+ *  among machines. Columns: file, part, label, format, bytes and, since 1.1, run: rows that
+ *  have the same one are the files of one run, to be added to one input. The caller frees the
+ *  table. */
 TRA_API tra_error *tra_input_list_parts(tra_input *input, const tra_options *options,
                                         tra_table **parts);
 

@@ -54,6 +54,8 @@ static const struct {
     [TRA_DIAGNOSTIC_GPUS_BY_RANK] = {"gpus_by_rank", NOTE},
     [TRA_DIAGNOSTIC_RENAMED_TRACK] = {"renamed_track", NOTE},
     [TRA_DIAGNOSTIC_ROUNDED_COUNTER] = {"rounded_counter", WARNING},
+    [TRA_DIAGNOSTIC_AGENT_NUMBERS] = {"agent_numbers", WARNING},
+    [TRA_DIAGNOSTIC_COUNTERS_ONLY] = {"counters_only", WARNING},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -48,6 +48,8 @@ typedef struct tra_file {
     /* In place of a source: a file of a trace in memory. */
     const tra_trace *trace;
     uint32_t trace_file;
+    /* If it stands for a run of several files: those. Its own source is then empty. */
+    TRA_VECTOR(struct tra_file) members;
 } tra_file;
 
 /* What can be decoded on its own. All the spans of a track are in one part, unless it is a slice.
@@ -95,7 +97,7 @@ struct tra_container {
     bool (*is_companion)(const char *path, bool is_folder);
     /* Optional. Adds the names that tell dialects apart: a database's tables, JSON's first key. */
     tra_error *(*list_names)(tra_file *file, tra_text head, tra_pool *names);
-    /* The error for a file of no known dialect. Needless if the last dialect takes every file. */
+    /* Optional. The error for a file of no known dialect, which otherwise is of no container. */
     tra_error *(*refuse)(const tra_file *file);
     /* Optional. Releases the file's `contents`. */
     void (*close)(void *contents);
@@ -105,6 +107,7 @@ struct tra_container {
  * "not a trace after all": inside a folder such a file is skipped. */
 struct tra_format {
     const char *name;
+    const char *title;              /* in the list of what can be read: "a ninja log" */
     uint32_t traits;                /* tra_trait bits */
     const tra_container *container; /* NULL unless it is a dialect */
     /* Judges the first bytes, decompressed and past any byte-order mark. Optional in a dialect. */
@@ -122,6 +125,9 @@ struct tra_format {
     /* Optional. Whether an entry of a folder belongs to a file beside it, and is to be passed over.
      */
     bool (*is_companion)(const char *path, bool is_folder);
+    /* Optional. Files whose paths have the same prefix are one run, and are read as one file with
+     * `members`. Absent text for a file that stands alone. */
+    tra_text (*run_prefix)(tra_text path);
     /* Optional: by default a file is one part. The list depends only on the file and `may_slice`.
      */
     tra_error *(*list_parts)(tra_listing *listing);
@@ -135,11 +141,27 @@ struct tra_format {
     void (*close)(void *decoder);
 };
 
+/* The real files that it stands for: its members, or else itself. */
+static inline tra_file *tra_file_members(tra_file *file, size_t *count)
+{
+    *count = file->members.count ? file->members.count : 1;
+    return file->members.count ? file->members.items : file;
+}
+
 static inline void tra_file_release(tra_file *file)
 {
+    for (size_t i = 0; i < file->members.count; i++)
+        tra_file_release(&file->members.items[i]);
+    free(file->members.items);
     if (file->contents)
         file->container->close(file->contents);
     tra_source_release(file->source);
+}
+
+/* For recognize_names(). */
+static inline bool tra_has_name(const tra_pool *names, const char *name)
+{
+    return tra_pool_find(names, tra_text_of(name)) != 0;
 }
 
 static inline uint32_t tra_file_traits(const tra_file *file)

@@ -30,6 +30,13 @@ enum tra_kind tra_gpu_kind(tra_text category, tra_text name);
 /* Whether `text` holds `word`, which is in lower case, ignoring case and underscores. */
 bool tra_gpu_mentions(tra_text text, const char *word);
 
+/* Whether the profiler wrote 0 for a time that it never recorded. Clocks count from boot, so no
+ * span that ends after the first minute began at 0. */
+static inline bool tra_gpu_time_is_lost(int64_t start, int64_t end)
+{
+    return (end == 0 && start >= 0) || (start == 0 && end > INT64_C(60000000000));
+}
+
 /* A queue of one GPU, with no name or process yet. */
 tra_track tra_gpu_track(int64_t gpu);
 

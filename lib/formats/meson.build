@@ -1,10 +1,12 @@
 library_sources += files('gpu_words.c')
 
 subdir('chrome')
+subdir('csv')
 subdir('cycles')
 subdir('json')
 subdir('memory')
 subdir('ninja')
 subdir('otf2')
 subdir('rocpd')
+subdir('rocprof')
 subdir('sqlite')

@@ -7,6 +7,7 @@
 #include "formats/ninja/ninja.h"
 #include "formats/otf2/otf2.h"
 #include "formats/rocpd/rocpd.h"
+#include "formats/rocprof/rocprof.h"
 
 /* Tried in order, so those with a firm signature come first. A container is tried where its first
  * dialect stands. */
@@ -22,6 +23,11 @@ static const tra_format *const formats[] = {
     /* JSON. Chrome's takes every file, since its events may lie beyond any other member. */
     &tra_rocprof_json_format,
     &tra_chrome_format,
+    /* CSV, which much other text resembles. */
+    &tra_rocprof_csv_format,
+    &tra_rocprof_totals_format,
+    &tra_rocprof_other_csv_format,
+    &tra_first_rocprof_csv_format,
 };
 
 static bool starts_perfetto_packet(tra_text head)
@@ -71,6 +77,7 @@ static bool is_other_archive(tra_text head)
     return is_tar(head);
 }
 
+/* NULL if it is nothing that is known. */
 static const char *describe_unreadable(tra_text head)
 {
     if (head.size == 0)
@@ -82,8 +89,29 @@ static const char *describe_unreadable(tra_text head)
                "trace it was made from, or export Chrome JSON with Perfetto's traceconv";
     if (is_other_archive(head))
         return "this is an archive, or compressed other than by one gzip; unpack it first";
-    return "not a trace; give Chrome or Clang trace JSON, a ninja log, an OTF2 archive (its .otf2 "
-           "file or its folder), a rocpd database or a Calyx cycle dump";
+    return NULL;
+}
+
+static tra_error *refuse_unknown(const tra_file *file, tra_text head)
+{
+    const char *cause = describe_unreadable(head);
+    if (cause)
+        return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s", cause);
+    tra_buffer list = {0};
+    const char *last = NULL;
+    for (size_t i = 0; i < TRA_COUNT(formats); i++) {
+        if (formats[i]->refusal)
+            continue;
+        tra_buffer_add_string(&list, list.size ? ", " : "");
+        tra_buffer_add_text(&list, tra_text_of(last));
+        last = formats[i]->title ? formats[i]->title : formats[i]->name;
+    }
+    const char *others = tra_buffer_string(&list);
+    tra_error *error = list.failed ? tra_error_memory()
+                                   : tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name),
+                                                   "not a trace; give %s or %s", others, last);
+    tra_buffer_free(&list);
+    return error;
 }
 
 bool tra_is_named_like_trace(tra_text path)
@@ -167,6 +195,7 @@ static const tra_format *find_dialect(const tra_container *container, tra_text h
     return NULL;
 }
 
+/* It may leave the file with no format, and yet not fail. */
 static tra_error *detect_dialect(tra_file *file, const tra_container *container, tra_text head)
 {
     file->container = container;
@@ -176,7 +205,9 @@ static tra_error *detect_dialect(tra_file *file, const tra_container *container,
         error = tra_error_memory();
     if (!error) {
         const tra_format *dialect = find_dialect(container, head, &names);
-        error = dialect ? choose_format(file, dialect, head) : container->refuse(file);
+        error = dialect             ? choose_format(file, dialect, head)
+                : container->refuse ? container->refuse(file)
+                                    : NULL;
     }
     tra_pool_free(&names);
     return error;
@@ -190,16 +221,21 @@ tra_error *tra_detect_format(tra_file *file)
     head = tra_text_without_bom(head);
     /* A Perfetto packet of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
     bool may_be_trace = head.size && !is_utf16(head) && !starts_perfetto_packet(head);
+    const tra_container *asked = NULL;
     for (size_t i = 0; may_be_trace && i < TRA_COUNT(formats); i++) {
         const tra_container *container = formats[i]->container;
-        if (container && container->recognize(head))
-            return detect_dialect(file, container, head);
+        if (container && container != asked && container->recognize(head)) {
+            TRA_TRY(detect_dialect(file, container, head));
+            if (file->format)
+                return NULL;
+            break;
+        }
+        asked = container;
         if (!container && formats[i]->recognize(head))
             return choose_format(file, formats[i], head);
     }
     file->resembles_trace = resembles_trace(tra_text_of(file->name), head);
-    return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s",
-                         describe_unreadable(head));
+    return refuse_unknown(file, head);
 }
 
 bool tra_is_companion(const char *path, bool is_folder)

@@ -6,6 +6,7 @@ library_sources += files(
   'lost_times.c',
   'parts.c',
   'pass.c',
+  'runs.c',
   'scan.c',
   'walk.c',
   'windows.c',

@@ -5,6 +5,7 @@
 #include "formats/memory/memory.h"
 #include "read/detect.h"
 #include "read/exports.h"
+#include "read/runs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -336,15 +337,19 @@ tra_error *tra_job_find_files(tra_job *job)
     TRA_TRY(detect_formats(job));
     TRA_TRY(tra_job_skip_exports(job));
     drop_unrecognized(job);
-    return warn_of_repeats(job);
+    TRA_TRY(warn_of_repeats(job));
+    TRA_TRY(tra_job_join_runs(job));
+    drop_unrecognized(job);
+    return NULL;
 }
 
 tra_error *tra_job_keep_pipes(tra_job *job)
 {
     TRA_TRY(tra_job_find_files(job));
-    for (size_t i = 0; i < job->files.count; i++)
-        if (job->files.items[i].file.source)
-            TRA_TRY(tra_source_keep(job->files.items[i].file.source));
+    for (size_t i = 0, count; i < job->files.count; i++)
+        for (tra_file *file = tra_file_members(&job->files.items[i].file, &count); count--; file++)
+            if (file->source)
+                TRA_TRY(tra_source_keep(file->source));
     return NULL;
 }
 
@@ -354,13 +359,11 @@ tra_error *tra_job_check_output(tra_job *job, const char *path)
     struct stat output, input;
     if (stat(path, &output) || !S_ISREG(output.st_mode))
         return NULL;
-    for (size_t i = 0; i < job->files.count; i++) {
-        const tra_source *source = job->files.items[i].file.source;
-        if (!source || !tra_source_status(source, &input))
-            continue;
-        if (input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
-                                 "the output is also an input; write it somewhere else");
-    }
+    for (size_t i = 0, count; i < job->files.count; i++)
+        for (tra_file *file = tra_file_members(&job->files.items[i].file, &count); count--; file++)
+            if (file->source && tra_source_status(file->source, &input) &&
+                input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+                return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
+                                     "the output is also an input; write it somewhere else");
     return NULL;
 }

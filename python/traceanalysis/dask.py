@@ -83,11 +83,12 @@ def _plan(paths: Paths, partition_bytes: int, options: Mapping[str, Any]) -> lis
     table, diagnostics = _Task(absolute, settings).run(lib.tra_input_list_parts)
     warn(diagnostics)
 
-    named, parts = set(absolute), table["part"]
+    named, parts, runs = set(absolute), table["part"], table["run"]
     groups: list[list[Source]] = [[]]
     size = 0
     for row, (part, part_size) in enumerate(zip(parts, table["bytes"], strict=True)):
         may_split = part == 0 or not _has_windows_per_file(settings)
+        may_split &= runs[row] is None or runs[row - 1] != runs[row]
         if may_split and size and size + part_size > partition_bytes:
             groups.append([])
             size = 0

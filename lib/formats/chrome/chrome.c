@@ -241,6 +241,7 @@ static const char *const signs[] = {"\"traceEvents\"",     "\"ph\"",
                                     "\"distributedInfo\"", NULL};
 
 const tra_format tra_chrome_format = {.name = "json",
+                                      .title = "Chrome or Clang trace JSON",
                                       .container = &tra_json_container,
                                       .signs = signs,
                                       .check_export = tra_chrome_check_export,

@@ -309,6 +309,7 @@ static void close_calyx(void *decoder)
 }
 
 const tra_format tra_calyx_format = {.name = "calyx",
+                                     .title = "a Calyx cycle dump",
                                      .traits = TRA_TRAIT_NO_BUILD,
                                      .recognize = tra_calyx_recognize,
                                      .open = open_calyx,

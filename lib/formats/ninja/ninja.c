@@ -241,6 +241,7 @@ static void close_log(void *context)
 
 const tra_format tra_ninja_format = {
     .name = "ninja",
+    .title = "a ninja log",
     .traits = TRA_TRAIT_BUILD_LOG,
     .recognize = recognize,
     .open = open_log,

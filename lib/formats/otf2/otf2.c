@@ -122,6 +122,7 @@ static tra_error *open_location(tra_decoding *decoding, void **decoder)
 }
 
 const tra_format tra_otf2_format = {.name = "otf2",
+                                    .title = "an OTF2 archive (its .otf2 file or its folder)",
                                     .traits = TRA_TRAIT_NO_BUILD,
                                     .recognize = recognize_otf2,
                                     .is_companion = is_otf2_companion,

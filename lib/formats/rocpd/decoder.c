@@ -5,9 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* Clocks count from boot, so a start of 0 with an end later than this was never recorded. */
-static const int64_t SHORTEST_BOOT_NS = INT64_C(60000000000);
-
 static void fail(rocpd_decoder *self, tra_error *error)
 {
     self->error = tra_error_first(self->error, error);
@@ -123,7 +120,7 @@ bool tra_rocpd_check_times(rocpd_decoder *self, int64_t start, int64_t end)
 {
     if (start == TRA_NULL_INT || end == TRA_NULL_INT)
         ROCPD_SKIP(self, "has a time that is not a number");
-    else if (start == 0 && end > SHORTEST_BOOT_NS)
+    else if (end != 0 && tra_gpu_time_is_lost(start, end))
         ROCPD_SKIP(self, "has a time of 0: it was never recorded");
     else if (!tra_times_are_usable(start, end))
         ROCPD_SKIP(self, "ends before it starts, or is impossibly long");

@@ -16,14 +16,9 @@ enum {
  * placeholder. */
 static const char *const run_tables[] = {"rocpd_kernel_dispatch", "rocpd_info_agent"};
 
-static bool has_name(const tra_pool *names, const char *name)
-{
-    return tra_pool_find(names, tra_text_of(name)) != 0;
-}
-
 static bool is_rpd(const tra_pool *tables)
 {
-    return has_name(tables, "rocpd_op") || has_name(tables, "rocpd_api");
+    return tra_has_name(tables, "rocpd_op") || tra_has_name(tables, "rocpd_api");
 }
 
 /* Adds each run's suffix, unless `suffixes` is NULL. False if there is no run. */
@@ -206,6 +201,7 @@ static void release(void *shared)
 }
 
 const tra_format tra_rocpd_format = {.name = "rocpd",
+                                     .title = "a rocpd database",
                                      .traits = TRA_TRAIT_NO_BUILD,
                                      .container = &tra_sqlite_container,
                                      .recognize_names = recognize,
@@ -217,7 +213,7 @@ const tra_format tra_rocpd_format = {.name = "rocpd",
 
 static bool recognize_compute(const tra_pool *tables)
 {
-    return has_name(tables, "compute_kernel") || has_name(tables, "compute_workload");
+    return tra_has_name(tables, "compute_kernel") || tra_has_name(tables, "compute_workload");
 }
 
 const tra_format tra_rocprof_compute_format = {
@@ -228,7 +224,8 @@ const tra_format tra_rocprof_compute_format = {
 
 static bool recognize_first_rocprof(const tra_pool *tables)
 {
-    return has_name(tables, "HIP") || has_name(tables, "OPS") || has_name(tables, "COPY");
+    return tra_has_name(tables, "HIP") || tra_has_name(tables, "OPS") ||
+           tra_has_name(tables, "COPY");
 }
 
 const tra_format tra_first_rocprof_format = {
@@ -239,7 +236,7 @@ const tra_format tra_first_rocprof_format = {
 
 static bool recognize_json(const tra_pool *keys)
 {
-    return has_name(keys, "rocprofiler-sdk-tool");
+    return tra_has_name(keys, "rocprofiler-sdk-tool");
 }
 
 const tra_format tra_rocprof_json_format = {

@@ -1,0 +1,339 @@
+#include "formats/csv/rows.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+enum {
+    MOST_LINES_OF_A_ROW = 64,
+    LONGEST_NUMBER = 64,
+    GROUP_DIGITS = 3,
+};
+
+tra_error *tra_csv_rows_open(tra_csv_rows *rows, const tra_file *file, uint32_t text_column,
+                             const tra_options *options, tra_diagnostics *diagnostics)
+{
+    const tra_csv_header *header = file->contents;
+    *rows = (tra_csv_rows){.header = header,
+                           .diagnostics = diagnostics,
+                           .text_column = text_column,
+                           .room = calloc(header->columns + 1, sizeof *rows->room)};
+    if (!rows->room)
+        return tra_error_memory();
+    TRA_TRY(tra_lines_open(&rows->lines, file->source, (size_t)options->max_string));
+    tra_text line;
+    for (int64_t i = 0; i < header->line; i++)
+        TRA_TRY(tra_lines_next(&rows->lines, &line));
+    return NULL;
+}
+
+/* The rest of a quoted cell whose first inner quote is doubled. There is room in `unescaped`. */
+static const char *unescape(tra_csv_rows *self, const char *at, const char *end, tra_text *cell)
+{
+    char *first = self->unescaped.data + self->unescaped.size, *out = first;
+    for (; at < end; at++) {
+        if (*at == '"' && (++at == end || *at != '"')) {
+            *cell = (tra_text){first, (size_t)(out - first)};
+            self->unescaped.size += cell->size;
+            return at;
+        }
+        *out++ = *at;
+    }
+    return NULL;
+}
+
+/* Reads a cell of standard CSV. Returns where it ends, or NULL if it is not one. */
+static TRA_ALWAYS_INLINE const char *take_cell(tra_csv_rows *self, const char *at, const char *end,
+                                               bool is_long, tra_text *cell)
+{
+    char delimiter = self->header->delimiter;
+    while (TRA_UNLIKELY(at < end && *at == ' '))
+        at++;
+    const char *first = at;
+    if (at == end || *at != '"') {
+        while (at < end && *at != delimiter)
+            at++;
+        *cell = (tra_text){first, (size_t)(at - first)};
+        while (TRA_UNLIKELY(cell->size && first[cell->size - 1] == ' '))
+            cell->size--;
+        return at;
+    }
+    at = ++first;
+    if (is_long)
+        at = memchr(at, '"', (size_t)(end - at));
+    while (!is_long && at < end && *at != '"')
+        at++;
+    if (!at || at == end)
+        return NULL;
+    *cell = (tra_text){first, (size_t)(at++ - first)};
+    if (TRA_LIKELY(at == end || *at == delimiter))
+        return at;
+    if (*at == '"')
+        at = unescape(self, first, end, cell);
+    while (at && at < end && *at == ' ')
+        at++;
+    return at && (at == end || *at == delimiter) ? at : NULL;
+}
+
+/* A spreadsheet may add empty cells at the end of a row, or leave off those with no name. */
+static bool split_standard(tra_csv_rows *self, tra_text line)
+{
+    const char *at = line.data, *end = at + line.size;
+    size_t count = 0, columns = self->header->columns;
+    for (;; at++) {
+        at = take_cell(self, at, end, count == self->text_column, &self->room[count]);
+        if (!at || (count == columns && self->room[count].size))
+            return false;
+        count += count < columns;
+        if (at == end)
+            break;
+    }
+    return count > TRA_LAST(&self->header->places);
+}
+
+static tra_text without_quotes(tra_text cell)
+{
+    cell = tra_text_trim(cell);
+    return cell.size >= 2 && cell.data[0] == '"' && cell.data[cell.size - 1] == '"'
+               ? (tra_text){cell.data + 1, cell.size - 2}
+               : cell;
+}
+
+/* Takes off what follows the last delimiter. Absent text if there is none. */
+static tra_text take_last_cell(tra_text *line, char delimiter)
+{
+    const char *found = line->size ? memrchr(line->data, delimiter, line->size) : NULL;
+    if (!found)
+        return TRA_NO_TEXT;
+    tra_text cell = tra_text_after(*line, (size_t)(found + 1 - line->data));
+    line->size -= cell.size + 1;
+    return without_quotes(cell);
+}
+
+/* Whether the text has taken in the cell after it, or the whole of a row that lost its newline. */
+static bool holds_other_cells(tra_text text, char delimiter)
+{
+    if (tra_csv_int(take_last_cell(&text, delimiter)) != TRA_NULL_INT)
+        return true;
+    const char after_text[] = {'"', delimiter};
+    for (const char *found; (found = memmem(text.data, text.size, after_text, 2));) {
+        tra_text rest = text = tra_text_after(text, (size_t)(found + 2 - text.data));
+        if (tra_csv_int(without_quotes(tra_text_take_until(&rest, delimiter))) != TRA_NULL_INT &&
+            tra_csv_int(without_quotes(tra_text_take_until(&rest, delimiter))) != TRA_NULL_INT)
+            return true;
+    }
+    return false;
+}
+
+static bool split_from_both_ends(tra_csv_rows *self, tra_text line)
+{
+    char delimiter = self->header->delimiter;
+    if (self->text_column == TRA_NONE)
+        return false;
+    for (size_t i = 0; i < self->text_column; i++)
+        self->room[i] = without_quotes(tra_text_take_until(&line, delimiter));
+    for (size_t i = self->header->columns - 1; i > self->text_column; i--) {
+        self->room[i] = take_last_cell(&line, delimiter);
+        if (!self->room[i].data || tra_text_contains(self->room[i], TRA_TEXT("\"")))
+            return false;
+    }
+    tra_text text = self->room[self->text_column] = without_quotes(line);
+    bool is_left_open = text.size && text.data[0] == '"' && text.data == tra_text_trim(line).data;
+    return line.data && !is_left_open && !holds_other_cells(line, delimiter);
+}
+
+static bool split(tra_csv_rows *self, tra_text line)
+{
+    self->unescaped.size = 0;
+    return tra_buffer_reserve(&self->unescaped, line.size) &&
+           (split_standard(self, line) || split_from_both_ends(self, line));
+}
+
+static bool is_empty(const tra_csv_rows *self, tra_text line)
+{
+    for (size_t i = 0; i < line.size; i++)
+        if (line.data[i] != self->header->delimiter && line.data[i] != '"' &&
+            !tra_is_blank(line.data[i]))
+            return false;
+    return true;
+}
+
+/* As where files were joined end to end. */
+static bool repeats_header(const tra_csv_rows *self)
+{
+    const tra_csv_header *header = self->header;
+    return tra_text_equals_any_case(self->room[TRA_LAST(&header->places)],
+                                    tra_pool_text(&header->names, tra_pool_count(&header->names)));
+}
+
+static void warn_of_row(tra_csv_rows *self, int64_t line, bool is_cut, const char *has)
+{
+    tra_place place = tra_at_line(self->lines.path, line);
+    if (is_cut)
+        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_TRUNCATED, place,
+                 "the file is cut short in this row, which is skipped");
+    else
+        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_BAD_EVENT, place, "skipped a row that has %s",
+                 has);
+}
+
+void tra_csv_skip_row(tra_csv_rows *rows, const char *has)
+{
+    warn_of_row(rows, rows->line, rows->lines.is_partial, has);
+}
+
+static void drop_begun_row(tra_csv_rows *self, bool is_cut)
+{
+    for (int64_t i = 0; i < self->begun_lines; i++)
+        warn_of_row(self, self->begun_at + i, is_cut && i == self->begun_lines - 1,
+                    "more or fewer cells than the header");
+    self->begun_lines = 0;
+}
+
+/* For a line that is no row by itself: whether it completes one. */
+static bool continue_row(tra_csv_rows *self, tra_text line)
+{
+    size_t quotes = 0;
+    for (size_t i = 0; self->begun_lines == 1 && i < self->begun.size; i++)
+        quotes += self->begun.data[i] == '"';
+    if (self->begun_lines == MOST_LINES_OF_A_ROW || (self->begun_lines == 1 && quotes % 2 == 0))
+        drop_begun_row(self, false);
+    if (self->begun_lines++) {
+        tra_buffer_add_byte(&self->begun, '\n');
+    } else {
+        self->begun.size = 0;
+        self->begun_at = self->line;
+    }
+    tra_buffer_add_text(&self->begun, line);
+    if (self->begun_lines == 1 || !split(self, tra_buffer_text(&self->begun)))
+        return false;
+    self->line = self->begun_at;
+    self->begun_lines = 0;
+    return true;
+}
+
+static void finish(tra_csv_rows *self)
+{
+    drop_begun_row(self, self->lines.is_partial);
+    const char *damage = tra_stream_damage(self->lines.stream);
+    if (damage)
+        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_TRUNCATED,
+                 tra_at_line(self->lines.path, self->lines.number), "%s", damage);
+}
+
+tra_error *tra_csv_rows_next(tra_csv_rows *rows)
+{
+    for (rows->cells = NULL; !rows->cells;) {
+        tra_text line;
+        TRA_TRY(tra_lines_next(&rows->lines, &line));
+        if (!line.data) {
+            finish(rows);
+            break;
+        }
+        rows->line = rows->lines.number;
+        if (is_empty(rows, line)) {
+            if (rows->begun_lines)
+                tra_buffer_add_byte(&rows->begun, '\n');
+        } else if (TRA_LIKELY(split(rows, line))) {
+            drop_begun_row(rows, false);
+            rows->cells = repeats_header(rows) ? NULL : rows->room;
+        } else if (continue_row(rows, line)) {
+            rows->cells = rows->room;
+        }
+        if (rows->unescaped.failed || rows->begun.failed)
+            return tra_error_memory();
+    }
+    return NULL;
+}
+
+void tra_csv_rows_close(tra_csv_rows *rows)
+{
+    tra_lines_close(&rows->lines);
+    tra_buffer_free(&rows->unescaped);
+    tra_buffer_free(&rows->begun);
+    free(rows->room);
+    *rows = (tra_csv_rows){0};
+}
+
+/* The cell with a point for any comma, in `room`; absent text if it is too long for a number. */
+static tra_text with_point(tra_text cell, char room[LONGEST_NUMBER])
+{
+    cell = tra_text_trim(cell);
+    if (cell.size > LONGEST_NUMBER)
+        return TRA_NO_TEXT;
+    for (size_t i = 0; i < cell.size; i++)
+        room[i] = (char)(cell.data[i] == ',' ? '.' : cell.data[i]);
+    return (tra_text){room, cell.size};
+}
+
+bool tra_csv_is_rounded(tra_text cell)
+{
+    char room[LONGEST_NUMBER];
+    tra_text number = with_point(cell, room);
+    size_t end = 0, decimals = 0;
+    for (bool has_point = false; end < number.size && (number.data[end] | 0x20) != 'e'; end++) {
+        decimals += has_point;
+        has_point |= number.data[end] == '.';
+    }
+    int64_t exponent;
+    double value;
+    return end < number.size && tra_parse_real(number, &value) &&
+           tra_parse_int(tra_text_after(number, end + 1), &exponent) &&
+           exponent > (int64_t)decimals;
+}
+
+/* "1,234,567", with any one mark. A single mark could be a decimal point. */
+static int64_t grouped_int(tra_text cell)
+{
+    size_t first = 0, groups = 0;
+    while (first < cell.size && tra_is_digit(cell.data[first]))
+        first++;
+    int64_t value, group;
+    if (first > GROUP_DIGITS || !tra_parse_int((tra_text){cell.data, first}, &value))
+        return TRA_NULL_INT;
+    tra_text rest = tra_text_after(cell, first), mark = {rest.data, 0};
+    while (mark.size < rest.size && !tra_is_digit(rest.data[mark.size]))
+        mark.size++;
+    for (; rest.size; rest = tra_text_after(rest, GROUP_DIGITS), groups++)
+        if (!tra_text_take_prefix(&rest, mark) || rest.size < GROUP_DIGITS ||
+            !tra_is_digit(rest.data[0]) ||
+            !tra_parse_int((tra_text){rest.data, GROUP_DIGITS}, &group) ||
+            __builtin_mul_overflow(value, 1000, &value) ||
+            __builtin_add_overflow(value, group, &value))
+            return TRA_NULL_INT;
+    return groups > 1 ? value : TRA_NULL_INT;
+}
+
+int64_t tra_csv_int(tra_text cell)
+{
+    int64_t value;
+    if (TRA_LIKELY(tra_parse_int(cell, &value)))
+        return value;
+    char room[LONGEST_NUMBER];
+    tra_text number = with_point(cell, room);
+    if (number.size == 0)
+        return TRA_NULL_INT;
+    value = grouped_int(number);
+    double real;
+    /* "1.000" is 1 or 1000. */
+    bool is_doubtful = number.size <= 2 * GROUP_DIGITS + 1 &&
+                       tra_text_ends_with(number, TRA_TEXT(".000")) && number.data[0] != '0';
+    if (value != TRA_NULL_INT || is_doubtful || tra_csv_is_rounded(cell))
+        return value;
+    return tra_parse_scaled(number, 0, &value) && tra_parse_real(number, &real) &&
+                   real == (double)value
+               ? value
+               : TRA_NULL_INT;
+}
+
+bool tra_csv_real(const tra_csv_rows *rows, tra_text cell, double *value)
+{
+    if (TRA_LIKELY(tra_parse_real(cell, value)))
+        return true;
+    cell = tra_text_trim(cell);
+    /* Semicolons are what a spreadsheet writes where the comma is the decimal mark. */
+    bool may_group = rows->header->delimiter != ';' && cell.size > GROUP_DIGITS + 1 &&
+                     cell.size <= 2 * GROUP_DIGITS + 1 && cell.data[0] != '0' &&
+                     cell.data[cell.size - GROUP_DIGITS - 1] == ',';
+    char room[LONGEST_NUMBER];
+    return !may_group && tra_parse_real(with_point(cell, room), value);
+}

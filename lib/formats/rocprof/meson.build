@@ -1,0 +1,1 @@
+library_sources += files('csv.c', 'csv_run.c', 'records.c')
