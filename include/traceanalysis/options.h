@@ -77,6 +77,9 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_TO "to"
 /** GLOB, repeatable. Narrow each file's window to the times when a span of this name is open. */
 #define TRA_OPTION_WITHIN "within"
+/** N, N-M or N-. Of the spans that "within" names, take only these, counting from 1 on each track
+ *  in order of start. Since 1.1. */
+#define TRA_OPTION_OCCURRENCES "occurrences"
 
 /* Results */
 
@@ -92,9 +95,9 @@ typedef struct tra_options tra_options;
  *  duration (default), start or an argument's name. */
 #define TRA_OPTION_SORT "sort"
 /** Keys to group by, comma-separated: name (default), detail, category, kind, track, process,
- *  file, stack; and since 1.1 rank, host, device and arg:NAME. A comparison also takes one of unit,
- *  template, template_set, function, function_set, pass and header. An unknown key is refused by
- *  the call that groups. */
+ *  file, stack; and since 1.1 rank, host, device, short_name, class, operator and arg:NAME. A
+ * comparison also takes one of unit, template, template_set, function, function_set, pass and
+ * header. An unknown key is refused by the call that groups. */
 #define TRA_OPTION_BY "by"
 /** BOOL. Add p50_ns, p95_ns and p99_ns to a summary. */
 #define TRA_OPTION_PERCENTILES "percentiles"
@@ -117,6 +120,15 @@ typedef struct tra_options tra_options;
 /** BOOL. Ranks on one host that have a GPU of the same number share it. By default they do not,
  *  since each may call its only visible GPU 0. Since 1.1. */
 #define TRA_OPTION_SHARED_GPUS "shared-gpus"
+/** NAME=GLOB, repeatable. Kernels and copies that match are of this class, whatever the built-in
+ *  patterns say. Since 1.1. */
+#define TRA_OPTION_CLASS "class"
+/** BOOL. Tell operators apart by the shapes and types of their inputs. Since 1.1. */
+#define TRA_OPTION_SHAPES "shapes"
+/** GLOB, repeatable. The markers that are steps; by default ProfilerStep#*. Since 1.1. */
+#define TRA_OPTION_STEP "step"
+/** BOOL. In call trees and folded stacks, GPU work hangs beneath its launch. Since 1.1. */
+#define TRA_OPTION_GPU_STACKS "gpu-stacks"
 
 /* Correlation */
 

@@ -1,4 +1,5 @@
 /* Two inputs compared: each is summarised, or reported on as a build, and the rows are joined. */
+#include "analyze/group/names.h"
 #include "analyze/reports.h"
 #include "analyze/summary/summary.h"
 #include "base/glob.h"
@@ -340,6 +341,32 @@ static outcome outcome_of(const comparison *self)
     return (outcome){before, after, largest, is_exceeded};
 }
 
+/* If what grew most is new only in its number or signature, says what it was called. */
+static void tell_of_renaming(tra_buffer *text, const comparison *self, uint32_t row)
+{
+    int column = self->build_table ? -1 : tra_table_find_column(self->tables[AFTER], "name");
+    if (column < 0)
+        return;
+    tra_buffer wanted = {0}, other = {0};
+    tra_text name = key_text(self, AFTER, (size_t)column, row);
+    tra_short_name(&wanted, name);
+    for (size_t i = 0; i < self->pairs.count; i++) {
+        const uint32_t *rows = self->pairs.items[i].rows;
+        tra_text gone =
+            rows[AFTER] == TRA_NONE ? key_text(self, BEFORE, (size_t)column, rows[BEFORE]) : name;
+        if (!tra_text_equals(gone, name) &&
+            tra_text_equals(tra_short_name(&other, gone), tra_buffer_text(&wanted))) {
+            tra_buffer_format(
+                text, " It seems to be %.200s renamed; compare by short_name to match the two.",
+                gone.data);
+            break;
+        }
+    }
+    text->failed |= wanted.failed || other.failed;
+    tra_buffer_free(&wanted);
+    tra_buffer_free(&other);
+}
+
 static void describe(tra_report *report, const comparison *self)
 {
     outcome whole = outcome_of(self);
@@ -373,6 +400,7 @@ static void describe(tra_report *report, const comparison *self)
         tra_buffer_add_string(&text, ", by ");
         tra_print_duration(&text, (double)whole.largest.time);
         tra_buffer_add_byte(&text, '.');
+        tell_of_renaming(&text, self, whole.largest.row);
     }
     tra_report_add_paragraph(report, &text);
     tra_buffer_free(&text);
@@ -418,7 +446,9 @@ static tra_error *fill_report(tra_report *report, tra_plan *plan, comparison *se
 static bool is_for_summaries(const tra_option *option)
 {
     return (option->calls & TRA_CALL_LOAD) || strcmp(option->name, TRA_OPTION_BY) == 0 ||
-           strcmp(option->name, TRA_OPTION_SUM) == 0;
+           strcmp(option->name, TRA_OPTION_SUM) == 0 ||
+           strcmp(option->name, TRA_OPTION_CLASS) == 0 ||
+           strcmp(option->name, TRA_OPTION_GPU_STACKS) == 0;
 }
 
 /* For builds, "name" and "exclude" choose entries rather than spans. */

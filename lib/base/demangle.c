@@ -91,6 +91,18 @@ static bool expands_modestly(tra_text symbol)
     return size <= LARGEST_EXPANSION;
 }
 
+#define FLOAT16 "DF16_"
+
+/* AMD's kernels are full of _Float16, which runtimes before GCC 13 know only as "half". */
+static char *demangle_with_half(const char *symbol, int *status)
+{
+    char respelled[LONGEST_SYMBOL + 1], *end = respelled;
+    for (const char *found; (found = strstr(symbol, FLOAT16)); symbol = found + strlen(FLOAT16))
+        end = stpcpy(mempcpy(end, symbol, (size_t)(found - symbol)), "Dh");
+    stpcpy(end, symbol);
+    return __cxa_demangle(respelled, NULL, NULL, status);
+}
+
 static void demangle_in_place(tra_buffer *text)
 {
     /* Mach-O puts one more underscore before every symbol. */
@@ -101,6 +113,8 @@ static void demangle_in_place(tra_buffer *text)
         return;
     int status = 0;
     char *name = __cxa_demangle(symbol + skip, NULL, NULL, &status);
+    if (!name && status != OUT_OF_MEMORY && strstr(symbol, FLOAT16))
+        name = demangle_with_half(symbol + skip, &status);
     text->failed = status == OUT_OF_MEMORY;
     if (name) {
         text->size = 0;
@@ -174,4 +188,59 @@ tra_text tra_base_variant(tra_buffer *out, tra_text symbol)
     tra_buffer_free(&name);
     tra_buffer_free(&other_name);
     return tra_buffer_text(out);
+}
+
+/* The size of what comes before a final list of parameters; all of it if there is none. */
+static size_t size_before_parameters(tra_text signature)
+{
+    tra_text rest = tra_text_without_suffix(signature, TRA_TEXT(" const"));
+    if (!tra_text_ends_with(rest, TRA_TEXT(")")))
+        return signature.size;
+    size_t at = rest.size, depth = 0;
+    do {
+        at--;
+        depth += (size_t)((rest.data[at] == ')') - (rest.data[at] == '('));
+    } while (at && depth);
+    /* "Memcpy HtoD (Pinned)" and "layer(3)" have none. */
+    return at && rest.data[at - 1] != ' ' && !tra_is_digit(rest.data[at + 1]) &&
+                   !tra_text_ends_with((tra_text){rest.data, at}, TRA_TEXT("operator"))
+               ? at
+               : signature.size;
+}
+
+static bool is_type(tra_text text)
+{
+    static const char *const endings[] = {"void",  "bool",   "char", "short",    "long",
+                                          "float", "double", "auto", "unsigned", "_t",
+                                          "*",     "&",      ">",    " int"};
+    for (size_t i = 0; i < TRA_COUNT(endings); i++)
+        if (tra_text_ends_with(text, tra_text_of(endings[i])))
+            return true;
+    return tra_text_equals(text, TRA_TEXT("int")) || tra_text_contains(text, TRA_TEXT("::"));
+}
+
+tra_text tra_function_name(tra_text signature)
+{
+    tra_text name = {signature.data, size_before_parameters(signature)};
+    if (name.size == signature.size) {
+        tra_text_take_prefix(&name, TRA_TEXT("void "));
+        return name;
+    }
+    /* The type ends at the last space outside brackets. Within round ones, '>' may be an operator.
+     */
+    int round = 0, other = 0;
+    for (size_t at = name.size; at-- > 0;) {
+        char byte = name.data[at];
+        round += (byte == ')') - (byte == '(');
+        other += round ? 0
+                       : (byte == '>' || byte == '}' || byte == ']') -
+                             (byte == '<' || byte == '{' || byte == '[');
+        if (byte != ' ' || round || other)
+            continue;
+        tra_text type = {name.data, at}, rest = tra_text_after(name, at + 1);
+        if (!tra_text_starts_with(rest, TRA_TEXT("const::")) &&
+            !tra_text_contains(type, TRA_TEXT("operator")))
+            return rest.size && is_type(type) ? rest : name;
+    }
+    return name;
 }

@@ -13,6 +13,10 @@ tra_text tra_demangle(tra_buffer *out, tra_text symbol);
  * demangle. */
 tra_text tra_base_variant(tra_buffer *out, tra_text symbol);
 
+/* The part of a C++ signature between its return type and its parameters. Any other name is given
+ * back whole. */
+tra_text tra_function_name(tra_text signature);
+
 bool tra_can_demangle(void);
 
 #endif

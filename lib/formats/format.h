@@ -26,6 +26,10 @@ enum tra_want {
     TRA_WANT_ALL = 31,
     /* In a stream: once a track has an event, its names and numbers stay until the last step. */
     TRA_WANT_STEADY_NAMES = 32,
+    /* With the arguments: those of copies, collectives and allocations, and a call's "size", will
+     * do. The next adds those of operators. */
+    TRA_WANT_FEW_ARGUMENTS = 1 << 12,
+    TRA_WANT_SHAPES = 1 << 13,
 };
 
 typedef struct tra_container tra_container;

@@ -1,4 +1,4 @@
-library_sources += files('gpu_words.c')
+library_sources += files('gpu_words.c', 'pytorch_words.c')
 
 subdir('chrome')
 subdir('csv')

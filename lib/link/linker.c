@@ -119,7 +119,7 @@ tra_error *tra_linker_end_part(tra_linker *linker, const uint32_t *numbers)
     return tra_trace_status(linker->trace);
 }
 
-tra_error *tra_linker_finish(tra_linker *linker, tra_diagnostics *diagnostics)
+tra_error *tra_linker_settle(tra_linker *linker, tra_diagnostics *diagnostics)
 {
     tra_trace *trace = linker->trace;
     TRA_TRY(end_file(linker));
@@ -127,9 +127,26 @@ tra_error *tra_linker_finish(tra_linker *linker, tra_diagnostics *diagnostics)
         TRA_TRY(tra_match_endpoints(trace, linker->sink));
     linker->unmatched += (int64_t)trace->endpoints.count;
     TRA_VECTOR_FREE(&trace->endpoints);
-    tra_diagnostics_absorb(&linker->job->diagnostics, &linker->diagnostics, SIZE_MAX, 0);
     tra_link_clocks(trace);
     return tra_link_devices(trace, linker->job->options.shared_gpus, diagnostics);
+}
+
+tra_error *tra_linker_finish(tra_linker *linker, tra_diagnostics *diagnostics)
+{
+    tra_error *error = tra_linker_settle(linker, diagnostics);
+    tra_diagnostics_absorb(&linker->job->diagnostics, &linker->diagnostics, SIZE_MAX, 0);
+    return error;
+}
+
+void tra_linker_restart(tra_linker *linker)
+{
+    tra_linker next = {linker->job, linker->trace, linker->sink, .unmatched = linker->unmatched,
+                       .diagnostics = linker->diagnostics};
+    linker->diagnostics = (tra_diagnostics){0};
+    tra_linker_release(linker);
+    tra_trace_release(linker->trace);
+    *linker->trace = (tra_trace){0};
+    *linker = next;
 }
 
 void tra_linker_release(tra_linker *linker)

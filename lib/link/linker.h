@@ -57,6 +57,12 @@ TRA_CHECKED tra_error *tra_linker_end_part(tra_linker *linker, const uint32_t *n
  * be assumed about GPUs is told to `diagnostics`, unless that is NULL. */
 TRA_CHECKED tra_error *tra_linker_finish(tra_linker *linker, tra_diagnostics *diagnostics);
 
+/* For an analysis that reduces each file as it ends. The first is tra_linker_finish(), but may be
+ * called during the scan. The second then empties the linked trace for the next file. The linker is
+ * still to be finished after the scan. */
+TRA_CHECKED tra_error *tra_linker_settle(tra_linker *linker, tra_diagnostics *diagnostics);
+void tra_linker_restart(tra_linker *linker);
+
 void tra_linker_release(tra_linker *linker);
 
 #endif

@@ -6,6 +6,7 @@
 typedef struct loading {
     tra_trace *trace;
     tra_needs needs;
+    tra_marking *marking; /* or NULL */
     tra_linker linker;
     tra_indexes numbers;    /* per span of the part: its place in the trace, or TRA_NONE */
     tra_indexes kept_above; /* per depth: how many of the spans down to it were kept */
@@ -21,15 +22,17 @@ static tra_error *load_spans(loading *self, tra_visit *visit, tra_transfer *tran
         if (!TRA_EXTEND(&self->kept_above, (size_t)span->depth + 2))
             return tra_error_memory();
         uint32_t depth = self->kept_above.items[span->depth];
-        bool is_kept = self->needs.is_unfiltered ? self->needs.kinds & TRA_KIND_BIT(span->kind)
-                                                 : tra_filter_span(visit->filter, span);
+        bool is_kept = self->needs.is_unfiltered || self->marking
+                           ? self->needs.kinds & TRA_KIND_BIT(span->kind)
+                           : tra_filter_span(visit->filter, span);
         self->kept_above.items[span->depth + 1] = depth + is_kept;
         self->numbers.items[part->order.items[i]] =
             is_kept ? (uint32_t)self->trace->spans.count : TRA_NONE;
         if (!is_kept)
             continue;
         tra_span *copy = tra_transfer_span(transfer, part->order.items[i]);
-        if (!copy)
+        if (!copy || (self->marking &&
+                      !TRA_PUSH(&self->marking->passes, tra_filter_span(visit->filter, span))))
             return tra_error_memory();
         copy->depth = depth;
         tra_track *track = &self->trace->tracks.items[copy->track];
@@ -40,10 +43,24 @@ static tra_error *load_spans(loading *self, tra_visit *visit, tra_transfer *tran
     return NULL;
 }
 
+static tra_error *hand_over_file(loading *self)
+{
+    tra_marking *marking = self->marking;
+    if (!marking || !marking->on_file || !self->trace->files.count)
+        return NULL;
+    TRA_TRY(tra_linker_settle(&self->linker, NULL));
+    TRA_TRY(marking->on_file(marking->context, self->trace));
+    tra_linker_restart(&self->linker);
+    marking->passes.count = 0;
+    return NULL;
+}
+
 static tra_error *load_part(void *context, tra_visit *visit)
 {
     loading *self = context;
     tra_trace *trace = self->trace, *part = visit->trace;
+    if (trace->files.count && TRA_LAST(&trace->files).source != visit->file)
+        TRA_TRY(hand_over_file(self));
     TRA_TRY(tra_linker_begin_part(&self->linker, visit));
     tra_transfer *transfer = &self->linker.transfer;
     /* Spares a large single file the hashing of every detail a second time. */
@@ -62,15 +79,17 @@ static tra_error *load_part(void *context, tra_visit *visit)
     return error ? error : tra_linker_end_part(&self->linker, self->numbers.items);
 }
 
-static tra_error *load(tra_job *job, tra_needs needs, tra_trace *trace)
+static tra_error *load(tra_job *job, tra_needs needs, tra_marking *marking, tra_trace *trace)
 {
     needs.nests = true;
-    loading self = {.trace = trace, .needs = needs};
+    loading self = {.trace = trace, .needs = needs, .marking = marking};
     tra_scan scan = {.needs = needs, .on_part = load_part, .is_ordered = true, .context = &self};
     bool wants_edges = (needs.wants & TRA_WANT_SPANS) && (needs.wants & TRA_WANT_LINKS);
     tra_linker_init(&self.linker, job, trace,
                     wants_edges ? tra_edge_sink_into(&trace->edges) : (tra_edge_sink){0});
     tra_error *error = tra_job_scan(job, &scan);
+    if (!error)
+        error = hand_over_file(&self);
     if (!error)
         error = tra_linker_finish(&self.linker, NULL);
     tra_linker_release(&self.linker);
@@ -81,13 +100,29 @@ static tra_error *load(tra_job *job, tra_needs needs, tra_trace *trace)
 
 tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace)
 {
-    return load(job, (tra_needs){.wants = wants}, trace);
+    return load(job, (tra_needs){.wants = wants}, NULL, trace);
+}
+
+static uint32_t usual_and_named_kinds(const tra_job *job)
+{
+    return tra_options_kinds(tra_options_or_defaults(NULL)) | job->options.kinds;
 }
 
 tra_error *tra_job_load_unfiltered(tra_job *job, uint32_t wants, tra_trace *trace)
 {
-    uint32_t kinds = tra_options_kinds(tra_options_or_defaults(NULL)) | job->options.kinds;
-    return load(job, (tra_needs){.wants = wants, .kinds = kinds, .is_unfiltered = true}, trace);
+    return load(
+        job,
+        (tra_needs){.wants = wants, .kinds = usual_and_named_kinds(job), .is_unfiltered = true},
+        NULL, trace);
+}
+
+tra_error *tra_job_load_marked(tra_job *job, uint32_t wants, tra_marking *marking, tra_trace *trace)
+{
+    return load(job,
+                (tra_needs){.wants = wants,
+                            .kinds = usual_and_named_kinds(job),
+                            .warns_if_all_dropped = true},
+                marking, trace);
 }
 
 /* `rereading` has a file for each of those of `whole`. */

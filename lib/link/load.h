@@ -2,6 +2,7 @@
 #ifndef TRA_LINK_LOAD_H
 #define TRA_LINK_LOAD_H
 
+#include "model/filter.h"
 #include "read/job.h"
 
 /* Fills a zeroed trace, which the caller releases even after a failure, with what passes the
@@ -19,6 +20,18 @@ TRA_CHECKED tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *tra
  * filters, and leaves the job with the windows that it found. */
 TRA_CHECKED tra_error *tra_job_load_unfiltered(tra_job *job, uint32_t wants, tra_trace *trace);
 TRA_CHECKED tra_error *tra_job_filter_loaded(tra_job *job, uint32_t wants, tra_trace *trace);
+
+/* For answers that need the spans around those that the filters choose, such as their launches. */
+typedef struct tra_marking {
+    tra_verdicts passes; /* per span of the trace; the caller frees it */
+    /* Optional. Is shown the trace with one file at a time, which is then dropped. */
+    tra_error *(*on_file)(void *context, tra_trace *trace);
+    void *context;
+} tra_marking;
+
+/* Loads spans as tra_job_load_unfiltered() does, and marks those that pass the filters. */
+TRA_CHECKED tra_error *tra_job_load_marked(tra_job *job, uint32_t wants, tra_marking *marking,
+                                           tra_trace *trace);
 
 /* Every want that the options allow. */
 uint32_t tra_job_wants(const tra_job *job);

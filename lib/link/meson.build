@@ -4,8 +4,10 @@ library_sources += files(
   'compiles.c',
   'devices.c',
   'endpoints.c',
+  'hanging.c',
   'join.c',
   'launches.c',
   'linker.c',
   'load.c',
+  'operators.c',
 )

@@ -78,6 +78,12 @@ static bool keeps_track(tra_filter *filter, uint32_t index)
            tra_filter_process(filter, tra_track_process(filter->trace, track));
 }
 
+bool tra_is_unasked_repeat(const tra_options *options, const tra_trace *trace, const tra_span *span)
+{
+    return span->role == TRA_SPAN_REPEAT &&
+           !tra_glob_any(&options->categories, tra_trace_name(trace, span->category));
+}
+
 /* Absent if the span has no such argument. */
 static tra_text argument_text(tra_filter *filter, const tra_span *span, tra_text name)
 {

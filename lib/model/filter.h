@@ -60,6 +60,10 @@ void tra_filter_tally_ranks(tra_filter *filter);
  * leaves just the verdict, so that they reach no output. `trace` is the filter's. */
 void tra_filter_drop_arguments(tra_filter *filter, tra_trace *trace, size_t first);
 
+/* A repeat would count its marker twice, so it counts only if the option "category" asks for it. */
+bool tra_is_unasked_repeat(const tra_options *options, const tra_trace *trace,
+                           const tra_span *span);
+
 /* The tests of a process's name and rank. */
 bool tra_filter_process(tra_filter *filter, const tra_process *process);
 

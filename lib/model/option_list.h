@@ -61,6 +61,18 @@ TRA_OPTION(device_pairs, device_map, {0}, TRA_OPTION_DEVICE_MAP, TRA_GROUP_ANALY
 TRA_OPTION(boolean, shared_gpus, false, TRA_OPTION_SHARED_GPUS, TRA_GROUP_ANALYSIS,
            TRA_CALLS_ON_GPUS,
            NULL, "take ranks with equal GPU numbers on one host to share that GPU")
+TRA_OPTION(conditions, classes, {0}, TRA_OPTION_CLASS, TRA_GROUP_ANALYSIS,
+           TRA_CALL_GPU | TRA_CALL_SUMMARY | TRA_CALL_COMPARE,
+           "NAME=GLOB", "put kernels with a matching name in this class")
+TRA_OPTION(boolean, shapes, false, TRA_OPTION_SHAPES, TRA_GROUP_ANALYSIS, TRA_CALL_GPU,
+           NULL, "tell operators apart by the shapes and types of their inputs")
+TRA_OPTION(strings, steps, {0}, TRA_OPTION_STEP, TRA_GROUP_ANALYSIS, TRA_CALL_GPU,
+           "GLOB", "the markers that are steps (default: ProfilerStep#*)")
+TRA_OPTION(boolean, gpu_stacks, false, TRA_OPTION_GPU_STACKS, TRA_GROUP_ANALYSIS,
+           TRA_CALL_SUMMARY | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
+           NULL, "with --by stack, hang GPU work beneath its launch",
+           TRA_WORDINGS({TRA_CALL_TIMELINE, NULL,
+                         "in folded stacks, hang GPU work beneath its launch"}))
 TRA_OPTION(choice, weighting, TRA_WEIGHT_BY_TIME, TRA_OPTION_WEIGHTING, TRA_GROUP_ANALYSIS,
            TRA_CALL_CORRELATE,
            "HOW", "what weighs a gauge's values (default: time)", TRA_CHOICES("time", "samples"))
@@ -117,6 +129,8 @@ TRA_OPTION(bound, to, {INT64_MAX}, TRA_OPTION_TO, TRA_GROUP_FILTERS, TRA_CALLS_R
            "TIME", "the end of the window, in the same forms")
 TRA_OPTION(strings, within, {0}, TRA_OPTION_WITHIN, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            "GLOB", "narrow the window to spans of this name")
+TRA_OPTION(ordinals, occurrences, {0}, TRA_OPTION_OCCURRENCES, TRA_GROUP_FILTERS, TRA_CALLS_READING,
+           "N-M", "take only these spans for --within, counting from 1 on each track: 3-10, 3- or 3")
 
 /* Reading */
 TRA_OPTION(strings, files, {0}, TRA_OPTION_FILES, TRA_GROUP_READING, TRA_CALLS_READING,

@@ -112,6 +112,18 @@ static tra_error *set_bound(const tra_option *self, void *field, const char *val
     return NULL;
 }
 
+static tra_error *set_ordinals(const tra_option *self, void *field, const char *value)
+{
+    tra_text last = tra_text_of(value), first = tra_text_take_until(&last, '-');
+    tra_option_ordinals range = {.last = INT64_MAX};
+    if (!tra_parse_int(first, &range.first) ||
+        ((last.size || !last.data) && !tra_parse_int(last.data ? last : first, &range.last)) ||
+        range.first < 1 || range.last < range.first)
+        return refuse(self->name, value, "a number from 1, or a range such as 3-10 or 3-");
+    *(tra_option_ordinals *)field = range;
+    return NULL;
+}
+
 static tra_error *add_numbers(const tra_option *self, void *field, const char *value)
 {
     int64_t number;
@@ -130,7 +142,10 @@ static tra_error *add_condition(const tra_option *self, void *field, const char 
     tra_option_conditions *conditions = field;
     tra_text glob = tra_text_of(value), name = tra_text_take_until(&glob, '=');
     if (!name.size || !glob.data)
-        return refuse(self->name, value, "a name and a pattern, such as direction=Host*");
+        return refuse(self->name, value,
+                      strcmp(self->name, TRA_OPTION_CLASS) == 0
+                          ? "a name and a pattern, such as moe=*routing*"
+                          : "a name and a pattern, such as direction=Host*");
     uint32_t id = tra_pool_find(&conditions->names, name);
     if (id)
         return tra_pool_add(&conditions->globs.items[id - 1], glob) ? NULL : tra_error_memory();
@@ -330,6 +345,7 @@ static const tra_option_type number_type = {"number", .set = set_number};
 static const tra_option_type duration_type = {"duration", .set = set_duration};
 static const tra_option_type period_type = {"duration", .set = set_period};
 static const tra_option_type run_type = {"text", .set = set_run};
+static const tra_option_type ordinals_type = {"text", .set = set_ordinals};
 static const tra_option_type boolean_type = {"bool", .set = set_bool};
 static const tra_option_type choice_type = {"choice", .set = set_choice};
 static const tra_option_type kinds_type = {"text", true, .set = add_kinds};

@@ -69,6 +69,11 @@ typedef struct tra_option_bound {
     int64_t anchor; /* a tra_anchor, wide so that there is no padding to compare */
 } tra_option_bound;
 
+/* From `first` to `last`, counting from 1. Zeroed if not set. */
+typedef struct tra_option_ordinals {
+    int64_t first, last;
+} tra_option_ordinals;
+
 /* Globs by the name of what they must match. */
 typedef struct tra_option_conditions {
     tra_pool names;

@@ -22,8 +22,18 @@
 /* What a span is to its producer, beyond its kind. A decoder tells it from the producer's names. */
 typedef enum tra_span_role {
     TRA_SPAN_ORDINARY,
-    TRA_SPAN_COMPILE, /* the whole of one run of a compiler or linker */
+    TRA_SPAN_COMPILE,    /* the whole of one run of a compiler or linker */
+    TRA_SPAN_OPERATOR,   /* of a framework, such as a product of matrices; so are the next two */
+    TRA_SPAN_BACKWARD,   /* computes gradients, maybe on behalf of another thread */
+    TRA_SPAN_COLLECTIVE, /* describes the collective that it launches */
+    TRA_SPAN_REPEAT,     /* a host's marker once more, above the GPU work that it launched */
+    TRA_SPAN_ALLOCATION, /* an instant that tells how much memory is in use */
 } tra_span_role;
+
+static inline bool tra_is_operator(tra_span_role role)
+{
+    return role >= TRA_SPAN_OPERATOR && role <= TRA_SPAN_COLLECTIVE;
+}
 
 /* 40 bytes. Its times satisfy tra_times_are_usable(). */
 typedef struct tra_span {

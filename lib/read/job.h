@@ -27,8 +27,9 @@ typedef struct tra_job_file {
     tra_part_numbers parts; /* those chosen; none means all */
     /* See read/windows.h. */
     tra_file_extent spans, samples;
-    int64_t from_ns, to_ns; /* what "from" and "to" come to in this file */
-    tra_window window;      /* if it has one of its own */
+    int64_t from_ns, to_ns;   /* what "from" and "to" come to in this file */
+    tra_window window;        /* if it has one of its own */
+    int64_t most_occurrences; /* on one track, of the spans that "within" names */
     /* About the current pass. */
     atomic_size_t parts_left;
     atomic_bool was_read, has_events;

@@ -144,7 +144,7 @@ static tra_error *search_files(tra_job *job)
     uint32_t samples = tra_options_have_relative_window(&job->options) ? TRA_WANT_SAMPLES : 0;
     tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS | samples,
                                .kinds = TRA_ALL_KINDS,
-                               .may_slice = true,
+                               .may_slice = !job->options.occurrences.first,
                                .is_unfiltered = true},
                      .on_part = search_part,
                      .is_ordered = true,

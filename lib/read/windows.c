@@ -1,6 +1,7 @@
 #include "read/windows.h"
 
 #include "base/glob.h"
+#include "model/filter.h"
 
 #include <inttypes.h>
 
@@ -16,6 +17,23 @@ static tra_job_file *source_of(tra_job *job, const tra_trace *trace, uint32_t fi
     return &job->files.items[trace->files.items[file].source];
 }
 
+/* `starts` are those of the spans that "within" names, on their tracks. */
+static bool add_occurrences(tra_job *job, const tra_trace *trace, tra_points *starts)
+{
+    tra_option_ordinals wanted = job->options.occurrences;
+    bool ok = !wanted.first || tra_points_sort(starts);
+    int64_t ordinal = 0;
+    for (size_t i = 0; ok && i < starts->count; i++) {
+        const tra_point *start = &starts->items[i];
+        tra_job_file *file = source_of(job, trace, trace->tracks.items[start->line].file);
+        ordinal = i && start[-1].line == start->line ? ordinal + 1 : 1;
+        file->most_occurrences = tra_max(file->most_occurrences, ordinal);
+        if (!wanted.first || (ordinal >= wanted.first && ordinal <= wanted.last))
+            ok = tra_window_add(&file->window, start->time, trace->spans.items[start->owner].end);
+    }
+    return ok;
+}
+
 tra_error *tra_job_search_windows(tra_job *job, const tra_trace *trace)
 {
     if (!tra_options_search_for_windows(&job->options))
@@ -24,14 +42,19 @@ tra_error *tra_job_search_windows(tra_job *job, const tra_trace *trace)
     bool *is_named = calloc((size_t)names + 1, sizeof *is_named), ok = is_named != NULL;
     for (uint32_t id = 1; ok && id <= names; id++)
         is_named[id] = tra_glob_any(&job->options.within, tra_trace_name(trace, id));
-    for (size_t i = 0; ok && i < trace->spans.count; i++) {
+    tra_points starts = {0};
+    for (uint32_t i = 0; ok && i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
         if (span->kind == TRA_KIND_SUMMARY)
             continue;
         tra_job_file *file = source_of(job, trace, trace->tracks.items[span->track].file);
         widen(&file->spans, span->start, span->end);
-        ok = !is_named[span->name] || tra_window_add(&file->window, span->start, span->end);
+        if (is_named[span->name] && span->start < span->end &&
+            !tra_is_unasked_repeat(&job->options, trace, span))
+            ok = TRA_PUSH(&starts, (tra_point){span->start, span->track, i});
     }
+    ok = ok && add_occurrences(job, trace, &starts);
+    free(starts.items);
     for (size_t i = 0; i < trace->samples.count; i++) {
         const tra_sample *sample = &trace->samples.items[i];
         tra_job_file *file = source_of(job, trace, trace->series.items[sample->series].file);
@@ -95,6 +118,11 @@ static tra_error *settle_file(tra_job *job, tra_job_file *file)
                  "'from' and 'to' leave nothing of this file, whose events lie between %" PRId64
                  " and %" PRId64 " ns",
                  extent.first, extent.last);
+    else if (file->most_occurrences && file->most_occurrences < options->occurrences.first)
+        tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
+                 "'occurrences' starts at %" PRId64 ", but no track has more than %" PRId64
+                 " that 'within' matches, so nothing of this file is kept",
+                 options->occurrences.first, file->most_occurrences);
     else if (has_within && file->was_read && file->window.count == 0 && !was_emptied(&file->file))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
                  "no span with a length matches within '%s', so nothing of this file is kept",
@@ -105,6 +133,9 @@ static tra_error *settle_file(tra_job *job, tra_job_file *file)
 tra_error *tra_job_settle_windows(tra_job *job)
 {
     const tra_options *options = &job->options;
+    if (options->occurrences.first && !tra_pool_count(&options->within))
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                             "occurrences: give 'within' too, to say which spans to count");
     job->has_windows = true;
     job->from_to.count = 0;
     if (!tra_options_have_relative_window(options) &&

@@ -60,6 +60,7 @@ class ReadOptions(TypedDict, total=False):
     from_: Duration | None
     to: Duration | None
     within: Names | None
+    occurrences: int | str | None
 
 
 class TableOptions(ReadOptions, total=False):
@@ -111,11 +112,15 @@ class SummaryOptions(ReadOptions, MergeOptions, total=False):
     across: Literal["process", "track", "rank"] | None
     measure: Literal["total", "self", "outer"] | None
     bins: int | None
+    class_: Mapping[str, Names] | Names | None
+    gpu_stacks: bool | None
 
 
 class DiffOptions(ReportOptions, total=False):
     """The options of `diff`."""
 
+    class_: Mapping[str, Names] | Names | None
+    gpu_stacks: bool | None
     by: Names | None
     measure: Literal["total", "self", "outer"] | None
     sum: Names | None
@@ -143,11 +148,15 @@ class GpuOptions(ReportOptions, total=False):
     """The options of `gpu`."""
 
     shared_gpus: bool | None
+    class_: Mapping[str, Names] | Names | None
+    shapes: bool | None
+    step: Names | None
 
 
 class ConvertOptions(ReadOptions, total=False):
     """The options of `convert`."""
 
+    gpu_stacks: bool | None
     timeline: Literal["perfetto", "chrome", "html", "folded"] | None
     by: Names | None
 

@@ -1,6 +1,7 @@
 /* Walking a track, and adding its spans to their groups. */
 #include "analyze/group/grouping.h"
 #include "base/number.h"
+#include "link/operators.h"
 #include "model/arguments.h"
 
 typedef struct frame {
@@ -22,6 +23,7 @@ typedef struct folding {
     uint32_t owner; /* in the shares; TRA_NONE until a span is kept */
     bool is_work;   /* the track is no overlay */
     bool is_self_only, splits_self;
+    bool hangs;       /* some spans beneath the tail of an edge */
     bool counts_more; /* than lengths and times */
     void (*on_self_time)(void *context, uint32_t group, tra_self_time time);
 } folding;
@@ -62,7 +64,9 @@ static TRA_ALWAYS_INLINE uint32_t value_of(const folding *self, size_t index, co
                     : basis == TRA_OF_CATEGORY  ? span->category
                     : basis == TRA_OF_KIND      ? (uint32_t)span->kind
                     : basis == TRA_OF_ARGUMENTS ? span->arguments
-                                                : TRA_NONE;
+                    : basis == TRA_OF_WORK      ? span->name * 3 + (span->kind == TRA_KIND_COPY) +
+                                                 tra_span_is_gpu_work(span)
+                                           : TRA_NONE;
     const tra_indexes *memo = &self->grouping->memos[index];
     return TRA_LIKELY(slot < memo->count && memo->items[slot])
                ? memo->items[slot] - 1
@@ -79,6 +83,30 @@ static TRA_ALWAYS_INLINE uint32_t group_of(const folding *self, const tra_span *
         tuple[i] = value_of(self, i, span);
     tuple[count] = parent;
     return tra_grouping_find(self->grouping, tuple);
+}
+
+/* The group of a span of any track, walked or not; TRA_NONE when out of memory. */
+static uint32_t group_of_caller(const folding *self, uint32_t span)
+{
+    tra_grouping *grouping = self->grouping;
+    const tra_trace *trace = grouping->query.trace;
+    const tra_track *walked = grouping->query.track;
+    tra_indexes *path = &grouping->path;
+    path->count = 0;
+    for (; span != TRA_NONE && !grouping->caller_groups[span]; span = grouping->callers[span].span)
+        if (!TRA_PUSH(path, span))
+            return TRA_NONE;
+    uint32_t group = span == TRA_NONE ? TRA_NONE : grouping->caller_groups[span] - 1;
+    while (path->count) {
+        span = path->items[--path->count];
+        grouping->query.track = &trace->tracks.items[trace->spans.items[span].track];
+        group = group_of(self, &trace->spans.items[span], group);
+        if (group == TRA_NONE)
+            break;
+        grouping->caller_groups[span] = group + 1;
+    }
+    grouping->query.track = walked;
+    return group;
 }
 
 static void note_arguments(tra_grouping *grouping, tra_text arguments)
@@ -147,6 +175,8 @@ static TRA_ALWAYS_INLINE bool keeps(const folding *self, const tra_span *span)
 {
     if (self->choice.filter)
         return tra_filter_span(self->choice.filter, span);
+    if (self->choice.marks)
+        return self->choice.marks[span - self->grouping->query.trace->spans.items];
     return (self->kinds & TRA_KIND_BIT(span->kind)) &&
            (!self->choice.keeps || self->choice.keeps(self->choice.context, span));
 }
@@ -170,7 +200,14 @@ static TRA_ALWAYS_INLINE bool enter(void *context, void *new_frame, const void *
         entered->group = TRA_NONE;
         return true;
     }
-    uint32_t group = entered->group = group_of(self, span, parent->group);
+    uint32_t above = parent->group;
+    if (self->hangs) {
+        tra_caller caller =
+            self->grouping->callers[span - self->grouping->query.trace->spans.items];
+        if (caller.is_tail && (above = group_of_caller(self, caller.span)) == TRA_NONE)
+            return false;
+    }
+    uint32_t group = entered->group = group_of(self, span, above);
     if (!is_kept || self->is_self_only || group == TRA_NONE)
         return group != TRA_NONE;
 
@@ -227,7 +264,25 @@ static TRA_ALWAYS_INLINE void fold_track(folding self, const tra_track *track)
 void tra_grouping_set_trace(tra_grouping *grouping, const tra_trace *trace, size_t file,
                             size_t part)
 {
-    grouping->query = (tra_key_query){.trace = trace, .file = file, .part = part};
+    const tra_grouping_plan *plan = grouping->plan;
+    if (tra_keys_have(&plan->keys, "operator")) {
+        free(grouping->operators);
+        grouping->operators = tra_find_operators(trace);
+        grouping->failed |= !grouping->operators;
+    }
+    if (plan->hanging_kinds) {
+        free(grouping->callers);
+        free(grouping->caller_groups);
+        grouping->callers = tra_find_callers(
+            trace, plan->hanging_kinds, plan->depth_limit ? plan->depth_limit - 1 : UINT32_MAX);
+        grouping->caller_groups = calloc(trace->spans.count + 1, sizeof *grouping->caller_groups);
+        grouping->failed |= !grouping->callers || !grouping->caller_groups;
+    }
+    grouping->query = (tra_key_query){.trace = trace,
+                                      .file = file,
+                                      .part = part,
+                                      .options = plan->options,
+                                      .operators = grouping->operators};
     for (size_t i = 0; i < grouping->plan->keys.count; i++)
         grouping->memos[i].count = 0;
 }
@@ -255,12 +310,13 @@ void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
                     .owner = TRA_NONE,
                     .is_work = !track->is_overlay,
                     .is_self_only = plan->is_self_only,
+                    .hangs = plan->hanging_kinds != 0,
                     .splits_self = plan->owner.value && plan->measure == TRA_MEASURE_SELF,
                     .counts_more = plan->owner.value || plan->has_quantiles ||
                                    grouping->argument_count || grouping->notes_arguments};
     tra_filter *filter = choice.filter;
     if (window || !self.is_work || self.is_self_only || self.counts_more || self.on_self_time ||
-        choice.keeps || (filter && !filter->is_by_kind_only)) {
+        self.hangs || choice.marks || choice.keeps || (filter && !filter->is_by_kind_only)) {
         fold_track(self, track);
         return;
     }

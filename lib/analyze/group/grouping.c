@@ -26,7 +26,7 @@ uint32_t tra_grouping_wants(const tra_grouping_plan *plan)
     uint32_t wants = TRA_WANT_SPANS | (summed_count(plan) ? TRA_WANT_ARGUMENTS : 0);
     for (size_t i = 0; i < plan->keys.count; i++)
         wants |= plan->keys.items[i].wants;
-    return wants | plan->owner.wants;
+    return wants | plan->owner.wants | (plan->hanging_kinds ? TRA_WANT_LINKS : 0);
 }
 
 void tra_grouping_init(tra_grouping *grouping, const tra_grouping_plan *plan)
@@ -169,6 +169,10 @@ void tra_grouping_release(tra_grouping *grouping)
     free(grouping->arguments.items);
     free(grouping->unfit_values.items);
     tra_pool_free(&grouping->argument_names);
+    free(grouping->operators);
+    free(grouping->callers);
+    free(grouping->caller_groups);
+    free(grouping->path.items);
     tra_walk_release(&grouping->walk);
     tra_buffer_free(&grouping->scratch);
     *grouping = (tra_grouping){0};

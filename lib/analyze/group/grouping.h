@@ -10,12 +10,16 @@
 #include "analyze/group/keys.h"
 #include "analyze/group/quantiles.h"
 #include "base/diagnostics.h"
+#include "link/hanging.h"
 #include "model/filter.h"
 #include "model/walk.h"
 
 /* What to gather. Only the keys are needed; the rest may be zero. */
 typedef struct tra_grouping_plan {
     tra_keys keys;
+    const tra_options *options; /* for the keys */
+    /* In a tree: the kinds of edge along which stacks continue. See link/hanging.h. */
+    uint32_t hanging_kinds;
     bool has_quantiles;
     const tra_pool *summed; /* the names of the arguments to add up */
     /* A key of the track. If it has a `value`, each group's `measure` is also split by it. */
@@ -63,6 +67,10 @@ typedef struct tra_grouping {
     /* About the trace at hand. */
     tra_key_query query;
     tra_indexes memos[TRA_MOST_KEYS]; /* per key, by its basis: the id of the value plus 1 */
+    uint32_t *operators;
+    tra_caller *callers;
+    uint32_t *caller_groups; /* per span: its group plus 1, once something hangs beneath it */
+    tra_indexes path;
     tra_walk walk;
     tra_buffer scratch;
 } tra_grouping;
@@ -70,18 +78,19 @@ typedef struct tra_grouping {
 /* The plan must outlast the grouping. */
 void tra_grouping_init(tra_grouping *grouping, const tra_grouping_plan *plan);
 
-/* The tra_want bits that the plan needs. */
+/* The tra_want bits that the plan needs. With TRA_WANT_LINKS, it takes only loaded traces. */
 uint32_t tra_grouping_wants(const tra_grouping_plan *plan);
 
 /* The name of one of the arguments that the plan sums or has as keys; NULL past the last. */
 const char *tra_grouping_argument(const tra_grouping_plan *plan, size_t index);
 
-/* Chooses the spans that count: those that pass `filter`, or else `keeps`; with neither, all. The
- * others still take their self time from those around them. */
+/* Chooses the spans that count: those that pass `filter`, or else `marks` or `keeps`; with none,
+ * all. The others still take their self time from those around them. */
 typedef struct tra_span_choice {
     tra_filter *filter;
     bool (*keeps)(const void *context, const tra_span *span);
     const void *context;
+    const uint8_t *marks; /* per span of the trace */
 } tra_span_choice;
 
 /* Call it before adding a trace's tracks. `file` and `part` are for the keys. */

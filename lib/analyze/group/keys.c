@@ -1,5 +1,6 @@
 #include "analyze/group/keys.h"
 
+#include "analyze/group/names.h"
 #include "formats/format.h"
 #include "model/arguments.h"
 
@@ -18,6 +19,29 @@ static const tra_process *process_in(const tra_key_query *query)
 static uint32_t name_of(const tra_key_query *query)
 {
     return named(query, query->span->name);
+}
+
+static uint32_t short_name_of(const tra_key_query *query)
+{
+    return tra_groups_text(
+        query->groups,
+        tra_short_name(query->scratch, tra_trace_name(query->trace, query->span->name)));
+}
+
+static uint32_t class_of(const tra_key_query *query)
+{
+    const tra_span *span = query->span;
+    if (!tra_span_is_gpu_work(span))
+        return 0;
+    return tra_groups_text(query->groups,
+                           tra_class_of(query->options, tra_trace_name(query->trace, span->name),
+                                        span->kind == TRA_KIND_COPY, query->scratch)
+                               .name);
+}
+
+static uint32_t operator_of(const tra_key_query *query)
+{
+    return named(query, query->operators[query->span - query->trace->spans.items]);
 }
 
 static uint32_t detail_of(const tra_key_query *query)
@@ -85,6 +109,9 @@ static const tra_key table[] = {
     {"host", TRA_AS_TEXT, 0, TRA_OF_TRACK, host_of},
     {"device", TRA_AS_NUMBER, 0, TRA_OF_TRACK, device_of},
     {"file", TRA_AS_TEXT, 0, TRA_OF_TRACK, file_of},
+    {"short_name", TRA_AS_TEXT, 0, TRA_OF_NAME, short_name_of},
+    {"class", TRA_AS_TEXT, 0, TRA_OF_WORK, class_of},
+    {"operator", TRA_AS_TEXT, TRA_WANT_LINKS, TRA_OF_SPAN, operator_of},
     {ARGUMENT_PREFIX, TRA_AS_TEXT, TRA_WANT_ARGUMENTS, TRA_OF_ARGUMENTS, argument_of},
 };
 
@@ -139,11 +166,18 @@ static tra_error *refuse(const char *name, tra_key_test takes, const char *other
     return error;
 }
 
-static tra_error *add_key(tra_keys *keys, const char *name)
+bool tra_keys_have(const tra_keys *keys, const char *name)
 {
     for (size_t i = 0; i < keys->count; i++)
         if (strcmp(keys->items[i].name, name) == 0)
-            return NULL;
+            return true;
+    return false;
+}
+
+static tra_error *add_key(tra_keys *keys, const char *name)
+{
+    if (tra_keys_have(keys, name))
+        return NULL;
     if (keys->count == TRA_MOST_KEYS)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "by: there are over %d keys",
                              TRA_MOST_KEYS);

@@ -5,6 +5,7 @@
 #define TRA_ANALYZE_GROUP_KEYS_H
 
 #include "analyze/group/groups.h"
+#include "model/options.h"
 #include "model/trace.h"
 
 /* What alone decides a key's value, which is then worked out once for each of those in a trace. */
@@ -14,6 +15,7 @@ typedef enum tra_key_basis {
     TRA_OF_DETAIL,
     TRA_OF_ARGUMENTS,
     TRA_OF_KIND,
+    TRA_OF_WORK, /* its name, and whether it is a kernel, a copy or neither */
     TRA_OF_TRACK,
     TRA_OF_SPAN, /* anything else, so it is worked out for every span */
 } tra_key_basis;
@@ -23,7 +25,9 @@ typedef struct tra_key tra_key;
 typedef struct tra_key_query {
     const tra_key *key;
     const tra_trace *trace;
-    size_t file, part; /* the trace's place in the input: see tra_visit */
+    size_t file, part;          /* the trace's place in the input: see tra_visit */
+    const tra_options *options; /* may be NULL */
+    const uint32_t *operators;  /* for a key that wants links: see tra_find_operators() */
     const tra_track *track;
     const tra_span *span; /* may be NULL for a key of the track */
     tra_groups *groups;   /* to hold the value */
@@ -56,6 +60,8 @@ void tra_keys_print(tra_buffer *out, tra_key_test takes);
  * other name, listing the keys that the call takes and then `others`, which may be NULL. */
 TRA_CHECKED tra_error *tra_keys_resolve(tra_keys *keys, const tra_pool *names, tra_key_test takes,
                                         const char *others);
+
+bool tra_keys_have(const tra_keys *keys, const char *name);
 
 bool tra_is_key(tra_text name);
 

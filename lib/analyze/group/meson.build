@@ -4,5 +4,6 @@ library_sources += files(
   'grouping.c',
   'groups.c',
   'keys.c',
+  'names.c',
   'quantiles.c',
 )

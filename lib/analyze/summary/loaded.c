@@ -26,11 +26,12 @@ tra_error *tra_loaded_totals(tra_loaded_summary *summary, tra_job *job, const tr
 
 bool tra_is_key_of_stacks(const tra_key *key)
 {
-    return key->basis == TRA_OF_TRACK || strcmp(key->name, "name") == 0 ||
+    return key->basis == TRA_OF_TRACK || key->basis == TRA_OF_NAME ||
            strcmp(key->name, "detail") == 0;
 }
 
-tra_error *tra_loaded_stacks(tra_loaded_summary *summary, tra_job *job, const tra_trace *trace)
+tra_error *tra_loaded_stacks(tra_loaded_summary *summary, tra_job *job, const tra_trace *trace,
+                             tra_span_choice choice)
 {
     bool *is_sampled = calloc(trace->files.count + 1, sizeof *is_sampled);
     if (!is_sampled)
@@ -38,7 +39,7 @@ tra_error *tra_loaded_stacks(tra_loaded_summary *summary, tra_job *job, const tr
     for (size_t i = 0; i < trace->stacks.count; i++)
         is_sampled[trace->stacks.items[i].file] = true;
     summary->plan.keys.is_tree = summary->plan.is_self_only = true;
-    tra_error *error = add_tracks(summary, job, trace, (tra_span_choice){0}, is_sampled);
+    tra_error *error = add_tracks(summary, job, trace, choice, is_sampled);
     free(is_sampled);
     return error;
 }

@@ -28,6 +28,6 @@ bool tra_is_key_of_stacks(const tra_key *key);
  * overlays, which repeat other work, and files that have sampled stacks, whose spans do not nest by
  * time. */
 TRA_CHECKED tra_error *tra_loaded_stacks(tra_loaded_summary *summary, tra_job *job,
-                                         const tra_trace *trace);
+                                         const tra_trace *trace, tra_span_choice choice);
 
 #endif

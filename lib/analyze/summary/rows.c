@@ -15,6 +15,7 @@ typedef struct tabulating {
     tra_pool names; /* of the columns that are named after arguments */
     tra_buffer text;
     tra_table *table;
+    tra_int128 *gpu_times; /* per group, if GPU work hangs in the tree: of that at or beneath it */
     bool failed;
 } tabulating;
 
@@ -57,6 +58,8 @@ static void add_columns(tabulating *self)
         add_column(self, "parent_id", TRA_AS_NUMBER, TRA_HIDDEN);
         add_column(self, "depth", TRA_AS_NUMBER, TRA_HIDDEN);
     }
+    if (self->gpu_times)
+        add_column(self, "gpu_ns", TRA_AS_DURATION, TRA_SHOWN);
     add_column(self, "count", TRA_AS_COUNT, TRA_SHOWN);
     add_column(self, "total_ns", TRA_AS_DURATION, TRA_SHOWN);
     add_column(self, "self_ns", TRA_AS_DURATION, spread == TRA_MEASURE_SELF ? TRA_SHOWN : usual);
@@ -247,6 +250,8 @@ static void put_rows(tabulating *self)
             put_tree_cells(
                 self, tra_pool_text(&groups->values, tra_groups_tuple(groups, group)[name_key]),
                 parent == TRA_NONE ? TRA_NONE : rows[parent]);
+        if (self->gpu_times)
+            tra_table_put_sum(table, self->gpu_times[group]);
         put_statistics(table, tra_grouping_lengths(grouping, group), &grouping->times.items[group],
                        whole);
         put_extras(self, group);
@@ -255,18 +260,34 @@ static void put_rows(tabulating *self)
     free(rows);
 }
 
+static bool sum_gpu_times(tabulating *self)
+{
+    const tra_grouping *grouping = self->grouping;
+    self->gpu_times = calloc((size_t)grouping->groups.count + 1, sizeof *self->gpu_times);
+    for (uint32_t group = grouping->groups.count; self->gpu_times && group-- > 0;) {
+        uint32_t parent = tra_groups_parent(&grouping->groups, group);
+        if (!(grouping->times.items[group].kinds & ~TRA_GPU_KINDS))
+            self->gpu_times[group] += tra_grouping_lengths(grouping, group)->total;
+        if (parent != TRA_NONE)
+            self->gpu_times[parent] += self->gpu_times[group];
+    }
+    return self->gpu_times != NULL;
+}
+
 static tra_error *tabulate(tabulating *self)
 {
     const tra_options *options = self->options;
     const tra_keys *keys = &self->grouping->plan->keys;
     TRA_TRY(tra_grouping_status(self->grouping));
+    if (options->gpu_stacks && !options->mergeable && !sum_gpu_times(self))
+        return tra_error_memory();
     add_columns(self);
     if (self->failed || self->text.failed ||
         (options->across && !tra_spread_init(&self->spread, self->grouping)))
         return tra_error_memory();
     tra_table *table = self->table = tra_table_new(self->specs.items, self->specs.count);
     TRA_TRY(tra_table_status(table));
-    const char *sort = options->sort ? options->sort : "total_ns";
+    const char *sort = options->sort ? options->sort : self->gpu_times ? "gpu_ns" : "total_ns";
     int column = tra_table_find_sort_column(table, sort);
     if (column < 0)
         return tra_table_check_column(table, sort);
@@ -290,6 +311,7 @@ tra_error *tra_summary_table(tra_grouping *grouping, const tra_options *options,
     tra_error *error = tabulate(&self);
     *table = self.table;
     tra_spread_release(&self.spread);
+    free(self.gpu_times);
     free(self.specs.items);
     tra_pool_free(&self.names);
     tra_buffer_free(&self.text);

@@ -3,6 +3,8 @@
 
 #include "analyze/summary/bins.h"
 #include "analyze/summary/spread.h"
+#include "base/glob.h"
+#include "link/load.h"
 #include "read/walk.h"
 
 #include <traceanalysis/analysis.h>
@@ -16,6 +18,8 @@ typedef struct summarizing {
     tra_job job;
     tra_grouping_plan plan;
     worker *workers;
+    tra_marking marking; /* if the plan wants links */
+    bool has_edges;
 } summarizing;
 
 static const char *option_against_bins(const tra_options *options, const tra_keys *keys)
@@ -31,11 +35,16 @@ static const char *option_against_bins(const tra_options *options, const tra_key
 
 tra_error *tra_summary_plan(tra_grouping_plan *plan, const tra_options *options)
 {
-    *plan = (tra_grouping_plan){.has_quantiles = options->percentiles,
+    *plan = (tra_grouping_plan){.options = options,
+                                .hanging_kinds = tra_hanging_kinds(options),
+                                .has_quantiles = options->percentiles,
                                 .summed = &options->sums,
                                 .owner = tra_spread_owner((enum tra_across)options->across, false),
                                 .measure = (enum tra_measure)options->measure};
     TRA_TRY(tra_keys_resolve(&plan->keys, &options->by, NULL, NULL));
+    if (plan->hanging_kinds && !plan->keys.is_tree)
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                             "spans hang beneath others only in a call tree; group by stack");
     const char *other = options->bins ? option_against_bins(options, &plan->keys) : NULL;
     return other ? tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
                                  "bins: a time profile cannot be combined with %s", other)
@@ -51,9 +60,18 @@ static bool is_owner(const tra_options *options, const tra_visit *visit, const t
                : options->across && track->count;
 }
 
-static tra_error *fold_part(void *context, tra_visit *visit)
+/* Repeats have tracks of their own. */
+static bool is_left_out(const summarizing *self, const tra_trace *trace, const tra_track *track)
 {
-    summarizing *self = context;
+    if (!track->is_overlay || !track->count || tra_keys_have(&self->plan.keys, "category") ||
+        tra_glob_any(&self->job.options.tracks, tra_trace_name(trace, track->name)))
+        return false;
+    size_t first = trace->order.count ? trace->order.items[track->first] : track->first;
+    return tra_is_unasked_repeat(&self->job.options, trace, &trace->spans.items[first]);
+}
+
+static tra_error *fold(summarizing *self, tra_visit *visit, tra_span_choice choice)
+{
     const tra_options *options = &self->job.options;
     worker *own = &self->workers[visit->worker];
     tra_grouping_set_trace(&own->grouping, visit->trace, visit->file, visit->part);
@@ -61,13 +79,54 @@ static tra_error *fold_part(void *context, tra_visit *visit)
         tra_bins_begin_part(&own->bins, visit);
     for (size_t i = 0; i < visit->trace->tracks.count; i++) {
         const tra_track *track = &visit->trace->tracks.items[i];
+        if (is_left_out(self, visit->trace, track))
+            continue;
         if (is_owner(options, visit, track))
             tra_grouping_add_owner(&own->grouping, track);
-        tra_grouping_add_track(&own->grouping, track, visit->filter->window,
-                               (tra_span_choice){.filter = visit->filter});
+        tra_grouping_add_track(&own->grouping, track, visit->filter->window, choice);
     }
     TRA_TRY(tra_grouping_status(&own->grouping));
     return options->bins ? tra_bins_end_part(&own->bins) : NULL;
+}
+
+static tra_error *fold_part(void *context, tra_visit *visit)
+{
+    return fold(context, visit, (tra_span_choice){.filter = visit->filter});
+}
+
+static tra_error *fold_file(void *context, tra_trace *trace)
+{
+    summarizing *self = context;
+    uint8_t *passes = self->marking.passes.items;
+    bool is_by_operator = tra_keys_have(&self->plan.keys, "operator");
+    for (size_t i = 0; is_by_operator && i < trace->spans.count; i++)
+        passes[i] &= tra_span_is_gpu_work(&trace->spans.items[i]);
+    uint32_t file = trace->files.items[0].source;
+    tra_filter filter = {0};
+    tra_filter_reset(&filter, &self->job.options, trace, tra_job_window(&self->job, file));
+    tra_error *error = fold(self, &(tra_visit){trace, &filter, .file = file, .part = file},
+                            (tra_span_choice){.marks = passes});
+    tra_filter_release(&filter);
+    self->has_edges |= trace->edges.count > 0;
+    return error;
+}
+
+/* What one part launches may run in another, so a file is linked before it is folded. */
+static tra_error *fold_linked_files(summarizing *self)
+{
+    tra_trace trace = {0};
+    self->marking = (tra_marking){.on_file = fold_file, .context = self};
+    tra_error *error =
+        tra_job_load_marked(&self->job, tra_grouping_wants(&self->plan), &self->marking, &trace);
+    tra_trace_release(&trace);
+    free(self->marking.passes.items);
+    if (!error && !self->has_edges)
+        tra_warn(&self->job.diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
+                 tra_in_file(tra_job_name(&self->job)),
+                 "the trace does not link any work to what launched it, so %s",
+                 self->plan.hanging_kinds ? "each stack stays on its own track"
+                                          : "none has an operator");
+    return error;
 }
 
 static tra_error *fold_input(summarizing *self)
@@ -82,6 +141,8 @@ static tra_error *fold_input(summarizing *self)
         if (options->bins)
             tra_bins_init(&each->bins, job, &each->grouping);
     }
+    if (tra_grouping_wants(&self->plan) & TRA_WANT_LINKS)
+        return fold_linked_files(self);
     /* Neither the extent nor the ranks depend on which kinds are kept. */
     bool needs_all = options->bins || options->across == TRA_ACROSS_RANK;
     tra_scan scan = {.needs = {.wants = tra_grouping_wants(&self->plan),
@@ -156,7 +217,7 @@ static tra_error *summarize(summarizing *self, tra_table **table)
 tra_error *tra_input_summarize(tra_input *input, const tra_options *options, tra_table **table)
 {
     TRA_REQUIRE_OUTPUT(table);
-    summarizing self;
+    summarizing self = {0};
     tra_table *summary = NULL;
     tra_error *error = tra_job_begin(&self.job, input, options);
     self.workers = calloc(self.job.threads, sizeof *self.workers);

@@ -1,6 +1,11 @@
-/* Counter events, whose every argument is a sample of its own series. */
+/* Counter events, whose every argument is a sample of its own series; and the allocator's
+ * events, which are samples too. */
 #include "base/text.h"
 #include "formats/chrome/interpreter.h"
+#include "formats/pytorch_words.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 /* Where the series for one argument of a counter is noted; NULL when out of memory. */
 static uint32_t *series_slot(tra_chrome_interpreter *self, tra_text counter, tra_text argument)
@@ -92,4 +97,48 @@ void tra_chrome_add_samples(tra_chrome_interpreter *self, int64_t time)
         sample.series = *slot;
         tra_trace_push_sample(self->trace, sample);
     }
+}
+
+static void add_memory_sample(tra_chrome_interpreter *self, uint32_t track, const char *metric,
+                              int64_t time, int64_t bytes)
+{
+    if (bytes == TRA_NULL_INT)
+        return;
+    tra_series series = {.name = tra_trace_intern(self->trace, tra_text_of(metric)),
+                         .unit = tra_trace_intern(self->trace, TRA_TEXT("bytes")),
+                         .track = track,
+                         .device = self->tracks.items[track].device};
+    tra_trace_push_sample(self->trace, (tra_sample){time, time, (double)bytes,
+                                                    tra_trace_find_series(self->trace, series)});
+}
+
+void tra_chrome_add_memory_samples(tra_chrome_interpreter *self, int64_t time)
+{
+    const tra_raw_event *event = self->event;
+    /* A timeline of our own has them as counters already. */
+    if (!(self->wants & TRA_WANT_SAMPLES) || self->has_declarations ||
+        tra_pytorch_role(TRA_NO_TEXT, tra_raw_event_text(event, TRA_FIELD_NAME)) !=
+            TRA_SPAN_ALLOCATION)
+        return;
+    self->arguments.size = 0;
+    for (size_t i = 0; i < event->arguments.count; i++) {
+        tra_argument argument = tra_chrome_typed(&event->arguments.items[i]);
+        tra_arguments_add(&self->arguments, &argument);
+    }
+    self->trace->failed |= self->arguments.failed;
+    tra_allocator_state state;
+    if (self->trace->failed || !tra_read_allocator_state(tra_buffer_text(&self->arguments), &state))
+        return;
+    bool is_host = state.device == TRA_NULL_INT;
+    char tid[sizeof "GPU -9223372036854775808 memory"] = "Host memory";
+    if (!is_host)
+        snprintf(tid, sizeof tid, "GPU %" PRId64 " memory", state.device);
+    uint32_t track = tra_chrome_find_thread(self, tra_text_of(tid));
+    if (track == TRA_NONE)
+        return;
+    self->tracks.items[track].device = state.device;
+    add_memory_sample(self, track, is_host ? "allocated host memory" : "allocated memory", time,
+                      state.allocated);
+    if (!is_host)
+        add_memory_sample(self, track, "reserved memory", time, state.reserved);
 }

@@ -65,6 +65,8 @@ static void add_timed(tra_chrome_interpreter *self, char phase)
     }
     self->latest_time = tra_max(self->latest_time, time);
     self->decoding->has_events = true;
+    if (phase == 'i' || phase == 'I')
+        tra_chrome_add_memory_samples(self, time);
     if (phase == 'C')
         tra_chrome_add_samples(self, time);
     else if (!(self->wants & TRA_WANT_SPANS))

@@ -8,6 +8,7 @@
 
 #include "formats/chrome/fields.h"
 #include "formats/format.h"
+#include "model/arguments.h"
 
 /* What a name or a category tells about an event; see roles.c. */
 typedef enum tra_chrome_role {
@@ -16,6 +17,8 @@ typedef enum tra_chrome_role {
     TRA_ROLE_COMPILE,      /* likewise, for a whole run of theirs */
     TRA_ROLE_CLANG_SOURCE, /* the category of Clang's header spans */
     TRA_ROLE_HOST,         /* a category that PyTorch uses only on the host */
+    TRA_ROLE_OPERATOR,     /* likewise, for its operators */
+    TRA_ROLE_ALLOCATION,   /* the name of its allocator's events */
     TRA_ROLE_KERNEL,
     TRA_ROLE_COPY,
     TRA_ROLE_MARKER,
@@ -198,6 +201,7 @@ void tra_chrome_bind_flow(tra_chrome_interpreter *self, const tra_span *read, ui
 
 /* spans.c */
 
+tra_argument tra_chrome_typed(const tra_json_member *member);
 /* False if the event is not wanted, or memory ran out. */
 bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrome_span *read);
 /* Packs the event's arguments, if wanted, and takes out those that are fields of the span. */
@@ -214,6 +218,8 @@ void tra_chrome_end_open_spans(tra_chrome_interpreter *self);
 
 void tra_chrome_declare_metric(tra_chrome_interpreter *self);
 void tra_chrome_add_samples(tra_chrome_interpreter *self, int64_t time);
+/* For an instant, which may tell how much memory is in use. */
+void tra_chrome_add_memory_samples(tra_chrome_interpreter *self, int64_t time);
 
 /* interpreter.c */
 

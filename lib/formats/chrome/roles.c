@@ -23,7 +23,8 @@ static const struct {
     ROLE("ParseClass", TRA_ROLE_CLANG),
     ROLE("Source", TRA_ROLE_CLANG_SOURCE),
     /* PyTorch, then its older spellings. */
-    ROLE("cpu_op", TRA_ROLE_HOST),
+    ROLE("cpu_op", TRA_ROLE_OPERATOR),
+    ROLE("[memory]", TRA_ROLE_ALLOCATION),
     ROLE("cuda_runtime", TRA_ROLE_HOST),
     ROLE("cuda_driver", TRA_ROLE_HOST),
     ROLE("python_function", TRA_ROLE_HOST),
@@ -34,7 +35,7 @@ static const struct {
     ROLE("gpu_user_annotation", TRA_ROLE_GPU_MARKER),
     ROLE("cuda_sync", TRA_ROLE_GPU_WAIT),
     ROLE("Trace", TRA_ROLE_SUMMARY),
-    ROLE("Operator", TRA_ROLE_HOST),
+    ROLE("Operator", TRA_ROLE_OPERATOR),
     ROLE("Runtime", TRA_ROLE_HOST),
     ROLE("Kernel", TRA_ROLE_KERNEL),
     ROLE("Memcpy", TRA_ROLE_COPY),

@@ -2,9 +2,10 @@
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
 #include "formats/gpu_words.h"
+#include "formats/pytorch_words.h"
 #include "model/arguments.h"
 
-static tra_argument typed(const tra_json_member *member)
+tra_argument tra_chrome_typed(const tra_json_member *member)
 {
     tra_text text = member->value.text;
     tra_argument argument = {.name = member->name, .type = TRA_TYPE_JSON, .text = text};
@@ -49,9 +50,31 @@ static bool read_reserved(const tra_json_member *member, tra_chrome_span *read)
     return false;
 }
 
+/* See TRA_WANT_FEW_ARGUMENTS. */
+static bool wants_all_arguments(const tra_chrome_interpreter *self, const tra_span *span)
+{
+    if (!(self->wants & TRA_WANT_FEW_ARGUMENTS) || self->has_declarations)
+        return self->wants & TRA_WANT_ARGUMENTS;
+    if (span->kind == TRA_KIND_KERNEL)
+        return tra_raw_event_argument(self->event, TRA_TEXT(TRA_ARGUMENT_COLLECTIVE));
+    return span->kind == TRA_KIND_COPY || span->role == TRA_SPAN_COLLECTIVE ||
+           span->role == TRA_SPAN_ALLOCATION || !span->name;
+}
+
+/* The few that are wanted of any span. */
+static bool is_wanted_argument(uint32_t wants, tra_text name)
+{
+    return (wants & TRA_WANT_ARGUMENTS) &&
+           (tra_text_equals(name, TRA_TEXT("size")) || tra_text_equals(name, TRA_TEXT("bytes")) ||
+            tra_text_equals(name, TRA_TEXT("direction")) ||
+            ((wants & TRA_WANT_SHAPES) && (tra_text_equals(name, TRA_TEXT(TRA_ARGUMENT_SHAPES)) ||
+                                           tra_text_equals(name, TRA_TEXT(TRA_ARGUMENT_DTYPES)))));
+}
+
 void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *read)
 {
     uint32_t wants = self->wants;
+    bool wants_all = wants_all_arguments(self, &read->span);
     read->correlation = read->rank = TRA_NULL_INT;
     self->arguments.size = 0;
     for (size_t i = 0; i < self->event->arguments.count; i++) {
@@ -68,8 +91,8 @@ void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *re
             read->correlation = tra_chrome_number(member->value.text);
         else if (tra_text_equals(member->name, TRA_TEXT("rank")))
             read->rank = tra_chrome_number(member->value.text);
-        if (wants & TRA_WANT_ARGUMENTS) {
-            tra_argument argument = typed(member);
+        if (wants_all || is_wanted_argument(wants, member->name)) {
+            tra_argument argument = tra_chrome_typed(member);
             tra_arguments_add(&self->arguments, &argument);
         }
     }
@@ -130,7 +153,8 @@ static tra_chrome_place place_of(const tra_span *span, tra_chrome_role category)
     if (tra_span_is_gpu_work(span) || category == TRA_ROLE_GPU_MARKER ||
         category == TRA_ROLE_GPU_WAIT)
         return TRA_PLACE_GPU;
-    return category == TRA_ROLE_HOST ? TRA_PLACE_HOST : TRA_PLACE_UNKNOWN;
+    return category == TRA_ROLE_HOST || category == TRA_ROLE_OPERATOR ? TRA_PLACE_HOST
+                                                                      : TRA_PLACE_UNKNOWN;
 }
 
 /* Works out from a producer's habits what our own files state outright. Gives the span's track. */
@@ -177,6 +201,13 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         role = tra_chrome_role_of(self, span->category);
     }
     span->kind = is_clang_total(event, name, start) ? TRA_KIND_SUMMARY : kind_of(role);
+    span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
+    tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
+    span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE
+                 : role == TRA_ROLE_OPERATOR || role == TRA_ROLE_GPU_MARKER ||
+                         name_role == TRA_ROLE_ALLOCATION
+                     ? tra_pytorch_role(category, name)
+                     : TRA_SPAN_ORDINARY;
     tra_chrome_read_arguments(self, read);
     /* Clang gives each of its many summary rows a thread, so they are dropped before one is made.
      */
@@ -185,10 +216,7 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         tra_text_equals(tra_raw_event_text(event, TRA_FIELD_PH), TRA_TEXT("X")))
         return false;
 
-    span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
-    tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
     self->is_clang |= name_role == TRA_ROLE_CLANG || name_role == TRA_ROLE_COMPILE;
-    span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE : TRA_SPAN_ORDINARY;
     uint32_t track = tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
     if (track == TRA_NONE)
         return false;

@@ -1,5 +1,6 @@
 #include "formats/memory/memory.h"
 
+#include "formats/pytorch_words.h"
 #include "model/transfer.h"
 
 typedef struct memory_decoder {
@@ -78,6 +79,10 @@ static void copy_span(memory_decoder *self)
     tra_span *copy = tra_transfer_span(&self->transfer, self->next_span);
     if (copy && !tra_wants(self->decoding, TRA_WANT_ARGUMENTS))
         copy->arguments = 0;
+    /* A caller gives roles by using PyTorch's names. */
+    if (copy && !copy->role && self->transfer.from_file + 1 == self->transfer.from->own_file)
+        copy->role = tra_pytorch_role(tra_trace_name(part, copy->category),
+                                      tra_trace_name(part, copy->name));
 }
 
 static tra_error *step_memory(void *decoder)

@@ -1,4 +1,5 @@
 /* Folded stacks for flame graph tools: frames joined by semicolons, a space, and a weight. */
+#include "analyze/group/names.h"
 #include "analyze/summary/loaded.h"
 #include "base/escape.h"
 #include "base/number.h"
@@ -16,7 +17,9 @@ typedef struct folded {
     tra_job *job;
     const tra_trace *trace;
     tra_output *output;
-    bool shows_details;
+    tra_span_choice choice;
+    bool shows_details, shortens_names;
+    tra_buffer short_name;
     tra_map frame_of; /* by name and detail */
     tra_loaded_summary stacks;
     int64_t too_long;
@@ -45,7 +48,10 @@ static uint32_t frame_of_span(const tra_key_query *query)
     uint32_t frame = tra_map_get(&self->frame_of, tra_map_pair(name, detail));
     if (frame != TRA_NONE)
         return frame;
-    add_frame_text(self, query->scratch, tra_trace_name(self->trace, name));
+    tra_text text = tra_trace_name(self->trace, name);
+    add_frame_text(self, query->scratch,
+                   self->shortens_names ? tra_short_name(&self->short_name, text) : text);
+    query->scratch->failed |= self->short_name.failed;
     if (tra_trace_text(self->trace, detail).size) {
         tra_buffer_add_byte(query->scratch, ' ');
         add_frame_text(self, query->scratch, tra_trace_text(self->trace, detail));
@@ -87,6 +93,8 @@ static tra_error *plan_stacks(folded *self)
     keys->items[keys->count++] =
         (tra_key){"frame",       TRA_AS_TEXT, 0, self->shows_details ? TRA_OF_SPAN : TRA_OF_NAME,
                   frame_of_span, self};
+    self->shortens_names = tra_keys_have(&chosen, "short_name");
+    self->stacks.plan.hanging_kinds = tra_hanging_kinds(&self->job->options);
     self->stacks.plan.depth_limit = MOST_FRAMES;
     return NULL;
 }
@@ -158,7 +166,7 @@ static tra_error *add_trace(folded *self)
 {
     const tra_grouping *stacks = &self->stacks.grouping;
     TRA_TRY(plan_stacks(self));
-    TRA_TRY(tra_loaded_stacks(&self->stacks, self->job, self->trace));
+    TRA_TRY(tra_loaded_stacks(&self->stacks, self->job, self->trace, self->choice));
     TRA_TRY(add_sampled_stacks(self));
     for (uint32_t i = 0; i < stacks->groups.count; i++)
         if (stacks->self_times.items[i])
@@ -172,10 +180,12 @@ static tra_error *add_trace(folded *self)
     return NULL;
 }
 
-tra_error *tra_folded_write(tra_job *job, const tra_trace *trace, tra_output *output)
+tra_error *tra_folded_write(tra_job *job, const tra_trace *trace, const uint8_t *marks,
+                            tra_output *output)
 {
-    folded self = {.job = job, .trace = trace, .output = output};
+    folded self = {.job = job, .trace = trace, .output = output, .choice = {.marks = marks}};
     tra_error *error = add_trace(&self);
+    tra_buffer_free(&self.short_name);
     tra_map_free(&self.frame_of);
     tra_grouping_release(&self.stacks.grouping);
     return error;

@@ -58,22 +58,31 @@ static tra_error *check_keys(const tra_options *options)
                       : NULL;
 }
 
-static tra_error *prepare(tra_job *job, tra_trace *trace, tra_loaded_summary *totals)
+/* What some writers need beside the trace. */
+typedef struct extras {
+    tra_loaded_summary totals;
+    tra_marking marking;
+} extras;
+
+static tra_error *prepare(tra_job *job, tra_trace *trace, extras *more)
 {
     bool is_folded = job->options.timeline == TRA_TIMELINE_FOLDED;
     uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
+    /* A frame that the filters drop must still lead to what hangs beneath it. */
+    if (is_folded && tra_hanging_kinds(&job->options) && !tra_job_is_build(job))
+        return tra_job_load_marked(job, wants | TRA_WANT_LINKS, &more->marking, trace);
     TRA_TRY(tra_job_is_build(job) ? tra_job_load_build(job, wants, trace)
                                   : tra_job_load(job, wants, trace));
     if (!trace->spans.count && tra_options_have_filters(&job->options))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span passes the filters");
     if (job->options.timeline == TRA_TIMELINE_HTML)
-        TRA_TRY(tra_loaded_totals(totals, job, trace, (tra_span_choice){0}));
+        TRA_TRY(tra_loaded_totals(&more->totals, job, trace, (tra_span_choice){0}));
     /* Folded stacks hold only lengths. */
     return is_folded ? NULL : tra_align_files(trace, &job->diagnostics);
 }
 
-static tra_error *write_trace(tra_job *job, const tra_trace *trace, const tra_grouping *totals,
+static tra_error *write_trace(tra_job *job, const tra_trace *trace, const extras *more,
                               tra_output *output)
 {
     switch (job->options.timeline) {
@@ -82,18 +91,18 @@ static tra_error *write_trace(tra_job *job, const tra_trace *trace, const tra_gr
     case TRA_TIMELINE_CHROME:
         return tra_chrome_write(job, trace, output);
     case TRA_TIMELINE_HTML:
-        return tra_html_write(job, trace, totals, output);
+        return tra_html_write(job, trace, &more->totals.grouping, output);
     default:
-        return tra_folded_write(job, trace, output);
+        return tra_folded_write(job, trace, more->marking.passes.items, output);
     }
 }
 
-static tra_error *write_file(tra_job *job, const tra_trace *trace, const tra_grouping *totals,
+static tra_error *write_file(tra_job *job, const tra_trace *trace, const extras *more,
                              const char *path, bool is_gzip)
 {
     tra_output output;
     TRA_TRY(tra_output_create(&output, path, is_gzip));
-    tra_error *error = write_trace(job, trace, totals, &output);
+    tra_error *error = write_trace(job, trace, more, &output);
     /* The call is about to fail for this, and must then leave the old file in place. */
     if (!error && job->diagnostics.failed)
         error = tra_error_memory();
@@ -108,11 +117,12 @@ static tra_error *convert(tra_job *job, const char *path)
     job->reads_build_log = true;
     TRA_TRY(tra_job_check_output(job, path));
     tra_trace trace = {0};
-    tra_loaded_summary totals = {0};
-    tra_error *error = prepare(job, &trace, &totals);
+    extras more = {0};
+    tra_error *error = prepare(job, &trace, &more);
     if (!error)
-        error = write_file(job, &trace, &totals.grouping, path, is_gzip);
-    tra_grouping_release(&totals.grouping);
+        error = write_file(job, &trace, &more, path, is_gzip);
+    tra_grouping_release(&more.totals.grouping);
+    free(more.marking.passes.items);
     tra_trace_release(&trace);
     return error;
 }
