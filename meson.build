@@ -34,6 +34,7 @@ otf2 = dependency('otf2')
 sqlite = dependency('sqlite3')
 threads = dependency('threads')
 yajl = dependency('yajl')
+yaml = dependency('yaml-0.1')
 zlib = dependency('zlib')
 # Used as a header alone.
 xxhash = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)

@@ -1,5 +1,6 @@
 #include "formats/gpu_words.h"
 
+#include "base/number.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -98,6 +99,32 @@ enum tra_kind tra_gpu_kind(tra_text category, tra_text name)
                : TRA_KIND_REGION;
 }
 
+bool tra_gpu_is_sampled_frame(tra_text category)
+{
+    return tra_text_equals(category, TRA_TEXT("timer_sampling")) ||
+           tra_text_equals(category, TRA_TEXT("overflow_sampling"));
+}
+
+bool tra_gpu_is_absent_reading(tra_text metric, double value)
+{
+    return value == UINT16_MAX && (tra_text_equals(metric, TRA_TEXT("device_power")) ||
+                                   tra_text_equals(metric, TRA_TEXT("device_temp")) ||
+                                   tra_text_starts_with(metric, TRA_TEXT("device_busy_")));
+}
+
+int64_t tra_gpu_number_after(tra_text name, const char *label)
+{
+    const char *found = name.size ? memmem(name.data, name.size, label, strlen(label)) : NULL;
+    if (!found)
+        return TRA_NULL_INT;
+    tra_text digits = {found + strlen(label), 0};
+    while (digits.data + digits.size < name.data + name.size &&
+           tra_is_digit(digits.data[digits.size]))
+        digits.size++;
+    int64_t number;
+    return tra_parse_int(digits, &number) ? number : TRA_NULL_INT;
+}
+
 tra_track tra_gpu_track(int64_t gpu)
 {
     tra_track track = tra_track_blank();
@@ -110,7 +137,9 @@ tra_track tra_gpu_track(int64_t gpu)
 
 tra_track tra_gpu_named_track(tra_trace *trace, enum tra_kind kind, int64_t gpu, int64_t number)
 {
-    const char *what = kind == TRA_KIND_COPY ? "copies of stream" : "queue";
+    const char *what = kind == TRA_KIND_COPY     ? "copies of stream"
+                       : kind == TRA_KIND_REGION ? "events of queue"
+                                                 : "queue";
     number = number == TRA_NULL_INT ? 0 : number;
     char name[sizeof "GPU -9223372036854775808 copies of stream -9223372036854775808"];
     if (gpu == TRA_NULL_INT)

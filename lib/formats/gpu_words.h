@@ -27,6 +27,15 @@ tra_text tra_gpu_copy_direction(tra_text name);
 /* What a record of rocprofv3 or rocprofiler-systems is: a kernel, a copy, a marker or a region. */
 enum tra_kind tra_gpu_kind(tra_text category, tra_text name);
 
+/* Whether a category is that of the frames of rocprofiler-systems' sampled stacks. */
+bool tra_gpu_is_sampled_frame(tra_text category);
+
+/* Whether a sample is what AMD SMI gives for a sensor that the GPU lacks. */
+bool tra_gpu_is_absent_reading(tra_text metric, double value);
+
+/* The digits that follow `label` in a name, such as "Core [" or "Queue "; or TRA_NULL_INT. */
+int64_t tra_gpu_number_after(tra_text name, const char *label);
+
 /* Whether `text` holds `word`, which is in lower case, ignoring case and underscores. */
 bool tra_gpu_mentions(tra_text text, const char *word);
 
@@ -40,8 +49,8 @@ static inline bool tra_gpu_time_is_lost(int64_t start, int64_t end)
 /* A queue of one GPU, with no name or process yet. */
 tra_track tra_gpu_track(int64_t gpu);
 
-/* The same with its name: that of a queue of kernels, or of the copies of a stream. Either number
- * may be TRA_NULL_INT. */
+/* The same with its name: that of a queue of kernels, of the copies of a stream or, for
+ * regions, of the events of a queue. Either number may be TRA_NULL_INT. */
 tra_track tra_gpu_named_track(tra_trace *trace, enum tra_kind kind, int64_t gpu, int64_t number);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/glob.h"
 #include "base/workers.h"
 #include "formats/memory/memory.h"
+#include "formats/rocpd/package.h"
 #include "read/detect.h"
 #include "read/exports.h"
 #include "read/runs.h"
@@ -108,6 +109,29 @@ static tra_error *first_visit(walk *self, const struct stat *status, bool *is_fi
     return self->seen.failed ? tra_error_memory() : NULL;
 }
 
+/* An index stands for the files that it lists. */
+static tra_error *add_listed_files(walk *self, const char *index)
+{
+    tra_pool paths = {0};
+    tra_error *error = tra_rocpd_read_index(index, &paths);
+    for (uint32_t id = 1; !error && id <= tra_pool_count(&paths); id++) {
+        const char *path = tra_pool_text(&paths, id).data;
+        struct stat status;
+        bool is_first = false;
+        if (stat(path, &status))
+            error = tra_error_system(path, "open what the package's index lists", errno);
+        else if (!S_ISREG(status.st_mode))
+            error = tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path),
+                                  "the package's index lists this, which is not a regular file");
+        else
+            error = first_visit(self, &status, &is_first);
+        if (!error && is_first)
+            error = add_regular_file(self->job, self->entry, path, &status, false);
+    }
+    tra_pool_free(&paths);
+    return error;
+}
+
 static tra_error *walk_folder(walk *self, bool is_root);
 
 static tra_error *walk_entry(walk *self, const char *name)
@@ -131,7 +155,11 @@ static tra_error *walk_entry(walk *self, const char *name)
     if (!S_ISREG(status.st_mode))
         return skip_entry(self,
                           tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "not a regular file"));
-    return add_regular_file(self->job, self->entry, path, &status, true);
+    if (!tra_rocpd_may_be_index(tra_text_of(path), false))
+        return add_regular_file(self->job, self->entry, path, &status, true);
+    tra_job_file index = {.file = {.name = path, .resembles_trace = true}, .is_optional = true};
+    return tra_job_skip_or_fail(self->job, &index, &self->job->diagnostics,
+                                add_listed_files(self, path));
 }
 
 static tra_error *walk_folder(walk *self, bool is_root)
@@ -187,6 +215,13 @@ static tra_error *add_path(tra_job *job, size_t index, const tra_input_entry *en
                              "a folder has no parts of its own: give one of its files");
     if (S_ISDIR(status.st_mode))
         return add_folder(job, index, entry->path, &status);
+    if (S_ISREG(status.st_mode) && !entry->parts.count &&
+        tra_rocpd_may_be_index(tra_text_of(entry->path), true)) {
+        walk self = {.job = job, .entry = index};
+        tra_error *error = add_listed_files(&self, entry->path);
+        tra_pool_free(&self.seen);
+        return error;
+    }
     /* A listed part may come from a folder's JSON file that proves, when read, to be no trace. */
     bool is_optional = entry->parts.count > 0;
     if (S_ISREG(status.st_mode)) {

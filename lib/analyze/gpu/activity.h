@@ -32,6 +32,7 @@ typedef struct tra_host_span {
     int64_t bytes; /* the size it was asked to copy, or TRA_NULL_INT */
     uint32_t name, thread;
     uint32_t kernels, copies; /* that it launched, whatever the filters */
+    bool is_marker;           /* as a launch, it tells only that the call was somewhere inside it */
 } tra_host_span;
 
 typedef TRA_VECTOR(tra_host_span) tra_host_spans;

@@ -82,6 +82,7 @@ static uint32_t take_host_span(collector *self, const tra_span *span, bool is_li
         return TRA_NONE;
     tra_host_span kept = {.start = span->start,
                           .end = span->end,
+                          .is_marker = is_marker,
                           .bytes = TRA_NULL_INT,
                           .name = import_name(self, span->name),
                           .thread = activity->trace.tracks.items[track].thread};

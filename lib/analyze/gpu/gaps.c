@@ -37,7 +37,7 @@ static stages stages_of(const tra_gpu_activity *activity, const gap *idle)
 {
     const tra_gpu_work *next = &activity->work.items[idle->next];
     const tra_host_span *launch = tra_gpu_launch_of(activity, next);
-    if (!launch)
+    if (!launch || launch->is_marker)
         return (stages){0};
     int64_t shift = tra_gpu_file_of(activity, next)->shift_ns;
     const tra_window *watched =

@@ -59,7 +59,7 @@ tra_table *tra_gpu_launches_table(const tra_table_request *request)
     for (size_t i = 0; i < activity->work.count; i++) {
         const tra_gpu_work *work = &activity->work.items[i];
         const tra_host_span *call = tra_gpu_launch_of(activity, work);
-        tra_sum *sums = call && work->is_inside && !work->is_copy
+        tra_sum *sums = call && !call->is_marker && work->is_inside && !work->is_copy
                             ? tra_gpu_sums_of(&groups, activity, work->name)
                             : NULL;
         if (sums) {

@@ -9,7 +9,8 @@
 
 enum {
     ROCPD_MOST_INDEXES = 20,
-    ROCPD_MOST_TABLES = 3,
+    ROCPD_MOST_TABLES = 4,
+    ROCPD_PREDICTED_SERIES = 64,
     /* Every family's first two indexes are (id, string) and (id, tag, value). */
     ROCPD_STRINGS = 0,
     ROCPD_METADATA = 1,
@@ -82,11 +83,12 @@ struct rocpd_decoder {
     tra_error *error;
     const tra_db_index *indexes[ROCPD_MOST_INDEXES];
 
-    tra_map names;         /* by string id */
-    tra_map memo;          /* the visitor's own */
-    tra_map has_one_agent; /* by stream */
+    tra_map names;                                               /* by string id */
+    tra_map memo;                                                /* the visitor's own */
+    tra_map has_one_agent;                                       /* by stream */
+    uint32_t latest_series, next_series[ROCPD_PREDICTED_SERIES]; /* what last followed each */
     tra_buffer text, arguments;
-    TRA_VECTOR(rocpd_counter) counters; /* per name */
+    TRA_VECTOR(rocpd_counter) counters; /* per name; or for samples, per series plus 1 */
     tra_indexes counters_used;
 };
 

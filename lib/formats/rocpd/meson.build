@@ -1,5 +1,6 @@
 library_sources += files(
   'decoder.c',
+  'package.c',
   'rocpd.c',
   'rpd.c',
   'rpd_gpu.c',

@@ -191,7 +191,7 @@ static tra_text unit_of(tra_text metric)
     return TRA_NO_TEXT;
 }
 
-static uint32_t find_series(rocpd_decoder *self, tra_text metric, int64_t device)
+static uint32_t look_up_series(rocpd_decoder *self, tra_text metric, int64_t device)
 {
     uint32_t name = tra_trace_intern(self->trace, metric);
     /* Any number that a device really has fits the key. */
@@ -209,6 +209,17 @@ static uint32_t find_series(rocpd_decoder *self, tra_text metric, int64_t device
     if (can_remember)
         tra_rocpd_remember(self, (int64_t)key, series);
     return series;
+}
+
+/* Rows mostly go round the same series in the same order, which spares hashing their names. */
+static uint32_t find_series(rocpd_decoder *self, tra_text metric, int64_t device)
+{
+    const tra_trace *trace = self->trace;
+    uint32_t *next = &self->next_series[self->latest_series % ROCPD_PREDICTED_SERIES];
+    if (*next >= trace->series.count || trace->series.items[*next].device != device ||
+        !tra_text_equals(metric, tra_trace_name(trace, trace->series.items[*next].name)))
+        *next = look_up_series(self, metric, device);
+    return self->latest_series = *next;
 }
 
 static void read_monitor_row(void *decoder, sqlite3_value **cells)

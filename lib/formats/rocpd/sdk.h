@@ -16,10 +16,12 @@ enum {
     SDK_TRACKS,                     /* id, name, process, thread */
     SDK_METRICS,                    /* see below */
     SDK_VALUES,                     /* event, metric, value */
-    SDK_TIME_OF_EVENT,              /* event, timestamp */
-    SDK_TIME_OF_SAMPLE,             /* sample, timestamp */
+    SDK_TIME_OF_EVENT,              /* event, timestamp, track */
+    SDK_TIME_OF_SAMPLE,             /* sample, timestamp, track */
+    SDK_VALUES_OF_SAMPLE,           /* sample, metric, value, id */
     SDK_KERNEL_EVENTS,              /* event */
     SDK_COPY_EVENTS,                /* event */
+    SDK_WAIT_EVENTS,                /* event */
     SDK_AGENTS_OF_STREAM,           /* stream, agent */
 };
 
@@ -44,7 +46,8 @@ enum {
 };
 
 extern const rocpd_family tra_sdk_family;
-extern const rocpd_content tra_sdk_threads, tra_sdk_kernels, tra_sdk_copies, tra_sdk_samples;
+extern const rocpd_content tra_sdk_threads, tra_sdk_kernels, tra_sdk_copies, tra_sdk_waits,
+    tra_sdk_samples;
 
 /* The number of the GPU that this agent is, or TRA_NULL_INT. */
 int64_t tra_sdk_gpu_of(rocpd_decoder *decoder, int64_t agent);
@@ -54,5 +57,10 @@ uint32_t tra_sdk_process(rocpd_decoder *decoder, int64_t id);
 
 /* The link that an event shares with others of its call, or 0. */
 int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event);
+
+static inline bool tra_sdk_is_driver_event(tra_text category)
+{
+    return tra_text_starts_with(category, TRA_TEXT("KFD_"));
+}
 
 #endif

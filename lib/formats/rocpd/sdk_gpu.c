@@ -1,4 +1,4 @@
-/* The kernels and copies of an SDK database. */
+/* The kernels, copies and waits of an SDK database. */
 #include "formats/rocpd/sdk.h"
 
 enum {
@@ -25,6 +25,17 @@ enum {
     COPY_ARGUMENTS
 };
 
+enum {
+    WAIT_START,
+    WAIT_END,
+    WAIT_PROCESS,
+    WAIT_AGENT,
+    WAIT_QUEUE,
+    WAIT_NAME,
+    WAIT_EVENT,
+    WAIT_ARGUMENTS
+};
+
 static const tra_db_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
                                                    {"grid_size_y", "grid_y"},
                                                    {"grid_size_z", "grid_z"},
@@ -34,9 +45,17 @@ static const tra_db_argument kernel_arguments[] = {{"grid_size_x", "grid_x"},
                                                    {"group_segment_size", "group_segment_size"},
                                                    {"private_segment_size", "private_segment_size"},
                                                    {"stream_id", "stream"},
+                                                   {"graph_exec_id", "graph_exec_id"},
+                                                   {"graph_node_id", "graph_node_id"},
                                                    {0}};
 
-static const tra_db_argument copy_arguments[] = {{"size", "bytes"}, {"stream_id", "stream"}, {0}};
+static const tra_db_argument copy_arguments[] = {{"size", "bytes"},
+                                                 {"stream_id", "stream"},
+                                                 {"graph_exec_id", "graph_exec_id"},
+                                                 {"graph_node_id", "graph_node_id"},
+                                                 {0}};
+
+static const tra_db_argument wait_arguments[] = {{"stream_id", "stream"}, {0}};
 
 static uint32_t find_queue(rocpd_decoder *self, int64_t process, int64_t gpu, enum tra_kind kind,
                            int64_t number)
@@ -88,11 +107,29 @@ static int64_t link_of(rocpd_decoder *self, sqlite3_value *event)
     return tra_rocpd_wants(self, TRA_WANT_LINKS) ? tra_sdk_link_of(self, tra_db_int(event)) : 0;
 }
 
+/* When counters are streamed and kernels not traced, only its samples tell when a kernel ran. */
+static bool place_untimed_kernel(rocpd_decoder *self, sqlite3_value **cells, tra_span *span)
+{
+    if (TRA_LIKELY(tra_db_int(cells[KERNEL_END]) != 0) || tra_db_int(cells[KERNEL_START]) != 0)
+        return false;
+    const int64_t *first = tra_rocpd_find(self, SDK_TIME_OF_EVENT, tra_db_int(cells[KERNEL_EVENT]));
+    if (!first || first[1] <= 0)
+        return false;
+    span->start = span->end = first[1];
+    span->flags = TRA_FLAG_INSTANT;
+    tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_COUNTERS_ONLY,
+             tra_in_file(self->decoding->file->name),
+             "a kernel has counters but no times, so it is an instant at its first sample; trace "
+             "with --kernel-trace to time it");
+    return true;
+}
+
 static void read_kernel(void *decoder, sqlite3_value **cells)
 {
     rocpd_decoder *self = decoder;
     tra_span span = {.kind = TRA_KIND_KERNEL};
-    if (!tra_rocpd_read_times(self, cells + KERNEL_START, &span))
+    if (!place_untimed_kernel(self, cells, &span) &&
+        !tra_rocpd_read_times(self, cells + KERNEL_START, &span))
         return;
     int64_t gpu = tra_sdk_gpu_of(self, tra_db_int(cells[KERNEL_AGENT]));
     if (gpu == TRA_NULL_INT) {
@@ -181,3 +218,36 @@ const rocpd_content tra_sdk_copies = {.label = "copies",
                                       .kinds = TRA_KIND_BIT(TRA_KIND_COPY),
                                       .can_slice = true,
                                       .tables = {&copies}};
+
+/* A GPU's recording of a HIP event, or its wait for one, which is no work. */
+static void read_wait(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    tra_span span = {.kind = TRA_KIND_REGION};
+    if (!tra_rocpd_read_times(self, cells + WAIT_START, &span))
+        return;
+    int64_t gpu = tra_sdk_gpu_of(self, tra_db_int(cells[WAIT_AGENT]));
+    if (gpu == TRA_NULL_INT) {
+        ROCPD_SKIP(self, "names no GPU");
+        return;
+    }
+    span.track = find_queue(self, tra_db_int(cells[WAIT_PROCESS]), gpu, TRA_KIND_REGION,
+                            tra_db_int(cells[WAIT_QUEUE]));
+    span.name = tra_rocpd_name(self, tra_db_int(cells[WAIT_NAME]));
+    span.category = tra_trace_intern(self->trace, TRA_TEXT("HIP_EVENT"));
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
+        tra_db_pack_arguments(&self->arguments, wait_arguments, cells + WAIT_ARGUMENTS);
+    tra_rocpd_push_span(self, span, link_of(self, cells[WAIT_EVENT]));
+}
+
+static const rocpd_table waits = {
+    {"rocpd_hip_event",
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, TRA_DB_NEEDS("agent_id"),
+                    {"queue_id"}, TRA_DB_NEEDS("name_id"), {"event_id"}),
+     wait_arguments},
+    read_wait};
+
+const rocpd_content tra_sdk_waits = {.label = "HIP events",
+                                     .kinds = TRA_KIND_BIT(TRA_KIND_REGION),
+                                     .can_slice = true,
+                                     .tables = {&waits}};

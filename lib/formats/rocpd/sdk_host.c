@@ -1,11 +1,12 @@
-/* What the threads of an SDK database did: calls, roctx markers and allocations. */
+/* What the threads of an SDK database did: calls, roctx markers, sampled stacks, driver events,
+ * allocations and graph launches. */
 #include "formats/rocpd/sdk.h"
 
 #include "base/number.h"
 
 #include <inttypes.h>
 
-/* The columns of regions and of allocations. */
+/* The columns of regions, allocations and graph launches. */
 enum {
     CALL_START,
     CALL_END,
@@ -13,6 +14,7 @@ enum {
     CALL_THREAD,
     CALL_NAME,
     CALL_EVENT,
+    CALL_AGENT,
     CALL_ARGUMENTS
 };
 
@@ -25,10 +27,27 @@ enum {
 static const tra_db_argument allocation_arguments[] = {
     {"size", "bytes"}, {"level", "level"}, {"address", "address"}, {0}};
 
-/* Repeats of GPU work get a track of their own, or they would enclose the thread's calls. */
-static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread, bool is_repeat)
+static const tra_db_argument graph_arguments[] = {
+    {"graph_exec_id", "graph_exec_id"}, {"kernel_dispatch_count", "kernels"}, {0}};
+
+/* What does not nest with a thread's calls has a track of its own. */
+typedef enum thread_track {
+    CALLS,
+    REPEATED_WORK,
+    DRIVER_EVENTS,
+    TIMER_SAMPLES,
+    OVERFLOW_SAMPLES,
+} thread_track;
+
+static const char *const track_names[] = {[REPEATED_WORK] = "GPU work",
+                                          [DRIVER_EVENTS] = "driver events",
+                                          [TIMER_SAMPLES] = "samples",
+                                          [OVERFLOW_SAMPLES] = "overflow samples"};
+
+static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread,
+                            thread_track which)
 {
-    rocpd_track_key key = tra_rocpd_track_key(self, process, thread, is_repeat);
+    rocpd_track_key key = tra_rocpd_track_key(self, process, thread, which);
     uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
     if (TRA_LIKELY(known != TRA_NONE))
         return known;
@@ -42,11 +61,17 @@ static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread
                  : track.tid == TRA_NULL_INT
                      ? tra_trace_intern(self->trace, TRA_TEXT("thread"))
                      : tra_rocpd_format_name(self, "thread %" PRId64, track.tid);
-    if (is_repeat && track.name) {
-        track.name = tra_rocpd_format_name(self, "%s, GPU work",
-                                           tra_trace_name(self->trace, track.name).data);
+    if (which != CALLS && track.name)
+        track.name = tra_rocpd_format_name(
+            self, "%s, %s", tra_trace_name(self->trace, track.name).data, track_names[which]);
+    if (which == REPEATED_WORK || which == DRIVER_EVENTS) {
         track.type = TRA_TRACK_QUEUE;
         track.is_overlay = track.is_parallel = true;
+    } else if (which != CALLS) {
+        /* A sample's frames share their times, and come outermost first. With the thread's id they
+         * would be taken for calls that were timed. */
+        track.order = TRA_PARENTS_FIRST;
+        track.tid = TRA_NULL_INT;
     }
     return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
@@ -65,6 +90,7 @@ static int64_t link_of_call(rocpd_decoder *self, int64_t event)
         tra_rocpd_remember(self, 0, true);
         remember_links(self, SDK_KERNEL_EVENTS);
         remember_links(self, SDK_COPY_EVENTS);
+        remember_links(self, SDK_WAIT_EVENTS);
     }
     int64_t link = tra_sdk_link_of(self, event);
     return tra_map_get(&self->memo, (uint64_t)link) == TRA_NONE ? 0 : link;
@@ -95,6 +121,15 @@ static enum tra_kind kind_of(tra_text category, tra_text name)
     return tra_gpu_kind(category, name) == TRA_KIND_MARKER ? TRA_KIND_MARKER : TRA_KIND_REGION;
 }
 
+static thread_track track_of(tra_text category, enum tra_kind kind)
+{
+    if (tra_gpu_is_sampled_frame(category))
+        return category.data[0] == 't' ? TIMER_SAMPLES : OVERFLOW_SAMPLES;
+    return kind == TRA_KIND_SUMMARY            ? REPEATED_WORK
+           : tra_sdk_is_driver_event(category) ? DRIVER_EVENTS
+                                               : CALLS;
+}
+
 /* Completes a span that has its times and name. */
 static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_t thread,
                      int64_t event)
@@ -114,10 +149,21 @@ static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_
         span.name = tra_trace_intern(trace, message);
     else if (span.kind == TRA_KIND_SUMMARY)
         span.name = tra_trace_intern(trace, tra_gpu_kernel_name(tra_trace_name(trace, span.name)));
-    span.track = find_thread(self, process, thread, span.kind == TRA_KIND_SUMMARY);
-    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
+    thread_track which = track_of(tra_trace_name(trace, span.category), span.kind);
+    /* The instant that goes with a sampled frame only names its lane. */
+    if (which >= TIMER_SAMPLES && (span.flags & TRA_FLAG_INSTANT))
+        return;
+    span.track = find_thread(self, process, thread, which);
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS)) {
         add_call_arguments(self, event);
-    bool may_launch = span.kind == TRA_KIND_REGION && tra_rocpd_wants(self, TRA_WANT_LINKS);
+        const int64_t *value =
+            which == DRIVER_EVENTS ? tra_rocpd_find(self, SDK_VALUES, event) : NULL;
+        if (value)
+            tra_rocpd_count(self, tra_trace_intern(trace, TRA_TEXT("value")),
+                            tra_db_index_real(value, 2));
+    }
+    /* Where calls were not traced, GPU work has the stack id of its marker. */
+    bool may_launch = which == CALLS && tra_rocpd_wants(self, TRA_WANT_LINKS);
     tra_rocpd_push_span(self, span, may_launch ? link_of_call(self, event) : 0);
 }
 
@@ -151,19 +197,48 @@ static void read_instant(void *decoder, sqlite3_value **cells)
     add_call(self, span, track[2], track[3], event);
 }
 
+/* Completes a span of a row that concerns an agent. */
+static void add_request(rocpd_decoder *self, tra_span span, sqlite3_value **cells,
+                        thread_track which)
+{
+    span.track =
+        find_thread(self, tra_db_int(cells[CALL_PROCESS]), tra_db_int(cells[CALL_THREAD]), which);
+    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS)) {
+        tra_db_pack_arguments(&self->arguments, self->rows.query->arguments,
+                              cells + CALL_ARGUMENTS);
+        int64_t gpu = tra_sdk_gpu_of(self, tra_db_int(cells[CALL_AGENT]));
+        if (gpu != TRA_NULL_INT)
+            tra_arguments_add_int(&self->arguments, "device", gpu);
+    }
+    tra_rocpd_push_span(self, span, 0);
+}
+
 static void read_allocation(void *decoder, sqlite3_value **cells)
 {
     rocpd_decoder *self = decoder;
     tra_span span = {.kind = TRA_KIND_REGION, .depth = 2};
     if (!tra_rocpd_read_times(self, cells + CALL_START, &span))
         return;
+    const int64_t *event = tra_rocpd_find(self, SDK_EVENTS, tra_db_int(cells[CALL_EVENT]));
+    tra_text category = event
+                            ? tra_rocpd_find_text(self, ROCPD_STRINGS, event[SDK_EVENT_CATEGORY], 1)
+                            : TRA_NO_TEXT;
     span.name = tra_trace_intern(self->trace, tra_db_text(cells[CALL_NAME]));
-    span.category = tra_trace_intern(self->trace, TRA_TEXT(TRA_GPU_ALLOCATION_CATEGORY));
-    span.track =
-        find_thread(self, tra_db_int(cells[CALL_PROCESS]), tra_db_int(cells[CALL_THREAD]), false);
-    if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
-        tra_db_pack_arguments(&self->arguments, allocation_arguments, cells + CALL_ARGUMENTS);
-    tra_rocpd_push_span(self, span, 0);
+    span.category = tra_trace_intern(self->trace, tra_gpu_mentions(category, "scratch")
+                                                      ? TRA_TEXT(TRA_GPU_SCRATCH_CATEGORY)
+                                                      : TRA_TEXT(TRA_GPU_ALLOCATION_CATEGORY));
+    add_request(self, span, cells, CALLS);
+}
+
+/* It repeats the time of the call that made it. */
+static void read_graph_launch(void *decoder, sqlite3_value **cells)
+{
+    rocpd_decoder *self = decoder;
+    tra_span span = {.kind = TRA_KIND_SUMMARY,
+                     .name = tra_trace_intern(self->trace, TRA_TEXT("graph launch")),
+                     .category = tra_trace_intern(self->trace, TRA_TEXT("HIP_GRAPH"))};
+    if (tra_rocpd_read_times(self, cells + CALL_START, &span))
+        add_request(self, span, cells, REPEATED_WORK);
 }
 
 static const rocpd_table regions = {
@@ -179,12 +254,19 @@ static const rocpd_table instants = {
 static const rocpd_table allocations = {
     {"rocpd_memory_allocate",
      TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, {"tid"},
-                    {"type", TRA_DB_TEXT}, {"event_id"}),
+                    {"type", TRA_DB_TEXT}, {"event_id"}, {"agent_id"}),
      allocation_arguments},
     read_allocation};
 
-const rocpd_content tra_sdk_threads = {.label = "host threads",
-                                       .kinds = TRA_KIND_BIT(TRA_KIND_REGION) |
-                                                TRA_KIND_BIT(TRA_KIND_MARKER) |
-                                                TRA_KIND_BIT(TRA_KIND_SUMMARY),
-                                       .tables = {&regions, &instants, &allocations}};
+static const rocpd_table graph_launches = {
+    {"rocpd_graph_launch",
+     TRA_DB_COLUMNS(TRA_DB_NEEDS("start"), TRA_DB_NEEDS("end"), {"pid"}, {"tid"}, {"name_id"},
+                    {"event_id"}, {"agent_id"}),
+     graph_arguments},
+    read_graph_launch};
+
+const rocpd_content tra_sdk_threads = {
+    .label = "host threads",
+    .kinds = TRA_KIND_BIT(TRA_KIND_REGION) | TRA_KIND_BIT(TRA_KIND_MARKER) |
+             TRA_KIND_BIT(TRA_KIND_SUMMARY),
+    .tables = {&regions, &instants, &allocations, &graph_launches}};

@@ -12,12 +12,8 @@ enum {
     VALUE_EVENT,
     VALUE_METRIC,
     VALUE_NUMBER,
-    VALUE_SAMPLE
-};
-
-enum {
-    /* What AMD SMI gives for a sensor that the GPU lacks. */
-    NO_READING = 65535
+    VALUE_SAMPLE,
+    VALUE_ID
 };
 
 static enum tra_metric_mode mode_of(tra_text value_type)
@@ -28,11 +24,12 @@ static enum tra_metric_mode mode_of(tra_text value_type)
 }
 
 /* A track says whose samples these are, where the GPU's number alone does not. */
-static uint32_t find_owner(rocpd_decoder *self, int64_t process, int64_t agent, int64_t gpu)
+static uint32_t find_owner(rocpd_decoder *self, int64_t process, int64_t agent, int64_t gpu,
+                           int64_t core)
 {
     if (gpu != TRA_NULL_INT && self->file->runs.count == 1)
         return TRA_NONE;
-    rocpd_track_key key = tra_rocpd_track_key(self, process, agent, 0);
+    rocpd_track_key key = tra_rocpd_track_key(self, process, agent, core);
     uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
     if (TRA_LIKELY(known != TRA_NONE))
         return known;
@@ -42,6 +39,9 @@ static uint32_t find_owner(rocpd_decoder *self, int64_t process, int64_t agent, 
     track.name = row && type.size && row[SDK_AGENT_NUMBER] != TRA_NULL_INT
                      ? tra_rocpd_format_name(self, "%s %" PRId64, type.data, row[SDK_AGENT_NUMBER])
                      : tra_trace_intern(self->trace, TRA_TEXT("host"));
+    if (core != TRA_NULL_INT && track.name)
+        track.name = tra_rocpd_format_name(self, "%s core %" PRId64,
+                                           tra_trace_name(self->trace, track.name).data, core);
     track.process = tra_sdk_process(self, process);
     return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
@@ -62,25 +62,84 @@ static uint32_t find_series(rocpd_decoder *self, int64_t metric)
         .unit = unit.size ? tra_trace_intern(self->trace, unit) : 0,
         .device = tra_sdk_gpu_of(self, row[SDK_METRIC_AGENT]),
         .mode = mode_of(tra_db_index_text(metrics, row, SDK_METRIC_MODE))};
-    series.track = find_owner(self, row[SDK_METRIC_PROCESS], row[SDK_METRIC_AGENT], series.device);
+    series.track = find_owner(self, row[SDK_METRIC_PROCESS], row[SDK_METRIC_AGENT], series.device,
+                              TRA_NULL_INT);
     found = tra_trace_find_series(self->trace, series);
     tra_rocpd_remember(self, metric, found);
     return found;
 }
 
-static bool is_absent_sensor(rocpd_decoder *self, const tra_sample *sample)
+/* The cores share one metric, and only the name of a sample's track tells them apart. */
+static uint32_t find_series_of_core(rocpd_decoder *self, uint32_t whole, int64_t metric,
+                                    int64_t track)
 {
-    if (sample->value != NO_READING)
-        return false;
-    tra_text name = tra_trace_name(self->trace, self->trace->series.items[sample->series].name);
-    if (!tra_text_equals(name, TRA_TEXT("device_power")) &&
-        !tra_text_equals(name, TRA_TEXT("device_temp")) &&
-        !tra_text_starts_with(name, TRA_TEXT("device_busy_")))
-        return false;
-    tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
-             tra_in_file(self->decoding->file->name),
-             "a sample of %s is 65535, which stands for no reading, and is left out", name.data);
-    return true;
+    tra_series series = self->trace->series.items[whole];
+    const int64_t *row =
+        series.device == TRA_NULL_INT ? tra_rocpd_find(self, SDK_TRACKS, track) : NULL;
+    int64_t core =
+        row ? tra_gpu_number_after(tra_rocpd_find_text(self, ROCPD_STRINGS, row[1], 1), "Core [")
+            : TRA_NULL_INT;
+    if (core == TRA_NULL_INT)
+        return whole;
+    row = tra_rocpd_find(self, SDK_METRICS, metric);
+    series.track =
+        find_owner(self, row[SDK_METRIC_PROCESS], row[SDK_METRIC_AGENT], TRA_NULL_INT, core);
+    return tra_trace_find_series(self->trace, series);
+}
+
+/* The series of a value; TRA_NONE, with a word on why, if it is to be left out. */
+static uint32_t check_value(rocpd_decoder *self, const int64_t *time, int64_t metric, double value)
+{
+    uint32_t series = find_series(self, metric);
+    if (series == TRA_NONE) {
+        ROCPD_SKIP(self, "names no metric");
+        return TRA_NONE;
+    }
+    tra_text name = tra_trace_name(self->trace, self->trace->series.items[series].name);
+    if (isnan(value))
+        ROCPD_SKIP(self, "has a value that is not a number");
+    else if (tra_gpu_is_absent_reading(name, value))
+        tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
+                 tra_in_file(self->decoding->file->name),
+                 "a sample of %s is 65535, which stands for no reading, and is left out",
+                 name.data);
+    else if (tra_rocpd_check_times(self, time[1], time[1]))
+        return find_series_of_core(self, series, metric, time[2]);
+    return TRA_NONE;
+}
+
+/* A streamed counter has a value for each place in the hardware, and their sum is the sample. The
+ * first row of a time adds them all, wherever the others lie. */
+static void sum_values(rocpd_decoder *self, const int64_t *time, int64_t row_id)
+{
+    const tra_db_index *values = tra_rocpd_index(self, SDK_VALUES_OF_SAMPLE);
+    const int64_t *row = tra_db_index_find(values, time[0]);
+    if (!row || row[3] != row_id)
+        return;
+    for (; row; row = tra_db_index_next(values, row)) {
+        double value = tra_db_index_real(row, 2);
+        tra_rocpd_count(self, check_value(self, time, row[1], value) + 1, value);
+    }
+    for (size_t i = 0; i < self->counters_used.count; i++) {
+        uint32_t used = self->counters_used.items[i];
+        double sum = self->counters.items[used].sum;
+        if (isfinite(sum))
+            tra_trace_push_sample(self->trace, (tra_sample){time[1], time[1], sum, used - 1});
+        else
+            ROCPD_SKIP(self, "has values whose sum is out of range");
+        self->counters.items[used] = (rocpd_counter){0};
+    }
+    self->counters_used.count = 0;
+}
+
+/* The values of kernels and of driver events are their arguments. */
+static bool is_argument(rocpd_decoder *self, int64_t event)
+{
+    if (tra_rocpd_find(self, SDK_KERNEL_EVENTS, event))
+        return true;
+    const int64_t *row = tra_rocpd_find(self, SDK_EVENTS, event);
+    return row && tra_sdk_is_driver_event(
+                      tra_rocpd_find_text(self, ROCPD_STRINGS, row[SDK_EVENT_CATEGORY], 1));
 }
 
 static void read_value(void *decoder, sqlite3_value **cells)
@@ -90,25 +149,22 @@ static void read_value(void *decoder, sqlite3_value **cells)
     const int64_t *time = id == TRA_NULL_INT ? tra_rocpd_find(self, SDK_TIME_OF_EVENT, event)
                                              : tra_rocpd_find(self, SDK_TIME_OF_SAMPLE, id);
     if (!time) {
-        /* A dispatch's hardware counters are its arguments. */
-        if (!tra_rocpd_find(self, SDK_KERNEL_EVENTS, event))
+        if (!is_argument(self, event))
             ROCPD_SKIP(self, "belongs to no sample or kernel");
-        return;
+    } else if (id != TRA_NULL_INT) {
+        sum_values(self, time, tra_db_int(cells[VALUE_ID]));
+    } else {
+        double value = tra_db_real(cells[VALUE_NUMBER]);
+        uint32_t series = check_value(self, time, tra_db_int(cells[VALUE_METRIC]), value);
+        if (series != TRA_NONE)
+            tra_trace_push_sample(self->trace, (tra_sample){time[1], time[1], value, series});
     }
-    tra_sample sample = {time[1], time[1], tra_db_real(cells[VALUE_NUMBER]),
-                         find_series(self, tra_db_int(cells[VALUE_METRIC]))};
-    if (sample.series == TRA_NONE)
-        ROCPD_SKIP(self, "names no metric");
-    else if (isnan(sample.value))
-        ROCPD_SKIP(self, "has a value that is not a number");
-    else if (tra_rocpd_check_times(self, sample.start, sample.end) &&
-             !is_absent_sensor(self, &sample))
-        tra_trace_push_sample(self->trace, sample);
 }
 
 static const rocpd_table values = {
-    {"rocpd_pmc_event", TRA_DB_COLUMNS({"event_id"}, TRA_DB_NEEDS("pmc_id"),
-                                       {"value", TRA_DB_REAL, TRA_DB_REQUIRED}, {"sample_id"})},
+    {"rocpd_pmc_event",
+     TRA_DB_COLUMNS({"event_id"}, TRA_DB_NEEDS("pmc_id"), {"value", TRA_DB_REAL, TRA_DB_REQUIRED},
+                    {"sample_id"}, TRA_DB_NEEDS("id"))},
     read_value};
 
 const rocpd_content tra_sdk_samples = {.label = "samples",

@@ -8,16 +8,45 @@
 
 const char *const tra_db_suffixes[TRA_DB_FILE_COUNT] = {"", "-journal", "-wal"};
 
+enum {
+    AHEAD_BYTES = 32 * 1024,
+    LEAST_RUN_BYTES = 8 * 1024,
+};
+
 typedef struct open_file {
     sqlite3_file base;
     tra_view *view;
     tra_view absent; /* stands for a file that SQLite creates: it stays empty */
     int64_t size, position;
+    int64_t run_start, run_end; /* what the latest reads covered, one after another */
+    tra_byte_range held;        /* in `ahead` */
+    char ahead[AHEAD_BYTES];
 } open_file;
+
+/* A read from a mapping has a high fixed cost, so pages that follow each other are read together.
+ * Nothing is ever written through a mapping. */
+static bool read_ahead(open_file *file, void *into, int size, int64_t offset)
+{
+    file->run_start = offset == file->run_end ? file->run_start : offset;
+    file->run_end = offset + size;
+    tra_byte_range *held = &file->held;
+    if (offset < held->start || offset + size > held->start + held->size) {
+        if (offset - file->run_start < LEAST_RUN_BYTES || size >= AHEAD_BYTES)
+            return false;
+        *held = (tra_byte_range){
+            offset, tra_view_read(file->view, &file->position, offset, file->ahead, AHEAD_BYTES)};
+        if (held->size < size)
+            return false;
+    }
+    memcpy(into, file->ahead + (offset - held->start), (size_t)size);
+    return true;
+}
 
 static int read_file(sqlite3_file *base, void *into, int size, sqlite3_int64 offset)
 {
     open_file *file = (open_file *)base;
+    if (file->view->type == TRA_VIEW_MAPPING && read_ahead(file, into, size, offset))
+        return SQLITE_OK;
     int64_t got = tra_view_read(file->view, &file->position, offset, into, (size_t)size);
     if (got == size)
         return SQLITE_OK;
