@@ -78,18 +78,26 @@ static tra_error *match_group(const tra_endpoint *all, const uint32_t *group, si
         sender++;
     /* Without a start, as when recording began midway, the steps still form a chain. */
     bool has_start = sender < count;
+    size_t waiting = count; /* the start before `sender`, if nothing has ended it */
     for (size_t i = 0; i < count; i++) {
         const tra_endpoint *to = &all[group[i]];
         if (to->side != TRA_SIDE_FROM && sender < count) {
-            const tra_endpoint *from = &all[group[sender]];
-            is_matched[group[sender]] = is_matched[group[i]] = true;
+            /* A span may end one flow, and at that instant start the next with the same id. */
+            size_t start = waiting < count && all[group[sender]].span == to->span &&
+                                   all[group[sender]].time == to->time
+                               ? waiting
+                               : sender;
+            const tra_endpoint *from = &all[group[start]];
+            is_matched[group[start]] = is_matched[group[i]] = true;
             if (from->span != to->span)
                 TRA_TRY(tra_edge_sink_add(
                     sink, (tra_edge){from->time, to->time, from->span, to->span,
                                      from->name ? from->name : to->name, to->kind}));
         }
-        if (to->side != TRA_SIDE_TO && (!has_start || i > sender))
+        if (to->side != TRA_SIDE_TO && (!has_start || i > sender)) {
+            waiting = sender < count && !is_matched[group[sender]] ? sender : count;
             sender = i;
+        }
     }
     return NULL;
 }

@@ -248,6 +248,15 @@ START_TEST(running_out_of_memory_is_an_error)
 }
 END_TEST
 
+START_TEST(a_span_may_end_a_flow_and_start_the_next_with_its_id)
+{
+    ck_assert_str_eq(edges_in(FOUR_SPANS(flow('s', "x", 1, 1, 0), flow('f', "x", 1, 2, 20),
+                                         flow('s', "x", 1, 2, 20), flow('f', "x", 1, 3, 40),
+                                         flow('s', "x", 1, 3, 40), flow('f', "x", 1, 4, 60))),
+                     "flow,A,B flow,B,C flow,C,D");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, flows_keep_their_direction);
@@ -263,4 +272,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_callers_edges_survive_loading_and_writing, 1, 21);
     tcase_add_test(tests, a_callers_wrong_edges_are_refused);
     tcase_add_test(tests, running_out_of_memory_is_an_error);
+    tcase_add_test(tests, a_span_may_end_a_flow_and_start_the_next_with_its_id);
 }
