@@ -48,14 +48,17 @@ static bool starts_perfetto_packet(tra_text head)
     return is_binary && (at + size >= head.size || head.data[at + size] == '\n');
 }
 
+/* Without a byte-order mark it is known by a bracket and one more character, each with a zero. */
 static bool is_utf16(tra_text head)
 {
-    return tra_text_starts_with(head, TRA_TEXT("\xFF\xFE")) ||
-           tra_text_starts_with(head, TRA_TEXT("\xFE\xFF")) ||
-           tra_text_starts_with(head, TRA_TEXT("{\0")) ||
-           tra_text_starts_with(head, TRA_TEXT("[\0")) ||
-           tra_text_starts_with(head, TRA_TEXT("\0{")) ||
-           tra_text_starts_with(head, TRA_TEXT("\0["));
+    if (tra_text_starts_with(head, TRA_TEXT("\xFF\xFE")) ||
+        tra_text_starts_with(head, TRA_TEXT("\xFE\xFF")))
+        return true;
+    if (head.size < 4)
+        return false;
+    size_t low = head.data[0] == '\0', high = !low;
+    return (head.data[low] == '{' || head.data[low] == '[') && head.data[low + 2] &&
+           !head.data[high] && !head.data[high + 2];
 }
 
 static bool is_tar(tra_text head)

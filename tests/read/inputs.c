@@ -106,6 +106,8 @@ START_TEST(look_alikes_are_named)
     } cases[] = {{BYTES(""), "is empty"},
                  {BYTES("\xFF\xFE[\0]\0"), "UTF-16"},
                  {BYTES("{\0\"\0"), "UTF-16"},
+                 {BYTES("\0[\0{"), "UTF-16"},
+                 {BYTES("[\0\0\0\0\0"), "not a trace; give"},
                  {BYTES("\x0A\x08\xE2\x03\x05\x08\x01\x12\x01t\x0A\x00"), "Perfetto"},
                  {BYTES("\x28\xB5\x2F\xFD..."), "unpack it"},
                  {BYTES("[INFO] hello\n"), "not a trace; give"}};
