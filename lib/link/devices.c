@@ -144,7 +144,7 @@ static void note_ranks_apart(const identifying *self, const view *earlier, const
         earlier->device.rank != later->device.rank && later->device.number != TRA_NULL_INT &&
         compare_places(self->trace, &earlier->device, &later->device) == 0)
         tra_warn(self->diagnostics, TRA_DIAGNOSTIC_GPUS_BY_RANK,
-                 tra_in_file(tra_trace_path(self->trace, 0).data),
+                 tra_in_file(tra_trace_path(self->trace, later->file).data),
                  "ranks %" PRId64 " and %" PRId64 " both have a GPU %" PRId64
                  ", and these are taken for different GPUs; if they are one, set 'shared-gpus'",
                  earlier->device.rank, later->device.rank, later->device.number);

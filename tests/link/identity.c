@@ -131,6 +131,52 @@ START_TEST(pytorchs_counters_belong_to_one_gpu)
 }
 END_TEST
 
+START_TEST(a_merged_files_ranks_are_the_same_in_every_call)
+{
+    tra_input *input = input_of_json(printed(
+        "{'distributedInfo':{'rank':4},'traceEvents':[%s%s"
+        "{'ph':'X','name':'other','pid':3,'tid':3,'ts':1,'dur':1}]}",
+        launch("9", "0", "a", 100, ",'rank':4"), launch("109", "100", "b", 200, ",'rank':5")));
+    const tra_options *options = OPTIONS("name=other", "by=rank");
+    ck_assert_str_eq(cells(table_from(tra_input_list_events, input, options), "rank"), "-");
+    ck_assert_str_eq(cells(table_from(tra_input_summarize, input, options), "rank"), "-");
+}
+END_TEST
+
+START_TEST(merged_ranks_with_one_pid_and_name_are_two_processes)
+{
+    tra_input *input = input_of_json(
+        printed("[%s%s"
+                "{'ph':'M','name':'process_labels','pid':'[TP00] 0','args':{'labels':'GPU 0'}},"
+                "{'ph':'M','name':'process_labels','pid':'[TP01] 0','args':{'labels':'GPU 0'}}]",
+                launch("'[TP00] 9'", "'[TP00] 0'", "a", 100, ""),
+                launch("'[TP01] 9'", "'[TP01] 0'", "b", 200, "")));
+    ck_assert_str_eq(
+        cells(table_from(tra_input_summarize, input, OPTIONS("name=gemm", "across=process")),
+              "participants,max_total_ns,slowest"),
+        "2,200000,GPU 0 (pid 0, rank 1)");
+}
+END_TEST
+
+START_TEST(a_callers_idle_rank_counts_in_the_mean)
+{
+    tra_trace *trace;
+    int32_t track;
+    ASSERT_OK(tra_trace_new("mine", &trace));
+    for (int rank = 0; rank < 4; rank++) {
+        ASSERT_OK(
+            tra_trace_add_track(trace, TRA_TRACK_STACK, "main", "app", NULL, TRA_NULL_INT, &track));
+        ASSERT_OK(tra_trace_set_rank(trace, track, rank));
+    }
+    ASSERT_OK(tra_trace_add_span(trace, track, TRA_KIND_REGION, "f", NULL, NULL, 0, 100, 0,
+                                 TRA_NULL_INT));
+    tra_input *input = input_of_trace(keep_trace(trace));
+    const tra_table *table = table_from(tra_input_summarize, input, OPTIONS("across=rank"));
+    ck_assert_double_eq(cell_real(table, 0, "mean_total_ns"), 25);
+    fail_each_allocation_of_table(tra_input_summarize, input, OPTIONS("across=rank"));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, python_as_pid_1_is_no_gpu, 0, 4);
@@ -140,4 +186,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_rank_has_its_own_gpu_0_unless_told);
     tcase_add_test(tests, a_callers_tracks_can_have_ranks);
     tcase_add_test(tests, pytorchs_counters_belong_to_one_gpu);
+    tcase_add_test(tests, a_merged_files_ranks_are_the_same_in_every_call);
+    tcase_add_test(tests, merged_ranks_with_one_pid_and_name_are_two_processes);
+    tcase_add_test(tests, a_callers_idle_rank_counts_in_the_mean);
 }

@@ -1,10 +1,12 @@
 #include "analyze/summary/spread.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 
-/* The value of a process or a track as an owner is this, and then its full label. */
+/* The value of a process or a track as an owner is this, its host, and then its full label. */
 typedef struct identity {
-    int64_t file, part, number, short_size;
+    int64_t file, part, number, rank, host_size, short_size;
 } identity;
 
 typedef struct tra_imbalance {
@@ -25,13 +27,16 @@ static uint32_t identify(const tra_key_query *query)
     const tra_process *process = tra_track_process(trace, track);
     tra_text process_name = tra_trace_name(trace, process->name);
     tra_text name = how->is_track ? tra_trace_name(trace, track->name) : process_name;
-    identity who = {(int64_t)query->file, 0, process->pid, (int64_t)name.size};
+    tra_text host = tra_trace_name(trace, process->host);
+    identity who = {(int64_t)query->file, 0, process->pid, process->rank, (int64_t)host.size,
+                    (int64_t)name.size};
     if (how->is_track) {
         who.part = (int64_t)query->part;
         who.number = track - trace->tracks.items;
     }
     tra_buffer *key = query->scratch;
     tra_buffer_add(key, &who, sizeof who);
+    tra_buffer_add_text(key, host);
     tra_buffer_add_text(key, name);
     tra_buffer_add_string(key, name.size ? " (" : "(");
     if (how->is_track && process_name.size)
@@ -44,6 +49,8 @@ static uint32_t identify(const tra_key_query *query)
         tra_buffer_format(key, "pid %" PRId64, process->pid);
     if (how->names_files)
         tra_buffer_format(key, ", %s", tra_trace_path(trace, track->file).data);
+    else if (!how->is_track && process->rank != TRA_NULL_INT)
+        tra_buffer_format(key, ", rank %" PRId64, process->rank);
     tra_buffer_add_byte(key, ')');
     return tra_groups_text(query->groups, tra_buffer_text(key));
 }
@@ -65,8 +72,8 @@ static tra_text label_of(const tra_pool *owners, uint32_t owner, bool is_full)
     tra_text key = tra_pool_text(owners, owner);
     identity who;
     memcpy(&who, key.data, sizeof who); /* NOLINT(clang-analyzer-core.NonNullParamChecker): not 0 */
-    return (tra_text){key.data + sizeof who,
-                      is_full ? key.size - sizeof who : (size_t)who.short_size};
+    tra_text label = tra_text_after(key, sizeof who + (size_t)who.host_size);
+    return is_full ? label : (tra_text){label.data, (size_t)who.short_size};
 }
 
 /* An owner goes by its bare name unless another has the same. */

@@ -8,8 +8,7 @@
 #include "base/text.h"
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
-
-#include <yajl/yajl_parse.h>
+#include "formats/json/parser.h"
 
 enum {
     CLANG_ROUNDING_NS = 1000,
@@ -17,64 +16,20 @@ enum {
     CORRELATION_BITS = 36,
 };
 
-typedef struct rank_search {
-    int depth;
-    bool is_at_rank;
-    int64_t rank;
-} rank_search;
-
-static int enter_value(void *context)
-{
-    rank_search *search = context;
-    search->depth++;
-    return !search->is_at_rank;
-}
-
-static int leave_value(void *context)
-{
-    ((rank_search *)context)->depth--;
-    return true;
-}
-
-static int take_key(void *context, const unsigned char *key, size_t size)
-{
-    rank_search *search = context;
-    search->is_at_rank = search->depth == 1 &&
-                         tra_text_equals((tra_text){(const char *)key, size}, TRA_TEXT("rank"));
-    return true;
-}
-
-static int take_number(void *context, const char *digits, size_t size)
-{
-    rank_search *search = context;
-    if (search->is_at_rank)
-        search->rank = tra_chrome_number((tra_text){digits, size});
-    return !search->is_at_rank;
-}
-
-static int take_string(void *context, const unsigned char *text, size_t size)
-{
-    return take_number(context, (const char *)text, size);
-}
-
-/* The member "rank" of a JSON object. */
+/* The member "rank" of a JSON object. The parser takes apart only an event's arguments, so it is
+ * given the object as those. */
 static int64_t rank_in(tra_chrome_interpreter *self, tra_text object)
 {
-    static const yajl_callbacks callbacks = {.yajl_number = take_number,
-                                             .yajl_string = take_string,
-                                             .yajl_start_map = enter_value,
-                                             .yajl_map_key = take_key,
-                                             .yajl_end_map = leave_value,
-                                             .yajl_start_array = enter_value,
-                                             .yajl_end_array = leave_value};
-    rank_search search = {.rank = TRA_NULL_INT};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &search);
-    self->trace->failed |= !parser;
-    if (parser) {
-        yajl_parse(parser, (const unsigned char *)object.data, object.size);
-        yajl_free(parser);
-    }
-    return search.rank < 0 ? TRA_NULL_INT : search.rank;
+    tra_json_parser parser = {0};
+    tra_raw_event event = {0};
+    tra_json_parser_begin(&parser, &event);
+    bool is_valid = tra_json_parser_feed(&parser, TRA_TEXT("{\"args\":")) &&
+                    tra_json_parser_feed(&parser, object);
+    int64_t rank = is_valid ? tra_chrome_int_argument(&event, "rank") : TRA_NULL_INT;
+    self->trace->failed |= parser.failed;
+    tra_json_parser_release(&parser);
+    free(event.arguments.items);
+    return rank < 0 ? TRA_NULL_INT : rank;
 }
 
 void tra_chrome_describe_file(tra_chrome_interpreter *self, tra_text key, tra_text value)

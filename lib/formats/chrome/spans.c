@@ -167,8 +167,10 @@ static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read,
     process->has_spans = true;
     if (process->is_rpd_gpu && span->kind == TRA_KIND_REGION)
         span->kind = kind_on_rpd_gpu(self->event);
-    if (read->correlation > 0 && (self->wants & TRA_WANT_LINKS) && !self->has_declarations) {
-        read->link = tra_chrome_link_of(self, owner, read->correlation, read->rank);
+    if (read->correlation > 0 && !self->has_declarations) {
+        /* Even where no link is wanted, since this is how a merged file shows its ranks. */
+        int64_t link = tra_chrome_link_of(self, owner, read->correlation, read->rank);
+        read->link = self->wants & TRA_WANT_LINKS ? link : 0;
         self->has_correlations = true;
     }
     tra_chrome_place place = place_of(span, category);

@@ -85,6 +85,18 @@ static void copy_span(memory_decoder *self)
                                       tra_trace_name(part, copy->name));
 }
 
+/* Tracks are copied on first use, but a rank that did nothing still takes part in its job. */
+static void copy_ranked_tracks(memory_decoder *self)
+{
+    const tra_trace *from = self->transfer.from;
+    for (uint32_t i = 0; i < from->tracks.count; i++) {
+        const tra_track *track = &from->tracks.items[i];
+        if (track->file == self->transfer.from_file &&
+            tra_track_process(from, track)->rank != TRA_NULL_INT)
+            tra_transfer_track(&self->transfer, i);
+    }
+}
+
 static tra_error *step_memory(void *decoder)
 {
     memory_decoder *self = decoder;
@@ -99,6 +111,8 @@ static tra_error *step_memory(void *decoder)
         if (from->series.items[from->samples.items[self->next_sample].series].file == index)
             tra_transfer_sample(&self->transfer, self->next_sample);
     self->decoding->is_done = left > 0;
+    if (self->decoding->is_done && index + 1 == from->own_file)
+        copy_ranked_tracks(self);
     if (self->decoding->is_done && wants_edges(self))
         add_endpoints(self);
     return NULL;
