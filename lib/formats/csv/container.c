@@ -34,7 +34,7 @@ static tra_text locate_header(tra_text head, tra_csv_header *header)
     tra_text found = TRA_NO_TEXT;
     size_t most = FEWEST_NAMES - 1;
     for (int64_t number = 1; head.data && number <= MOST_TITLE_LINES; number++) {
-        tra_text line = tra_text_take_until(&head, '\n');
+        tra_text after = tra_text_take_until(&head, '\n'), line = tra_text_take_until(&after, '\r');
         if (line.size && memchr(line.data, 0, line.size))
             break;
         for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
@@ -45,6 +45,7 @@ static tra_text locate_header(tra_text head, tra_csv_header *header)
                 most = names;
                 found = line;
                 header->line = number;
+                header->has_bare_returns = tra_text_trim(after).size > 0;
                 header->delimiter = *delimiter;
             }
         }

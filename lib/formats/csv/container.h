@@ -9,6 +9,7 @@
 typedef struct tra_csv_header {
     int64_t line; /* from 1; what stands above it is a title */
     char delimiter;
+    bool has_bare_returns; /* in place of newlines, which is not read */
     size_t columns;
     tra_pool names;
     tra_indexes places; /* per name: its first column */

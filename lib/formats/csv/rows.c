@@ -19,6 +19,10 @@ tra_error *tra_csv_rows_open(tra_csv_rows *rows, const tra_file *file, uint32_t 
                            .room = calloc(header->columns + 1, sizeof *rows->room)};
     if (!rows->room)
         return tra_error_memory();
+    if (header->has_bare_returns)
+        return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(file->name),
+                             "its lines end in carriage returns alone; convert it first: "
+                             "tr '\\r' '\\n'");
     TRA_TRY(tra_lines_open(&rows->lines, file->source, (size_t)options->max_string));
     tra_text line;
     for (int64_t i = 0; i < header->line; i++)
@@ -255,7 +259,7 @@ void tra_csv_rows_close(tra_csv_rows *rows)
 }
 
 /* The cell with a point for any comma, in `room`; absent text if it is too long for a number. */
-static tra_text with_point(tra_text cell, char room[LONGEST_NUMBER])
+static tra_text with_point(tra_text cell, char *room)
 {
     cell = tra_text_trim(cell);
     if (cell.size > LONGEST_NUMBER)
@@ -281,26 +285,39 @@ bool tra_csv_is_rounded(tra_text cell)
            exponent > (int64_t)decimals;
 }
 
-/* "1,234,567", with any one mark. A single mark could be a decimal point. */
-static int64_t grouped_int(tra_text cell)
+static size_t count_digits(tra_text text)
 {
-    size_t first = 0, groups = 0;
-    while (first < cell.size && tra_is_digit(cell.data[first]))
-        first++;
-    int64_t value, group;
-    if (first > GROUP_DIGITS || !tra_parse_int((tra_text){cell.data, first}, &value))
-        return TRA_NULL_INT;
-    tra_text rest = tra_text_after(cell, first), mark = {rest.data, 0};
-    while (mark.size < rest.size && !tra_is_digit(rest.data[mark.size]))
-        mark.size++;
-    for (; rest.size; rest = tra_text_after(rest, GROUP_DIGITS), groups++)
-        if (!tra_text_take_prefix(&rest, mark) || rest.size < GROUP_DIGITS ||
-            !tra_is_digit(rest.data[0]) ||
-            !tra_parse_int((tra_text){rest.data, GROUP_DIGITS}, &group) ||
-            __builtin_mul_overflow(value, 1000, &value) ||
-            __builtin_add_overflow(value, group, &value))
-            return TRA_NULL_INT;
-    return groups > 1 ? value : TRA_NULL_INT;
+    size_t count = 0;
+    while (count < text.size && tra_is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
+/* A number such as "1,234,567.5" without the marks between its thousands, in `room`. Absent text if
+ * it has none. It `is_doubtful` if its only mark could as well be a decimal point. */
+static tra_text ungroup(tra_text cell, char room[LONGEST_NUMBER], bool *is_doubtful)
+{
+    static const char *const marks[] = {",", ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF"};
+    cell = tra_text_trim(cell);
+    size_t size = count_digits(cell), groups = 0, mark = 0;
+    tra_text rest = tra_text_after(cell, size);
+    while (mark < TRA_COUNT(marks) && !tra_text_starts_with(rest, tra_text_of(marks[mark])))
+        mark++;
+    if (size == 0 || size > GROUP_DIGITS || cell.data[0] == '0' || mark == TRA_COUNT(marks) ||
+        cell.size > LONGEST_NUMBER)
+        return TRA_NO_TEXT;
+    memcpy(room, cell.data, size);
+    for (; tra_text_take_prefix(&rest, tra_text_of(marks[mark])); groups++) {
+        if (count_digits(rest) != GROUP_DIGITS)
+            return TRA_NO_TEXT;
+        memcpy(room + size, rest.data, GROUP_DIGITS);
+        size += GROUP_DIGITS;
+        rest = tra_text_after(rest, GROUP_DIGITS);
+    }
+    if (rest.size && rest.data[0] != '.' && rest.data[0] != ',')
+        return TRA_NO_TEXT;
+    *is_doubtful = groups == 1 && rest.size == 0 && mark < 2;
+    return (tra_text){room, size + with_point(rest, room + size).size};
 }
 
 int64_t tra_csv_int(tra_text cell)
@@ -309,31 +326,34 @@ int64_t tra_csv_int(tra_text cell)
     if (TRA_LIKELY(tra_parse_int(cell, &value)))
         return value;
     char room[LONGEST_NUMBER];
-    tra_text number = with_point(cell, room);
-    if (number.size == 0)
+    bool is_doubtful = false;
+    tra_text number = ungroup(cell, room, &is_doubtful);
+    /* As a whole number "1.024" is 1024, but "1.000" may be 1. */
+    if ((is_doubtful && tra_text_ends_with(number, TRA_TEXT("000"))) || tra_csv_is_rounded(cell))
         return TRA_NULL_INT;
-    value = grouped_int(number);
+    number = number.data ? number : with_point(cell, room);
     double real;
-    /* "1.000" is 1 or 1000. */
-    bool is_doubtful = number.size <= 2 * GROUP_DIGITS + 1 &&
-                       tra_text_ends_with(number, TRA_TEXT(".000")) && number.data[0] != '0';
-    if (value != TRA_NULL_INT || is_doubtful || tra_csv_is_rounded(cell))
-        return value;
     return tra_parse_scaled(number, 0, &value) && tra_parse_real(number, &real) &&
                    real == (double)value
                ? value
                : TRA_NULL_INT;
 }
 
-bool tra_csv_real(const tra_csv_rows *rows, tra_text cell, double *value)
+bool tra_csv_real(tra_csv_rows *rows, tra_text cell, double *value)
 {
-    if (TRA_LIKELY(tra_parse_real(cell, value)))
-        return true;
-    cell = tra_text_trim(cell);
     /* Semicolons are what a spreadsheet writes where the comma is the decimal mark. */
-    bool may_group = rows->header->delimiter != ';' && cell.size > GROUP_DIGITS + 1 &&
-                     cell.size <= 2 * GROUP_DIGITS + 1 && cell.data[0] != '0' &&
-                     cell.data[cell.size - GROUP_DIGITS - 1] == ',';
+    bool has_semicolons = rows->header->delimiter == ';';
+    if (TRA_LIKELY(!has_semicolons && tra_parse_real(cell, value)))
+        return true;
     char room[LONGEST_NUMBER];
-    return !may_group && tra_parse_real(with_point(cell, room), value);
+    bool is_doubtful = false;
+    tra_text number = ungroup(cell, room, &is_doubtful);
+    if (!number.data || (is_doubtful && has_semicolons))
+        number = with_point(cell, room);
+    if (is_doubtful && !(has_semicolons && tra_text_contains(cell, TRA_TEXT(","))))
+        tra_warn(rows->diagnostics, TRA_DIAGNOSTIC_ASSUMED, tra_csv_place(rows),
+                 "the mark in '%.*s' may be a decimal point or group thousands, and it is read as "
+                 "%.*s; if that is wrong, save the file without grouping digits",
+                 (int)cell.size, cell.data, (int)number.size, number.data);
+    return tra_parse_real(number, value);
 }

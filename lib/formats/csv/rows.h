@@ -55,7 +55,7 @@ int64_t tra_csv_int(tra_text cell);
 /* Whether it is a number whose exponent stands for digits that are gone, as in 3.42E+14. */
 bool tra_csv_is_rounded(tra_text cell);
 
-/* A number with a decimal point or comma. False also where a comma could group thousands. */
-TRA_CHECKED bool tra_csv_real(const tra_csv_rows *rows, tra_text cell, double *value);
+/* Any number. Where a mark could be a decimal point or group thousands, it warns. */
+TRA_CHECKED bool tra_csv_real(tra_csv_rows *rows, tra_text cell, double *value);
 
 #endif

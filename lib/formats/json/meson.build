@@ -6,4 +6,5 @@ library_sources += files(
   'mend.c',
   'parser.c',
   'scanner.c',
+  'walker.c',
 )

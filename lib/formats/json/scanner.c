@@ -80,6 +80,18 @@ static TRA_ALWAYS_INLINE void keep(scan *self, const char *first, const char *en
     self->scratch += end - first;
 }
 
+/* The only \u escapes that the parser leaves in what it respells. Stops on the last digit. */
+static bool unescape_control(scan *self)
+{
+    static const char digits[] = "0123456789abcdef";
+    const char *low = memchr(digits, self->at[4], sizeof digits - 1);
+    if (!low || memcmp(self->at, "u00", 3) != 0 || (self->at[3] != '0' && self->at[3] != '1'))
+        return false;
+    *self->scratch++ = (char)((self->at[3] - '0') << 4 | (low - digits));
+    self->at += 4;
+    return true;
+}
+
 /* The rest of a string that has an escape. It takes and gives the state by value, which lets the
  * callers keep theirs in registers. `text` is left absent on declining. */
 static __attribute__((noinline)) scan unescape(scan self, const char *first, tra_text *text)
@@ -88,11 +100,13 @@ static __attribute__((noinline)) scan unescape(scan self, const char *first, tra
     const char *start = self.scratch;
     *text = TRA_NO_TEXT;
     for (keep(&self, first, self.at); *self.at != '"'; keep(&self, first, self.at)) {
-        const char *escape =
-            *self.at == '\\' ? memchr(escapes, *++self.at, sizeof escapes - 1) : NULL;
-        if (!escape)
+        if (*self.at != '\\')
             return self;
-        *self.scratch++ = meanings[escape - escapes];
+        const char *escape = memchr(escapes, *++self.at, sizeof escapes - 1);
+        if (escape)
+            *self.scratch++ = meanings[escape - escapes];
+        else if (!unescape_control(&self))
+            return self;
         first = self.at + 1;
         self.at = find_portable(first);
     }
@@ -285,6 +299,72 @@ static TRA_ALWAYS_INLINE bool scan_object(scan *self, find_fn *find, tra_raw_eve
             return false;
     } while (take(self, ','));
     return take(self, '}');
+}
+
+static TRA_ALWAYS_INLINE bool scan_scalar(scan *self, find_fn *find, tra_json_node *node)
+{
+    const char *first = self->at;
+    if (*first == '"') {
+        self->at++;
+        node->type = TRA_JSON_STRING;
+        return scan_string(self, find, &node->text);
+    }
+    node->type = *first <= '9' ? TRA_JSON_NUMBER : *first == 'n' ? TRA_JSON_NULL : TRA_JSON_BOOL;
+    bool is_valid = *first <= '9' ? skip_number(self) : skip_literal(self);
+    node->text = (tra_text){first, (size_t)(self->at - first)};
+    return is_valid;
+}
+
+static TRA_ALWAYS_INLINE bool scan_nodes(scan *self, find_fn *find, tra_json_tree *tree)
+{
+    uint32_t open[TRA_SCANNER_DEPTH], count = 0;
+    char closers[TRA_SCANNER_DEPTH + 1] = {0};
+    for (size_t depth = 0;;) {
+        if (TRA_UNLIKELY(count == tree->capacity) &&
+            (count >= TRA_JSON_MOST_MEMBERS || !TRA_RESERVE(tree, (size_t)count + 1)))
+            return false;
+        tra_json_node *node = &tree->items[count++];
+        node->key = TRA_NO_TEXT;
+        node->size = 1;
+        if (closers[depth] == '}' &&
+            !(take(self, '"') && scan_string(self, find, &node->key) && take(self, ':')))
+            return false;
+        skip_space(self);
+        if ((*self->at | 0x20) == '{') {
+            if (depth == TRA_SCANNER_DEPTH)
+                return false;
+            node->type = TRA_JSON_NESTED;
+            node->text = TRA_NO_TEXT;
+            char closer = *self->at++ == '{' ? '}' : ']';
+            if (*self->at == '"' || !take(self, closer)) {
+                open[depth++] = count - 1;
+                closers[depth] = closer;
+                continue;
+            }
+        } else if (!scan_scalar(self, find, node)) {
+            return false;
+        }
+        for (; depth && !take(self, ','); depth--) {
+            if (!take(self, closers[depth]))
+                return false;
+            tree->items[open[depth - 1]].size = count - open[depth - 1];
+        }
+        if (depth == 0)
+            return true;
+    }
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): written through the scan */
+bool tra_scan_tree(const char **at, char *scratch, tra_json_tree *tree)
+{
+    scan self = {*at, scratch};
+#if defined(__x86_64__)
+    bool is_whole = scan_nodes(&self, find_sse2, tree);
+#else
+    bool is_whole = scan_nodes(&self, find_portable, tree);
+#endif
+    *at = self.at;
+    return is_whole;
 }
 
 #define DEFINE_SCANNER(name, find)                                                                 \

@@ -1,7 +1,7 @@
 /* The fast path: a validating scanner for ordinary event objects.
  *
- * It accepts nothing that yajl refuses, and declines whatever is rare, such as \u escapes, deep
- * nesting and every error, for yajl to judge.
+ * It accepts nothing that yajl refuses, and declines whatever is rare, such as most \u escapes,
+ * deep nesting and every error, for yajl to judge.
  */
 #ifndef TRA_FORMATS_JSON_SCANNER_H
 #define TRA_FORMATS_JSON_SCANNER_H
@@ -25,6 +25,20 @@ typedef const char *tra_scanner_fn(const char *at, char *scratch, tra_raw_event 
 /* The variants that this processor can run: the portable one first, the fastest last. */
 size_t tra_scanner_count(void);
 tra_scanner_fn *tra_scanner_variant(size_t index);
+
+/* A value of any shape, as nodes that are each followed by their descendants. */
+typedef struct tra_json_node {
+    tra_text key;  /* absent outside an object */
+    tra_text text; /* absent in an array or object */
+    tra_json_type type;
+    uint32_t size; /* in nodes, itself included */
+} tra_json_node;
+
+typedef TRA_VECTOR(tra_json_node) tra_json_tree;
+
+/* The same as a variant, for any value: it moves `at` to where it ends or is declined. It also
+ * declines when out of memory. */
+TRA_CHECKED bool tra_scan_tree(const char **at, char *scratch, tra_json_tree *tree);
 
 static inline bool tra_is_json_space(char byte)
 {

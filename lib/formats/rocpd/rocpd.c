@@ -1,7 +1,6 @@
 /* Recognising a database, and listing its parts. */
 #include "formats/rocpd/rocpd.h"
 
-#include "formats/json/container.h"
 #include "formats/rocpd/rpd.h"
 #include "formats/rocpd/sdk.h"
 #include "formats/sqlite/container.h"
@@ -233,14 +232,3 @@ const tra_format tra_first_rocprof_format = {
     .recognize_names = recognize_first_rocprof,
     .refusal = "this is a database of the first rocprof; give the results.json beside it, or trace "
                "again with rocprofv3"};
-
-static bool recognize_json(const tra_pool *keys)
-{
-    return tra_has_name(keys, "rocprofiler-sdk-tool");
-}
-
-const tra_format tra_rocprof_json_format = {
-    .container = &tra_json_container,
-    .recognize_names = recognize_json,
-    .refusal = "this is rocprofv3's own JSON, which is not a Chrome trace; give the output of "
-               "rocprofv3 --output-format rocpd (or otf2)"};

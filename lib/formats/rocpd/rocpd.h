@@ -8,7 +8,6 @@
 extern const tra_format tra_rocpd_format;
 
 /* Look-alikes: other outputs of AMD's profilers. */
-extern const tra_format tra_rocprof_compute_format, tra_first_rocprof_format,
-    tra_rocprof_json_format;
+extern const tra_format tra_rocprof_compute_format, tra_first_rocprof_format;
 
 #endif

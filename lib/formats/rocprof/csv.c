@@ -21,6 +21,10 @@ enum {
     KEY_IS_FIRST
 };
 
+enum {
+    QUOTED_BYTES = 40
+};
+
 /* Each is TRA_NONE if the file lacks it. */
 typedef struct columns {
     uint32_t guid, category, name, start, end, pid, lane, agent, destination, correlation, dispatch,
@@ -251,8 +255,13 @@ static void pack_arguments(csv_decoder *self)
         int64_t value = tra_csv_int(cell);
         if (value != TRA_NULL_INT)
             tra_arguments_add_int(&self->records.arguments, argument->name, value);
-        else if (cell.size)
+        else if (tra_text_starts_with(cell, TRA_TEXT("0x")))
             tra_arguments_add_text(&self->records.arguments, argument->name, cell);
+        else if (cell.size)
+            tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_BAD_EVENT,
+                     tra_csv_place(&self->rows),
+                     "left out the argument %s, since '%.*s' is not plainly a whole number",
+                     argument->name, (int)tra_text_head(cell, QUOTED_BYTES).size, cell.data);
     }
 }
 
@@ -303,7 +312,8 @@ static void add_counter(csv_decoder *self, const rocprof_record *kernel)
 static void add_kernel(csv_decoder *self, rocprof_record *record, tra_text name)
 {
     record->span.kind = TRA_KIND_KERNEL;
-    record->span.name = tra_trace_intern(self->decoding->trace, tra_gpu_kernel_name(name));
+    record->span.name =
+        tra_trace_intern(self->decoding->trace, tra_gpu_kernel_name(tra_text_trim(name)));
     record->gpu = gpu_in(self, self->at.agent, true);
     record->dispatch = self->counters_path ? int_in(self, self->at.dispatch) : TRA_NULL_INT;
     if (record->gpu == TRA_NULL_INT) {
@@ -320,19 +330,26 @@ static void add_other(csv_decoder *self, rocprof_record *record, tra_text name)
 {
     tra_trace *trace = self->decoding->trace;
     tra_text category = tra_text_trim(tra_csv_cell(&self->rows, self->at.category));
+    if (self->table != ROCPROF_ALLOCATIONS)
+        record->span.kind = self->table == ROCPROF_COPIES
+                                ? TRA_KIND_COPY
+                                : tra_rocprof_kind_of_call(category, name);
+    /* Only a marker's text is the user's own. Anything else without one is a row of totals. */
+    name = record->span.kind == TRA_KIND_MARKER ? name : tra_text_trim(name);
+    if (name.size == 0 && record->span.kind != TRA_KIND_MARKER) {
+        tra_csv_skip_row(&self->rows, "no name");
+        return;
+    }
     if (category.size)
         record->span.category = tra_trace_intern(trace, category);
     record->span.name = tra_trace_intern(trace, name);
+    record->gpu = self->table == ROCPROF_COPIES ? gpu_of_copy(self, name)
+                                                : gpu_in(self, self->at.agent, false);
     pack_arguments(self);
-    if (self->table == ROCPROF_ALLOCATIONS) {
-        record->gpu = gpu_in(self, self->at.agent, false);
+    if (self->table == ROCPROF_ALLOCATIONS)
         tra_rocprof_add_allocation(&self->records, record);
-        return;
-    }
-    bool is_copy = self->table == ROCPROF_COPIES;
-    record->span.kind = is_copy ? TRA_KIND_COPY : tra_rocprof_kind_of_call(category, name);
-    record->gpu = is_copy ? gpu_of_copy(self, name) : TRA_NULL_INT;
-    tra_rocprof_add(&self->records, record);
+    else
+        tra_rocprof_add(&self->records, record);
 }
 
 static tra_error *read_row(csv_decoder *self)
@@ -415,9 +432,14 @@ const tra_format tra_rocprof_totals_format = {
 
 static bool recognize_other(const tra_pool *names)
 {
-    return (tra_has_name(names, "correlation_id") &&
-            (tra_has_name(names, "agent_id") || tra_has_name(names, "sample_timestamp"))) ||
-           (tra_has_name(names, "dispatch_id") && tra_has_name(names, "counter_value"));
+    static const char *const pairs[][2] = {
+        {"correlation_id", "agent_id"},        {"correlation_id", "process_id"},
+        {"correlation_id", "source_agent_id"}, {"correlation_id", "sample_timestamp"},
+        {"dispatch_id", "counter_value"},      {"kernel_name", "start_timestamp"}};
+    for (size_t i = 0; i < TRA_COUNT(pairs); i++)
+        if (tra_has_name(names, pairs[i][0]) && tra_has_name(names, pairs[i][1]))
+            return true;
+    return false;
 }
 
 const tra_format tra_rocprof_other_csv_format = {

@@ -1,1 +1,7 @@
-library_sources += files('csv.c', 'csv_run.c', 'records.c')
+library_sources += files(
+  'csv.c',
+  'csv_run.c',
+  'json.c',
+  'json_names.c',
+  'records.c',
+)

@@ -4,7 +4,7 @@
 
 #include "formats/format.h"
 
-extern const tra_format tra_rocprof_csv_format;
+extern const tra_format tra_rocprof_csv_format, tra_rocprof_json_format;
 
 /* Look-alikes: CSV files of AMD's profilers that hold no events that are read. */
 extern const tra_format tra_rocprof_totals_format, tra_rocprof_other_csv_format,

@@ -144,7 +144,6 @@ START_TEST(other_json_is_refused_with_advice)
         {"[{'directory':'/','command':'cc'}]", "holds no trace events"},
         {repeated("[", "{'file':'a'},", 1000, "{"), "holds no trace events"},
         {"{'name':'package'}", "no \"traceEvents\""},
-        {"{'rocprofiler-sdk-tool':[{}]}", "--output-format rocpd"},
         {"{'a':no pe,'b':[]}", "before its first event"},
         {"{'a' 1}", "expected a colon"},
         {"{'a':1,2}", "expected a key"}};
