@@ -28,16 +28,11 @@ static tra_option_wording wording_for(const tra_option *option, uint32_t calls)
     return (tra_option_wording){calls, option->placeholder, option->help};
 }
 
-static void add_choice(tra_buffer *out, const char *name)
-{
-    tra_buffer_format(out, "%s%s", out->size ? ", " : "", name);
-}
-
 static void add_table_names(tra_buffer *out, uint32_t calls)
 {
     if (calls == TRA_CALL_EVENTS || calls == TRA_CALL_READER)
         for (const char *const *name = tra_content_names(); *name; name++)
-            add_choice(out, *name);
+            tra_buffer_add_item(out, *name);
     else if (calls == TRA_CALL_COMPARE)
         tra_report_spec_list(out, &tra_comparison_report);
     else if (calls == TRA_CALL_CORRELATE)
@@ -65,7 +60,7 @@ static void add_choices(tra_buffer *out, const tra_option *option, const char *c
     else if (strcmp(option->name, TRA_OPTION_BY) == 0)
         add_key_names(out, calls);
     for (; choices && *choices; choices++)
-        add_choice(out, *choices);
+        tra_buffer_add_item(out, *choices);
 }
 
 typedef struct row {

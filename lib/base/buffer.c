@@ -17,6 +17,12 @@ bool tra_buffer_grow(tra_buffer *buffer, size_t extra)
     return false;
 }
 
+void tra_buffer_add_item(tra_buffer *list, const char *item)
+{
+    tra_buffer_add_string(list, list->size ? ", " : "");
+    tra_buffer_add_string(list, item);
+}
+
 void tra_buffer_repeat(tra_buffer *buffer, char byte, size_t times)
 {
     if (tra_buffer_reserve(buffer, times)) {

@@ -52,6 +52,8 @@ static inline tra_text tra_buffer_text(const tra_buffer *buffer)
     return (tra_text){buffer->data ? buffer->data : "", buffer->size};
 }
 
+/* Adds to a buffer that holds just a list for people, with ", " between its items. */
+void tra_buffer_add_item(tra_buffer *list, const char *item);
 void tra_buffer_repeat(tra_buffer *buffer, char byte, size_t times);
 
 /* Formats must not print reals, whose spelling follows the locale: see base/number.h. */

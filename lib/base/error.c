@@ -64,6 +64,23 @@ tra_error *tra_error_new(int32_t code, tra_place place, const char *format, ...)
     return error;
 }
 
+tra_error *tra_error_with_choices(tra_buffer *choices, const char *format, ...)
+{
+    tra_buffer cause = {.failed = choices->failed};
+    va_list values;
+    va_start(values, format);
+    tra_buffer_vformat(&cause, format, values);
+    va_end(values);
+    tra_buffer_add_byte(&cause, ' ');
+    tra_buffer_add_text(&cause, tra_buffer_text(choices));
+    tra_error *error = cause.failed
+                           ? tra_error_memory()
+                           : assemble(TRA_ERROR_ARGUMENT, TRA_NOWHERE, tra_buffer_text(&cause));
+    tra_buffer_free(&cause);
+    tra_buffer_free(choices);
+    return error;
+}
+
 tra_error *tra_error_system(const char *path, const char *action, int number)
 {
     locale_t plain = number == ENOMEM ? (locale_t)0 : newlocale(LC_ALL_MASK, "C", (locale_t)0);

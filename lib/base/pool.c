@@ -137,6 +137,13 @@ uint32_t tra_pool_import(tra_pool *pool, const tra_pool *from, uint32_t id)
                                    : add_hashed(pool, text, entry->hash);
 }
 
+bool tra_pool_import_all(tra_pool *pool, const tra_pool *from)
+{
+    for (uint32_t id = 1; id <= tra_pool_count(from); id++)
+        tra_pool_import(pool, from, id);
+    return !pool->failed;
+}
+
 uint32_t tra_pool_find(const tra_pool *pool, tra_text text)
 {
     return text.data && pool->slots ? *slot_of(pool, text, hash_of(text)) : 0;

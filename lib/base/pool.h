@@ -32,6 +32,9 @@ uint32_t tra_pool_add_loosely(tra_pool *pool, tra_text text);
 /* tra_pool_add() for a string of another pool, without hashing it again. */
 uint32_t tra_pool_import(tra_pool *pool, const tra_pool *from, uint32_t id);
 
+/* The same for all its strings, in order. False if `pool` has run out of memory. */
+bool tra_pool_import_all(tra_pool *pool, const tra_pool *from);
+
 /* The id of `text`, or 0. */
 uint32_t tra_pool_find(const tra_pool *pool, tra_text text);
 

@@ -199,13 +199,6 @@ void tra_filter_tally_ranks(tra_filter *filter)
     }
 }
 
-static bool add_all(tra_pool *into, const tra_pool *from)
-{
-    for (uint32_t id = 1; id <= tra_pool_count(from); id++)
-        tra_pool_import(into, from, id);
-    return !into->failed;
-}
-
 void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from)
 {
     into->has_kept |= from->has_kept;
@@ -213,8 +206,8 @@ void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from
     into->has_seen_tracks |= from->has_seen_tracks;
     if (from->has_dropped)
         tally_dropped(into, from->earliest, from->latest);
-    into->failed |= from->failed || !add_all(&into->arguments, &from->arguments) ||
-                    !add_all(&into->ranks, &from->ranks);
+    into->failed |= from->failed || !tra_pool_import_all(&into->arguments, &from->arguments) ||
+                    !tra_pool_import_all(&into->ranks, &from->ranks);
 }
 
 static int64_t rank_at(const tra_pool *ranks, uint32_t index)

@@ -28,11 +28,9 @@ tra_error *tra_option_choose(const char *name, const char *const *choices, tra_t
             return NULL;
     tra_buffer list = {0};
     for (; *choices; choices++)
-        tra_buffer_format(&list, "%s%s", list.size ? ", " : "", *choices);
-    tra_error *error = tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "%s: '%.*s' is not one of %s",
-                                     name, (int)value.size, value.data, tra_buffer_string(&list));
-    tra_buffer_free(&list);
-    return error;
+        tra_buffer_add_item(&list, *choices);
+    return tra_error_with_choices(&list, "%s: '%.*s' is not one of", name, (int)value.size,
+                                  value.data);
 }
 
 bool tra_option_next_item(const char **list, tra_text *item)
@@ -233,8 +231,7 @@ static tra_error *set_run(const tra_option *self, void *field, const char *value
 
 static tra_error *set_percentage(const tra_option *self, void *field, const char *value)
 {
-    tra_text text = tra_text_of(value);
-    text.size -= tra_text_ends_with(text, TRA_TEXT("%"));
+    tra_text text = tra_text_without_suffix(tra_text_of(value), TRA_TEXT("%"));
     double percent;
     if (!tra_parse_real(text, &percent) || percent < 0)
         return refuse(self->name, value, "a percentage such as 5%");
@@ -244,11 +241,9 @@ static tra_error *set_percentage(const tra_option *self, void *field, const char
 
 static tra_error *add_device_pair(tra_option_device_pairs *pairs, tra_text item, const char *value)
 {
-    const char *equals = memchr(item.data, '=', item.size);
-    size_t left = equals ? (size_t)(equals - item.data) : 0;
+    tra_text gpu = tra_text_take_until(&item, '=');
     tra_device_pair pair;
-    if (!equals || !tra_parse_int((tra_text){item.data, left}, &pair.gpu) ||
-        !tra_parse_int((tra_text){equals + 1, item.size - left - 1}, &pair.device))
+    if (!item.data || !tra_parse_int(gpu, &pair.gpu) || !tra_parse_int(item, &pair.device))
         return refuse(TRA_OPTION_DEVICE_MAP, value, "a list of GPU=DEVICE, such as 2=0,3=1");
     for (size_t i = 0; i < pairs->count; i++)
         if (pairs->items[i].gpu == pair.gpu)
@@ -298,10 +293,7 @@ static void release_string(void *field)
 
 static bool copy_pool(void *field, const void *from)
 {
-    tra_pool *copy = field;
-    for (uint32_t id = 1; id <= tra_pool_count(from); id++)
-        tra_pool_import(copy, from, id);
-    return !copy->failed && tra_glob_prepare(copy);
+    return tra_pool_import_all(field, from) && tra_glob_prepare(field);
 }
 
 static void release_pool(void *field)
@@ -416,12 +408,8 @@ static tra_error *refuse_name(const char *name)
 {
     tra_buffer names = {0};
     FOR_EACH_OPTION (each)
-        tra_buffer_format(&names, "%s%s", names.size ? ", " : "", each->name);
-    tra_error *error = tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                                     "there is no option called '%s'; there are %s", name,
-                                     tra_buffer_string(&names));
-    tra_buffer_free(&names);
-    return error;
+        tra_buffer_add_item(&names, each->name);
+    return tra_error_with_choices(&names, "there is no option called '%s'; there are", name);
 }
 
 tra_error *tra_options_new(tra_options **options)

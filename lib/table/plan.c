@@ -3,7 +3,7 @@
 void tra_report_spec_list(tra_buffer *out, const tra_report_spec *spec)
 {
     for (size_t i = 0; i < spec->count; i++)
-        tra_buffer_format(out, "%s%s", i ? ", " : "", spec->tables[i].name);
+        tra_buffer_add_item(out, spec->tables[i].name);
 }
 
 static const tra_table_spec *find_table(const tra_report_spec *spec, const char *name)
@@ -18,11 +18,7 @@ static tra_error *refuse_table(const tra_report_spec *spec, const char *name)
 {
     tra_buffer names = {0};
     tra_report_spec_list(&names, spec);
-    tra_error *error =
-        tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "table: '%s' is not one of %s", name,
-                      tra_buffer_string(&names));
-    tra_buffer_free(&names);
-    return error;
+    return tra_error_with_choices(&names, "table: '%s' is not one of", name);
 }
 
 static bool lacks_option(const tra_table_spec *table, const tra_options *options)

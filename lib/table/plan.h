@@ -93,7 +93,7 @@ typedef struct tra_row_order {
  * out the rows that would be cut, and count them in `omitted_rows`. */
 tra_row_order tra_request_order(const tra_table_request *request, const tra_table *table);
 
-/* Adds the names of the report's tables, joined by ", ". */
+/* Adds the names of the report's tables, each by tra_buffer_add_item(). */
 void tra_report_spec_list(tra_buffer *out, const tra_report_spec *spec);
 
 #endif

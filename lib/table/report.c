@@ -83,12 +83,8 @@ tra_error *tra_report_get_table(const tra_report *report, const char *name, tra_
         return NULL;
     tra_buffer names = {0};
     for (size_t i = 0; i < report->tables.count; i++)
-        tra_buffer_format(&names, "%s%s", i ? ", " : "", report->tables.items[i].name);
-    tra_error *error =
-        tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the report has no table '%s'; it has %s",
-                      name, tra_buffer_string(&names));
-    tra_buffer_free(&names);
-    return error;
+        tra_buffer_add_item(&names, report->tables.items[i].name);
+    return tra_error_with_choices(&names, "the report has no table '%s'; it has", name);
 }
 
 void tra_report_free(tra_report *report)

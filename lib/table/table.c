@@ -242,12 +242,8 @@ tra_error *tra_table_check_column(const tra_table *table, const char *name)
         return NULL;
     tra_buffer names = {0};
     for (size_t i = 0; i < table->column_count; i++)
-        tra_buffer_format(&names, "%s%s", i ? ", " : "", table->columns[i].spec.name);
-    tra_error *error =
-        tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "there is no column '%s'; there are %s",
-                      name, tra_buffer_string(&names));
-    tra_buffer_free(&names);
-    return error;
+        tra_buffer_add_item(&names, table->columns[i].spec.name);
+    return tra_error_with_choices(&names, "there is no column '%s'; there are", name);
 }
 
 int64_t tra_table_row_count(const tra_table *table)

@@ -94,8 +94,7 @@ uint32_t *tra_grouping_merge(tra_grouping *into, const tra_grouping *from)
         free(tra_groups_merge(&into->shares, &from->shares, targets));
     for (size_t i = 0; ok && i < from->unfit_values.count; i++)
         into->unfit_values.items[i] += from->unfit_values.items[i];
-    for (uint32_t id = 1; id <= tra_pool_count(&from->argument_names); id++)
-        tra_pool_import(&into->argument_names, &from->argument_names, id);
+    tra_pool_import_all(&into->argument_names, &from->argument_names);
     into->too_deep += from->too_deep;
     into->failed |= !ok;
     if (!has_failed(into))

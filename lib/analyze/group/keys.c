@@ -160,10 +160,8 @@ static tra_error *refuse(const char *name, tra_key_test takes, const char *other
 {
     tra_buffer list = {0};
     tra_keys_print(&list, takes);
-    tra_error *error = tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "by: '%s' is not one of %s%s",
-                                     name, tra_buffer_string(&list), others ? others : "");
-    tra_buffer_free(&list);
-    return error;
+    tra_buffer_add_string(&list, others ? others : "");
+    return tra_error_with_choices(&list, "by: '%s' is not one of", name);
 }
 
 bool tra_keys_have(const tra_keys *keys, const char *name)

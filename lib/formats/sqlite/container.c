@@ -31,8 +31,7 @@ static tra_error *list_names(tra_file *file, tra_text head, tra_pool *names)
     if (!database)
         return tra_error_memory();
     TRA_TRY(tra_db_open(database, file));
-    for (uint32_t id = 1; id <= tra_pool_count(&database->tables); id++)
-        tra_pool_add(names, tra_pool_text(&database->tables, id));
+    tra_pool_import_all(names, &database->tables);
     return NULL;
 }
 
