@@ -148,6 +148,13 @@ void tra_escape_terminal(tra_buffer *out, tra_text text)
     }
 }
 
+void tra_escape_frame(tra_buffer *out, size_t first)
+{
+    char *bytes = out->data;
+    for (size_t i = first, size = out->size; i < size; i++)
+        bytes[i] = (char)(bytes[i] == ';' ? ':' : (unsigned char)bytes[i] < ' ' ? ' ' : bytes[i]);
+}
+
 void tra_escape_place(tra_buffer *out, tra_place place)
 {
     if (!place.path)

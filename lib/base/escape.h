@@ -18,6 +18,10 @@ void tra_escape_json(tra_buffer *out, tra_text text);
 /* Spells out control characters, which could drive a terminal or reorder what it shows. */
 void tra_escape_terminal(tra_buffer *out, tra_text text);
 
+/* Folded stacks have no quoting, so this replaces what would split a frame or a line among the
+ * bytes from `first` on. It changes no others, valid or not. */
+void tra_escape_frame(tra_buffer *out, size_t first);
+
 /* "PATH: ", "PATH:LINE: " or "PATH: byte N: ", to start a message; nothing without a path. */
 void tra_escape_place(tra_buffer *out, tra_place place);
 

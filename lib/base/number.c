@@ -212,6 +212,16 @@ void tra_print_int(tra_buffer *out, int64_t value)
     tra_buffer_add(out, first, (size_t)(digits + sizeof digits - first));
 }
 
+void tra_print_wide_int(tra_buffer *out, tra_int128 value)
+{
+    if (TRA_LIKELY(tra_fits_int(value))) {
+        tra_print_int(out, (int64_t)value);
+        return;
+    }
+    tra_print_wide_int(out, value / 10);
+    tra_buffer_add_byte(out, (char)('0' + abs((int)(value % 10))));
+}
+
 /* Turns whatever bytes the locale uses for a decimal point into a full stop. */
 static tra_text with_full_stop(char *spelled)
 {

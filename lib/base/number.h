@@ -21,7 +21,11 @@ TRA_CHECKED bool tra_parse_duration(tra_text text, int64_t *nanoseconds);
 /* The same in thousandths of a nanosecond. */
 TRA_CHECKED bool tra_parse_picoseconds(tra_text text, int64_t *picoseconds);
 
+/* A double holds every integer up to this one. */
+#define TRA_LARGEST_EXACT_INT (INT64_C(1) << 53)
+
 void tra_print_int(tra_buffer *out, int64_t value);
+void tra_print_wide_int(tra_buffer *out, tra_int128 value);
 
 /* Enough digits to read back as the same finite double. */
 void tra_print_real(tra_buffer *out, double value);

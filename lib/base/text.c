@@ -41,10 +41,25 @@ bool tra_text_equals_any_case(tra_text a, tra_text b)
     return true;
 }
 
+bool tra_text_starts_with_any_case(tra_text text, tra_text prefix)
+{
+    return text.size >= prefix.size &&
+           tra_text_equals_any_case((tra_text){text.data, prefix.size}, prefix);
+}
+
+bool tra_text_take_suffix_any_case(tra_text *text, tra_text suffix)
+{
+    bool is_there =
+        text->size >= suffix.size &&
+        tra_text_equals_any_case(tra_text_after(*text, text->size - suffix.size), suffix);
+    text->size -= is_there ? suffix.size : 0;
+    return is_there;
+}
+
 bool tra_text_contains_any_case(tra_text text, tra_text word)
 {
     for (; text.size >= word.size; text = tra_text_after(text, 1))
-        if (tra_text_equals_any_case((tra_text){text.data, word.size}, word))
+        if (tra_text_starts_with_any_case(text, word))
             return true;
     return false;
 }

@@ -86,8 +86,10 @@ static inline tra_text tra_text_take_until(tra_text *rest, char separator)
 tra_text tra_text_head(tra_text text, size_t size);
 tra_text tra_text_tail(tra_text text, size_t size);
 
-/* These two ignore the case of ASCII letters. */
+/* These ignore the case of ASCII letters. */
 bool tra_text_equals_any_case(tra_text a, tra_text b);
+bool tra_text_starts_with_any_case(tra_text text, tra_text prefix);
+bool tra_text_take_suffix_any_case(tra_text *text, tra_text suffix);
 bool tra_text_contains_any_case(tra_text text, tra_text word);
 
 #endif

@@ -76,12 +76,6 @@ tra_text tra_gpu_copy_direction(tra_text name)
     return TRA_NO_TEXT;
 }
 
-static bool starts_in_any_case(tra_text text, tra_text prefix)
-{
-    return text.size >= prefix.size &&
-           tra_text_equals_any_case((tra_text){text.data, prefix.size}, prefix);
-}
-
 enum tra_kind tra_gpu_kind(tra_text category, tra_text name)
 {
     tra_text_take_prefix(&category, TRA_TEXT("rocm_"));
@@ -90,10 +84,10 @@ enum tra_kind tra_gpu_kind(tra_text category, tra_text name)
     if (tra_text_equals_any_case(category, TRA_TEXT(TRA_GPU_COPY_CATEGORY)))
         return TRA_KIND_COPY;
     /* These pause the profiler or name a thread: they are calls, and mark nothing. */
-    if (starts_in_any_case(category, TRA_TEXT("marker_control")) ||
-        starts_in_any_case(category, TRA_TEXT("marker_name")))
+    if (tra_text_starts_with_any_case(category, TRA_TEXT("marker_control")) ||
+        tra_text_starts_with_any_case(category, TRA_TEXT("marker_name")))
         return TRA_KIND_REGION;
-    return starts_in_any_case(category, TRA_TEXT("marker_")) ||
+    return tra_text_starts_with_any_case(category, TRA_TEXT("marker_")) ||
                    tra_text_starts_with(name, TRA_TEXT("roctx"))
                ? TRA_KIND_MARKER
                : TRA_KIND_REGION;

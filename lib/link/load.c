@@ -9,7 +9,7 @@ typedef struct loading {
     tra_marking *marking; /* or NULL */
     tra_linker linker;
     tra_indexes numbers;    /* per span of the part: its place in the trace, or TRA_NONE */
-    tra_indexes kept_above; /* per depth: how many of the spans down to it were kept */
+    tra_indexes kept_above; /* see tra_depth_among_kept() */
 } loading;
 
 static tra_error *load_spans(loading *self, tra_visit *visit, tra_transfer *transfer)
@@ -19,13 +19,12 @@ static tra_error *load_spans(loading *self, tra_visit *visit, tra_transfer *tran
         return tra_error_memory();
     for (size_t i = 0; i < part->order.count; i++) {
         const tra_span *span = tra_nested_span(part, i);
-        if (!TRA_EXTEND(&self->kept_above, (size_t)span->depth + 2))
-            return tra_error_memory();
-        uint32_t depth = self->kept_above.items[span->depth];
         bool is_kept = self->needs.is_unfiltered || self->marking
                            ? self->needs.kinds & TRA_KIND_BIT(span->kind)
                            : tra_filter_span(visit->filter, span);
-        self->kept_above.items[span->depth + 1] = depth + is_kept;
+        uint32_t depth = tra_depth_among_kept(&self->kept_above, span, is_kept);
+        if (depth == TRA_NONE)
+            return tra_error_memory();
         self->numbers.items[part->order.items[i]] =
             is_kept ? (uint32_t)self->trace->spans.count : TRA_NONE;
         if (!is_kept)

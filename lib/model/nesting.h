@@ -25,4 +25,15 @@ static inline const tra_span *tra_nested_span(const tra_trace *trace, size_t pos
     return &trace->spans.items[trace->order.items[position]];
 }
 
+/* For a track's spans in nesting order, of which some are dropped: how many of this one's ancestors
+ * were kept. `kept_above` remembers that per depth. TRA_NONE when out of memory. */
+static inline uint32_t tra_depth_among_kept(tra_indexes *kept_above, const tra_span *span,
+                                            bool is_kept)
+{
+    if (!TRA_EXTEND(kept_above, (size_t)span->depth + 2))
+        return TRA_NONE;
+    kept_above->items[span->depth + 1] = kept_above->items[span->depth] + is_kept;
+    return kept_above->items[span->depth];
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "model/sampler.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "model/builder.h"
 
@@ -133,19 +134,6 @@ static bool activate_frames(tra_sampler *sampler, const tra_frames *frames)
     return true;
 }
 
-/* Folded stacks have no quoting, so what would split a frame or a line is replaced. */
-static void add_label(tra_buffer *out, tra_text label)
-{
-    if (!tra_buffer_reserve(out, label.size))
-        return;
-    char *copy = out->data + out->size;
-    for (size_t i = 0; i < label.size; i++) {
-        char byte = label.data[i];
-        copy[i] = (char)(byte == ';' ? ':' : (unsigned char)byte < ' ' ? ' ' : byte);
-    }
-    out->size += label.size;
-}
-
 static bool count_stack(tra_sampler *sampler, const tra_frames *frames)
 {
     tra_trace *trace = sampler->trace;
@@ -154,7 +142,9 @@ static bool count_stack(tra_sampler *sampler, const tra_frames *frames)
     for (size_t i = 0; i < frames->count; i++) {
         if (i)
             tra_buffer_add_byte(joined, ';');
-        add_label(joined, frames->items[i].label);
+        size_t first = joined->size;
+        tra_buffer_add_text(joined, frames->items[i].label);
+        tra_escape_frame(joined, first);
     }
     uint32_t name = tra_trace_intern(trace, tra_buffer_text(joined));
     if (!name || !TRA_EXTEND(&sampler->stack_of_name, (size_t)name + 1))

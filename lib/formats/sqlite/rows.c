@@ -4,6 +4,7 @@
 #include "formats/sqlite/rows.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "model/arguments.h"
 
 #include <inttypes.h>
@@ -199,21 +200,12 @@ int64_t tra_db_convert_int(sqlite3_value *cell)
     return fabs(real) < 0x1p63 ? llround(real) : TRA_NULL_INT;
 }
 
-static tra_text without_blanks(tra_text text)
-{
-    while (text.size && (unsigned char)text.data[text.size - 1] <= ' ')
-        text.size--;
-    while (text.size && (unsigned char)text.data[0] <= ' ')
-        text = (tra_text){text.data + 1, text.size - 1};
-    return text;
-}
-
 double tra_db_real(sqlite3_value *cell)
 {
     int type = sqlite3_value_type(cell);
     double value = NAN;
     if (type == SQLITE_TEXT)
-        return tra_parse_real(without_blanks(tra_db_text(cell)), &value) ? value : NAN;
+        return tra_parse_real(tra_text_trim(tra_db_text(cell)), &value) ? value : NAN;
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
         value = sqlite3_value_double(cell);
     return isfinite(value) ? value : NAN;

@@ -1,5 +1,6 @@
 /* tra_input_write_compile_timeline(): the page of a build's commands, less those that are noise. */
 #include "base/number.h"
+#include "base/text.h"
 #include "link/clocks.h"
 #include "link/load.h"
 #include "read/walk.h"
@@ -152,7 +153,8 @@ static tra_error *write_commands(tra_job *job, int64_t shortest_ns, const char *
                      .opens_on_files = true};
     select_commands(&chosen, trace);
     report_hidden(&chosen, job);
-    bool is_gzip = tra_text_ends_with(tra_text_of(path), TRA_TEXT(".gz"));
+    tra_text name = tra_text_of(path);
+    bool is_gzip = tra_text_take_suffix_any_case(&name, TRA_TEXT(".gz"));
     TRA_TRY(tra_output_create(&output, path, is_gzip));
     return tra_output_finish(&output, tra_page_write(&page));
 }

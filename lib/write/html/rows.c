@@ -1,5 +1,6 @@
 #include "write/html/rows.h"
 
+#include "model/nesting.h"
 #include "table/top.h"
 #include "write/timeline/lanes.h"
 
@@ -11,7 +12,7 @@ typedef struct arranging {
 
     /* About the track at hand. */
     tra_indexes kept;       /* its spans, in the trace */
-    tra_indexes kept_above; /* per depth: how many of the spans down to it are kept */
+    tra_indexes kept_above; /* see tra_depth_among_kept() */
     tra_trace band;         /* only `spans`: copies of those being placed, with their new depths */
     tra_indexes lane_rows;  /* per lane: its levels, and then its first row */
     tra_indexes row_places; /* per row: where its next span goes */
@@ -48,11 +49,10 @@ static bool choose_spans(arranging *self, const tra_track *track)
     self->kept.count = self->band.spans.count = 0;
     for (size_t i = track->first; i < track->first + track->count; i++) {
         tra_span span = self->trace->spans.items[i];
-        if (!TRA_EXTEND(&self->kept_above, (size_t)span.depth + 2))
-            return false;
-        uint32_t depth = self->kept_above.items[span.depth];
         bool is_kept = keeps(self, &span);
-        self->kept_above.items[span.depth + 1] = depth + is_kept;
+        uint32_t depth = tra_depth_among_kept(&self->kept_above, &span, is_kept);
+        if (depth == TRA_NONE)
+            return false;
         span.depth = depth;
         if (is_kept && !(TRA_PUSH(&self->kept, (uint32_t)i) && TRA_PUSH(&self->band.spans, span)))
             return false;

@@ -4,8 +4,6 @@
 #include "write/html/rows.h"
 #include "write/html/values.h"
 
-#include <math.h>
-
 enum column {
     START,
     LENGTH,
@@ -137,22 +135,6 @@ static tra_error *write_edges(span_writer *self)
     return NULL;
 }
 
-static tra_text spell_value(tra_buffer *text, const tra_argument *argument)
-{
-    text->size = 0;
-    if (argument->type == TRA_TYPE_TEXT || argument->type == TRA_TYPE_JSON)
-        return argument->text;
-    if (argument->type == TRA_TYPE_INT)
-        tra_print_int(text, argument->integer);
-    else if (argument->type == TRA_TYPE_BOOL)
-        tra_buffer_add_string(text, argument->integer ? "true" : "false");
-    else if (argument->type == TRA_TYPE_REAL && isfinite(argument->real))
-        tra_print_real(text, argument->real);
-    else
-        tra_buffer_add_string(text, "null");
-    return tra_buffer_text(text);
-}
-
 /* Each list is its names and values in turn. */
 static void write_argument_lists(span_writer *self)
 {
@@ -162,7 +144,7 @@ static void write_argument_lists(span_writer *self)
         tra_page_open(self->page, NULL, '[');
         for (tra_argument argument; tra_arguments_next(&list, &argument);) {
             tra_page_text(self->page, argument.name);
-            tra_page_text(self->page, spell_value(&self->text, &argument));
+            tra_page_text(self->page, tra_argument_as_text(&argument, &self->text));
         }
         tra_page_close(self->page, ']');
     }

@@ -1,5 +1,5 @@
 /* A page's table: the time under each name and category, over every span, drawn or not. */
-#include "base/sort.h"
+#include "table/top.h"
 #include "write/html/values.h"
 
 static bool is_larger(const void *context, uint32_t a, uint32_t b)
@@ -29,11 +29,12 @@ static void write_total(tra_page *page, uint32_t group)
 tra_error *tra_page_write_totals(tra_page *page)
 {
     size_t count = page->totals->groups.count;
-    uint32_t *order = tra_indexes_up_to(count);
-    bool is_sorted = order && tra_sort_indexes(order, count, is_larger, page->totals->times.items);
+    uint32_t *order =
+        tra_top_indexes(count, TRA_PAGE_MOST_TOTALS, is_larger, page->totals->times.items);
+    bool is_sorted = order != NULL;
     tra_page_int_member(page, "nameCount", count);
     tra_page_open(page, "totals", '[');
-    for (size_t i = 0; is_sorted && i < count && i < TRA_PAGE_MOST_TOTALS; i++)
+    for (size_t i = 0; is_sorted && i < tra_top_count(count, TRA_PAGE_MOST_TOTALS); i++)
         write_total(page, order[i]);
     tra_page_close(page, ']');
     free(order);

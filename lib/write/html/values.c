@@ -3,8 +3,6 @@
 #include "base/json.h"
 #include "base/text.h"
 
-#define LARGEST_EXACT_DOUBLE (INT64_C(1) << 53)
-
 /* Output is passed on before a value and never after, since commas go by the last byte. */
 static tra_buffer *start_value(tra_page *page)
 {
@@ -30,24 +28,16 @@ void tra_page_close(tra_page *page, char bracket)
     tra_buffer_add_byte(&page->output->buffer, bracket);
 }
 
-static void add_quoted_int(tra_buffer *out, tra_int128 value)
-{
-    char digits[40];
-    size_t at = sizeof digits;
-    for (tra_uint128 rest = value < 0 ? -(tra_uint128)value : (tra_uint128)value; rest; rest /= 10)
-        digits[--at] = (char)('0' + (int)(rest % 10));
-    tra_buffer_add_string(out, value < 0 ? "\"-" : "\"");
-    tra_buffer_add(out, digits + at, sizeof digits - at);
-    tra_buffer_add_byte(out, '"');
-}
-
 void tra_page_int(tra_page *page, tra_int128 value)
 {
     tra_buffer *out = start_value(page);
-    if (value >= -LARGEST_EXACT_DOUBLE && value <= LARGEST_EXACT_DOUBLE)
+    if (value >= -TRA_LARGEST_EXACT_INT && value <= TRA_LARGEST_EXACT_INT) {
         tra_print_int(out, (int64_t)value);
-    else
-        add_quoted_int(out, value);
+        return;
+    }
+    tra_buffer_add_byte(out, '"');
+    tra_print_wide_int(out, value);
+    tra_buffer_add_byte(out, '"');
 }
 
 void tra_page_real(tra_page *page, double value)

@@ -9,7 +9,6 @@
 #include "write/timeline/writers.h"
 
 #define ADD(out, literal) tra_buffer_add_text(out, TRA_TEXT(literal))
-#define EXACT_IN_DOUBLE (INT64_C(1) << 53)
 
 typedef struct chrome {
     tra_job *job;
@@ -61,7 +60,7 @@ static void open_timed_event(chrome *self, char phase, thread owner, int64_t tim
     ADD(self->out, ",\"ts\":");
     add_microseconds(self->out, time);
     self->has_negative_time |= time < 0;
-    self->has_long_time |= time > EXACT_IN_DOUBLE && time % 1000;
+    self->has_long_time |= time > TRA_LARGEST_EXACT_INT && time % 1000;
 }
 
 /* Leaves the arguments open. */

@@ -33,12 +33,7 @@ static void add_frame_text(folded *self, tra_buffer *out, tra_text text)
     self->too_long += is_cut;
     tra_escape_utf8(out, text.size ? tra_text_head(text, LONGEST_FRAME) : TRA_TEXT("(unnamed)"));
     tra_buffer_add_string(out, is_cut ? "..." : "");
-    for (size_t i = first; i < out->size; i++) {
-        if (out->data[i] == ';')
-            out->data[i] = ':';
-        else if ((unsigned char)out->data[i] < ' ')
-            out->data[i] = ' ';
-    }
+    tra_escape_frame(out, first);
 }
 
 static uint32_t frame_of_span(const tra_key_query *query)
@@ -101,14 +96,9 @@ static tra_error *plan_stacks(folded *self)
 
 static void end_line(tra_buffer *out, tra_uint128 weight)
 {
-    char text[48], *first = text + sizeof text;
-    *--first = '\n';
-    do {
-        *--first = (char)('0' + (int)(weight % 10));
-        weight /= 10;
-    } while (weight);
-    *--first = ' ';
-    tra_buffer_add(out, first, (size_t)(text + sizeof text - first));
+    tra_buffer_add_byte(out, ' ');
+    tra_print_wide_int(out, (tra_int128)weight);
+    tra_buffer_add_byte(out, '\n');
 }
 
 /* Puts a frame and a semicolon before `end`, if that is given, and returns their size. */

@@ -1,5 +1,6 @@
 /* tra_input_write_timeline(): choosing a writer, and preparing the trace for it. */
 #include "analyze/reports.h"
+#include "base/text.h"
 #include "link/build_tree.h"
 #include "link/clocks.h"
 #include "link/load.h"
@@ -18,27 +19,12 @@ static const struct {
     {".htm", TRA_TIMELINE_HTML},         {".folded", TRA_TIMELINE_FOLDED},
 };
 
-/* Removes a lower-case extension, however the name spells it. */
-static bool take_extension(tra_text *name, const char *extension)
-{
-    size_t size = strlen(extension);
-    if (name->size < size)
-        return false;
-    for (size_t i = 0; i < size; i++) {
-        char letter = name->data[name->size - size + i];
-        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != extension[i])
-            return false;
-    }
-    name->size -= size;
-    return true;
-}
-
 static tra_error *choose_format(tra_options *options, const char *path, bool *is_gzip)
 {
     tra_text name = tra_text_of(path);
-    *is_gzip = take_extension(&name, ".gz");
+    *is_gzip = tra_text_take_suffix_any_case(&name, TRA_TEXT(".gz"));
     for (size_t i = 0; !options->timeline && i < TRA_COUNT(extensions); i++)
-        if (take_extension(&name, extensions[i].extension))
+        if (tra_text_take_suffix_any_case(&name, tra_text_of(extensions[i].extension)))
             options->timeline = extensions[i].format;
     if (options->timeline)
         return NULL;
