@@ -32,6 +32,9 @@ enum tra_want {
     TRA_WANT_SHAPES = 1 << 13,
 };
 
+/* The build log that a build tool keeps at the top of its folder. */
+#define TRA_BUILD_LOG_NAME ".ninja_log"
+
 typedef struct tra_container tra_container;
 typedef struct tra_format tra_format;
 
@@ -150,6 +153,13 @@ static inline tra_file *tra_file_members(tra_file *file, size_t *count)
 {
     *count = file->members.count ? file->members.count : 1;
     return file->members.count ? file->members.items : file;
+}
+
+static inline void tra_file_release_shared(tra_file *file)
+{
+    if (file->shared)
+        file->format->release(file->shared);
+    file->shared = NULL;
 }
 
 static inline void tra_file_release(tra_file *file)

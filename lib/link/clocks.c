@@ -7,7 +7,7 @@ enum {
 
 static bool has_events(const tra_trace_file *file)
 {
-    return file->extent.start <= file->extent.end;
+    return tra_extent_is_known(file->extent);
 }
 
 void tra_link_clocks(tra_trace *trace)

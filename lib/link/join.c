@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "formats/format.h"
 #include "model/arguments.h"
 
 enum {
@@ -18,7 +19,7 @@ enum rank {
 void tra_join_set_log(tra_join *join, tra_text log_path)
 {
     tra_text base = tra_path_base(tra_path_normalize(&join->folder, log_path));
-    join->has_folder = tra_text_equals(base, TRA_TEXT(".ninja_log"));
+    join->has_folder = tra_text_equals(base, TRA_TEXT(TRA_BUILD_LOG_NAME));
     join->folder.size -= base.size;
 }
 

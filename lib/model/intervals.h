@@ -13,6 +13,12 @@ typedef struct tra_range {
 /* The extent of nothing: what any interval widens. */
 #define TRA_EMPTY_EXTENT ((tra_range){INT64_MAX, INT64_MIN})
 
+/* Whether anything has widened the extent, even an instant. */
+static inline bool tra_extent_is_known(tra_range extent)
+{
+    return extent.start <= extent.end;
+}
+
 static inline void tra_range_widen(tra_range *extent, int64_t start, int64_t end)
 {
     extent->start = tra_min(extent->start, start);

@@ -6,9 +6,7 @@ static tra_error *find_part(tra_job *job, tra_file *file, tra_diagnostics *diagn
     tra_listing listing = {.file = file, .options = &job->options, .diagnostics = diagnostics};
     tra_error *error = file->format->list_parts(&listing);
     *is_found = !error && listing.parts.count;
-    if (file->shared)
-        file->format->release(file->shared);
-    file->shared = NULL;
+    tra_file_release_shared(file);
     free(listing.parts.items);
     return error;
 }

@@ -14,11 +14,6 @@
 #include "read/input.h"
 #include "table/plan.h"
 
-typedef struct tra_file_extent {
-    int64_t first, last;
-    bool is_known;
-} tra_file_extent;
-
 typedef struct tra_job_file {
     tra_file file;
     size_t entry;           /* of the input */
@@ -26,7 +21,7 @@ typedef struct tra_job_file {
     bool is_optional;       /* found in a folder: if unusable it is a warning, not an error */
     tra_part_numbers parts; /* those chosen; none means all */
     /* See read/windows.h. */
-    tra_file_extent spans, samples;
+    tra_range spans, samples; /* their extents */
     int64_t from_ns, to_ns;   /* what "from" and "to" come to in this file */
     tra_window window;        /* if it has one of its own */
     int64_t most_occurrences; /* on one track, of the spans that "within" names */

@@ -5,13 +5,6 @@
 
 #include <inttypes.h>
 
-static void release_shared(tra_file *file)
-{
-    if (file->shared)
-        file->format->release(file->shared);
-    file->shared = NULL;
-}
-
 static tra_error *list_file(tra_listing *listing)
 {
     const tra_file *file = listing->file;
@@ -74,7 +67,7 @@ tra_error *tra_pass_begin(tra_pass *pass, tra_job *job, tra_needs needs, bool is
         if (!error)
             error = take_parts(pass, i, &listing);
         if (error || listing.parts.count == 0)
-            release_shared(&file->file);
+            tra_file_release_shared(&file->file);
         error = tra_job_skip_or_fail(job, file, &diagnostics, error);
         tra_diagnostics_absorb(&job->diagnostics, &diagnostics, i, 0);
         if (!error)
@@ -138,7 +131,7 @@ tra_error *tra_pass_conclude(tra_pass *pass)
 void tra_pass_end(tra_pass *pass)
 {
     for (size_t i = 0; pass->job && i < pass->job->files.count; i++)
-        release_shared(&pass->job->files.items[i].file);
+        tra_file_release_shared(&pass->job->files.items[i].file);
     TRA_VECTOR_FREE(&pass->parts);
     tra_filter_tally_release(&pass->tally);
 }
@@ -242,7 +235,7 @@ tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error
     if (cursor->decoding.has_events)
         file->has_events = true;
     if (atomic_fetch_sub(&file->parts_left, 1) == 1)
-        release_shared(&file->file);
+        tra_file_release_shared(&file->file);
     /* The error says it all, and what is no trace deserves no warnings. */
     if (error)
         tra_diagnostics_free(&cursor->diagnostics);

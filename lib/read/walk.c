@@ -13,8 +13,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#define BUILD_LOG ".ninja_log"
-
 enum {
     /* Files are recognised in rounds of this many, with a chance to cancel between them. */
     ROUND_FILES = 512,
@@ -79,7 +77,8 @@ static tra_error *read_names(const char *path, bool with_build_log, name_list *n
             error = errno ? tra_error_system(path, "list", errno) : NULL;
             break;
         }
-        if (entry->d_name[0] == '.' && !(with_build_log && strcmp(entry->d_name, BUILD_LOG) == 0))
+        if (entry->d_name[0] == '.' &&
+            !(with_build_log && strcmp(entry->d_name, TRA_BUILD_LOG_NAME) == 0))
             continue;
         char *name = strdup(entry->d_name);
         if (!name || !TRA_PUSH(names, name)) {
@@ -96,7 +95,7 @@ static tra_error *read_names(const char *path, bool with_build_log, name_list *n
 static bool is_chosen(const walk *self, const char *name)
 {
     const tra_pool *patterns = &self->job->options.files;
-    return tra_pool_count(patterns) == 0 || strcmp(name, BUILD_LOG) == 0 ||
+    return tra_pool_count(patterns) == 0 || strcmp(name, TRA_BUILD_LOG_NAME) == 0 ||
            tra_glob_any(patterns, tra_text_of(name)) ||
            tra_glob_any(patterns, tra_text_of(self->path.data + self->root_size));
 }
@@ -375,6 +374,8 @@ tra_error *tra_job_find_files(tra_job *job)
     TRA_TRY(warn_of_repeats(job));
     TRA_TRY(tra_job_join_runs(job));
     drop_unrecognized(job);
+    for (size_t i = 0; i < job->files.count; i++)
+        job->files.items[i].spans = job->files.items[i].samples = TRA_EMPTY_EXTENT;
     return NULL;
 }
 

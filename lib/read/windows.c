@@ -5,13 +5,6 @@
 
 #include <inttypes.h>
 
-static void widen(tra_file_extent *extent, int64_t start, int64_t end)
-{
-    *extent = extent->is_known ? (tra_file_extent){tra_min(extent->first, start),
-                                                   tra_max(extent->last, end), true}
-                               : (tra_file_extent){start, end, true};
-}
-
 static tra_job_file *source_of(tra_job *job, const tra_trace *trace, uint32_t file)
 {
     return &job->files.items[trace->files.items[file].source];
@@ -48,7 +41,7 @@ tra_error *tra_job_search_windows(tra_job *job, const tra_trace *trace)
         if (span->kind == TRA_KIND_SUMMARY)
             continue;
         tra_job_file *file = source_of(job, trace, trace->tracks.items[span->track].file);
-        widen(&file->spans, span->start, span->end);
+        tra_range_widen(&file->spans, span->start, span->end);
         if (is_named[span->name] && span->start < span->end &&
             !tra_is_unasked_repeat(&job->options, trace, span))
             ok = TRA_PUSH(&starts, (tra_point){span->start, span->track, i});
@@ -58,21 +51,21 @@ tra_error *tra_job_search_windows(tra_job *job, const tra_trace *trace)
     for (size_t i = 0; i < trace->samples.count; i++) {
         const tra_sample *sample = &trace->samples.items[i];
         tra_job_file *file = source_of(job, trace, trace->series.items[sample->series].file);
-        widen(&file->samples, sample->start, sample->end);
+        tra_range_widen(&file->samples, sample->start, sample->end);
     }
     free(is_named);
     return ok ? NULL : tra_error_memory();
 }
 
-static int64_t resolve(tra_option_bound bound, tra_file_extent extent)
+static int64_t resolve(tra_option_bound bound, tra_range extent)
 {
     tra_int128 time = bound.value;
     if (bound.anchor == TRA_FROM_START)
-        time += extent.first;
+        time += extent.start;
     else if (bound.anchor == TRA_FROM_END)
-        time += extent.last;
+        time += extent.end;
     else if (bound.anchor == TRA_SHARE_OF_EXTENT)
-        time = extent.first + ((tra_int128)extent.last - extent.first) * time / TRA_WHOLE_SHARE;
+        time = extent.start + ((tra_int128)extent.end - extent.start) * time / TRA_WHOLE_SHARE;
     return time < INT64_MIN ? INT64_MIN : time > INT64_MAX ? INT64_MAX : (int64_t)time;
 }
 
@@ -100,24 +93,25 @@ static tra_error *settle_file(tra_job *job, tra_job_file *file)
 {
     const tra_options *options = &job->options;
     bool has_within = tra_pool_count(&options->within);
-    tra_file_extent extent = file->spans.is_known ? file->spans : file->samples;
+    tra_range extent = tra_extent_is_known(file->spans) ? file->spans : file->samples;
+    bool is_known = tra_extent_is_known(extent);
+    extent = is_known ? extent : (tra_range){0, 0};
     file->from_ns = resolve(options->from, extent);
     file->to_ns = resolve(options->to, extent);
     if (!tra_options_search_for_windows(options))
         return NULL;
-    if (!has_within && extent.is_known &&
-        !tra_window_add(&file->window, file->from_ns, file->to_ns))
+    if (!has_within && is_known && !tra_window_add(&file->window, file->from_ns, file->to_ns))
         return tra_error_memory();
     clip(&file->window, file->from_ns, file->to_ns);
     tra_window_settle(&file->window);
     tra_place place = tra_in_file(file->file.name);
     bool misses =
-        file->from_ns >= file->to_ns || file->from_ns > extent.last || file->to_ns <= extent.first;
-    if (extent.is_known && misses && tra_options_have_relative_window(options))
+        file->from_ns >= file->to_ns || file->from_ns > extent.end || file->to_ns <= extent.start;
+    if (is_known && misses && tra_options_have_relative_window(options))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
                  "'from' and 'to' leave nothing of this file, whose events lie between %" PRId64
                  " and %" PRId64 " ns",
-                 extent.first, extent.last);
+                 extent.start, extent.end);
     else if (file->most_occurrences && file->most_occurrences < options->occurrences.first)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
                  "'occurrences' starts at %" PRId64 ", but no track has more than %" PRId64

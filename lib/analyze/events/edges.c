@@ -112,7 +112,7 @@ static tra_error *take_part(void *context, tra_visit *visit)
         !TRA_RESERVE(&self->spans, self->spans.count + part->spans.count))
         return tra_error_memory();
     bool is_extra = self->linker.job->files.items[visit->file].is_optional &&
-                    tra_text_ends_with(tra_trace_path(part, 0), TRA_TEXT("/.ninja_log"));
+                    tra_text_ends_with(tra_trace_path(part, 0), TRA_TEXT("/" TRA_BUILD_LOG_NAME));
     for (size_t i = 0; i < part->order.count; i++) {
         const tra_span *span = &part->spans.items[part->order.items[i]];
         self->numbers.items[part->order.items[i]] = (uint32_t)self->spans.count;

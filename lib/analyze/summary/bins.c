@@ -32,18 +32,18 @@ static void log_self_time(void *context, uint32_t group, tra_self_time time)
 
 static uint64_t width_of(const tra_bins *bins)
 {
-    return (uint64_t)bins->last - (uint64_t)bins->first;
+    return (uint64_t)bins->extent.end - (uint64_t)bins->extent.start;
 }
 
 static int64_t edge_of(const tra_bins *bins, int64_t bin)
 {
-    return (int64_t)(bins->first + (tra_int128)width_of(bins) * bin / bins->options->bins);
+    return (int64_t)(bins->extent.start + (tra_int128)width_of(bins) * bin / bins->options->bins);
 }
 
 /* The last bin that starts at `time` or before. */
 static int64_t bin_at(const tra_bins *bins, int64_t time)
 {
-    return (int64_t)((((tra_int128)time - bins->first + 1) * bins->options->bins - 1) /
+    return (int64_t)((((tra_int128)time - bins->extent.start + 1) * bins->options->bins - 1) /
                      width_of(bins));
 }
 
@@ -76,11 +76,8 @@ static void empty_log(tra_bins *bins)
 
 void tra_bins_init(tra_bins *bins, const tra_job *job, tra_grouping *grouping)
 {
-    *bins = (tra_bins){.options = &job->options,
-                       .first = INT64_MAX,
-                       .last = INT64_MIN,
-                       .first_origin = INT64_MAX,
-                       .last_origin = INT64_MIN};
+    *bins = (tra_bins){
+        .options = &job->options, .extent = TRA_EMPTY_EXTENT, .origins = TRA_EMPTY_EXTENT};
     tra_groups_init_with_parents(&bins->cells, 1, 1);
     grouping->on_self_time = log_self_time;
     grouping->context = bins;
@@ -92,8 +89,8 @@ void tra_bins_init(tra_bins *bins, const tra_job *job, tra_grouping *grouping)
         int64_t end = window ? TRA_LAST(window).end : INT64_MAX;
         bins->seeks_first |= start == INT64_MIN;
         bins->seeks_last |= end == INT64_MAX;
-        bins->first = start == INT64_MIN ? bins->first : tra_min(bins->first, start);
-        bins->last = end == INT64_MAX ? bins->last : tra_max(bins->last, end);
+        tra_range_widen(&bins->extent, start == INT64_MIN ? INT64_MAX : start,
+                        end == INT64_MAX ? INT64_MIN : end);
     }
 }
 
@@ -102,20 +99,17 @@ void tra_bins_begin_part(tra_bins *bins, const tra_visit *visit)
     const tra_trace *trace = visit->trace;
     bins->window = visit->filter->window;
     uint32_t kinds = visit->filter->kinds | (TRA_ALL_KINDS & ~TRA_KIND_BIT(TRA_KIND_SUMMARY));
-    int64_t first = INT64_MAX, last = INT64_MIN, origin = trace->files.items[0].origin_ns;
+    tra_range own = TRA_EMPTY_EXTENT;
     for (size_t i = 0; i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
-        if (kinds & TRA_KIND_BIT(span->kind)) {
-            first = tra_min(first, span->start);
-            last = tra_max(last, span->end);
-        }
+        if (kinds & TRA_KIND_BIT(span->kind))
+            tra_range_widen(&own, span->start, span->end);
     }
-    bins->first = bins->seeks_first ? tra_min(bins->first, first) : bins->first;
-    bins->last = bins->seeks_last ? tra_max(bins->last, last) : bins->last;
-    if (first <= last && origin != TRA_NULL_INT) {
-        bins->first_origin = tra_min(bins->first_origin, origin);
-        bins->last_origin = tra_max(bins->last_origin, origin);
-    }
+    tra_range_widen(&bins->extent, bins->seeks_first ? own.start : INT64_MAX,
+                    bins->seeks_last ? own.end : INT64_MIN);
+    int64_t origin = trace->files.items[0].origin_ns;
+    if (tra_extent_is_known(own) && origin != TRA_NULL_INT)
+        tra_range_widen(&bins->origins, origin, origin);
 }
 
 static tra_error *status_of(const tra_bins *bins)
@@ -132,10 +126,8 @@ tra_error *tra_bins_end_part(tra_bins *bins)
 
 void tra_bins_widen(tra_bins *into, const tra_bins *from)
 {
-    into->first = tra_min(into->first, from->first);
-    into->last = tra_max(into->last, from->last);
-    into->first_origin = tra_min(into->first_origin, from->first_origin);
-    into->last_origin = tra_max(into->last_origin, from->last_origin);
+    tra_range_widen(&into->extent, from->extent.start, from->extent.end);
+    tra_range_widen(&into->origins, from->origins.start, from->origins.end);
 }
 
 void tra_bins_merge(tra_bins *into, tra_bins *from, const uint32_t *targets)

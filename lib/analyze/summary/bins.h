@@ -14,9 +14,9 @@
 typedef struct tra_bins {
     const tra_options *options;
     const tra_window *window;     /* of the part at hand, or NULL */
-    int64_t first, last;          /* the profile's extent so far; first > last if there is none */
+    tra_range extent;             /* of the profile, so far */
     bool seeks_first, seeks_last; /* the window leaves that end to the spans */
-    int64_t first_origin, last_origin; /* the same for the origins of the files' clocks */
+    tra_range origins;            /* the extent of the origins of the files' clocks */
     tra_buffer log;
     int64_t logged_until; /* the end of the log's last stretch */
     tra_groups cells;     /* by bin, with parents in the grouping. The one sum is of self time */

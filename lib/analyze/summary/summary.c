@@ -183,7 +183,7 @@ static tra_error *explain(tra_job *job, const worker *all)
 {
     tra_place place = tra_in_file(tra_job_name(job));
     tra_grouping_warn(&all->grouping, &job->diagnostics, place);
-    if (all->bins.first_origin < all->bins.last_origin)
+    if (all->bins.origins.start < all->bins.origins.end)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNALIGNED_BINS, place,
                  "the files' clocks start at different times, and bins go by each file's own; to "
                  "profile them on one clock, convert them to one .json timeline first");

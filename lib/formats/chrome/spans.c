@@ -85,7 +85,8 @@ void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *re
                 read->detail = member->value.text;
             continue;
         }
-        if (tra_text_starts_with(member->name, TRA_TEXT("tra.")) && read_reserved(member, read))
+        if (tra_text_starts_with(member->name, TRA_TEXT(TRA_CHROME_PREFIX)) &&
+            read_reserved(member, read))
             continue;
         if (tra_text_equals(member->name, TRA_TEXT("correlation")))
             read->correlation = tra_chrome_number(member->value.text);

@@ -118,7 +118,7 @@ static tra_error *choose_reading(tra_options *reading, const tra_options *option
     TRA_TRY(tra_options_copy_some(reading, options, is_for_reading));
     /* Spares reading a build folder's compiler traces, which hold no commands. */
     if (tra_pool_count(&reading->files) == 0)
-        TRA_TRY(tra_options_set(reading, TRA_OPTION_FILES, ".ninja_log"));
+        TRA_TRY(tra_options_set(reading, TRA_OPTION_FILES, TRA_BUILD_LOG_NAME));
     return tra_options_set(reading, TRA_OPTION_KIND, "command");
 }
 

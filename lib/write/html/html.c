@@ -19,7 +19,7 @@ static int64_t shared_clock_period(const tra_trace *trace)
 
 static void write_clock(tra_page *page)
 {
-    tra_range extent = page->extent.start <= page->extent.end ? page->extent : (tra_range){0, 0};
+    tra_range extent = tra_extent_is_known(page->extent) ? page->extent : (tra_range){0, 0};
     int64_t period = shared_clock_period(page->trace);
     /* Cycles, and a clock that starts with the trace, read best as they are. */
     bool keeps_clock =
