@@ -7,18 +7,28 @@
 #include "model/trace.h"
 #include "model/window.h"
 
+/* What "where" calls a span's detail. */
+#define TRA_DETAIL_ARGUMENT TRA_TEXT("detail")
+
 typedef TRA_VECTOR(uint8_t) tra_verdicts;
 
 /* What the filters made of the spans put to them, to explain a result that is empty. */
 typedef struct tra_filter_tally {
     bool has_kept, has_dropped;
-    int64_t earliest, latest; /* of those dropped */
+    tra_range dropped; /* their extent, if `has_dropped` */
     /* What there was to choose from, if the options choose among such. */
     tra_pool arguments; /* names; no more are gathered once all that "where" names are here */
     tra_pool ranks;     /* as the option's */
     bool has_seen_spans, has_seen_tracks;
     bool failed; /* out of memory */
 } tra_filter_tally;
+
+static inline void tra_filter_tally_drop(tra_filter_tally *tally, int64_t start, int64_t end)
+{
+    tally->dropped = tally->has_dropped ? tally->dropped : TRA_EMPTY_EXTENT;
+    tally->has_dropped = true;
+    tra_range_widen(&tally->dropped, start, end);
+}
 
 void tra_filter_tally_merge(tra_filter_tally *into, const tra_filter_tally *from);
 

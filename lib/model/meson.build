@@ -2,6 +2,7 @@ library_sources += files(
   'arguments.c',
   'builder.c',
   'filter.c',
+  'filter_tally.c',
   'intervals.c',
   'nesting.c',
   'options.c',

@@ -91,12 +91,13 @@ static void explain_empty_result(const tra_pass *pass)
     const tra_window *window = tra_job_window(job, 0);
     if (tally->has_kept || !tally->has_dropped || (window && window->count == 0))
         return;
-    if (job->from_to.count && !tra_window_meets(&job->from_to, tally->earliest, tally->latest))
+    if (job->from_to.count &&
+        !tra_window_meets(&job->from_to, tally->dropped.start, tally->dropped.end))
         tra_warn(
             &job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
             "the window misses every span; 'from' and 'to' are on the trace's own clock, where "
             "spans lie between %" PRId64 " and %" PRId64 " ns",
-            tally->earliest, tally->latest);
+            tally->dropped.start, tally->dropped.end);
     else if (pass->needs.warns_if_all_dropped)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place, "no span passes the filters");
 }
