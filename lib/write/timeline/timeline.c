@@ -19,14 +19,16 @@ static const struct {
     {".htm", TRA_TIMELINE_HTML},         {".folded", TRA_TIMELINE_FOLDED},
 };
 
-static tra_error *choose_format(tra_options *options, const char *path, bool *is_gzip)
+static tra_error *choose_format(const tra_options *options, const char *path,
+                                enum tra_timeline_format *format, bool *is_gzip)
 {
+    *format = (enum tra_timeline_format)options->timeline;
     tra_text name = tra_text_of(path);
     *is_gzip = tra_text_take_suffix_any_case(&name, TRA_TEXT(".gz"));
-    for (size_t i = 0; !options->timeline && i < TRA_COUNT(extensions); i++)
+    for (size_t i = 0; !*format && i < TRA_COUNT(extensions); i++)
         if (tra_text_take_suffix_any_case(&name, tra_text_of(extensions[i].extension)))
-            options->timeline = extensions[i].format;
-    if (options->timeline)
+            *format = extensions[i].format;
+    if (*format)
         return NULL;
     return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
                          "the extension names no timeline format; end the name in .pftrace, .json, "
@@ -34,9 +36,9 @@ static tra_error *choose_format(tra_options *options, const char *path, bool *is
 }
 
 /* Only folded stacks have keys, but a name that is no key at all is a mistake in any format. */
-static tra_error *check_keys(const tra_options *options)
+static tra_error *check_keys(const tra_options *options, enum tra_timeline_format format)
 {
-    bool is_checked = options->timeline == TRA_TIMELINE_FOLDED;
+    bool is_checked = format == TRA_TIMELINE_FOLDED;
     for (uint32_t id = 1; id <= tra_pool_count(&options->by); id++)
         is_checked |=
             !tra_is_key(tra_pool_text(&options->by, id)) && !tra_compare_build_table(options);
@@ -50,9 +52,10 @@ typedef struct extras {
     tra_marking marking;
 } extras;
 
-static tra_error *prepare(tra_job *job, tra_trace *trace, extras *more)
+static tra_error *prepare(tra_job *job, enum tra_timeline_format format, tra_trace *trace,
+                          extras *more)
 {
-    bool is_folded = job->options.timeline == TRA_TIMELINE_FOLDED;
+    bool is_folded = format == TRA_TIMELINE_FOLDED;
     uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
     /* A frame that the filters drop must still lead to what hangs beneath it. */
     if (is_folded && tra_hanging_kinds(&job->options) && !tra_job_is_build(job))
@@ -62,16 +65,16 @@ static tra_error *prepare(tra_job *job, tra_trace *trace, extras *more)
     if (!trace->spans.count && tra_options_have_filters(&job->options))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span passes the filters");
-    if (job->options.timeline == TRA_TIMELINE_HTML)
+    if (format == TRA_TIMELINE_HTML)
         TRA_TRY(tra_loaded_totals(&more->totals, job, trace, (tra_span_choice){0}));
     /* Folded stacks hold only lengths. */
     return is_folded ? NULL : tra_align_files(trace, &job->diagnostics);
 }
 
-static tra_error *write_trace(tra_job *job, const tra_trace *trace, const extras *more,
-                              tra_output *output)
+static tra_error *write_trace(tra_job *job, enum tra_timeline_format format, const tra_trace *trace,
+                              const extras *more, tra_output *output)
 {
-    switch (job->options.timeline) {
+    switch (format) {
     case TRA_TIMELINE_PERFETTO:
         return tra_perfetto_write(job, trace, output);
     case TRA_TIMELINE_CHROME:
@@ -83,12 +86,12 @@ static tra_error *write_trace(tra_job *job, const tra_trace *trace, const extras
     }
 }
 
-static tra_error *write_file(tra_job *job, const tra_trace *trace, const extras *more,
-                             const char *path, bool is_gzip)
+static tra_error *write_file(tra_job *job, enum tra_timeline_format format, const tra_trace *trace,
+                             const extras *more, const char *path, bool is_gzip)
 {
     tra_output output;
     TRA_TRY(tra_output_create(&output, path, is_gzip));
-    tra_error *error = write_trace(job, trace, more, &output);
+    tra_error *error = write_trace(job, format, trace, more, &output);
     /* The call is about to fail for this, and must then leave the old file in place. */
     if (!error && job->diagnostics.failed)
         error = tra_error_memory();
@@ -97,16 +100,17 @@ static tra_error *write_file(tra_job *job, const tra_trace *trace, const extras 
 
 static tra_error *convert(tra_job *job, const char *path)
 {
+    enum tra_timeline_format format;
     bool is_gzip;
-    TRA_TRY(choose_format(&job->options, path, &is_gzip));
-    TRA_TRY(check_keys(&job->options));
+    TRA_TRY(choose_format(&job->options, path, &format, &is_gzip));
+    TRA_TRY(check_keys(&job->options, format));
     job->reads_build_log = true;
     TRA_TRY(tra_job_check_output(job, path));
     tra_trace trace = {0};
     extras more = {0};
-    tra_error *error = prepare(job, &trace, &more);
+    tra_error *error = prepare(job, format, &trace, &more);
     if (!error)
-        error = write_file(job, &trace, &more, path, is_gzip);
+        error = write_file(job, format, &trace, &more, path, is_gzip);
     tra_grouping_release(&more.totals.grouping);
     free(more.marking.passes.items);
     tra_trace_release(&trace);
