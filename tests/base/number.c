@@ -102,10 +102,26 @@ START_TEST(durations_have_units)
 }
 END_TEST
 
+START_TEST(wide_integers_print_exactly)
+{
+    tra_buffer out = {0};
+    const tra_int128 values[] = {-7, INT64_MIN, (tra_int128)1 << 64, -((tra_int128)1 << 100)};
+    for (int i = 0; i < COUNT_OF(values); i++) {
+        tra_print_wide_int(&out, values[i]);
+        tra_buffer_add_byte(&out, ' ');
+    }
+    ck_assert_str_eq(
+        tra_buffer_string(&out),
+        "-7 -9223372036854775808 18446744073709551616 -1267650600228229401496703205376 ");
+    tra_buffer_free(&out);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, microseconds_become_exact_nanoseconds);
     tcase_add_test(tests, what_is_no_number_or_too_large_is_refused);
     tcase_add_test(tests, reals_survive_printing_and_parsing);
     tcase_add_test(tests, durations_have_units);
+    tcase_add_test(tests, wide_integers_print_exactly);
 }
