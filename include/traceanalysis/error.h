@@ -61,7 +61,8 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_RENAMED_TRACK = 34,   /**< Since 1.1 */
     TRA_DIAGNOSTIC_ROUNDED_COUNTER = 35, /**< Since 1.1 */
     TRA_DIAGNOSTIC_AGENT_NUMBERS = 36,   /**< Since 1.1 */
-    TRA_DIAGNOSTIC_COUNTERS_ONLY = 37    /**< Since 1.1 */
+    TRA_DIAGNOSTIC_COUNTERS_ONLY = 37,   /**< Since 1.1 */
+    TRA_DIAGNOSTIC_MIXED_RANKS = 38      /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

@@ -56,6 +56,7 @@ static const struct {
     [TRA_DIAGNOSTIC_ROUNDED_COUNTER] = {"rounded_counter", WARNING},
     [TRA_DIAGNOSTIC_AGENT_NUMBERS] = {"agent_numbers", WARNING},
     [TRA_DIAGNOSTIC_COUNTERS_ONLY] = {"counters_only", WARNING},
+    [TRA_DIAGNOSTIC_MIXED_RANKS] = {"mixed_ranks", WARNING},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -257,6 +257,16 @@ START_TEST(a_span_may_end_a_flow_and_start_the_next_with_its_id)
 }
 END_TEST
 
+START_TEST(a_flow_bound_to_a_begin_is_not_its_childs)
+{
+    const char *text =
+        printed("[{'ph':'B','name':'post','pid':1,'tid':1,'ts':0,'bind_id':1,'flow_out':true},%s"
+                "{'ph':'E','pid':1,'tid':1,'ts':10},%s]",
+                span("child", 1, 0, 5, ""), span("run", 2, 30, 5, ",'bind_id':1,'flow_in':true"));
+    ck_assert_str_eq(edges_in(input_of_json(text)), "flow,post,run");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, flows_keep_their_direction);
@@ -273,4 +283,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_callers_wrong_edges_are_refused);
     tcase_add_test(tests, running_out_of_memory_is_an_error);
     tcase_add_test(tests, a_span_may_end_a_flow_and_start_the_next_with_its_id);
+    tcase_add_test(tests, a_flow_bound_to_a_begin_is_not_its_childs);
 }

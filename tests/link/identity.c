@@ -74,6 +74,7 @@ START_TEST(an_argument_called_rank_on_some_events_is_no_rank)
         "{'ph':'X','cat':'cpu_op','name':'b','pid':9,'tid':9,'ts':2,'dur':1},"
         "{'ph':'X','name':'c','pid':8,'tid':8,'ts':2,'dur':1,'args':{'rank':3}}]");
     ck_assert_str_eq(spans_in(input, "rank"), "- - -");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_MIXED_RANKS), 0);
 }
 END_TEST
 
@@ -177,6 +178,38 @@ START_TEST(a_callers_idle_rank_counts_in_the_mean)
 }
 END_TEST
 
+START_TEST(ranks_on_one_pid_are_warned_of)
+{
+    tra_input *input = input_of_json(printed("[%s%s]", launch("9", "0", "a", 100, ",'rank':4"),
+                                             launch("109", "0", "b", 200, ",'rank':5")));
+    ck_assert_str_eq(gpu_table(input, NULL, "markers", "marker,gpu_ns"), "b,200000 a,100000");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_MIXED_RANKS), 1);
+    ASSERT_CONTAINS(diagnostic_messages(input), "pid 0 has events of several ranks");
+}
+END_TEST
+
+START_TEST(a_thread_and_a_stream_with_the_same_ids_keep_their_names_and_flows)
+{
+    const char *call =
+        "{'ph':'X','cat':'cuda_runtime','name':'call','pid':1,'tid':7,'ts':10,'dur':5},"
+        "{'ph':'s','cat':'ac2g','id':1,'pid':1,'tid':7,'ts':10},"
+        "{'ph':'M','name':'thread_name','pid':1,'tid':7,'args':{'name':'main'}},";
+    const char *work =
+        "{'ph':'X','cat':'kernel','name':'gemm','pid':1,'tid':7,'ts':20,'dur':5},"
+        "{'ph':'f','bp':'e','cat':'ac2g','id':1,'pid':1,'tid':7,'ts':20},"
+        "{'ph':'M','name':'thread_name','pid':1,'tid':7,'args':{'name':'stream 7'}},";
+    for (int is_swapped = 0; is_swapped < 2; is_swapped++) {
+        tra_input *input =
+            input_of_json(printed("[%s%s]", is_swapped ? work : call, is_swapped ? call : work));
+        ck_assert_str_eq(spans_in(input, "name,track"),
+                         is_swapped ? "gemm,stream 7 call,main" : "call,main gemm,stream 7");
+        ck_assert_str_eq(cells(table_from(tra_input_list_events, input, OPTIONS("table=edges")),
+                               "kind,from_name,to_name"),
+                         "launch,call,gemm");
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, python_as_pid_1_is_no_gpu, 0, 4);
@@ -189,4 +222,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_merged_files_ranks_are_the_same_in_every_call);
     tcase_add_test(tests, merged_ranks_with_one_pid_and_name_are_two_processes);
     tcase_add_test(tests, a_callers_idle_rank_counts_in_the_mean);
+    tcase_add_test(tests, ranks_on_one_pid_are_warned_of);
+    tcase_add_test(tests, a_thread_and_a_stream_with_the_same_ids_keep_their_names_and_flows);
 }

@@ -174,6 +174,7 @@ static tra_error *finish(chrome_decoder *self, tra_json_item ending)
                    "skipped an element that is not an object with a \"ph\"");
     tra_json_framer_warn(framer, ending, decoding->diagnostics);
     tra_chrome_end_open_spans(&self->interpreter);
+    tra_chrome_warn_of_mixed_ranks(&self->interpreter);
     if (self->naming == AT_FIRST_USE && self->has_yielded)
         self->naming = CORRECTING;
     else

@@ -59,9 +59,15 @@ void tra_chrome_add_flow_event(tra_chrome_interpreter *self, int64_t time, char 
                      : TRA_SCOPE_FILE,
         .binds_to_next = phase == 'f' &&
                          !tra_text_equals(tra_raw_event_text(event, TRA_FIELD_BP), TRA_TEXT("e"))};
-    if (endpoint.track == TRA_NONE || (self->tracks.items[endpoint.track].is_declared &&
-                                       !read_own_flow(self, &endpoint, category)))
+    if (endpoint.track == TRA_NONE)
         return;
+    const tra_chrome_track *known = &self->tracks.items[endpoint.track];
+    if (known->is_declared && !read_own_flow(self, &endpoint, category))
+        return;
+    /* Of two tracks with these ids, only the end of a launch is on the GPU's. */
+    bool is_on_gpu = is_pytorch_launch && phase == 'f';
+    if (known->namesake != TRA_NONE && (known->place == TRA_PLACE_GPU) != is_on_gpu)
+        endpoint.track = known->namesake;
     tra_text scoped_id = tra_raw_event_text(event, TRA_FIELD_ID2);
     tra_chrome_key_start(self, category);
     tra_chrome_key_add(self, name);

@@ -98,13 +98,22 @@ static int64_t *number_prefixes(const tra_pool *prefixes)
     return ranks;
 }
 
+/* Of two namesakes the first gets all the names that the file gives, and the second a default. */
+static uint32_t thread_name(const tra_chrome_interpreter *self, uint32_t index)
+{
+    const tra_chrome_track *tracks = self->tracks.items, *known = &tracks[index];
+    if (known->namesake == TRA_NONE)
+        return known->name;
+    uint32_t given = tracks[tra_min(index, known->namesake)].place_names[known->place];
+    return given ? given : tracks[tra_max(index, known->namesake)].name;
+}
+
 static uint32_t overlay_name(tra_chrome_interpreter *self, const tra_chrome_track *overlay)
 {
     tra_buffer *name = &self->key;
     name->size = 0;
     if (overlay->thread != TRA_NONE) {
-        tra_buffer_add_text(name,
-                            tra_trace_name(self->trace, self->tracks.items[overlay->thread].name));
+        tra_buffer_add_text(name, tra_trace_name(self->trace, thread_name(self, overlay->thread)));
         while (name->size && name->data[name->size - 1] == ' ')
             name->size--;
     }
@@ -163,7 +172,7 @@ static bool settle_track(tra_chrome_interpreter *self, uint32_t index, const int
         who.name = goes_by_label ? process->gpu_name : process->name;
         who.host = self->host;
         who.rank = rank_of(self, process, prefix_ranks);
-        track->name = track->is_overlay ? overlay_name(self, known) : known->name;
+        track->name = track->is_overlay ? overlay_name(self, known) : thread_name(self, index);
         track->device = device_of(self, thread);
         track->order = self->is_clang ? TRA_CHILDREN_FIRST : TRA_PARENTS_FIRST;
         track->slack_ns = self->is_clang ? CLANG_ROUNDING_NS : 0;
@@ -211,4 +220,18 @@ int64_t tra_chrome_settle_tracks(tra_chrome_interpreter *self, bool only_new)
     }
     free(ranks);
     return changed;
+}
+
+void tra_chrome_warn_of_mixed_ranks(tra_chrome_interpreter *self)
+{
+    for (size_t i = 0; i < self->processes.count; i++) {
+        const tra_chrome_process *process = &self->processes.items[i];
+        if (!process->prefix && !process->has_unranked_span &&
+            process->stated_rank != TRA_NULL_INT && process->stated_rank < 0)
+            tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_MIXED_RANKS,
+                     tra_in_file(self->decoding->file->name),
+                     "pid %.40s has events of several ranks, which count as one process or GPU; "
+                     "give each rank's own file",
+                     tra_pool_text(&self->process_keys, (uint32_t)i + 1).data);
+    }
 }

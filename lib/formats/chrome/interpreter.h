@@ -38,6 +38,7 @@ typedef struct tra_chrome_process {
     bool is_rpd_gpu;     /* as rpd2tracing writes one: everything on it is GPU work */
     bool is_named;       /* by the file, rather than after its pid */
     bool has_numeric_pid, has_spans, has_host_spans;
+    bool has_unranked_span; /* of PyTorch's */
 } tra_chrome_process;
 
 /* Begins that wait for their ends: those of one thread, or with one async id. */
@@ -61,6 +62,8 @@ typedef enum tra_chrome_place {
 typedef struct tra_chrome_track {
     uint32_t process; /* in `processes` */
     uint32_t name;
+    uint32_t place_names[TRA_PLACE_GPU + 1]; /* the names that suit each place, for a namesake */
+    uint32_t namesake; /* the track with its pid and tid in the other place, or TRA_NONE */
     uint32_t thread;   /* for an overlay of a thread, that thread's track; or TRA_NONE */
     uint32_t category; /* of an overlay */
     uint32_t lane_of;  /* the track that gets its spans: usually itself */
@@ -79,9 +82,10 @@ typedef struct tra_chrome_open_span {
     tra_span span;
     int64_t link;
     tra_buffer detail, arguments;
-    int64_t offset;   /* of its event */
-    uint32_t stack;   /* the track that it pairs on, or if `is_async` its id's stack */
-    uint32_t process; /* if `is_async` */
+    int64_t offset;    /* of its event */
+    uint32_t endpoint; /* of its "bind_id", plus 1; or 0 */
+    uint32_t stack;    /* the track that it pairs on, or if `is_async` its id's stack */
+    uint32_t process;  /* if `is_async` */
     bool is_open, is_end, is_async;
     uint32_t next; /* the open span around it, or the next free one; or TRA_NONE */
 } tra_chrome_open_span;
@@ -191,6 +195,9 @@ int64_t tra_chrome_link_of(tra_chrome_interpreter *self, uint32_t process, int64
  * track, or only those that have their first events in the trace. Returns how many that were
  * settled before it changed. */
 int64_t tra_chrome_settle_tracks(tra_chrome_interpreter *self, bool only_new);
+
+/* Warns of each pid on which a merger left the events of several ranks. */
+void tra_chrome_warn_of_mixed_ranks(tra_chrome_interpreter *self);
 
 /* flows.c */
 

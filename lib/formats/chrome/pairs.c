@@ -74,6 +74,7 @@ static void push_open(tra_chrome_interpreter *self, const tra_chrome_span *read,
     open->span = read->span;
     open->link = read->link;
     open->offset = self->offset;
+    open->endpoint = 0;
     open->stack = on.index;
     open->process = on.process;
     open->is_async = on.is_async;
@@ -124,8 +125,12 @@ void tra_chrome_begin_span(tra_chrome_interpreter *self, int64_t time, bool is_a
     }
     check_order(self, on, time);
     push_open(self, &read, on, false);
-    if (TRA_UNLIKELY(self->event->present & 1U << TRA_FIELD_BIND_ID) && !self->trace->failed)
-        tra_chrome_bind_flow(self, &read.span, TRA_NONE);
+    if (TRA_LIKELY(!(self->event->present & 1U << TRA_FIELD_BIND_ID)) || self->trace->failed)
+        return;
+    size_t endpoints = self->trace->endpoints.count;
+    tra_chrome_bind_flow(self, &read.span, TRA_NONE);
+    if (self->trace->endpoints.count > endpoints)
+        self->open_spans.items[on.stack->innermost].endpoint = (uint32_t)endpoints + 1;
 }
 
 /* Adds the span, with the arguments in `self->arguments` laid over its own, and frees its slot. */
@@ -143,11 +148,15 @@ static void close_open(tra_chrome_interpreter *self, uint32_t index, int64_t tim
     tra_arguments_merge(&self->arguments, tra_buffer_text(&open->arguments),
                         tra_buffer_text(&self->key), true);
     self->trace->failed |= self->key.failed;
-    if (tra_times_are_usable(read.span.start, time))
+    if (tra_times_are_usable(read.span.start, time)) {
         tra_chrome_add_span(self, &read);
-    else
+        if (TRA_UNLIKELY(open->endpoint) && !self->trace->failed)
+            self->trace->endpoints.items[open->endpoint - 1].span =
+                (uint32_t)self->trace->spans.count - 1;
+    } else {
         TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
                         "skipped a span that ends before it begins, or lasts too long to measure");
+    }
     open->is_open = false;
     open->next = self->first_free;
     self->first_free = index;

@@ -179,6 +179,7 @@ static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read,
         return track;
     /* A merger puts the rank on every event. On only some, the argument means something else. */
     bool agrees = process->stated_rank == TRA_NULL_INT || process->stated_rank == read->rank;
+    process->has_unranked_span |= read->rank < 0;
     process->stated_rank = agrees && read->rank >= 0 ? read->rank : -1;
     if (self->tracks.items[track].place != place)
         track = tra_chrome_place_event(self, track, place);

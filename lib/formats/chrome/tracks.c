@@ -71,6 +71,7 @@ uint32_t tra_chrome_find_process(tra_chrome_interpreter *self)
 static tra_chrome_track blank_track(void)
 {
     return (tra_chrome_track){.thread = TRA_NONE,
+                              .namesake = TRA_NONE,
                               .rank = TRA_NULL_INT,
                               .device = TRA_NULL_INT,
                               .stack = TRA_CHROME_EMPTY_STACK};
@@ -154,9 +155,13 @@ static uint32_t find_companion(tra_chrome_interpreter *self, uint32_t thread, ui
         known.category = category;
     } else {
         track.tid = self->trace->tracks.items[thread].tid;
+        known.namesake = thread;
         known.name = default_name(self, "Thread", tra_raw_event_text(self->event, TRA_FIELD_TID));
     }
-    return add_track(self, TRA_KEY(key), track, known);
+    found = add_track(self, TRA_KEY(key), track, known);
+    if (purpose == NAMESAKE)
+        self->tracks.items[thread].namesake = found;
+    return found;
 }
 
 uint32_t tra_chrome_find_overlay(tra_chrome_interpreter *self, uint32_t thread, uint32_t category)
@@ -240,8 +245,12 @@ void tra_chrome_describe_track(tra_chrome_interpreter *self, tra_text what)
     if (track == TRA_NONE)
         return;
     tra_text name = tra_chrome_text_argument(self->event, "name");
-    if (!is_name)
+    if (!is_name) {
         declare_track(self, track);
-    else if (name.size)
-        self->tracks.items[track].name = tra_trace_intern(self->trace, name);
+    } else if (name.size) {
+        tra_chrome_track *known = &self->tracks.items[track];
+        bool is_stream = tra_text_starts_with(name, TRA_TEXT("stream "));
+        known->name = tra_trace_intern(self->trace, name);
+        known->place_names[is_stream ? TRA_PLACE_GPU : TRA_PLACE_HOST] = known->name;
+    }
 }
