@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs every test.
+# Installs what is missing, builds, and runs the tests. Comparing the ABI needs -Ddebug=true.
 # usage: tests/run.sh [MESON_OPTION...]        TRA_BUILD names the build folder (default: build)
 set -euo pipefail
 cd "$(dirname "$0")/.."
