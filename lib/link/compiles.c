@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "base/sort.h"
-#include "model/arguments.h"
+#include "model/commands.h"
 
 /* A log's times are cut to milliseconds at both ends. */
 #define ROUNDING_NS 2000000
@@ -46,10 +46,10 @@ tra_compile tra_compile_of(const tra_trace *trace, uint32_t file)
 static int64_t origin_of(const tra_trace *trace, uint32_t file, const tra_span *command)
 {
     tra_text arguments = tra_trace_text(trace, command->arguments);
-    int64_t origin = tra_arguments_find_int(arguments, TRA_TEXT("run_origin_ns"),
+    int64_t origin = tra_arguments_find_int(arguments, TRA_TEXT(TRA_COMMAND_RUN_ORIGIN),
                                             trace->files.items[file].origin_ns);
     tra_int128 moved =
-        (tra_int128)origin - tra_arguments_find_int(arguments, TRA_TEXT("run_offset_ns"), 0);
+        (tra_int128)origin - tra_arguments_find_int(arguments, TRA_TEXT(TRA_COMMAND_RUN_OFFSET), 0);
     return origin != TRA_NULL_INT && tra_fits_int(moved) ? (int64_t)moved : TRA_NULL_INT;
 }
 

@@ -3,7 +3,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "formats/format.h"
-#include "model/arguments.h"
+#include "model/commands.h"
 
 enum {
     /* Endings of a path are tried only up to the longest that a file can have. */
@@ -61,7 +61,7 @@ static void add_output(tra_join *join, tra_text path, uint32_t value)
 void tra_join_add_command(tra_join *join, const tra_trace *trace, const tra_span *command,
                           uint32_t value)
 {
-    bool compiles = tra_text_equals(tra_trace_name(trace, command->category), TRA_TEXT("compile"));
+    bool compiles = tra_command_compiles(trace, command);
     tra_text rest = tra_trace_name(trace, command->name);
     tra_argument outputs;
     if (tra_arguments_find(tra_trace_text(trace, command->arguments), TRA_TEXT("outputs"),

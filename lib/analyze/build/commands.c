@@ -2,7 +2,7 @@
 
 #include "base/heap.h"
 #include "base/sort.h"
-#include "model/arguments.h"
+#include "model/commands.h"
 
 #include <inttypes.h>
 
@@ -38,11 +38,12 @@ static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item
     tra_span span = *item->span;
     if (!log->runs.count || TRA_LAST(&log->runs).number != item->run) {
         int64_t offset = tra_arguments_find_int(tra_trace_text(trace, span.arguments),
-                                                TRA_TEXT("run_offset_ns"), 0);
+                                                TRA_TEXT(TRA_COMMAND_RUN_OFFSET), 0);
         tra_run run = {.number = item->run,
                        .offset = offset >= 0 && offset <= span.start ? offset : 0,
-                       .origin = tra_arguments_find_int(tra_trace_text(trace, span.arguments),
-                                                        TRA_TEXT("run_origin_ns"), TRA_NULL_INT),
+                       .origin =
+                           tra_arguments_find_int(tra_trace_text(trace, span.arguments),
+                                                  TRA_TEXT(TRA_COMMAND_RUN_ORIGIN), TRA_NULL_INT),
                        .first_command = log->commands.count};
         if (!TRA_PUSH(&log->runs, run))
             return false;
@@ -214,8 +215,8 @@ tra_error *tra_build_log_choose(tra_build_log *log, int64_t run)
 
 int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *command)
 {
-    bool compiles =
-        tra_text_equals(tra_pool_text(&log->names, command->category), TRA_TEXT("compile"));
+    bool compiles = tra_text_equals(tra_pool_text(&log->names, command->category),
+                                    TRA_TEXT(TRA_COMMAND_COMPILE));
     if (!compiles || log->is_filtered || command->was_repeated || command->has_stale_trace)
         return TRA_NULL_INT;
     return tra_max((int64_t)(command->end - command->start - command->traced), 0);

@@ -8,6 +8,7 @@ library_sources += files(
   'cost_tables.c',
   'digest.c',
   'roles.c',
+  'shown.c',
   'unit_costs.c',
   'unit_scan.c',
   'unit_tables.c',

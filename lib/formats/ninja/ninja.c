@@ -5,7 +5,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "formats/ninja/runs.h"
-#include "model/arguments.h"
+#include "model/commands.h"
 
 #include <inttypes.h>
 
@@ -172,10 +172,10 @@ static uint32_t store_arguments(decoder *self, const tra_ninja_command *command)
         tra_arguments_add_text(&self->arguments, "hash",
                                tra_pool_text(&log->hashes, command->hash));
     if (self->offset)
-        tra_arguments_add_int(&self->arguments, "run_offset_ns", self->offset);
+        tra_arguments_add_int(&self->arguments, TRA_COMMAND_RUN_OFFSET, self->offset);
     int64_t origin = self->runs.list.items[command->run].origin;
     if (origin != TRA_NULL_INT)
-        tra_arguments_add_int(&self->arguments, "run_origin_ns", origin);
+        tra_arguments_add_int(&self->arguments, TRA_COMMAND_RUN_ORIGIN, origin);
     return tra_arguments_store(self->decoding->trace, &self->arguments);
 }
 

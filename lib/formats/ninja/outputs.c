@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "model/commands.h"
 
 static const struct {
     const char *extension;
@@ -65,9 +66,9 @@ tra_output_type tra_output_type_of(tra_text path)
 const char *tra_output_category(tra_output_type type)
 {
     static const char *const categories[] = {
-        [TRA_OUTPUT_OTHER] = "other",     [TRA_OUTPUT_PROGRAM] = "link",
-        [TRA_OUTPUT_ARCHIVE] = "archive", [TRA_OUTPUT_OBJECT] = "compile",
-        [TRA_OUTPUT_LINKED] = "link",
+        [TRA_OUTPUT_OTHER] = TRA_COMMAND_OTHER,     [TRA_OUTPUT_PROGRAM] = TRA_COMMAND_LINK,
+        [TRA_OUTPUT_ARCHIVE] = TRA_COMMAND_ARCHIVE, [TRA_OUTPUT_OBJECT] = TRA_COMMAND_COMPILE,
+        [TRA_OUTPUT_LINKED] = TRA_COMMAND_LINK,
     };
     return categories[type];
 }
