@@ -95,10 +95,11 @@ uint32_t tra_groups_find_or_add(tra_groups *groups, const uint32_t *tuple);
 /* The number of the tuple's group, which is added if need be; TRA_NONE when out of memory. */
 static TRA_ALWAYS_INLINE uint32_t tra_groups_find(tra_groups *groups, const uint32_t *tuple)
 {
+    /* The size shows GCC that a caller's single id is not read as a pair. */
+    bool is_pair = groups->width == 2 && __builtin_object_size(tuple, 0) > sizeof *tuple;
     uint32_t known = tuple[0] < groups->by_value.count ? groups->by_value.items[tuple[0]] - 1
-                     : groups->width == 2
-                         ? tra_map_get(&groups->by_pair, tra_map_pair(tuple[0], tuple[1]))
-                         : TRA_NONE;
+                     : is_pair ? tra_map_get(&groups->by_pair, tra_map_pair(tuple[0], tuple[1]))
+                               : TRA_NONE;
     return TRA_LIKELY(known != TRA_NONE) ? known : tra_groups_find_or_add(groups, tuple);
 }
 
