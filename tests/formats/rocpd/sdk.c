@@ -246,8 +246,8 @@ START_TEST(hip_events_graph_launches_and_allocations_name_their_gpu)
     ck_assert_str_eq(arguments_at(trace, 22), "{\"bytes\":8,\"device\":3}");
     ck_assert_str_eq(spans_of(input, "kind=summary", "name,duration_ns"), "graph launch,8");
     fail_each_allocation(
-        load, input_of_path(sdk_database(
-                  "other.db", "", NEWER_TABLES "DELETE FROM rocpd_region WHERE id IN (2, 3, 4)")));
+        load, input_of_path(sdk_database("other.db", "",
+                                         NEWER_TABLES "DELETE FROM rocpd_region WHERE id < 3")));
 }
 END_TEST
 
