@@ -144,3 +144,41 @@ tra_track tra_gpu_named_track(tra_trace *trace, enum tra_kind kind, int64_t gpu,
     track.name = tra_trace_intern(trace, tra_text_of(name));
     return track;
 }
+
+tra_thread_track tra_gpu_thread_track_of(tra_text category, enum tra_kind kind)
+{
+    if (tra_gpu_is_sampled_frame(category))
+        return category.data[0] == 't' ? TRA_THREAD_TIMER_SAMPLES : TRA_THREAD_OVERFLOW_SAMPLES;
+    return kind == TRA_KIND_SUMMARY            ? TRA_THREAD_REPEATED_WORK
+           : tra_gpu_is_driver_event(category) ? TRA_THREAD_DRIVER_EVENTS
+                                               : TRA_THREAD_CALLS;
+}
+
+tra_track tra_gpu_thread_track(tra_trace *trace, tra_thread_track which, int64_t tid, tra_text name)
+{
+    static const char *const endings[] = {[TRA_THREAD_CALLS] = "",
+                                          [TRA_THREAD_REPEATED_WORK] = ", GPU work",
+                                          [TRA_THREAD_DRIVER_EVENTS] = ", driver events",
+                                          [TRA_THREAD_ALLOCATIONS] = ", allocations",
+                                          [TRA_THREAD_TIMER_SAMPLES] = ", samples",
+                                          [TRA_THREAD_OVERFLOW_SAMPLES] = ", overflow samples"};
+    tra_buffer text = {0};
+    tra_buffer_add_text(&text, name.size ? name : TRA_TEXT("thread"));
+    if (!name.size && tid != TRA_NULL_INT)
+        tra_buffer_format(&text, " %" PRId64, tid);
+    tra_buffer_add_string(&text, endings[which]);
+    tra_track track = tra_track_blank();
+    track.name = tra_trace_intern(trace, tra_buffer_text(&text));
+    trace->failed |= text.failed;
+    tra_buffer_free(&text);
+    /* A sample's frames share their times, and come outermost first. With the thread's id they
+     * would be taken for calls that were timed. */
+    bool is_sampled = which >= TRA_THREAD_TIMER_SAMPLES;
+    track.order = is_sampled ? TRA_PARENTS_FIRST : TRA_CHILDREN_FIRST;
+    track.tid = is_sampled ? TRA_NULL_INT : tid;
+    if (which != TRA_THREAD_CALLS && !is_sampled) {
+        track.type = TRA_TRACK_QUEUE;
+        track.is_overlay = track.is_parallel = true;
+    }
+    return track;
+}

@@ -30,6 +30,11 @@ enum tra_kind tra_gpu_kind(tra_text category, tra_text name);
 /* Whether a category is that of the frames of rocprofiler-systems' sampled stacks. */
 bool tra_gpu_is_sampled_frame(tra_text category);
 
+static inline bool tra_gpu_is_driver_event(tra_text category)
+{
+    return tra_text_starts_with(category, TRA_TEXT("KFD_"));
+}
+
 /* Whether a sample is what AMD SMI gives for a sensor that the GPU lacks. */
 bool tra_gpu_is_absent_reading(tra_text metric, double value);
 
@@ -52,5 +57,22 @@ tra_track tra_gpu_track(int64_t gpu);
 /* The same with its name: that of a queue of kernels, of the copies of a stream or, for
  * regions, of the events of a queue. Either number may be TRA_NULL_INT. */
 tra_track tra_gpu_named_track(tra_trace *trace, enum tra_kind kind, int64_t gpu, int64_t number);
+
+/* What does not nest with a thread's calls has a track of its own. */
+typedef enum tra_thread_track {
+    TRA_THREAD_CALLS,
+    TRA_THREAD_REPEATED_WORK,
+    TRA_THREAD_DRIVER_EVENTS,
+    TRA_THREAD_ALLOCATIONS, /* whose thread is unknown */
+    TRA_THREAD_TIMER_SAMPLES,
+    TRA_THREAD_OVERFLOW_SAMPLES,
+} tra_thread_track;
+
+/* Where a record of the host belongs. */
+tra_thread_track tra_gpu_thread_track_of(tra_text category, enum tra_kind kind);
+
+/* That track, with no process yet. The thread's name may be empty, and its id TRA_NULL_INT. */
+tra_track tra_gpu_thread_track(tra_trace *trace, tra_thread_track which, int64_t tid,
+                               tra_text name);
 
 #endif

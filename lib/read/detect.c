@@ -8,6 +8,7 @@
 #include "formats/otf2/otf2.h"
 #include "formats/rocpd/rocpd.h"
 #include "formats/rocprof/rocprof.h"
+#include "formats/sqlite/container.h"
 
 /* Tried in order, so those with a firm signature come first. A container is tried where its first
  * dialect stands. */
@@ -17,6 +18,7 @@ static const tra_format *const formats[] = {
     &tra_rocpd_format,
     &tra_rocprof_compute_format,
     &tra_first_rocprof_format,
+    &tra_nsight_format,
     /* Text. The log above a Calyx dump may start with a bracket, as JSON does. */
     &tra_ninja_format,
     &tra_calyx_format,

@@ -68,6 +68,8 @@ void tra_chrome_add_flow_event(tra_chrome_interpreter *self, int64_t time, char 
     bool is_on_gpu = is_pytorch_launch && phase == 'f';
     if (known->namesake != TRA_NONE && (known->place == TRA_PLACE_GPU) != is_on_gpu)
         endpoint.track = known->namesake;
+    if (self->has_exact_times)
+        tra_chrome_adjust_flow(self, &endpoint);
     tra_text scoped_id = tra_raw_event_text(event, TRA_FIELD_ID2);
     tra_chrome_key_start(self, category);
     tra_chrome_key_add(self, name);

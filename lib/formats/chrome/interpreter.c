@@ -29,6 +29,8 @@ static void add_complete(tra_chrome_interpreter *self, int64_t start)
                         "skipped an event whose \"dur\" is missing, negative or out of range");
         return;
     }
+    if (TRA_UNLIKELY(self->has_habits))
+        tra_chrome_take_exact_times(self, &start, &end);
     self->latest_time = tra_max(self->latest_time, end);
     tra_chrome_span read;
     if (tra_chrome_read_span(self, start, &read)) {
@@ -132,6 +134,7 @@ void tra_chrome_interpreter_release(tra_chrome_interpreter *self)
     tra_pool_free(&self->rank_keys);
     tra_pool_free(&self->async_keys);
     tra_pool_free(&self->counter_keys);
+    tra_map_free(&self->rocprof_copies);
     free(self->roles.items);
     free(self->processes.items);
     free(self->tracks.items);

@@ -6,6 +6,7 @@
 #ifndef TRA_FORMATS_CHROME_INTERPRETER_H
 #define TRA_FORMATS_CHROME_INTERPRETER_H
 
+#include "base/map.h"
 #include "formats/chrome/fields.h"
 #include "formats/format.h"
 #include "model/arguments.h"
@@ -25,7 +26,19 @@ typedef enum tra_chrome_role {
     TRA_ROLE_GPU_MARKER,
     TRA_ROLE_GPU_WAIT,
     TRA_ROLE_SUMMARY,
+    TRA_ROLE_MTIA, /* the category of all that such a device does */
 } tra_chrome_role;
+
+/* What a process holds, where its name says so; see habits.c. */
+typedef enum tra_chrome_habit {
+    TRA_HABIT_NONE,
+    TRA_HABIT_ROCPROF_CALLS,
+    TRA_HABIT_ROCPROF_MARKERS,
+    TRA_HABIT_ROCPROF_COPIES,
+    TRA_HABIT_TENSORFLOW_STREAM,
+    TRA_HABIT_TENSORFLOW_COPIES,
+    TRA_HABIT_TENSORFLOW_REPEATS,
+} tra_chrome_habit;
 
 /* What the file has said of a pid so far. */
 typedef struct tra_chrome_process {
@@ -35,8 +48,9 @@ typedef struct tra_chrome_process {
     int64_t pid;
     int64_t device;      /* if its pid, name or label says that it is a GPU */
     int64_t stated_rank; /* on PyTorch's events: TRA_NULL_INT at first, negative unless all agree */
-    bool is_rpd_gpu;     /* as rpd2tracing writes one: everything on it is GPU work */
-    bool is_named;       /* by the file, rather than after its pid */
+    tra_chrome_habit habit;
+    bool is_rpd_gpu; /* as rpd2tracing writes one: everything on it is GPU work */
+    bool is_named;   /* by the file, rather than after its pid */
     bool has_numeric_pid, has_spans, has_host_spans;
     bool has_unranked_span; /* of PyTorch's */
 } tra_chrome_process;
@@ -98,7 +112,7 @@ typedef struct tra_chrome_interpreter {
     int64_t offset;      /* of the event, for warnings */
     int64_t latest_time; /* where spans that never end are ended */
     bool is_clang, has_declarations, has_correlations;
-    bool has_late_gpu; /* a process proved to be rpd2tracing's GPU only after it had spans */
+    bool has_late_gpu; /* a process's name proved to matter only after it had spans */
     tra_buffer key, arguments;
     TRA_VECTOR(uint8_t) roles; /* per name of the trace, plus 1; 0 if not yet known */
 
@@ -119,6 +133,12 @@ typedef struct tra_chrome_interpreter {
 
     tra_pool counter_keys;
     tra_indexes counter_series;
+
+    bool has_habits, has_exact_times;
+    /* Of the first rocprof: the exact time at which "ts" is 0, the traced process or 0, and the
+     * tracks of copies. */
+    int64_t rocprof_origin, rocprof_pid;
+    tra_map rocprof_copies;
 } tra_chrome_interpreter;
 
 /* A span as an event describes it, before it has its end. Its arguments are in `arguments`. */
@@ -181,6 +201,29 @@ uint32_t tra_chrome_place_event(tra_chrome_interpreter *self, uint32_t thread,
 
 /* Takes in a metadata event about a process or a thread. */
 void tra_chrome_describe_track(tra_chrome_interpreter *self, tra_text what);
+
+/* habits.c; of these, tracks.c calls the first. */
+
+void tra_chrome_learn_habit(tra_chrome_interpreter *self, tra_chrome_process *process,
+                            tra_text name);
+
+/* What is made of a span's event, as far as a producer's habits can change it. */
+typedef struct tra_chrome_reading {
+    tra_chrome_role role; /* of its category */
+    tra_text name;
+    uint32_t track;     /* or TRA_NONE for that of its pid and tid */
+    tra_text direction; /* of a copy, for tra_chrome_state_direction(); or absent */
+} tra_chrome_reading;
+
+void tra_chrome_apply_habits(tra_chrome_interpreter *self, tra_chrome_reading *reading);
+
+/* Gives the packed arguments the "direction" and "bytes" that copies have in every format. */
+void tra_chrome_state_direction(tra_chrome_interpreter *self, tra_text direction);
+
+/* The first rocprof cuts "ts" and "dur" to microseconds, but has the times among its arguments. Its
+ * flows must then be moved to those. */
+void tra_chrome_take_exact_times(tra_chrome_interpreter *self, int64_t *start, int64_t *end);
+void tra_chrome_adjust_flow(tra_chrome_interpreter *self, tra_endpoint *endpoint);
 
 /* identity.c */
 

@@ -3,6 +3,7 @@ library_sources += files(
   'counters.c',
   'export.c',
   'flows.c',
+  'habits.c',
   'identity.c',
   'interpreter.c',
   'pairs.c',

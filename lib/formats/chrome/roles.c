@@ -28,6 +28,8 @@ static const struct {
     ROLE("cuda_runtime", TRA_ROLE_HOST),
     ROLE("cuda_driver", TRA_ROLE_HOST),
     ROLE("python_function", TRA_ROLE_HOST),
+    ROLE("mtia_runtime", TRA_ROLE_HOST),
+    ROLE("mtia_ccp_events", TRA_ROLE_MTIA),
     ROLE("kernel", TRA_ROLE_KERNEL),
     ROLE("gpu_memcpy", TRA_ROLE_COPY),
     ROLE("gpu_memset", TRA_ROLE_COPY),

@@ -144,7 +144,8 @@ static void place_gpu_work(tra_chrome_interpreter *self, const tra_span *span)
         self->tracks.items[span->track].device = tra_chrome_int_argument(self->event, "device");
     }
     if (span->kind == TRA_KIND_COPY && (self->wants & TRA_WANT_ARGUMENTS) &&
-        !tra_raw_event_argument(self->event, TRA_TEXT("direction")))
+        !tra_arguments_find(tra_buffer_text(&self->arguments), TRA_TEXT("direction"),
+                            &(tra_argument){0}))
         tra_arguments_add_text(&self->arguments, "direction",
                                tra_gpu_copy_direction(tra_trace_name(self->trace, span->name)));
 }
@@ -204,6 +205,12 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         span->category = tra_trace_intern(self->trace, category);
         role = tra_chrome_role_of(self, span->category);
     }
+    tra_chrome_reading habits = {role, name, TRA_NONE, TRA_NO_TEXT};
+    if (TRA_UNLIKELY(self->has_habits || role == TRA_ROLE_MTIA)) {
+        tra_chrome_apply_habits(self, &habits);
+        role = habits.role;
+        name = habits.name;
+    }
     span->kind = is_clang_total(event, name, start) ? TRA_KIND_SUMMARY : kind_of(role);
     span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
     tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
@@ -213,6 +220,8 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
                      ? tra_pytorch_role(category, name)
                      : TRA_SPAN_ORDINARY;
     tra_chrome_read_arguments(self, read);
+    if (TRA_UNLIKELY(habits.direction.data) && (self->wants & TRA_WANT_ARGUMENTS))
+        tra_chrome_state_direction(self, habits.direction);
     /* Clang gives each of its many summary rows a thread, so they are dropped before one is made.
      */
     if (span->kind == TRA_KIND_SUMMARY &&
@@ -221,7 +230,9 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         return false;
 
     self->is_clang |= name_role == TRA_ROLE_CLANG || name_role == TRA_ROLE_COMPILE;
-    uint32_t track = tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
+    uint32_t track = TRA_UNLIKELY(habits.track != TRA_NONE)
+                         ? habits.track
+                         : tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
     if (track == TRA_NONE)
         return false;
     const tra_chrome_track *known = &self->tracks.items[track];

@@ -196,6 +196,9 @@ static void describe_process(tra_chrome_interpreter *self, bool is_label)
     if (!is_label) {
         process->name = tra_trace_intern(self->trace, text);
         process->is_named = true;
+        tra_chrome_learn_habit(self, process, text);
+    } else if (device == TRA_NULL_INT) {
+        device = gpu_named(text, TRA_TEXT("MTIA "));
     }
     if (device == TRA_NULL_INT)
         return;

@@ -94,12 +94,19 @@ static tra_error *check_properties(const char *path, tra_text properties)
 
 static tra_error *check_storage(const char *path, uint64_t substrate, uint64_t compression)
 {
+    enum {
+        ZLIB_COMPRESSION = 2 /* whose name in libotf2 is deprecated */
+    };
     if (substrate == OTF2_SUBSTRATE_SION)
         return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(path),
                              "this OTF2 archive is stored in SIONlib containers, which cannot be "
                              "read; record it with one file for each location");
     if (substrate != OTF2_SUBSTRATE_POSIX)
         return damaged(path, "file substrate");
+    if (compression == ZLIB_COMPRESSION)
+        return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(path),
+                             "this OTF2 archive is compressed with zlib, which libotf2 3 does not "
+                             "read; record it again without compression (OTF2_COMPRESSION_NONE)");
     return compression == OTF2_COMPRESSION_NONE ? NULL : damaged(path, "compression");
 }
 

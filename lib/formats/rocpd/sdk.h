@@ -58,9 +58,4 @@ uint32_t tra_sdk_process(rocpd_decoder *decoder, int64_t id);
 /* The link that an event shares with others of its call, or 0. */
 int64_t tra_sdk_link_of(rocpd_decoder *decoder, int64_t event);
 
-static inline bool tra_sdk_is_driver_event(tra_text category)
-{
-    return tra_text_starts_with(category, TRA_TEXT("KFD_"));
-}
-
 #endif

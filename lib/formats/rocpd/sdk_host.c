@@ -4,8 +4,6 @@
 
 #include "base/number.h"
 
-#include <inttypes.h>
-
 /* The columns of regions, allocations and graph launches. */
 enum {
     CALL_START,
@@ -30,49 +28,17 @@ static const tra_db_argument allocation_arguments[] = {
 static const tra_db_argument graph_arguments[] = {
     {"graph_exec_id", "graph_exec_id"}, {"kernel_dispatch_count", "kernels"}, {0}};
 
-/* What does not nest with a thread's calls has a track of its own. */
-typedef enum thread_track {
-    CALLS,
-    REPEATED_WORK,
-    DRIVER_EVENTS,
-    TIMER_SAMPLES,
-    OVERFLOW_SAMPLES,
-} thread_track;
-
-static const char *const track_names[] = {[REPEATED_WORK] = "GPU work",
-                                          [DRIVER_EVENTS] = "driver events",
-                                          [TIMER_SAMPLES] = "samples",
-                                          [OVERFLOW_SAMPLES] = "overflow samples"};
-
 static uint32_t find_thread(rocpd_decoder *self, int64_t process, int64_t thread,
-                            thread_track which)
+                            tra_thread_track which)
 {
     rocpd_track_key key = tra_rocpd_track_key(self, process, thread, which);
     uint32_t known = tra_trace_find_track(self->trace, TRA_KEY(key));
     if (TRA_LIKELY(known != TRA_NONE))
         return known;
-    tra_track track = tra_track_blank();
-    track.process = tra_sdk_process(self, process);
     const int64_t *row = tra_rocpd_find(self, SDK_THREADS, thread);
-    track.tid = row ? row[1] : thread;
-    track.order = TRA_CHILDREN_FIRST;
-    tra_text name = tra_rocpd_find_text(self, SDK_THREADS, thread, 2);
-    track.name = name.size ? tra_trace_intern(self->trace, name)
-                 : track.tid == TRA_NULL_INT
-                     ? tra_trace_intern(self->trace, TRA_TEXT("thread"))
-                     : tra_rocpd_format_name(self, "thread %" PRId64, track.tid);
-    if (which != CALLS && track.name)
-        track.name = tra_rocpd_format_name(
-            self, "%s, %s", tra_trace_name(self->trace, track.name).data, track_names[which]);
-    if (which == REPEATED_WORK || which == DRIVER_EVENTS) {
-        track.type = TRA_TRACK_QUEUE;
-        track.is_overlay = track.is_parallel = true;
-    } else if (which != CALLS) {
-        /* A sample's frames share their times, and come outermost first. With the thread's id they
-         * would be taken for calls that were timed. */
-        track.order = TRA_PARENTS_FIRST;
-        track.tid = TRA_NULL_INT;
-    }
+    tra_track track = tra_gpu_thread_track(self->trace, which, row ? row[1] : thread,
+                                           tra_rocpd_find_text(self, SDK_THREADS, thread, 2));
+    track.process = tra_sdk_process(self, process);
     return tra_trace_push_keyed_track(self->trace, track, TRA_KEY(key));
 }
 
@@ -121,15 +87,6 @@ static enum tra_kind kind_of(tra_text category, tra_text name)
     return tra_gpu_kind(category, name) == TRA_KIND_MARKER ? TRA_KIND_MARKER : TRA_KIND_REGION;
 }
 
-static thread_track track_of(tra_text category, enum tra_kind kind)
-{
-    if (tra_gpu_is_sampled_frame(category))
-        return category.data[0] == 't' ? TIMER_SAMPLES : OVERFLOW_SAMPLES;
-    return kind == TRA_KIND_SUMMARY            ? REPEATED_WORK
-           : tra_sdk_is_driver_event(category) ? DRIVER_EVENTS
-                                               : CALLS;
-}
-
 /* Completes a span that has its times and name. */
 static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_t thread,
                      int64_t event)
@@ -149,21 +106,22 @@ static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_
         span.name = tra_trace_intern(trace, message);
     else if (span.kind == TRA_KIND_SUMMARY)
         span.name = tra_trace_intern(trace, tra_gpu_kernel_name(tra_trace_name(trace, span.name)));
-    thread_track which = track_of(tra_trace_name(trace, span.category), span.kind);
+    tra_thread_track which =
+        tra_gpu_thread_track_of(tra_trace_name(trace, span.category), span.kind);
     /* The instant that goes with a sampled frame only names its lane. */
-    if (which >= TIMER_SAMPLES && (span.flags & TRA_FLAG_INSTANT))
+    if (which >= TRA_THREAD_TIMER_SAMPLES && (span.flags & TRA_FLAG_INSTANT))
         return;
     span.track = find_thread(self, process, thread, which);
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS)) {
         add_call_arguments(self, event);
         const int64_t *value =
-            which == DRIVER_EVENTS ? tra_rocpd_find(self, SDK_VALUES, event) : NULL;
+            which == TRA_THREAD_DRIVER_EVENTS ? tra_rocpd_find(self, SDK_VALUES, event) : NULL;
         if (value)
             tra_rocpd_count(self, tra_trace_intern(trace, TRA_TEXT("value")),
                             tra_db_index_real(value, 2));
     }
     /* Where calls were not traced, GPU work has the stack id of its marker. */
-    bool may_launch = which == CALLS && tra_rocpd_wants(self, TRA_WANT_LINKS);
+    bool may_launch = which == TRA_THREAD_CALLS && tra_rocpd_wants(self, TRA_WANT_LINKS);
     tra_rocpd_push_span(self, span, may_launch ? link_of_call(self, event) : 0);
 }
 
@@ -199,7 +157,7 @@ static void read_instant(void *decoder, sqlite3_value **cells)
 
 /* Completes a span of a row that concerns an agent. */
 static void add_request(rocpd_decoder *self, tra_span span, sqlite3_value **cells,
-                        thread_track which)
+                        tra_thread_track which)
 {
     span.track =
         find_thread(self, tra_db_int(cells[CALL_PROCESS]), tra_db_int(cells[CALL_THREAD]), which);
@@ -227,7 +185,7 @@ static void read_allocation(void *decoder, sqlite3_value **cells)
     span.category = tra_trace_intern(self->trace, tra_gpu_mentions(category, "scratch")
                                                       ? TRA_TEXT(TRA_GPU_SCRATCH_CATEGORY)
                                                       : TRA_TEXT(TRA_GPU_ALLOCATION_CATEGORY));
-    add_request(self, span, cells, CALLS);
+    add_request(self, span, cells, TRA_THREAD_CALLS);
 }
 
 /* It repeats the time of the call that made it. */
@@ -238,7 +196,7 @@ static void read_graph_launch(void *decoder, sqlite3_value **cells)
                      .name = tra_trace_intern(self->trace, TRA_TEXT("graph launch")),
                      .category = tra_trace_intern(self->trace, TRA_TEXT("HIP_GRAPH"))};
     if (tra_rocpd_read_times(self, cells + CALL_START, &span))
-        add_request(self, span, cells, REPEATED_WORK);
+        add_request(self, span, cells, TRA_THREAD_REPEATED_WORK);
 }
 
 static const rocpd_table regions = {

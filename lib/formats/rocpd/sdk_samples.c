@@ -138,7 +138,7 @@ static bool is_argument(rocpd_decoder *self, int64_t event)
     if (tra_rocpd_find(self, SDK_KERNEL_EVENTS, event))
         return true;
     const int64_t *row = tra_rocpd_find(self, SDK_EVENTS, event);
-    return row && tra_sdk_is_driver_event(
+    return row && tra_gpu_is_driver_event(
                       tra_rocpd_find_text(self, ROCPD_STRINGS, row[SDK_EVENT_CATEGORY], 1));
 }
 

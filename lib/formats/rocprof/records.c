@@ -62,46 +62,29 @@ enum tra_kind tra_rocprof_kind_of_call(tra_text category, tra_text name)
     return TRA_KIND_BIT(kind) & TRA_GPU_KINDS ? TRA_KIND_SUMMARY : kind;
 }
 
-/* What is beside a thread's calls, or names no thread, would not nest with them. */
-static tra_track host_track(rocprof_records *self, int64_t thread, bool is_repeat, bool is_beside)
-{
-    tra_track track = tra_track_blank();
-    track.tid = thread;
-    track.order = TRA_CHILDREN_FIRST;
-    const char *what = is_repeat ? ", GPU work" : "";
-    track.name = thread != TRA_NULL_INT ? format_name(self, "thread %" PRId64 "%s", thread, what)
-                 : is_beside            ? format_name(self, "allocations")
-                                        : format_name(self, "thread%s", what);
-    if (is_repeat || is_beside) {
-        track.type = TRA_TRACK_QUEUE;
-        track.is_overlay = track.is_parallel = true;
-    }
-    return track;
-}
-
-static uint32_t find_track(rocprof_records *self, const rocprof_record *record, bool is_beside)
+static uint32_t find_track(rocprof_records *self, const rocprof_record *record,
+                           tra_thread_track which)
 {
     tra_trace *trace = self->decoding->trace;
     const tra_span *span = &record->span;
     if (record->process == TRA_NONE)
         return TRA_NONE;
-    bool is_work = tra_span_is_gpu_work(span), is_repeat = span->kind == TRA_KIND_SUMMARY;
+    bool is_work = tra_span_is_gpu_work(span);
     int64_t key[] = {record->scope, trace->processes.items[record->process].pid,
-                     is_work || is_repeat ? (int64_t)span->kind : -1 - is_beside,
-                     is_work ? record->gpu : 0, record->lane};
+                     is_work ? (int64_t)span->kind : -1 - (int64_t)which, is_work ? record->gpu : 0,
+                     record->lane};
     uint32_t known = tra_trace_find_track(trace, TRA_KEY(key));
     if (TRA_LIKELY(known != TRA_NONE))
         return known;
     tra_track track = is_work ? tra_gpu_named_track(trace, span->kind, record->gpu, record->lane)
-                              : host_track(self, record->lane, is_repeat, is_beside);
+                              : tra_gpu_thread_track(trace, which, record->lane, TRA_NO_TEXT);
     track.process = record->process;
     return tra_trace_push_keyed_track(trace, track, TRA_KEY(key));
 }
 
 static int64_t link_of(const rocprof_records *self, const rocprof_record *record)
 {
-    if (!tra_wants(self->decoding, TRA_WANT_LINKS) || record->correlation <= 0 ||
-        record->span.kind == TRA_KIND_SUMMARY)
+    if (!tra_wants(self->decoding, TRA_WANT_LINKS) || record->correlation <= 0)
         return 0;
     return record->correlation >> CORRELATION_BITS || record->scope >= MOST_SCOPES
                ? record->correlation
@@ -158,7 +141,13 @@ void tra_rocprof_add(rocprof_records *self, const rocprof_record *record)
     } else if (span.kind == TRA_KIND_MARKER && span.start == span.end) {
         span.flags = TRA_FLAG_INSTANT;
     }
-    push_span(self, span, find_track(self, record, false), link_of(self, record));
+    tra_thread_track which =
+        tra_span_is_gpu_work(&span)
+            ? TRA_THREAD_CALLS
+            : tra_gpu_thread_track_of(tra_trace_name(self->decoding->trace, span.category),
+                                      span.kind);
+    push_span(self, span, find_track(self, record, which),
+              which == TRA_THREAD_CALLS ? link_of(self, record) : 0);
 }
 
 void tra_rocprof_add_allocation(rocprof_records *self, const rocprof_record *record)
@@ -168,7 +157,10 @@ void tra_rocprof_add_allocation(rocprof_records *self, const rocprof_record *rec
     self->has_times = true;
     if (record->gpu != TRA_NULL_INT && tra_wants(self->decoding, TRA_WANT_ARGUMENTS))
         tra_arguments_add_int(&self->arguments, "device", record->gpu);
-    push_span(self, span, find_track(self, record, record->lane == TRA_NULL_INT), 0);
+    push_span(self, span,
+              find_track(self, record,
+                         record->lane == TRA_NULL_INT ? TRA_THREAD_ALLOCATIONS : TRA_THREAD_CALLS),
+              0);
 }
 
 uint32_t tra_rocprof_find_counted(rocprof_records *self, const rocprof_record *kernel)
@@ -234,7 +226,7 @@ bool tra_rocprof_add_counted(rocprof_records *self, const char *path)
         tra_buffer_add_text(&self->arguments,
                             tra_pool_text(&self->counted_arguments, kernel->arguments));
         add_counters(self, kernel);
-        push_span(self, span, find_track(self, &kernel->record, false),
+        push_span(self, span, find_track(self, &kernel->record, TRA_THREAD_CALLS),
                   link_of(self, &kernel->record));
     }
     return self->next_counted == self->counted.count;

@@ -56,3 +56,19 @@ const tra_container tra_sqlite_container = {.recognize = recognize,
                                             .list_names = list_names,
                                             .refuse = refuse,
                                             .close = close_database};
+
+static bool recognize_nsight(const tra_pool *tables)
+{
+    return tra_has_name(tables, "StringIds") &&
+           (tra_has_name(tables, "CUPTI_ACTIVITY_KIND_KERNEL") ||
+            tra_has_name(tables, "ThreadNames") || tra_has_name(tables, "NVTX_EVENTS"));
+}
+
+const tra_format tra_nsight_format = {
+    .container = &tra_sqlite_container,
+    .recognize_names = recognize_nsight,
+    .refusal = "this is an export of NVIDIA's Nsight Systems, which is not read; for its kernels, "
+               "give the output of: sqlite3 FILE \"select json_group_array(json_object('ph','X',"
+               "'cat','kernel','name',value,'pid',deviceId,'tid',streamId,'ts',start/1e3,'dur',"
+               "(end-start)/1e3)) from CUPTI_ACTIVITY_KIND_KERNEL join StringIds on "
+               "id=demangledName\""};

@@ -7,4 +7,7 @@
 
 extern const tra_container tra_sqlite_container;
 
+/* A look-alike. */
+extern const tra_format tra_nsight_format;
+
 #endif

@@ -15,7 +15,7 @@ enum {
     GPUS = 2,
     QUEUES_PER_GPU = 3, /* the last takes the copies */
     QUEUES = GPUS * QUEUES_PER_GPU,
-    CALL_NS = 700,
+    CALL_NS = 1100,
     COPY = 3 /* in `names` */
 };
 
@@ -156,6 +156,13 @@ static const char *write_sdk(void)
     return write_database("results.db", &sql);
 }
 
+static const char *write_buffer(const char *name, tra_buffer *text)
+{
+    const char *path = write_text(name, tra_buffer_string(text));
+    tra_buffer_free(text);
+    return path;
+}
+
 /* Leaves the event's arguments open. */
 static void begin_event(tra_buffer *json, const char *category, const char *name, int pid, int tid,
                         int64_t start, int64_t end)
@@ -190,9 +197,137 @@ static const char *write_json(void)
         tra_buffer_add_string(&json, "}}");
     }
     tra_buffer_add_string(&json, "]}");
-    const char *path = write_text("trace.json", tra_buffer_string(&json));
-    tra_buffer_free(&json);
-    return path;
+    return write_buffer("trace.json", &json);
+}
+
+/* Agent 0 is the CPU. */
+static const char *write_rocprof_csv(void)
+{
+    static const char call_header[] =
+        "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n";
+    tra_buffer kernels = {0}, copies = {0}, calls = {0}, markers = {0};
+    tra_buffer_add_string(
+        &kernels, "Kernel_Name,Agent_Id,Queue_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n");
+    tra_buffer_add_string(&copies, "Source_Agent_Id,Direction,Destination_Agent_Id,Stream_Id,"
+                                   "Correlation_Id,Start_Timestamp,End_Timestamp\n");
+    tra_buffer_add_string(&calls, call_header);
+    tra_buffer_add_string(&markers, call_header);
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        tra_buffer_format(&calls, "HIP_RUNTIME_API,launch,7,7,%d,%" PRId64 ",%" PRId64 "\n", i + 1,
+                          at->called, at->called + CALL_NS);
+        tra_buffer_format(at->name == COPY ? &copies : &kernels,
+                          "%s\"%s\",\"Agent %d\",%d,%d,%" PRId64 ",%" PRId64 "\n",
+                          at->name == COPY ? "Agent 0," : "", names[at->name],
+                          1 + gpu_of(at->queue), at->queue, i + 1, at->start, at->end);
+        if (i % OPS_PER_STEP == 0)
+            tra_buffer_format(&markers, "MARKER_CORE_API,step,7,7,%d,%" PRId64 ",%" PRId64 "\n",
+                              OPS + 1 + i, at->called, step_end(i));
+    }
+    write_text("csv/7_agent_info.csv",
+               "Node_Id,Logical_Node_Id,Agent_Type\n0,0,CPU\n1,1,GPU\n2,2,GPU\n");
+    write_buffer("csv/7_kernel_trace.csv", &kernels);
+    write_buffer("csv/7_memory_copy_trace.csv", &copies);
+    write_buffer("csv/7_hip_api_trace.csv", &calls);
+    write_buffer("csv/7_marker_api_trace.csv", &markers);
+    return scratch_path("csv");
+}
+
+/* Leaves the record open. */
+static void begin_record(tra_buffer *json, int kind, int correlation, int64_t start, int64_t end)
+{
+    tra_buffer_format(json,
+                      "%s{\"kind\":%d,\"operation\":0,\"thread_id\":7,\"correlation_id\":{"
+                      "\"internal\":%d},\"start_timestamp\":%" PRId64 ",\"end_timestamp\":%" PRId64,
+                      json->size ? "}," : "", kind, correlation, start, end);
+}
+
+static const char *write_rocprof_json(void)
+{
+    tra_buffer kernels = {0}, copies = {0}, calls = {0}, markers = {0}, json = {0};
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        begin_record(&calls, 0, i + 1, at->called, at->called + CALL_NS);
+        begin_record(at->name == COPY ? &copies : &kernels, 2, i + 1, at->start, at->end);
+        if (at->name == COPY)
+            tra_buffer_format(&copies,
+                              ",\"src_agent_id\":{\"handle\":9},\"dst_agent_id\":{\"handle\":%d},"
+                              "\"bytes\":%" PRId64,
+                              10 + gpu_of(at->queue), at->bytes);
+        else
+            tra_buffer_format(&kernels,
+                              ",\"dispatch_info\":{\"agent_id\":{\"handle\":%d},\"queue_id\":{"
+                              "\"handle\":%d},\"kernel_id\":%d}",
+                              10 + gpu_of(at->queue), at->queue, at->name);
+        if (i % OPS_PER_STEP == 0)
+            begin_record(&markers, 1, 9999, at->called, step_end(i));
+    }
+    tra_buffer_format(
+        &json,
+        "{\"rocprofiler-sdk-tool\":[{\"metadata\":{\"pid\":7},\"agents\":["
+        "{\"id\":{\"handle\":9},\"type\":1},{\"id\":{\"handle\":10},\"type\":2},"
+        "{\"id\":{\"handle\":11},\"type\":2}],\"strings\":{\"buffer_records\":["
+        "{\"kind\":\"HIP_RUNTIME_API\",\"operations\":[\"launch\"]},{\"kind\":\"MARKER_CORE_API\"},"
+        "{\"kind\":\"MEMORY_COPY\",\"operations\":[\"%s\"]}],"
+        "\"marker_api\":[{\"key\":9999,\"value\":\"step\"}]},\"kernel_symbols\":[",
+        names[COPY]);
+    for (int name = 0; name < COPY; name++)
+        tra_buffer_format(&json, "%s{\"kernel_id\":%d,\"kernel_name\":\"%s.kd\"}", name ? "," : "",
+                          name, names[name]);
+    tra_buffer *lists[] = {&kernels, &copies, &calls, &markers};
+    const char *keys[] = {"kernel_dispatch", "memory_copy", "hip_api", "marker_api"};
+    for (int i = 0; i < COUNT_OF(lists); i++) {
+        tra_buffer_format(&json, "],%s\"%s\":[%s}", i ? "" : "\"buffer_records\":{", keys[i],
+                          tra_buffer_string(lists[i]));
+        tra_buffer_free(lists[i]);
+    }
+    tra_buffer_add_string(&json, "]}}]}");
+    return write_buffer("results.json", &json);
+}
+
+static void add_first_rocprof_event(tra_buffer *json, const char *name, int pid, int tid, int gpu,
+                                    int64_t start, int64_t end)
+{
+    tra_buffer_format(json,
+                      ",{\"ph\":\"X\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":\"%" PRId64
+                      "\",\"dur\":\"%" PRId64 "\",\"args\":{\"BeginNs\":\"%" PRId64
+                      "\",\"EndNs\":\"%" PRId64 "\",\"pid\":\"70\",\"dev-id\":\"%d\"}}",
+                      name, pid, tid, start / 1000, (end - start) / 1000, start, end, gpu);
+}
+
+/* Its flows have whole microseconds, so calls must last longer than that to be found. */
+static const char *write_first_rocprof(void)
+{
+    static const char *const sections[] = {"Markers and Ranges", "COPY", "CPU HIP API", "GPU0",
+                                           "GPU1"};
+    tra_buffer json = {0};
+    tra_buffer_add_string(&json, "{\"traceEvents\":[{}");
+    for (int pid = 0; pid < COUNT_OF(sections); pid++)
+        tra_buffer_format(&json,
+                          ",{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{"
+                          "\"name\":\"%s\"}}",
+                          pid, sections[pid]);
+    for (int flows = 0; flows < 2; flows++) {
+        for (int i = 0; i < OPS; i++) {
+            const op *at = &ops[i];
+            int gpu = gpu_of(at->queue), pid = at->name == COPY ? 1 : 3 + gpu;
+            for (int end = 0; flows && end < 2; end++)
+                tra_buffer_format(&json,
+                                  ",{\"ph\":\"%c\",\"cat\":\"DataFlow\",\"name\":\"dep\",\"id\":%d,"
+                                  "\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64 "}",
+                                  "st"[end], i, end ? pid : 2, end ? at->queue : 7,
+                                  (end ? at->start : at->called + CALL_NS) / 1000);
+            if (flows)
+                continue;
+            add_first_rocprof_event(&json, "launch", 2, 7, 0, at->called, at->called + CALL_NS);
+            add_first_rocprof_event(&json, names[at->name], pid, at->queue, gpu, at->start,
+                                    at->end);
+            if (i % OPS_PER_STEP == 0)
+                add_first_rocprof_event(&json, "step", 0, 7, 0, at->called, step_end(i));
+        }
+    }
+    tra_buffer_add_string(&json, "]}");
+    return write_buffer("results.json", &json);
 }
 
 static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
@@ -312,18 +447,29 @@ static void expect_same_gpu_side(tra_input *input)
     expect_same(input, "gaps", "device,start_ns,end_ns,idle_ns");
     expect_same(input, "overlaps", "overlaps");
     expect_same(input, "copies", "copies,total_ns");
+    tra_options *kernels = OPTIONS("kind=kernel", "by=name,device");
+    const char *columns = "name,device,count,total_ns,min_ns,max_ns";
+    ck_assert_str_eq(cells(table_from(tra_input_summarize, input, kernels), columns),
+                     cells(table_from(tra_input_summarize, own_trace(), kernels), columns));
 }
+
+static const struct {
+    const char *(*write)(void);
+    bool has_sizes;
+} writers[] = {{write_rpd, true},          {write_sdk, true},
+               {write_json, true},         {write_rocprof_json, true},
+               {write_rocprof_csv, false}, {write_first_rocprof, false}};
 
 START_TEST(formats_with_launches_agree_on_every_table)
 {
-    const char *(*const writers[])(void) = {write_rpd, write_sdk, write_json};
     plan_workload();
-    tra_input *input = input_of_path(writers[_i]());
+    tra_input *input = input_of_path(writers[_i].write());
     expect_same_gpu_side(input);
     expect_same(input, "gaps", "cause,late_ns,launching_ns,queued_ns,host_marker,host_call");
     expect_same(input, "markers", "marker,ranges,host_ns,kernels,copies,gpu_ns,self_gpu_ns");
     expect_same(input, "launches", "kernel,launches,shorter,call_ns,min_delay_ns,max_delay_ns");
-    expect_same(input, "copies", "direction,sized_copies,bytes");
+    expect_same(input, "copies",
+                writers[_i].has_sizes ? "direction,sized_copies,bytes" : "direction");
 }
 END_TEST
 
@@ -353,7 +499,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, formats_with_launches_agree_on_every_table, 0, 3);
+    tcase_add_loop_test(tests, formats_with_launches_agree_on_every_table, 0, COUNT_OF(writers));
     tcase_add_test(tests, otf2_agrees_on_the_gpu_side_and_admits_the_rest);
     tcase_add_test(tests, a_queue_read_in_slices_is_still_one_queue);
 }

@@ -1,6 +1,7 @@
 check_suites += {
   'json-events': files('events.c'),
   'json-framing': files('framing.c'),
+  'json-habits': files('habits.c'),
   'json-recovery': files('recovery.c'),
   'json-scanner': files('agreement.c', 'scanner.c'),
 }

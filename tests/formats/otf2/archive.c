@@ -113,6 +113,8 @@ START_TEST(versions_and_storage_are_checked)
                    "trace format 3");
     ASSERT_REFUSED(input_with_anchor_byte("b", SUBSTRATE_AT, OTF2_SUBSTRATE_SION), NULL,
                    TRA_ERROR_UNSUPPORTED, "SIONlib");
+    ASSERT_REFUSED(input_with_anchor_byte("z", SUBSTRATE_AT + 1, 2), NULL, TRA_ERROR_UNSUPPORTED,
+                   "compressed with zlib");
     tra_input *input = input_with_anchor_byte("c", MAJOR_VERSION_AT, 9);
     ck_assert_str_eq(names_in(input), "A B");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_NEWER_VERSION), 1);
