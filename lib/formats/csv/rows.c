@@ -154,6 +154,9 @@ static bool split(tra_csv_rows *self, tra_text line)
 
 static bool is_empty(const tra_csv_rows *self, tra_text line)
 {
+    /* That is a row cut after its first byte. */
+    if (TRA_UNLIKELY(line.size == 1) && line.data[0] == '"')
+        return false;
     for (size_t i = 0; i < line.size; i++)
         if (line.data[i] != self->header->delimiter && line.data[i] != '"' &&
             !tra_is_blank(line.data[i]))

@@ -158,7 +158,9 @@ static tra_error *open_csv(tra_decoding *decoding, void **decoder)
     const int64_t *key = decoding->part->key;
     *self = (csv_decoder){.decoding = decoding,
                           .run = run,
-                          .records = {.decoding = decoding, .has_times = run->has_times},
+                          .records = {.decoding = decoding,
+                                      .has_hip_calls = run->has_hip_calls,
+                                      .has_times = run->has_times},
                           .table = contents[key[KEY_CONTENT]].first,
                           .process = TRA_NONE};
     for (size_t i = 0; key[KEY_IS_FIRST] && i < run->agents.count; i++) {

@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "formats/gpu_words.h"
 
 rocprof_table tra_rocprof_table_of(const tra_pool *columns)
 {
@@ -90,11 +91,13 @@ static tra_error *read_agents(rocprof_run *run, tra_csv_rows *rows)
     }
 }
 
-/* Kernels and copies name no process, so theirs is that of the calls or counters. */
+/* Kernels and copies name no process, so theirs is that of the calls or counters. It reads on past
+ * markers, to see which calls were traced. */
 static tra_error *read_pids(rocprof_run *run, tra_csv_rows *rows)
 {
     uint32_t guid = tra_csv_column(rows->header, "guid");
     uint32_t pid = tra_csv_column(rows->header, "process_id");
+    uint32_t domain = tra_csv_column(rows->header, "domain");
     bool is_one_process = guid == TRA_NONE || (run->agents.count && run->pids.count == 1);
     for (;;) {
         TRA_TRY(tra_csv_rows_next(rows));
@@ -105,7 +108,10 @@ static tra_error *read_pids(rocprof_run *run, tra_csv_rows *rows)
             return tra_error_memory();
         if (run->pids.items[scope] == TRA_NULL_INT)
             run->pids.items[scope] = tra_csv_int(rows->cells[pid]);
-        if (is_one_process && run->pids.items[scope] != TRA_NULL_INT)
+        tra_text category = tra_csv_cell(rows, domain);
+        run->has_hip_calls |= tra_text_starts_with(category, TRA_TEXT("HIP_"));
+        if (is_one_process && run->pids.items[scope] != TRA_NULL_INT &&
+            tra_gpu_kind(category, TRA_NO_TEXT) != TRA_KIND_MARKER)
             return NULL;
     }
 }

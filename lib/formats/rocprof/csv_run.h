@@ -32,7 +32,8 @@ typedef struct rocprof_run {
     tra_map gpu_of; /* by scope and agent number: a GPU among `agents` */
     tra_pool products;
     bool has_dispatch_ids; /* in every file of kernels or counters */
-    bool has_times;        /* in some file */
+    bool has_hip_calls;
+    bool has_times; /* in some file */
 } rocprof_run;
 
 rocprof_table tra_rocprof_table_of(const tra_pool *columns);

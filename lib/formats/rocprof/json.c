@@ -241,6 +241,8 @@ static void add_other(json_decoder *self, rocprof_section section, const fields 
     span->name = look_up(self, text, "an operation");
     span->category = tra_rocprof_name(&self->names, trace, tra_map_get(&tables->kinds, kind));
     record->lane = tra_json_int(found->thread);
+    self->records.has_hip_calls |=
+        tra_text_starts_with(tra_trace_name(trace, span->category), TRA_TEXT("HIP_"));
     if (tra_wants(self->decoding, TRA_WANT_ARGUMENTS))
         pack_other_arguments(self, node);
     if (section == ROCPROF_ALLOCATION_RECORDS) {
@@ -358,6 +360,7 @@ static tra_error *take_record(json_decoder *self, rocprof_section section)
 static tra_error *begin_process(json_decoder *self)
 {
     self->sections = 0;
+    self->records.has_hip_calls = false;
     self->latest = TABLES;
     return ++self->processes <= self->names.processes.count ||
                    TRA_PUSH(&self->names.processes, (rocprof_tables){.process = TRA_NONE})

@@ -84,7 +84,8 @@ static uint32_t find_track(rocprof_records *self, const rocprof_record *record,
 
 static int64_t link_of(const rocprof_records *self, const rocprof_record *record)
 {
-    if (!tra_wants(self->decoding, TRA_WANT_LINKS) || record->correlation <= 0)
+    if (!tra_wants(self->decoding, TRA_WANT_LINKS) || record->correlation <= 0 ||
+        (record->span.kind == TRA_KIND_MARKER && self->has_hip_calls))
         return 0;
     return record->correlation >> CORRELATION_BITS || record->scope >= MOST_SCOPES
                ? record->correlation

@@ -36,7 +36,9 @@ typedef struct rocprof_value {
 typedef struct rocprof_records {
     tra_decoding *decoding;
     tra_buffer arguments; /* of the next record; the caller packs them if they are wanted */
-    bool has_times;       /* some event of the file has */
+    /* HIP's calls were traced. Otherwise GPU work has the correlation id of its marker. */
+    bool has_hip_calls;
+    bool has_times; /* some event of the file has */
 
     tra_pool counted_keys, counted_arguments;
     TRA_VECTOR(rocprof_counted) counted; /* per key */

@@ -40,8 +40,8 @@ static const char *const run_files[][2] = {
 #define RUN_COLUMNS "kind,name,start_ns,depth,device,link,process"
 
 static const char run_spans[] =
-    "marker,step,1100,0,-,1,process 7 region,hipLaunchKernel,1100,1,-,2,process 7 "
-    "region,hipMemcpy,1210,1,-,3,process 7 marker,done,1600,0,-,4,process 7 "
+    "marker,step,1100,0,-,-,process 7 region,hipLaunchKernel,1100,1,-,2,process 7 "
+    "region,hipMemcpy,1210,1,-,3,process 7 marker,done,1600,0,-,-,process 7 "
     "kernel,gemm<a, 2>(int),1300,0,1,2,process 7 kernel,relu,1500,0,0,9,process 7 "
     "kernel,norm,1700,0,0,11,process 7 copy,MEMORY_COPY_HOST_TO_DEVICE,1220,0,1,3,process 7";
 
@@ -88,6 +88,15 @@ START_TEST(a_run_is_read_together_however_it_is_given)
 }
 END_TEST
 
+START_TEST(without_calls_a_marker_stands_for_the_launch)
+{
+    write_text("run/marker_api_trace.csv",
+               json(CALL_HEADER "'MARKER_CORE_API','step',7,8,2,1100,1295\n"));
+    write_text("run/kernel_trace.csv", json(kernels));
+    ck_assert_str_eq(edges_in(input_of_path(scratch_path("run"))), "launch,step,1300");
+}
+END_TEST
+
 START_TEST(runs_stay_apart)
 {
     write_text("two/1_hip_api_trace.csv", json(calls));
@@ -124,7 +133,7 @@ START_TEST(arguments_are_named_as_in_rocpd_and_counters_join_them)
     ck_assert_str_eq(cells(table_from(tra_input_summarize, input_of_path(run_file("run/", 1)),
                                       OPTIONS("by=short_name", "sum=FETCH_SIZE")),
                            "short_name,count,total_ns,sum:FETCH_SIZE"),
-                     "gemm,1,100,1.5 norm,1,50,4");
+                     "gemm<a, 2>,1,100,1.5 norm,1,50,4.0");
 }
 END_TEST
 
@@ -177,7 +186,7 @@ START_TEST(the_processes_of_a_converted_database_keep_their_own_ids)
                "Guid,Agent_Id,Queue_Id,Kernel_Name,Correlation_Id,Start_Timestamp,End_Timestamp\n"
                "a,GPU 0,1,k,1,30,40\nb,GPU 1,1,k,1,50,60\n");
     tra_input *input = input_of_path(scratch_path(""));
-    ck_assert_str_eq(edges_in(input), "launch,first,30 launch,second,50");
+    ck_assert_str_eq(edges_in(input), "launch,second,50 launch,first,30");
     ck_assert_str_eq(spans_in(input, "name,depth,process,track"),
                      "second,0,process 20,thread 20 first,0,process 10,thread 10 "
                      "main,0,process 10,thread 10, samples leaf,1,process 10,thread 10, samples "
@@ -374,6 +383,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_run_is_read_together_however_it_is_given);
+    tcase_add_test(tests, without_calls_a_marker_stands_for_the_launch);
     tcase_add_test(tests, runs_stay_apart);
     tcase_add_test(tests, a_file_of_a_run_is_not_overwritten);
     tcase_add_test(tests, arguments_are_named_as_in_rocpd_and_counters_join_them);

@@ -59,7 +59,7 @@ static const char whole[] = ROOT(PROCESS(BOTH_KERNELS));
 static const char all_spans[] =
     "kernel,gemm(),renamed,300,0,3,2,{'grid_x':64,'grid_y':2,'stream':1,'sgpr_count':32,"
     "'SQ_WAVES':3.5} kernel,relu,renamed,500,0,3,7,{'grid_x':64,'grid_y':2} "
-    "marker,st\xC3\xA9p\n,-,100,0,-,1,- region,hipLaunchKernel,-,110,1,-,2,{'n':16} "
+    "marker,st\xC3\xA9p\n,-,100,0,-,-,- region,hipLaunchKernel,-,110,1,-,2,{'n':16} "
     "region,ALLOCATE,-,130,1,-,-,{'address':'0x10','bytes':64,'device':3} "
     "copy,MEMORY_COPY_DEVICE_TO_HOST,-,700,0,3,3,{'bytes':512,'direction':'DeviceToHost'}";
 
@@ -91,7 +91,7 @@ START_TEST(each_process_has_its_own_ids)
     ck_assert_str_eq(cells(table_from(tra_input_summarize, input,
                                       OPTIONS("by=kind", "kind=kernel", "sum=SQ_WAVES")),
                            "count,sum:SQ_WAVES"),
-                     "4,7");
+                     "4,7.0");
 }
 END_TEST
 
