@@ -48,7 +48,7 @@ typedef struct csv_decoder {
     tra_csv_rows rows;
     columns at;
     TRA_VECTOR(argument_column) arguments;
-    bool has_read_times, has_warned_of_agents;
+    bool has_read_times, has_several_processes, has_warned_of_agents;
     uint32_t category; /* of rows that state none */
 
     tra_pool other_guids; /* than the run's */
@@ -195,7 +195,8 @@ static void find_process(csv_decoder *self, rocprof_record *record)
 {
     tra_text guid = self->at.guid == TRA_NONE ? TRA_TEXT("") : self->rows.cells[self->at.guid];
     if (TRA_UNLIKELY(!self->guid.data || !tra_text_equals(guid, self->guid))) {
-        bool is_first_change = self->guid.data && self->scope == 0;
+        bool is_first_change = self->guid.data && !self->has_several_processes;
+        self->has_several_processes |= is_first_change;
         find_scope(self, guid);
         if (is_first_change && self->table <= ROCPROF_KERNELS)
             tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_ASSUMED,
