@@ -30,7 +30,7 @@ public_include = include_directories('include')
 library_include = include_directories('lib')
 
 math = cc.find_library('m')
-otf2 = dependency('otf2')
+otf2 = dependency('otf2', version: '>=3.0')
 sqlite = dependency('sqlite3')
 threads = dependency('threads')
 yajl = dependency('yajl')

@@ -9,6 +9,7 @@ foreach name : [
   'tra-diff',
   'tra-events',
   'tra-gpu',
+  'tra-mpi',
   'tra-summary',
 ]
   programs += {name: executable(name, name + '.c',

@@ -51,6 +51,13 @@ TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *
 TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
                                          tra_report **report);
 
+/** Tells how efficient an MPI or OpenMP run was, and who waited for whom. Tables: overview, pairs,
+ *  sizes, messages, collectives, waits, ranks, critical_path, threads. Options: align, table, sort,
+ *  top. Filters choose the calls whose waits and messages count. With no MPI the tables are empty,
+ *  and a warning says so. See docs/slow-mpi.md. Since 1.1. */
+TRA_API tra_error *tra_input_analyze_mpi(tra_input *input, const tra_options *options,
+                                         tra_report **report);
+
 TRA_END_DECLS
 
 #endif

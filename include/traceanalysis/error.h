@@ -48,21 +48,28 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_OVERFLOW = 21,
     TRA_DIAGNOSTIC_OUTPUT_ADJUSTED = 22,
     TRA_DIAGNOSTIC_OUTPUT_REDUCED = 23,
-    TRA_DIAGNOSTIC_MENDED = 24,          /**< Since 1.1 */
-    TRA_DIAGNOSTIC_OWN_TIMELINE = 25,    /**< Since 1.1 */
-    TRA_DIAGNOSTIC_NO_TIME = 26,         /**< Since 1.1 */
-    TRA_DIAGNOSTIC_NO_ARGUMENT = 27,     /**< Since 1.1 */
-    TRA_DIAGNOSTIC_NOT_A_NUMBER = 28,    /**< Since 1.1 */
-    TRA_DIAGNOSTIC_NO_RANK = 29,         /**< Since 1.1 */
-    TRA_DIAGNOSTIC_UNALIGNED_BINS = 30,  /**< Since 1.1 */
-    TRA_DIAGNOSTIC_UNMATCHED = 31,       /**< Since 1.1 */
-    TRA_DIAGNOSTIC_REPEATED_LINK = 32,   /**< Since 1.1 */
-    TRA_DIAGNOSTIC_GPUS_BY_RANK = 33,    /**< Since 1.1 */
-    TRA_DIAGNOSTIC_RENAMED_TRACK = 34,   /**< Since 1.1 */
-    TRA_DIAGNOSTIC_ROUNDED_COUNTER = 35, /**< Since 1.1 */
-    TRA_DIAGNOSTIC_AGENT_NUMBERS = 36,   /**< Since 1.1 */
-    TRA_DIAGNOSTIC_COUNTERS_ONLY = 37,   /**< Since 1.1 */
-    TRA_DIAGNOSTIC_MIXED_RANKS = 38      /**< Since 1.1 */
+    TRA_DIAGNOSTIC_MENDED = 24,                /**< Since 1.1 */
+    TRA_DIAGNOSTIC_OWN_TIMELINE = 25,          /**< Since 1.1 */
+    TRA_DIAGNOSTIC_NO_TIME = 26,               /**< Since 1.1 */
+    TRA_DIAGNOSTIC_NO_ARGUMENT = 27,           /**< Since 1.1 */
+    TRA_DIAGNOSTIC_NOT_A_NUMBER = 28,          /**< Since 1.1 */
+    TRA_DIAGNOSTIC_NO_RANK = 29,               /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNALIGNED_BINS = 30,        /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNMATCHED = 31,             /**< Since 1.1 */
+    TRA_DIAGNOSTIC_REPEATED_LINK = 32,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_GPUS_BY_RANK = 33,          /**< Since 1.1 */
+    TRA_DIAGNOSTIC_RENAMED_TRACK = 34,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_ROUNDED_COUNTER = 35,       /**< Since 1.1 */
+    TRA_DIAGNOSTIC_AGENT_NUMBERS = 36,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_COUNTERS_ONLY = 37,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_MIXED_RANKS = 38,           /**< Since 1.1 */
+    TRA_DIAGNOSTIC_CLOCK_VIOLATION = 39,       /**< Since 1.1 */
+    TRA_DIAGNOSTIC_RANKS_SHIFTED = 40,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNMATCHED_MESSAGE = 41,     /**< Since 1.1 */
+    TRA_DIAGNOSTIC_INCOMPLETE_COLLECTIVE = 42, /**< Since 1.1 */
+    TRA_DIAGNOSTIC_MISSING_RANK = 43,          /**< Since 1.1 */
+    TRA_DIAGNOSTIC_NO_MPI = 44,                /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNUSED_RECORDS = 45         /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

@@ -4,9 +4,10 @@
 #include "analyze/summary/loaded.h"
 
 /* In the order of their bits. */
-static const char *const call_names[] = {
-    "load",  "events", "reader",    "rank",     "summary",          "merge", "compare",
-    "build", "gpu",    "correlate", "timeline", "compile_timeline", "write", NULL};
+static const char *const call_names[] = {"load",    "events",    "reader",   "rank",
+                                         "summary", "merge",     "compare",  "build",
+                                         "gpu",     "correlate", "timeline", "compile_timeline",
+                                         "write",   "mpi",       NULL};
 
 static tra_error *parse_calls(const char *names, uint32_t *calls)
 {
@@ -39,6 +40,8 @@ static void add_table_names(tra_buffer *out, uint32_t calls)
         tra_report_spec_list(out, &tra_correlation_report);
     else if (calls == TRA_CALL_GPU)
         tra_report_spec_list(out, &tra_gpu_report);
+    else if (calls == TRA_CALL_MPI)
+        tra_report_spec_list(out, &tra_mpi_report);
     else if (calls == TRA_CALL_BUILD)
         tra_report_spec_list(out, &tra_build_report);
 }

@@ -5,7 +5,7 @@
 #include "table/plan.h"
 
 extern const tra_report_spec tra_build_report, tra_comparison_report, tra_correlation_report,
-    tra_gpu_report;
+    tra_gpu_report, tra_mpi_report;
 
 /* Adds, comma-separated, the keys that only a comparison takes. Each is a table of a build. */
 void tra_compare_print_build_keys(tra_buffer *out);

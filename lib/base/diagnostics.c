@@ -57,6 +57,13 @@ static const struct {
     [TRA_DIAGNOSTIC_AGENT_NUMBERS] = {"agent_numbers", WARNING},
     [TRA_DIAGNOSTIC_COUNTERS_ONLY] = {"counters_only", WARNING},
     [TRA_DIAGNOSTIC_MIXED_RANKS] = {"mixed_ranks", WARNING},
+    [TRA_DIAGNOSTIC_CLOCK_VIOLATION] = {"clock_violation", WARNING},
+    [TRA_DIAGNOSTIC_RANKS_SHIFTED] = {"ranks_shifted", NOTE},
+    [TRA_DIAGNOSTIC_UNMATCHED_MESSAGE] = {"unmatched_message", WARNING},
+    [TRA_DIAGNOSTIC_INCOMPLETE_COLLECTIVE] = {"incomplete_collective", WARNING},
+    [TRA_DIAGNOSTIC_MISSING_RANK] = {"missing_rank", WARNING},
+    [TRA_DIAGNOSTIC_NO_MPI] = {"no_mpi", WARNING},
+    [TRA_DIAGNOSTIC_UNUSED_RECORDS] = {"unused_records", NOTE},
 };
 
 const char *tra_diagnostic_name(int32_t code)
@@ -123,6 +130,20 @@ void tra_warn_times(tra_diagnostics *list, int64_t count, int32_t code, tra_plac
     tra_buffer_free(&cause);
 }
 
+void tra_note_unused(tra_diagnostics *list, int64_t count, const char *path, const char *kind)
+{
+    if (count > 0)
+        add_copy(list,
+                 (tra_diagnostic){.code = TRA_DIAGNOSTIC_UNUSED_RECORDS,
+                                  .format = kind,
+                                  .count = count,
+                                  .offset = TRA_NULL_INT,
+                                  .line = TRA_NULL_INT,
+                                  .file = SIZE_MAX,
+                                  .part = list->entries.count},
+                 path, "");
+}
+
 void tra_diagnostics_absorb(tra_diagnostics *into, tra_diagnostics *from, size_t file, size_t part)
 {
     into->failed |= from->failed;
@@ -169,10 +190,44 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : compare_sizes(a->part, b->part);
 }
 
+/* A note of unused records has no words until all its kinds are counted. */
+static void unite_unused(tra_diagnostics *list)
+{
+    tra_diagnostic *entries = list->entries.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->entries.count; i++) {
+        tra_diagnostic entry = entries[i], *last = kept ? &entries[kept - 1] : NULL;
+        if (entry.code != TRA_DIAGNOSTIC_UNUSED_RECORDS || entry.cause[0]) {
+            entries[kept++] = entry;
+            continue;
+        }
+        bool continues = last && last->code == entry.code && last->file == entry.file;
+        tra_buffer cause = {0};
+        tra_buffer_format(&cause, "%s%s %" PRId64 " of %s",
+                          continues ? last->cause : "records that are not used",
+                          continues ? "," : ":", entry.count, entry.format);
+        tra_buffer_string(&cause);
+        list->failed |= cause.failed;
+        if (cause.failed) {
+            tra_buffer_free(&cause);
+        } else {
+            free(entry.cause);
+            entry.cause = cause.data;
+        }
+        if (continues) {
+            entry.count += last->count;
+            free_entry(last);
+        }
+        kept += !continues;
+        entries[kept - 1] = entry;
+    }
+    list->entries.count = kept;
+}
+
 void tra_diagnostics_settle(tra_diagnostics *list)
 {
     tra_diagnostic *entries = list->entries.items;
-    if (list->entries.count < 2)
+    if (list->entries.count == 0)
         return;
     qsort(entries, list->entries.count, sizeof *entries, compare_entries);
     size_t kept = 1;
@@ -185,6 +240,7 @@ void tra_diagnostics_settle(tra_diagnostics *list)
         }
     }
     list->entries.count = kept;
+    unite_unused(list);
 }
 
 static tra_place place_of(const tra_diagnostic *entry)
@@ -212,7 +268,7 @@ void tra_diagnostic_print(tra_buffer *out, const tra_diagnostic *entry)
         tra_buffer_format(out, "skipped %" PRId64 " files, such as ", entry->count);
     tra_escape_place(out, place_of(entry));
     tra_escape_terminal(out, tra_text_of(entry->cause));
-    if (entry->count > 1 && !skipped)
+    if (entry->count > 1 && !skipped && entry->code != TRA_DIAGNOSTIC_UNUSED_RECORDS)
         tra_buffer_format(out, " (%" PRId64 " such cases in all)", entry->count);
 }
 

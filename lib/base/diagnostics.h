@@ -27,6 +27,10 @@ void tra_warn_times(tra_diagnostics *list, int64_t count, int32_t code, tra_plac
 
 #define tra_warn(list, ...) tra_warn_times(list, 1, __VA_ARGS__)
 
+/* Counts records that are valid but not used. Settling makes one note of all of a file's kinds.
+ * `kind` is static, and follows "12 of". */
+void tra_note_unused(tra_diagnostics *list, int64_t count, const char *path, const char *kind);
+
 /* Moves every entry of `from` into `into`, marking it as coming from that file and part. */
 void tra_diagnostics_absorb(tra_diagnostics *into, tra_diagnostics *from, size_t file, size_t part);
 

@@ -29,4 +29,15 @@ static inline uint64_t tra_varint_take(const char **at)
     }
 }
 
+/* A difference, taken modulo 2^64, in the form that is short whatever its sign; and back. */
+static inline uint64_t tra_zigzag(uint64_t difference)
+{
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t tra_unzigzag(uint64_t value)
+{
+    return value >> 1 ^ (0 - (value & 1));
+}
+
 #endif

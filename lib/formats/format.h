@@ -30,6 +30,7 @@ enum tra_want {
      * do. The next adds those of operators. */
     TRA_WANT_FEW_ARGUMENTS = 1 << 12,
     TRA_WANT_SHAPES = 1 << 13,
+    TRA_WANT_EXCHANGES = 1024, /* of a part that is held whole */
 };
 
 /* The build log that a build tool keeps at the top of its folder. */

@@ -64,28 +64,34 @@ static void warn_of_clocks(const tra_trace *trace, int64_t shown, tra_diagnostic
                        "up with the other files");
 }
 
-static void shift_events(tra_trace *trace)
+static int64_t shift_of_track(const tra_trace *trace, const int64_t *shifts, uint32_t track)
 {
-    tra_trace_file *files = trace->files.items;
+    return shifts ? shifts[track] : trace->files.items[trace->tracks.items[track].file].shift_ns;
+}
+
+void tra_shift_events(tra_trace *trace, const int64_t *shifts)
+{
+    const tra_trace_file *files = trace->files.items;
+    tra_span *spans = trace->spans.items;
     for (size_t i = 0; i < trace->spans.count; i++) {
-        int64_t shift = files[tra_span_file(trace, i)].shift_ns;
-        trace->spans.items[i].start += shift;
-        trace->spans.items[i].end += shift;
+        int64_t shift = shift_of_track(trace, shifts, spans[i].track);
+        spans[i].start += shift;
+        spans[i].end += shift;
     }
     for (size_t i = 0; i < trace->samples.count; i++) {
         tra_sample *sample = &trace->samples.items[i];
-        int64_t shift = files[trace->series.items[sample->series].file].shift_ns;
+        const tra_series *series = &trace->series.items[sample->series];
+        int64_t shift = !shifts                     ? files[series->file].shift_ns
+                        : series->track == TRA_NONE ? 0
+                                                    : shifts[series->track];
         sample->start += shift;
         sample->end += shift;
     }
     for (size_t i = 0; i < trace->edges.count; i++) {
         tra_edge *edge = &trace->edges.items[i];
-        edge->from_ns += files[tra_span_file(trace, edge->from)].shift_ns;
-        edge->to_ns += files[tra_span_file(trace, edge->to)].shift_ns;
+        edge->from_ns += shift_of_track(trace, shifts, spans[edge->from].track);
+        edge->to_ns += shift_of_track(trace, shifts, spans[edge->to].track);
     }
-    for (size_t i = 0; i < trace->files.count; i++)
-        if (files[i].clock == CLOCK_OF_ORIGINS)
-            files[i].origin_ns -= files[i].shift_ns;
 }
 
 static tra_error *renumber_links(tra_trace *trace)
@@ -114,6 +120,9 @@ tra_error *tra_align_files(tra_trace *trace, tra_diagnostics *diagnostics)
     if (shown < 2)
         return NULL;
     warn_of_clocks(trace, shown, diagnostics);
-    shift_events(trace);
+    tra_shift_events(trace, NULL);
+    for (size_t i = 0; i < trace->files.count; i++)
+        if (trace->files.items[i].clock == CLOCK_OF_ORIGINS)
+            trace->files.items[i].origin_ns -= trace->files.items[i].shift_ns;
     return renumber_links(trace);
 }

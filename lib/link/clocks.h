@@ -13,6 +13,9 @@
  * not fit once shifted gets a clock of its own. */
 void tra_link_clocks(tra_trace *trace);
 
+/* Moves the events of each track by its entry in `shifts`; with none, by its file's shift. */
+void tra_shift_events(tra_trace *trace, const int64_t *shifts);
+
 /* Makes one timeline of a loaded trace: moves each file onto the common clock, warns of those that
  * may not line up, and renumbers links so that no two files share one. A file on its own is left as
  * it is. */

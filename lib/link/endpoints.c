@@ -102,6 +102,35 @@ static tra_error *match_group(const tra_endpoint *all, const uint32_t *group, si
     return NULL;
 }
 
+/* The same for a key that stands for one edge after another. Where ends are missing, the order
+ * tells nothing unless all the others lie on one track, which was then cut short. */
+static tra_error *match_in_order(const tra_endpoint *all, const uint32_t *group, size_t count,
+                                 tra_edge_sink sink, bool *is_matched)
+{
+    size_t ends = 0;
+    uint32_t track = TRA_NONE;
+    bool is_one_track = true;
+    for (size_t i = 0; i < count; i++) {
+        if (all[group[i]].side != TRA_SIDE_TO)
+            continue;
+        is_one_track &= ends++ == 0 || all[group[i]].track == track;
+        track = all[group[i]].track;
+    }
+    if (2 * ends > count || (2 * ends < count && !is_one_track))
+        return NULL;
+    for (size_t start = 0, end = 0; ends; ends--, start++, end++) {
+        while (all[group[start]].side == TRA_SIDE_TO)
+            start++;
+        while (all[group[end]].side != TRA_SIDE_TO)
+            end++;
+        const tra_endpoint *from = &all[group[start]], *to = &all[group[end]];
+        is_matched[group[start]] = is_matched[group[end]] = true;
+        TRA_TRY(tra_edge_sink_add(
+            sink, (tra_edge){from->time, to->time, from->span, to->span, from->name, to->kind}));
+    }
+    return NULL;
+}
+
 tra_error *tra_match_endpoints(tra_trace *trace, tra_edge_sink sink)
 {
     tra_endpoint *all = trace->endpoints.items;
@@ -113,7 +142,8 @@ tra_error *tra_match_endpoints(tra_trace *trace, tra_edge_sink sink)
     for (size_t first = 0, end = 0; is_sorted && !error && first < count; first = end) {
         while (end < count && compare_keys(trace, &all[order[first]], &all[order[end]]) == 0)
             end++;
-        error = match_group(all, order + first, end - first, sink, is_matched);
+        error = (all[order[first]].is_in_order ? match_in_order : match_group)(
+            all, order + first, end - first, sink, is_matched);
     }
     for (size_t i = 0; is_sorted && i < count; i++)
         if (!is_matched[i])

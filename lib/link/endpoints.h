@@ -2,7 +2,8 @@
  *
  * Endpoints that share a kind, scope, key and id are taken in order of time. Each that receives
  * gets an edge from the latest before it that sends, so a chain stays a chain and one start may
- * have many ends. Those before any start go to the first, as two clocks can disagree.
+ * have many ends. Those before any start go to the first, as two clocks can disagree. Those marked
+ * `is_in_order` pair off instead, the n-th start with the n-th end.
  */
 #ifndef TRA_LINK_ENDPOINTS_H
 #define TRA_LINK_ENDPOINTS_H

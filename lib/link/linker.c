@@ -104,6 +104,7 @@ static tra_error *take_edges(tra_linker *self, const uint32_t *numbers)
             endpoint.id |= (int64_t)self->job->files.items[self->visit->file].entry << 32;
         tra_trace_push_endpoint(self->trace, endpoint);
     }
+    TRA_TRY(tra_exchanges_add(&self->exchanges, &self->transfer, numbers));
     return tra_launches_add(&self->launches, part, numbers);
 }
 
@@ -127,6 +128,8 @@ tra_error *tra_linker_settle(tra_linker *linker, tra_diagnostics *diagnostics)
         TRA_TRY(tra_match_endpoints(trace, linker->sink));
     linker->unmatched += (int64_t)trace->endpoints.count;
     TRA_VECTOR_FREE(&trace->endpoints);
+    if (!linker->matches_exchanges)
+        TRA_TRY(tra_exchanges_give_edges(&linker->exchanges, linker->sink, &linker->unmatched));
     tra_link_clocks(trace);
     return tra_link_devices(trace, linker->job->options.shared_gpus, diagnostics);
 }
@@ -153,6 +156,7 @@ void tra_linker_release(tra_linker *linker)
 {
     tra_transfer_end(&linker->transfer);
     tra_launches_release(&linker->launches);
+    tra_exchanges_release(&linker->exchanges);
     tra_diagnostics_free(&linker->diagnostics);
     tra_pool_free(&linker->thread_keys);
     free(linker->threads.items);

@@ -13,6 +13,7 @@
 #ifndef TRA_LINK_LINKER_H
 #define TRA_LINK_LINKER_H
 
+#include "link/exchanges.h"
 #include "link/launches.h"
 #include "model/transfer.h"
 #include "read/scan.h"
@@ -23,6 +24,10 @@ typedef struct tra_linker {
     tra_edge_sink sink;    /* zeroed if no edges are wanted */
     tra_transfer transfer; /* from the current part */
     int64_t unmatched;     /* once finished: the ends of edges that found no other */
+    /* Filled if edges are wanted. Finishing makes edges of their messages, unless the analysis has
+     * set `matches_exchanges` in order to do that itself. */
+    tra_exchanges exchanges;
+    bool matches_exchanges;
 
     const tra_visit *visit;
     tra_diagnostics diagnostics; /* the job's own are in use during the scan */

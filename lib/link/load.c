@@ -1,12 +1,14 @@
 #include "link/load.h"
 
 #include "link/linker.h"
+#include "link/rank_clocks.h"
 #include "model/nesting.h"
 
 typedef struct loading {
     tra_trace *trace;
     tra_needs needs;
     tra_marking *marking; /* or NULL */
+    bool is_timeline;     /* so its clocks matter, and it is never read again */
     tra_linker linker;
     tra_indexes numbers;    /* per span of the part: its place in the trace, or TRA_NONE */
     tra_indexes kept_above; /* see tra_depth_among_kept() */
@@ -42,6 +44,30 @@ static tra_error *load_spans(loading *self, tra_visit *visit, tra_transfer *tran
     return NULL;
 }
 
+static void load_exchanges(loading *self, const tra_trace *part)
+{
+    for (size_t i = 0; i < part->exchanges.count; i++) {
+        tra_exchange copy = part->exchanges.items[i];
+        tra_exchange_renumber(&copy, self->numbers.items);
+        copy.track = tra_linker_track(&self->linker, copy.track);
+        copy.communicator_name = tra_transfer_name(&self->linker.transfer, copy.communicator_name);
+        self->trace->failed |= !TRA_PUSH(&self->trace->exchanges, copy);
+    }
+}
+
+/* A loaded trace states its launches as links, also those that were matched from endpoints. */
+static tra_error *link_launches(tra_trace *trace)
+{
+    for (size_t i = 0; i < trace->edges.count; i++) {
+        const tra_edge *edge = &trace->edges.items[i];
+        if (edge->kind != TRA_EDGE_LAUNCH || tra_trace_link(trace, edge->to))
+            continue;
+        tra_trace_set_link(trace, edge->from, TRA_FIRST_MADE_UP_LINK + edge->from);
+        tra_trace_set_link(trace, edge->to, TRA_FIRST_MADE_UP_LINK + edge->from);
+    }
+    return tra_trace_status(trace);
+}
+
 static tra_error *hand_over_file(loading *self)
 {
     tra_marking *marking = self->marking;
@@ -75,13 +101,16 @@ static tra_error *load_part(void *context, tra_visit *visit)
     for (size_t i = 0; (self->needs.wants & TRA_WANT_SAMPLES) && i < part->samples.count; i++)
         if (self->needs.is_unfiltered || tra_filter_sample(visit->filter, &part->samples.items[i]))
             tra_transfer_sample(transfer, i);
+    if (!error && !self->is_timeline)
+        load_exchanges(self, part);
     return error ? error : tra_linker_end_part(&self->linker, self->numbers.items);
 }
 
-static tra_error *load(tra_job *job, tra_needs needs, tra_marking *marking, tra_trace *trace)
+static tra_error *run_load(tra_job *job, loading self)
 {
-    needs.nests = true;
-    loading self = {.trace = trace, .needs = needs, .marking = marking};
+    tra_trace *trace = self.trace;
+    self.needs.nests = true;
+    tra_needs needs = self.needs;
     tra_scan scan = {.needs = needs, .on_part = load_part, .is_ordered = true, .context = &self};
     bool wants_edges = (needs.wants & TRA_WANT_SPANS) && (needs.wants & TRA_WANT_LINKS);
     tra_linker_init(&self.linker, job, trace,
@@ -91,10 +120,24 @@ static tra_error *load(tra_job *job, tra_needs needs, tra_marking *marking, tra_
         error = hand_over_file(&self);
     if (!error)
         error = tra_linker_finish(&self.linker, NULL);
+    if (!error)
+        error = link_launches(trace);
+    if (!error && self.is_timeline)
+        error = tra_align_loaded_ranks(&self.linker.exchanges, job, trace);
     tra_linker_release(&self.linker);
     free(self.numbers.items);
     free(self.kept_above.items);
     return error;
+}
+
+static tra_error *load(tra_job *job, tra_needs needs, tra_marking *marking, tra_trace *trace)
+{
+    return run_load(job, (loading){trace, needs, marking});
+}
+
+tra_error *tra_job_load_aligned(tra_job *job, uint32_t wants, tra_trace *trace)
+{
+    return run_load(job, (loading){trace, {wants | TRA_WANT_EXCHANGES}, .is_timeline = true});
 }
 
 tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace)
@@ -168,7 +211,8 @@ tra_error *tra_input_load(tra_input *input, const tra_options *options, tra_trac
     tra_error *error = tra_job_begin(&job, input, options);
     tra_trace *loaded = calloc(1, sizeof *loaded);
     if (!error)
-        error = loaded ? tra_job_load(&job, tra_job_wants(&job), loaded) : tra_error_memory();
+        error = loaded ? tra_job_load(&job, tra_job_wants(&job) | TRA_WANT_EXCHANGES, loaded)
+                       : tra_error_memory();
     error = tra_job_end(&job, error);
     if (error)
         tra_trace_free(loaded);

@@ -11,7 +11,8 @@
  * A track's spans are spans[first] to spans[first + count - 1], in nesting order (see
  * model/nesting.h), and their depths count only the ancestors that were kept. `order` is not
  * filled. A track with nothing on it is left out, unless it is another's parent. With
- * TRA_WANT_LINKS it has the edges of which both ends were kept.
+ * TRA_WANT_LINKS it has the edges of which both ends were kept: messages only with
+ * TRA_WANT_EXCHANGES too. It then has all the exchanges, since their order is what matches them.
  */
 TRA_CHECKED tra_error *tra_job_load(tra_job *job, uint32_t wants, tra_trace *trace);
 
@@ -32,6 +33,9 @@ typedef struct tra_marking {
 /* Loads spans as tra_job_load_unfiltered() does, and marks those that pass the filters. */
 TRA_CHECKED tra_error *tra_job_load_marked(tra_job *job, uint32_t wants, tra_marking *marking,
                                            tra_trace *trace);
+
+/* As tra_job_load(), for a timeline: the ranks' clocks are checked, and under "align" moved. */
+TRA_CHECKED tra_error *tra_job_load_aligned(tra_job *job, uint32_t wants, tra_trace *trace);
 
 /* Every want that the options allow. */
 uint32_t tra_job_wants(const tra_job *job);

@@ -4,10 +4,12 @@ library_sources += files(
   'compiles.c',
   'devices.c',
   'endpoints.c',
+  'exchanges.c',
   'hanging.c',
   'join.c',
   'launches.c',
   'linker.c',
   'load.c',
   'operators.c',
+  'rank_clocks.c',
 )

@@ -9,6 +9,10 @@
 
 #include "model/trace.h"
 
+/* Beside an argument NAME that counts what a span's children did too, one named with this before it
+ * has the span's own part. */
+#define TRA_SELF_PREFIX "self:"
+
 typedef struct tra_argument {
     tra_text name;
     enum tra_type type;

@@ -76,6 +76,9 @@ TRA_OPTION(boolean, gpu_stacks, false, TRA_OPTION_GPU_STACKS, TRA_GROUP_ANALYSIS
 TRA_OPTION(choice, weighting, TRA_WEIGHT_BY_TIME, TRA_OPTION_WEIGHTING, TRA_GROUP_ANALYSIS,
            TRA_CALL_CORRELATE,
            "HOW", "what weighs a gauge's values (default: time)", TRA_CHOICES("time", "samples"))
+TRA_OPTION(boolean, align, false, TRA_OPTION_ALIGN, TRA_GROUP_ANALYSIS,
+           TRA_CALL_MPI | TRA_CALL_TIMELINE,
+           NULL, "shift each rank's clock, so that no message arrives before it was sent")
 TRA_OPTION(choice, timeline, TRA_TIMELINE_BY_EXTENSION, TRA_OPTION_TIMELINE, TRA_GROUP_ANALYSIS,
            TRA_CALL_TIMELINE,
            "FORMAT", "the format, whatever the extension",
@@ -101,12 +104,12 @@ TRA_OPTION(strings, excluded, {0}, TRA_OPTION_EXCLUDE, TRA_GROUP_FILTERS, TRA_CA
            "GLOB", "leave out spans with a matching name")
 TRA_OPTION(boolean, templates, false, TRA_OPTION_TEMPLATES, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            NULL, "keep Clang's template events",
-           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALL_COMPILE_TIMELINE)
+           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALL_MPI | TRA_CALL_COMPILE_TIMELINE)
 TRA_OPTION(kinds, kinds, 0, TRA_OPTION_KIND, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            "KIND", "region, marker, kernel, copy, command or summary",
            TRA_WORDINGS({TRA_CALLS_ON_GPUS, "KIND", "kernel or copy"},
                         {TRA_CALL_BUILD, "KIND", "region or command"}),
-           .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
+           .unlisted_in = TRA_CALL_MPI | TRA_CALL_COMPILE_TIMELINE)
 TRA_OPTION(strings, categories, {0}, TRA_OPTION_CATEGORY, TRA_GROUP_FILTERS, TRA_CALLS_READING,
            "GLOB", "keep spans with a matching category", .unlisted_in = TRA_CALL_COMPILE_TIMELINE)
 TRA_OPTION(strings, tracks, {0}, TRA_OPTION_TRACK, TRA_GROUP_FILTERS, TRA_CALLS_READING,
@@ -142,11 +145,11 @@ TRA_OPTION(boolean, nesting, false, TRA_OPTION_NESTING, TRA_GROUP_READING, TRA_C
            NULL, "hold one part at a time, to give depth and parent", .unlisted_in = TRA_CALLS_ALL)
 TRA_OPTION(run, run, TRA_RUN_LAST, TRA_OPTION_RUN, TRA_GROUP_READING, TRA_CALLS_READING,
            "N|last|all", "the run of a ninja log to read (default: last)",
-           .unlisted_in = TRA_CALLS_ON_GPUS)
+           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALL_MPI)
 TRA_OPTION(period, clock_period_ns, 1, TRA_OPTION_CLOCK_PERIOD, TRA_GROUP_READING,
            TRA_CALLS_READING,
            "TIME", "the length of a hardware cycle (default: 1ns)", .least = 1,
-           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALLS_ON_BUILDS)
+           .unlisted_in = TRA_CALLS_ON_GPUS | TRA_CALL_MPI | TRA_CALLS_ON_BUILDS)
 TRA_OPTION(strings, queue_tracks, {0}, TRA_OPTION_QUEUE_TRACK, TRA_GROUP_READING, TRA_CALLS_READING,
            "GLOB", "pair these OTF2 locations as GPU queues", .unlisted_in = TRA_CALLS_ON_BUILDS)
 TRA_OPTION(strings, stack_tracks, {0}, TRA_OPTION_STACK_TRACK, TRA_GROUP_READING, TRA_CALLS_READING,

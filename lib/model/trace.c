@@ -150,7 +150,7 @@ void tra_trace_clear_events(tra_trace *trace)
     trace->failed |= trace->texts.failed;
     tra_pool_clear(&trace->texts);
     trace->spans.count = trace->links.count = trace->samples.count = trace->order.count = 0;
-    trace->endpoints.count = trace->edges.count = 0;
+    trace->endpoints.count = trace->exchanges.count = trace->edges.count = 0;
 }
 
 void tra_trace_move_edges(tra_trace *trace, const uint32_t *places)
@@ -162,6 +162,8 @@ void tra_trace_move_edges(tra_trace *trace, const uint32_t *places)
             trace->endpoints.items[kept++] = endpoint;
     }
     trace->endpoints.count = kept;
+    for (size_t i = 0; i < trace->exchanges.count; i++)
+        tra_exchange_renumber(&trace->exchanges.items[i], places);
     kept = 0;
     for (size_t i = 0; i < trace->edges.count; i++) {
         tra_edge edge = trace->edges.items[i];
@@ -175,7 +177,7 @@ void tra_trace_move_edges(tra_trace *trace, const uint32_t *places)
 
 static void keep_edges(tra_trace *trace, const uint32_t *spans, size_t count)
 {
-    if (trace->endpoints.count == 0 && trace->edges.count == 0)
+    if (trace->endpoints.count == 0 && trace->exchanges.count == 0 && trace->edges.count == 0)
         return;
     uint32_t *places = malloc((trace->spans.count + 1) * sizeof *places);
     if (!places) {
@@ -235,6 +237,7 @@ void tra_trace_release(tra_trace *trace)
     free(trace->processes.items);
     free(trace->devices.items);
     free(trace->endpoints.items);
+    free(trace->exchanges.items);
     free(trace->edges.items);
     free(trace->tracks.items);
     free(trace->series.items);

@@ -145,7 +145,39 @@ typedef struct tra_endpoint {
     uint8_t side;       /* a tra_side */
     uint8_t scope;      /* a tra_scope */
     bool binds_to_next; /* without a `span`: the next one to start, not the one open */
+    bool is_in_order;   /* the key is used again and again: the n-th start has the n-th end */
 } tra_endpoint;
+
+/* After the two ends of a message come the collectives, by whom their members must wait for. */
+typedef enum tra_exchange_kind {
+    TRA_EXCHANGE_SEND,
+    TRA_EXCHANGE_RECEIVE,
+    TRA_EXCHANGE_BARRIER,
+    TRA_EXCHANGE_ALL_TO_ALL,
+    TRA_EXCHANGE_ONE_TO_ALL,
+    TRA_EXCHANGE_ALL_TO_ONE,
+    TRA_EXCHANGE_PREFIX, /* each waits for those before it */
+    TRA_EXCHANGE_OTHER,
+    TRA_EXCHANGE_THREAD_BARRIER, /* its members are threads of one process */
+} tra_exchange_kind;
+
+/* One track's part in a message or a collective: an endpoint that is matched by its envelope and
+ * its place in the order of posting. See link/exchanges.h. */
+typedef struct tra_exchange {
+    int64_t posted_ns;            /* when the call that began it was entered */
+    int64_t done_ns;              /* when it was complete, if that is known; else `posted_ns` */
+    int64_t bytes;                /* sent, or in a receive received; or TRA_NULL_INT */
+    uint32_t posting, completing; /* spans, or TRA_NONE; the same for a blocking call */
+    uint32_t track;
+    uint32_t communicator;      /* a number that is unique within the file */
+    uint32_t communicator_name; /* in `names`, or 0 */
+    uint32_t members;           /* of the communicator */
+    uint32_t peer;              /* the other rank, or a collective's root; or TRA_NONE */
+    uint32_t tag;               /* in a collective, the track's place among the members */
+    uint8_t kind;               /* a tra_exchange_kind */
+    uint8_t group;  /* 1 or 2 in a communicator of two groups that face each other; else 0 */
+    bool may_leave; /* a collective that may have no data for it, and so need not wait */
+} tra_exchange;
 
 typedef struct tra_edge {
     int64_t from_ns, to_ns;
@@ -182,6 +214,9 @@ typedef struct tra_metadata {
     uint32_t file, key, value; /* key and value in `names` */
 } tra_metadata;
 
+/* The key of the metadata that says how many ranks a run had, whichever of them were recorded. */
+#define TRA_METADATA_RANKS "ranks"
+
 /* How long a sampled stack was active, for formats whose spans do not nest by time. */
 typedef struct tra_sampled_stack {
     uint32_t file;
@@ -200,6 +235,7 @@ struct tra_trace {
     TRA_VECTOR(tra_span) spans;
     TRA_VECTOR(int64_t) links; /* per span, and may be shorter: see tra_trace_link() */
     TRA_VECTOR(tra_endpoint) endpoints;
+    TRA_VECTOR(tra_exchange) exchanges;
     tra_edges edges;
     TRA_VECTOR(tra_sample) samples;
     TRA_VECTOR(tra_metadata) metadata;
@@ -317,6 +353,15 @@ static inline void tra_trace_push_endpoint(tra_trace *trace, tra_endpoint endpoi
 {
     if (TRA_UNLIKELY(endpoint.track == TRA_NONE || !TRA_PUSH(&trace->endpoints, endpoint)))
         trace->failed = true;
+}
+
+/* `places` has the new index of each span, or TRA_NONE. */
+static inline void tra_exchange_renumber(tra_exchange *exchange, const uint32_t *places)
+{
+    if (exchange->posting != TRA_NONE)
+        exchange->posting = places[exchange->posting];
+    if (exchange->completing != TRA_NONE)
+        exchange->completing = places[exchange->completing];
 }
 
 /* A process of file 0 with nothing known about it. */

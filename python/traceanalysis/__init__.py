@@ -15,6 +15,7 @@ from ._analyses import (
     diff,
     events,
     gpu,
+    mpi,
     load,
     merge_summaries,
     parts,

@@ -153,6 +153,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_input_add_trace": (_Error, _Input, _Trace),
     "tra_input_analyze_build": _MAKES_REPORT,
     "tra_input_analyze_gpu": _MAKES_REPORT,
+    "tra_input_analyze_mpi": _MAKES_REPORT,
     "tra_input_compare": (_Error, _Input, _Input, _Options, POINTER(_Report)),
     "tra_input_correlate": _MAKES_REPORT,
     "tra_input_free": (None, _Input),

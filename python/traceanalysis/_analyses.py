@@ -18,6 +18,7 @@ from ._options import (
     DiffOptions,
     EventOptions,
     GpuOptions,
+    MpiOptions,
     MergeOptions,
     RankOptions,
     ReaderOptions,
@@ -132,6 +133,14 @@ def build(sources: Sources, **options: Unpack[BuildOptions]) -> Report:
 def gpu(sources: Sources, **options: Unpack[GpuOptions]) -> Report:
     """Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps."""
     return _report(lib.tra_input_analyze_gpu, [sources], options, "gpu")
+
+
+def mpi(sources: Sources, **options: Unpack[MpiOptions]) -> Report:
+    """Tells how efficient an MPI or OpenMP run was, and who waited for whom.
+
+    Tables: overview, pairs, sizes, messages, collectives, waits, ranks, critical_path, threads.
+    """
+    return _report(lib.tra_input_analyze_mpi, [sources], options, "mpi")
 
 
 def convert(sources: Sources, output: StrPath, **options: Unpack[ConvertOptions]) -> None:

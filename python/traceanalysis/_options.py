@@ -153,9 +153,16 @@ class GpuOptions(ReportOptions, total=False):
     step: Names | None
 
 
+class MpiOptions(ReportOptions, total=False):
+    """The options of `mpi`."""
+
+    align: bool | None
+
+
 class ConvertOptions(ReadOptions, total=False):
     """The options of `convert`."""
 
+    align: bool | None
     gpu_stacks: bool | None
     timeline: Literal["perfetto", "chrome", "html", "folded"] | None
     by: Names | None

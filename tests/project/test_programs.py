@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-PROGRAMS = ["build", "compile-timeline", "convert", "correlate", "diff", "events", "gpu", "summary"]
+PROGRAMS = ["build", "compile-timeline", "convert", "correlate", "diff", "events", "gpu", "mpi", "summary"]
 
 
 def trace(*durations):

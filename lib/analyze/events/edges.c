@@ -164,7 +164,7 @@ tra_error *tra_edge_table_fill(tra_job *job, tra_table *table)
     listing self = {0};
     tra_linker_init(&self.linker, job, &self.linked, tra_edge_sink_into(&self.linked.edges));
     /* The other end of an edge may be of a kind that the filters leave out. */
-    tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS | TRA_WANT_LINKS,
+    tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS | TRA_WANT_LINKS | TRA_WANT_EXCHANGES,
                                .kinds = tra_options_kinds(&job->options) |
                                         tra_options_kinds(tra_options_or_defaults(NULL)),
                                .nests = true,
@@ -186,7 +186,7 @@ tra_error *tra_edge_table_fill(tra_job *job, tra_table *table)
     if (!error)
         tra_warn_times(&job->diagnostics, self.linker.unmatched, TRA_DIAGNOSTIC_UNMATCHED,
                        tra_in_file(tra_job_name(job)),
-                       "one end of a flow or a launch was recorded without the other");
+                       "one end of a flow, a message or a launch was recorded without the other");
     tra_linker_release(&self.linker);
     tra_trace_release(&self.linked);
     tra_compiles_release(&self.compiles);

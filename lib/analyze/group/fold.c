@@ -131,7 +131,7 @@ static bool sum_arguments(tra_grouping *grouping, uint32_t group, tra_text argum
         tra_exact_sum *sum = &tra_grouping_arguments(grouping, group)[i];
         tra_argument argument;
         double real;
-        if (!tra_arguments_find(arguments, tra_pool_text(grouping->plan->summed, i + 1), &argument))
+        if (!tra_arguments_find(arguments, tra_grouping_summed(grouping, i), &argument))
             continue;
         if (argument.type == TRA_TYPE_INT ||
             (argument.type == TRA_TYPE_TEXT && tra_parse_int(argument.text, &argument.integer)))

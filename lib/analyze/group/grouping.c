@@ -32,13 +32,27 @@ uint32_t tra_grouping_wants(const tra_grouping_plan *plan)
 void tra_grouping_init(tra_grouping *grouping, const tra_grouping_plan *plan)
 {
     *grouping = (tra_grouping){.plan = plan,
-                               .argument_count = summed_count(plan),
+                               .argument_count = 2 * summed_count(plan),
                                .notes_arguments = tra_grouping_argument(plan, 0) != NULL};
     if (plan->keys.is_tree)
         tra_groups_init_with_parents(&grouping->groups, plan->keys.count, !plan->is_self_only);
     else
         tra_groups_init(&grouping->groups, plan->keys.count, !plan->is_self_only);
     tra_groups_init_with_parents(&grouping->shares, 1, 1);
+    tra_buffer *name = &grouping->scratch;
+    for (size_t i = 0; i < summed_count(plan); i++, name->size = 0) {
+        tra_buffer_format(name, TRA_SELF_PREFIX "%s", tra_grouping_argument(plan, i));
+        grouping->failed |=
+            name->failed || !tra_pool_add(&grouping->self_names, tra_buffer_text(name));
+    }
+}
+
+tra_text tra_grouping_summed(const tra_grouping *grouping, size_t index)
+{
+    size_t count = grouping->argument_count / 2;
+    return index < count      ? tra_pool_text(grouping->plan->summed, (uint32_t)index + 1)
+           : grouping->failed ? TRA_TEXT("")
+                              : tra_pool_text(&grouping->self_names, (uint32_t)(index - count) + 1);
 }
 
 bool tra_grouping_extend(tra_grouping *grouping)
@@ -117,7 +131,7 @@ static void warn_of_arguments(const tra_grouping *grouping, tra_diagnostics *dia
     for (size_t i = 0; (name = tra_grouping_argument(grouping->plan, i)); i++) {
         if (!tra_pool_find(&grouping->argument_names, tra_text_of(name)))
             tra_buffer_format(&missing, "%s'%s'", missing.size ? " or " : "", name);
-        if (i < grouping->unfit_values.count && grouping->unfit_values.items[i]) {
+        if (i < grouping->unfit_values.count / 2 && grouping->unfit_values.items[i]) {
             tra_buffer_format(&unfit, "%s'%s'", unfit.size ? " or " : "", name);
             unfit_values += grouping->unfit_values.items[i];
         }
@@ -168,6 +182,7 @@ void tra_grouping_release(tra_grouping *grouping)
     free(grouping->arguments.items);
     free(grouping->unfit_values.items);
     tra_pool_free(&grouping->argument_names);
+    tra_pool_free(&grouping->self_names);
     free(grouping->operators);
     free(grouping->callers);
     free(grouping->caller_groups);

@@ -50,8 +50,9 @@ typedef struct tra_grouping {
     TRA_VECTOR(tra_uint128) self_times;  /* per group, in place of the lengths and `times` */
     size_t room;                         /* for how many groups these vectors have */
     TRA_VECTOR(tra_quantiles) quantiles; /* per group, if the plan has them */
-    TRA_VECTOR(tra_exact_sum) arguments; /* per group, one for each that is summed */
+    TRA_VECTOR(tra_exact_sum) arguments; /* per group: see tra_grouping_summed() */
     size_t argument_count;
+    tra_pool self_names;
     tra_groups shares; /* by owner, with parents in `groups`. The one sum is of the measure */
     TRA_VECTOR(int64_t) unfit_values; /* per summed argument: how many were no numbers */
     /* Those of the kept spans. They are noted only until they include all that the plan names. */
@@ -83,6 +84,10 @@ uint32_t tra_grouping_wants(const tra_grouping_plan *plan);
 
 /* The name of one of the arguments that the plan sums or has as keys; NULL past the last. */
 const char *tra_grouping_argument(const tra_grouping_plan *plan, size_t index);
+
+/* The name of what a group's sum of this index adds up. First come the arguments that the plan
+ * sums, and then the self part of each: see TRA_SELF_PREFIX. */
+tra_text tra_grouping_summed(const tra_grouping *grouping, size_t index);
 
 /* Chooses the spans that count: those that pass `filter`, or else `marks` or `keeps`; with none,
  * all. The others still take their self time from those around them. */

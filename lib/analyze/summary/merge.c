@@ -47,7 +47,8 @@ static bool name_fields(merging *self)
         tra_pool_add(&self->columns, tra_text_of(self->plan.keys.items[i].name));
     tra_buffer name = {0};
     for (size_t i = 0; i < self->grouping.argument_count; i++, name.size = 0) {
-        tra_buffer_format(&name, TRA_EXACT_SUM_PREFIX "%s", tra_grouping_argument(&self->plan, i));
+        tra_buffer_format(&name, TRA_EXACT_SUM_PREFIX "%s",
+                          tra_grouping_summed(&self->grouping, i).data);
         tra_pool_add(&self->columns, tra_buffer_text(&name));
     }
     bool ok = !name.failed && !self->columns.failed &&
@@ -135,7 +136,8 @@ static int on_row_start(void *context)
 
 static bool is_row_whole(const merging *self)
 {
-    for (size_t i = 0; i < self->seen.count; i++)
+    /* The self parts of arguments come last, and only where there are any. */
+    for (size_t i = 0; i < self->seen.count - self->arguments.count / 2; i++)
         if (self->seen.items[i] != (self->plan.keys.is_tree || (i != PARENT && i != STACK)))
             return false;
     return true;

@@ -12,7 +12,8 @@ typedef struct tabulating {
     const tra_options *options;
     tra_spread spread;
     TRA_VECTOR(tra_column_spec) specs;
-    tra_pool names; /* of the columns that are named after arguments */
+    tra_indexes sums; /* those of a group that have columns */
+    tra_pool names;   /* of the columns that are named after arguments */
     tra_buffer text;
     tra_table *table;
     tra_int128 *gpu_times; /* per group, if GPU work hangs in the tree: of that at or beneath it */
@@ -29,7 +30,7 @@ static const char *name_after_argument(tabulating *self, const char *prefix, siz
 {
     self->text.size = 0;
     tra_buffer_format(&self->text, "%s%s", prefix,
-                      tra_grouping_argument(self->grouping->plan, argument));
+                      tra_grouping_summed(self->grouping, argument).data);
     return tra_pool_text(&self->names, tra_pool_add(&self->names, tra_buffer_text(&self->text)))
         .data;
 }
@@ -42,11 +43,29 @@ static bool has_reals(const tra_grouping *grouping, size_t argument)
     return false;
 }
 
+static bool is_self_part(const tra_grouping *grouping, size_t argument)
+{
+    return argument >= grouping->argument_count / 2;
+}
+
+/* An argument's self part has a column only if some span has one. */
+static void choose_sums(tabulating *self)
+{
+    const tra_grouping *grouping = self->grouping;
+    for (uint32_t i = 0; i < grouping->argument_count; i++) {
+        bool is_shown = !is_self_part(grouping, i);
+        for (uint32_t group = 0; !is_shown && group < grouping->groups.count; group++)
+            is_shown = tra_grouping_arguments(grouping, group)[i].has_terms;
+        self->failed |= is_shown && !TRA_PUSH(&self->sums, i);
+    }
+}
+
 static void add_columns(tabulating *self)
 {
     const tra_options *options = self->options;
     const tra_keys *keys = &self->grouping->plan->keys;
-    size_t arguments = self->grouping->argument_count;
+    choose_sums(self);
+    const uint32_t *sums = self->sums.items;
     tra_visibility usual = options->across ? TRA_HIDDEN : TRA_SHOWN;
     tra_visibility minor = options->across ? TRA_HIDDEN : TRA_SPARE;
     int spread = options->across ? options->measure : TRA_MEASURE_TOTAL;
@@ -84,15 +103,17 @@ static void add_columns(tabulating *self)
         add_column(self, "imbalance", TRA_AS_REAL, TRA_SHOWN);
         add_column(self, "slowest", TRA_AS_TEXT, TRA_SHOWN);
     }
-    for (size_t i = 0; i < arguments; i++)
-        add_column(self, name_after_argument(self, TRA_SUM_PREFIX, i),
-                   has_reals(self->grouping, i) ? TRA_AS_REAL : TRA_AS_COUNT, TRA_SHOWN);
+    for (size_t i = 0; i < self->sums.count; i++)
+        add_column(self,
+                   name_after_argument(
+                       self, is_self_part(self->grouping, sums[i]) ? "" : TRA_SUM_PREFIX, sums[i]),
+                   has_reals(self->grouping, sums[i]) ? TRA_AS_REAL : TRA_AS_COUNT, TRA_SHOWN);
     if (options->mergeable) {
         add_column(self, "work_ns", TRA_AS_DURATION, TRA_HIDDEN);
         add_column(self, "covered_ns", TRA_AS_DURATION, TRA_HIDDEN);
         add_column(self, "square_sum", TRA_AS_TEXT, TRA_HIDDEN);
-        for (size_t i = 0; i < arguments; i++)
-            add_column(self, name_after_argument(self, TRA_EXACT_SUM_PREFIX, i), TRA_AS_TEXT,
+        for (size_t i = 0; i < self->sums.count; i++)
+            add_column(self, name_after_argument(self, TRA_EXACT_SUM_PREFIX, sums[i]), TRA_AS_TEXT,
                        TRA_HIDDEN);
     }
 }
@@ -173,15 +194,15 @@ static void put_extras(tabulating *self, uint32_t group)
                         &grouping->quantiles.items[group]);
     if (self->options->across)
         tra_spread_put(&self->spread, group, table);
-    for (size_t i = 0; i < grouping->argument_count; i++)
-        put_argument(table, &tra_grouping_arguments(grouping, group)[i]);
+    for (size_t i = 0; i < self->sums.count; i++)
+        put_argument(table, &tra_grouping_arguments(grouping, group)[self->sums.items[i]]);
     if (!self->options->mergeable)
         return;
     tra_table_put_sum(table, work_of(times));
     tra_table_put_sum(table, times->covered);
     put_exactly(self, &(tra_exact_sum){.integers = (tra_int128)times->squares, .has_terms = true});
-    for (size_t i = 0; i < grouping->argument_count; i++)
-        put_exactly(self, &tra_grouping_arguments(grouping, group)[i]);
+    for (size_t i = 0; i < self->sums.count; i++)
+        put_exactly(self, &tra_grouping_arguments(grouping, group)[self->sums.items[i]]);
 }
 
 static void put_tree_cells(tabulating *self, tra_text name, uint32_t parent_row)
@@ -314,6 +335,7 @@ tra_error *tra_summary_table(tra_grouping *grouping, const tra_options *options,
     free(self.gpu_times);
     free(self.specs.items);
     tra_pool_free(&self.names);
+    free(self.sums.items);
     tra_buffer_free(&self.text);
     return error;
 }

@@ -32,7 +32,14 @@ static tra_error *open_memory(tra_decoding *decoding, void **decoder)
 static bool wants_edges(const memory_decoder *self)
 {
     return self->decoding->is_held && tra_wants(self->decoding, TRA_WANT_SPANS) &&
-           tra_wants(self->decoding, TRA_WANT_LINKS) && self->transfer.from->edges.count;
+           tra_wants(self->decoding, TRA_WANT_LINKS) &&
+           (self->transfer.from->edges.count || self->transfer.from->exchanges.count);
+}
+
+static uint32_t place_of(const memory_decoder *self, uint32_t span)
+{
+    const tra_trace_file *file = &self->transfer.from->files.items[self->transfer.from_file];
+    return span == TRA_NONE ? span : self->places.items[span - file->first_span];
 }
 
 static void add_endpoint(memory_decoder *self, size_t index, tra_side side)
@@ -43,7 +50,7 @@ static void add_endpoint(memory_decoder *self, size_t index, tra_side side)
     uint32_t span = side == TRA_SIDE_FROM ? edge->from : edge->to;
     if (tra_span_file(from, span) != self->transfer.from_file)
         return;
-    span = self->places.items[span - from->files.items[self->transfer.from_file].first_span];
+    span = place_of(self, span);
     tra_trace_push_endpoint(
         part, (tra_endpoint){.time = side == TRA_SIDE_FROM ? edge->from_ns : edge->to_ns,
                              .id = (int64_t)index,
@@ -55,12 +62,32 @@ static void add_endpoint(memory_decoder *self, size_t index, tra_side side)
                              .scope = TRA_SCOPE_TRACE});
 }
 
+static void add_exchanges(memory_decoder *self)
+{
+    const tra_trace *from = self->transfer.from;
+    tra_trace *part = self->decoding->trace;
+    for (size_t i = 0; !part->failed && i < from->exchanges.count; i++) {
+        tra_exchange copy = from->exchanges.items[i];
+        if (from->tracks.items[copy.track].file != self->transfer.from_file)
+            continue;
+        copy.posting = place_of(self, copy.posting);
+        copy.completing = place_of(self, copy.completing);
+        copy.track = tra_transfer_track(&self->transfer, copy.track);
+        copy.communicator_name = tra_transfer_name(&self->transfer, copy.communicator_name);
+        part->failed |= !TRA_PUSH(&part->exchanges, copy);
+    }
+}
+
 static void add_endpoints(memory_decoder *self)
 {
+    if (tra_wants(self->decoding, TRA_WANT_EXCHANGES))
+        add_exchanges(self);
+    bool has_exchanges = self->decoding->trace->exchanges.count;
     const tra_edges *edges = &self->transfer.from->edges;
     for (size_t i = 0; !self->decoding->trace->failed && i < edges->count; i++) {
-        /* The spans' links say as much. */
-        if (edges->items[i].kind == TRA_EDGE_LAUNCH)
+        /* The spans' links, or the exchanges, say as much. */
+        if (edges->items[i].kind == TRA_EDGE_LAUNCH ||
+            (edges->items[i].kind == TRA_EDGE_MESSAGE && has_exchanges))
             continue;
         add_endpoint(self, i, TRA_SIDE_FROM);
         add_endpoint(self, i, TRA_SIDE_TO);

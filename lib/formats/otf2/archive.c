@@ -5,6 +5,7 @@
 #include "formats/otf2/definitions.h"
 #include "formats/otf2/file.h"
 #include "formats/otf2/places.h"
+#include "formats/otf2/regions.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -123,6 +124,7 @@ static void interpret(tra_otf2_archive *self, tra_diagnostics *diagnostics)
     self->maps_ids = tra_text_starts_with(self->anchor.creator, TRA_TEXT("Score-P"));
     tra_otf2_number_devices(self);
     tra_otf2_rank_groups(self);
+    tra_otf2_find_mpi_regions(self);
     if (!self->resolution && self->locations.count)
         tra_warn(diagnostics, TRA_DIAGNOSTIC_ASSUMED, tra_in_file(self->name),
                  "the archive gives no clock resolution; a tick is taken to be 1 ns");
@@ -193,6 +195,8 @@ void tra_otf2_archive_describe(const tra_otf2_archive *self, tra_trace *trace)
     describe_text(trace, "machine", anchor->machine);
     describe_text(trace, "description", anchor->description);
     describe_number(trace, "locations", self->locations.count);
+    if (self->ranks.count)
+        describe_number(trace, TRA_METADATA_RANKS, self->ranks.count);
     if (self->resolution) {
         describe_number(trace, "ticks_per_second", self->resolution);
         describe_number(trace, "global_offset_ticks", self->offset);
@@ -238,4 +242,9 @@ void tra_otf2_archive_release(tra_otf2_archive *self)
     FREE_TABLE(self->members);
     FREE_TABLE(self->metrics);
     free(self->class_members.items);
+    FREE_TABLE(self->rank_lists);
+    FREE_TABLE(self->communicators);
+    free(self->listed_ranks.items);
+    tra_map_free(&self->places);
+    tra_map_free(&self->parameters);
 }

@@ -75,11 +75,25 @@ typedef struct tra_otf2_member {
 typedef struct tra_otf2_metric {
     size_t first_member, member_count; /* a class's stretch of `class_members` */
     bool is_instance;
+    bool is_strict;   /* a class that is recorded just before each Enter and Leave */
     bool has_sibling; /* its location records the same class for another scope too */
     OTF2_MetricRef class_id;
     OTF2_MetricScope scope_type;
     uint64_t scope;
 } tra_otf2_metric;
+
+/* The members of a communicator, or of one of its two sides. */
+typedef struct tra_otf2_rank_list {
+    size_t first; /* in `listed_ranks` */
+    uint32_t count;
+    bool is_self;   /* whoever uses it is its only member */
+    bool is_global; /* events give world ranks, rather than places in it */
+} tra_otf2_rank_list;
+
+typedef struct tra_otf2_communicator {
+    OTF2_StringRef name;
+    OTF2_GroupRef lists[2]; /* only an inter-communicator has the second */
+} tra_otf2_communicator;
 
 typedef struct tra_otf2_archive {
     const char *name;       /* borrowed: as the caller gave it */
@@ -105,6 +119,11 @@ typedef struct tra_otf2_archive {
     TRA_OTF2_TABLE(tra_otf2_member) members;
     TRA_OTF2_TABLE(tra_otf2_metric) metrics;
     tra_indexes class_members;
+    TRA_OTF2_TABLE(tra_otf2_rank_list) rank_lists;
+    TRA_OTF2_TABLE(tra_otf2_communicator) communicators;
+    tra_indexes listed_ranks;
+    tra_map places;     /* by list and world rank, unless the place is the rank */
+    tra_map parameters; /* to the strings that name them */
 
     OTF2_AttributeRef category; /* the attribute called so, or undefined */
     bool is_from_rocprof;

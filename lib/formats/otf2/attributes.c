@@ -119,6 +119,18 @@ uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList 
     return tra_map_pair(category, number);
 }
 
+uint64_t tra_otf2_attributes_extend(tra_otf2_attributes *self, uint64_t tag, tra_text arguments)
+{
+    if (!tra_otf2_tag_has_list(tag))
+        tag |= take_list(self);
+    if (tra_otf2_tag_has_list(tag)) {
+        tra_buffer *list = &self->lists.items[(uint32_t)tag - 1];
+        tra_buffer_add_text(list, arguments);
+        self->trace->failed |= list->failed;
+    }
+    return tag;
+}
+
 tra_text tra_otf2_attributes_list(const tra_otf2_attributes *self, uint64_t tag)
 {
     if (!tra_otf2_tag_has_list(tag))

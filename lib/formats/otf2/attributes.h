@@ -19,6 +19,9 @@ typedef struct tra_otf2_attributes {
 /* Empties an event's list, and gives a tag that stands for it. The tag of no attributes is 0. */
 uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList *list);
 
+/* Adds packed arguments to those of a tag, and gives the tag that stands for them all. */
+uint64_t tra_otf2_attributes_extend(tra_otf2_attributes *self, uint64_t tag, tra_text arguments);
+
 /* The "category" attribute, in the trace's names; or 0. */
 static inline uint32_t tra_otf2_tag_category(uint64_t tag)
 {

@@ -88,12 +88,59 @@ static OTF2_CallbackCode on_group(void *context, OTF2_LocationGroupRef id, OTF2_
     return go_on_if(DEFINE(archive_of(context)->groups, id, group));
 }
 
-/* MPI's group of this type lists locations in the order of their ranks. */
+static bool define_rank_list(tra_otf2_archive *archive, OTF2_GroupRef id, tra_otf2_rank_list list,
+                             const uint64_t *members)
+{
+    if (TRA_OTF2_FIND(archive->rank_lists, id))
+        return true;
+    list.first = archive->listed_ranks.count;
+    for (uint32_t place = 0; place < list.count; place++) {
+        uint32_t rank = members[place] < TRA_NONE ? (uint32_t)members[place] : TRA_NONE;
+        if (!TRA_PUSH(&archive->listed_ranks, rank) ||
+            (rank != place && !tra_map_put(&archive->places, tra_map_pair(id, rank), place)))
+            return false;
+    }
+    return DEFINE(archive->rank_lists, id, list);
+}
+
+static OTF2_CallbackCode on_communicator(void *context, OTF2_CommRef id, OTF2_StringRef name,
+                                         OTF2_GroupRef list, OTF2_CommRef parent,
+                                         OTF2_CommFlag flags)
+{
+    (void)parent, (void)flags;
+    tra_otf2_communicator communicator = {name, {list, OTF2_UNDEFINED_GROUP}};
+    return go_on_if(DEFINE(archive_of(context)->communicators, id, communicator));
+}
+
+static OTF2_CallbackCode on_inter_communicator(void *context, OTF2_CommRef id, OTF2_StringRef name,
+                                               OTF2_GroupRef first, OTF2_GroupRef second,
+                                               OTF2_CommRef common, OTF2_CommFlag flags)
+{
+    (void)common, (void)flags;
+    tra_otf2_communicator communicator = {name, {first, second}};
+    return go_on_if(DEFINE(archive_of(context)->communicators, id, communicator));
+}
+
+static OTF2_CallbackCode on_parameter(void *context, OTF2_ParameterRef id, OTF2_StringRef name,
+                                      OTF2_ParameterType type)
+{
+    (void)type;
+    return go_on_if(tra_map_put(&archive_of(context)->parameters, id, name));
+}
+
+/* MPI's group of locations lists them in the order of their ranks. EZTrace gives that group and the
+ * world's list of ranks the same id. */
 static OTF2_CallbackCode on_members(void *context, OTF2_GroupRef id, OTF2_StringRef name,
                                     OTF2_GroupType type, OTF2_Paradigm paradigm,
                                     OTF2_GroupFlag flags, uint32_t count, const uint64_t *members)
 {
-    (void)id, (void)name, (void)flags;
+    (void)name;
+    if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF) {
+        tra_otf2_rank_list list = {.count = count,
+                                   .is_self = type == OTF2_GROUP_TYPE_COMM_SELF,
+                                   .is_global = flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS};
+        return go_on_if(define_rank_list(archive_of(context), id, list, members));
+    }
     tra_map *ranks = &archive_of(context)->ranks;
     if (type != OTF2_GROUP_TYPE_COMM_LOCATIONS || paradigm != OTF2_PARADIGM_MPI || ranks->count)
         return OTF2_CALLBACK_SUCCESS;
@@ -163,9 +210,11 @@ static OTF2_CallbackCode on_class(void *context, OTF2_MetricRef id, uint8_t coun
                                   const OTF2_MetricMemberRef *members,
                                   OTF2_MetricOccurrence occurrence, OTF2_RecorderKind recorder)
 {
-    (void)occurrence, (void)recorder;
+    (void)recorder;
     tra_otf2_archive *archive = archive_of(context);
-    tra_otf2_metric metric = {.first_member = archive->class_members.count, .member_count = count};
+    tra_otf2_metric metric = {.first_member = archive->class_members.count,
+                              .member_count = count,
+                              .is_strict = occurrence == OTF2_METRIC_SYNCHRONOUS_STRICT};
     for (size_t i = 0; i < count; i++)
         if (!TRA_PUSH(&archive->class_members, members[i]))
             return OTF2_CALLBACK_INTERRUPT;
@@ -207,6 +256,9 @@ static OTF2_ErrorCode register_callbacks(loader *self, OTF2_Reader *reader,
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeDomainCallback(callbacks, on_domain);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_members);
+    OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_communicator);
+    OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_communicator);
+    OTF2_GlobalDefReaderCallbacks_SetParameterCallback(callbacks, on_parameter);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
     OTF2_GlobalDefReaderCallbacks_SetSourceCodeLocationCallback(callbacks, on_source_line);

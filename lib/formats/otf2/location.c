@@ -1,31 +1,12 @@
 #include "formats/otf2/location.h"
 
-#include "formats/otf2/file.h"
+#include "formats/otf2/decoder.h"
 #include "formats/otf2/places.h"
-#include "formats/otf2/samples.h"
-#include "formats/otf2/spans.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
-typedef struct location_decoder {
-    const tra_otf2_archive *archive;
-    const tra_otf2_location *location;
-    tra_decoding *decoding;
-    tra_buffer events_path, definitions_path;
-    tra_otf2_file file;
-
-    OTF2_Reader *reader;
-    OTF2_EvtReader *events; /* NULL if there is nothing to read */
-    tra_otf2_offsets offsets;
-    uint64_t events_read;
-    uint64_t time;     /* of the latest event delivered */
-    const char *fault; /* what stopped the reading early */
-    int64_t stack_samples;
-
-    tra_otf2_spans spans;
-    tra_otf2_samples samples;
-} location_decoder;
+typedef tra_otf2_decoder location_decoder;
 
 /* The file's own times are in order, but false clock offsets can undo that. */
 static inline bool advance_to(location_decoder *self, uint64_t time)
@@ -38,12 +19,50 @@ static inline bool advance_to(location_decoder *self, uint64_t time)
     return true;
 }
 
+/* A flush is recorded before the event that caused it, and with that event's time. So it belongs
+ * to the region that is open once time moves on. */
+static void add_flush(location_decoder *self, uint64_t time)
+{
+    if (!self->flush_end || time <= self->flush_start)
+        return;
+    tra_otf2_spans_add_flush(&self->spans, self->flush_start,
+                             time < self->flush_end ? time : self->flush_end);
+    self->flush_end = 0;
+}
+
+static OTF2_CallbackCode on_flush(TRA_OTF2_EVENT, OTF2_TimeStamp end)
+{
+    location_decoder *self = TRA_OTF2_DECODER;
+    if (time < self->time || end <= time || end == OTF2_UNDEFINED_TIMESTAMP)
+        return OTF2_CALLBACK_SUCCESS;
+    add_flush(self, time);
+    self->time = self->flush_start = time;
+    self->flush_end = end;
+    self->watches_ends = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static void add_watched_end(location_decoder *self, bool is_enter, uint64_t time,
+                            OTF2_RegionRef region, OTF2_AttributeList *attributes)
+{
+    add_flush(self, time);
+    tra_text counts = tra_otf2_counters_pass(&self->counters, is_enter, region);
+    uint32_t depth = tra_pairing_depth(&self->spans.pairing);
+    tra_otf2_spans_add(&self->spans, is_enter, time, region, attributes, counts);
+    if (self->teams.open.count && tra_pairing_depth(&self->spans.pairing) > depth)
+        tra_otf2_enter_in_team(self, depth, region);
+    self->watches_ends = self->flush_end || self->teams.open.count || self->counters.list.count;
+}
+
 static inline OTF2_CallbackCode add_end(location_decoder *self, bool is_enter, uint64_t time,
                                         OTF2_RegionRef region, OTF2_AttributeList *attributes)
 {
     if (!advance_to(self, time))
         return OTF2_CALLBACK_INTERRUPT;
-    tra_otf2_spans_add(&self->spans, is_enter, time, region, attributes);
+    if (TRA_UNLIKELY(self->watches_ends))
+        add_watched_end(self, is_enter, time, region, attributes);
+    else
+        tra_otf2_spans_add(&self->spans, is_enter, time, region, attributes, TRA_NO_TEXT);
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -107,6 +126,10 @@ static OTF2_CallbackCode on_metric(OTF2_LocationRef location, OTF2_TimeStamp tim
     location_decoder *self = decoder;
     if (!advance_to(self, time))
         return OTF2_CALLBACK_INTERRUPT;
+    if (self->spans.attributes.wants_arguments && !self->spans.pairing.is_queue) {
+        tra_otf2_counters_read(&self->counters, metric, count, types, values);
+        self->watches_ends |= self->counters.list.count > 0;
+    }
     if (tra_wants(self->decoding, TRA_WANT_SAMPLES))
         tra_otf2_samples_add(&self->samples, time, metric, count, types, values);
     else
@@ -217,6 +240,12 @@ static tra_error *open_events(location_decoder *self)
         OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(callbacks, on_context_enter);
         OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(callbacks, on_context_leave);
         OTF2_EvtReaderCallbacks_SetCallingContextSampleCallback(callbacks, on_context_sample);
+        OTF2_EvtReaderCallbacks_SetBufferFlushCallback(callbacks, on_flush);
+        tra_otf2_count_unused(callbacks);
+        if (self->decoding->is_held && tra_wants(self->decoding, TRA_WANT_LINKS))
+            tra_otf2_read_endpoints(callbacks);
+        if (self->decoding->is_held && tra_wants(self->decoding, TRA_WANT_EXCHANGES))
+            tra_otf2_read_exchanges(callbacks);
     }
     OTF2_EvtReaderCallbacks_SetMetricCallback(callbacks, on_metric);
     OTF2_EvtReaderCallbacks_SetUnknownCallback(callbacks, on_unknown);
@@ -236,6 +265,7 @@ static tra_error *add_track(location_decoder *self)
     TRA_TRY(tra_trace_status(decoding->trace));
     tra_otf2_spans_begin(&self->spans, self->archive, self->location, decoding, track);
     self->samples = (tra_otf2_samples){self->archive, decoding, track};
+    self->counters = (tra_otf2_counters){self->archive, decoding->trace};
     return NULL;
 }
 
@@ -334,7 +364,13 @@ static void finish(location_decoder *self)
     /* The last event may be of a kind that has no callback. */
     uint64_t last =
         self->fault ? 0 : tra_otf2_correct_time(&self->offsets, self->file.framing.safe.time);
-    tra_otf2_spans_finish(&self->spans, last > self->time ? last : self->time);
+    last = last > self->time ? last : self->time;
+    last = last > self->flush_end ? last : self->flush_end;
+    add_flush(self, last);
+    tra_otf2_spans_finish(&self->spans, last);
+    tra_otf2_finish_endpoints(self);
+    tra_otf2_finish_exchanges(self);
+    tra_otf2_note_unused(self);
     tra_otf2_samples_finish(&self->samples);
     tra_warn_times(decoding->diagnostics, self->stack_samples, TRA_DIAGNOSTIC_UNAVAILABLE,
                    tra_in_file(self->archive->name),
@@ -362,6 +398,10 @@ void tra_otf2_location_close(void *decoder)
     tra_otf2_file_close(&self->file);
     tra_otf2_spans_release(&self->spans);
     tra_otf2_samples_release(&self->samples);
+    tra_otf2_counters_release(&self->counters);
+    tra_map_free(&self->requests);
+    tra_map_free(&self->teams.counts);
+    free(self->teams.open.items);
     tra_buffer_free(&self->events_path);
     tra_buffer_free(&self->definitions_path);
     free(self->offsets.items);

@@ -3,7 +3,11 @@ library_sources += files(
   'archive.c',
   'attributes.c',
   'clock.c',
+  'communicators.c',
+  'counters.c',
   'definitions.c',
+  'endpoints.c',
+  'exchanges.c',
   'file.c',
   'framing.c',
   'location.c',
@@ -13,4 +17,5 @@ library_sources += files(
   'regions.c',
   'samples.c',
   'spans.c',
+  'unused.c',
 )

@@ -8,7 +8,7 @@ typedef struct tra_pairing_entry {
     uint64_t serial;      /* its place among all Enters; 0 once closed */
     uint64_t bound;       /* where it ends if its Leave never comes */
     uint64_t orphan_time; /* of the first orphan that came while it was innermost */
-    uint32_t region, depth;
+    uint32_t region, depth, mark;
     uint32_t outer, inner;   /* its neighbours in the ring */
     uint32_t next;           /* the region's next entry to close, or the next unused one */
     uint32_t next_unbounded; /* the latest earlier entry that has no bound either */
@@ -130,6 +130,7 @@ void tra_pairing_enter(tra_pairing *self, const tra_pairing_event *enter)
     opened->serial = ++self->serial;
     opened->region = enter->region;
     opened->depth = next_depth(self);
+    opened->mark = 0;
     opened->has_bound = opened->has_lost_parent = opened->has_orphan = opened->is_ambiguous = false;
 
     opened->outer = entries[0].outer;
@@ -184,9 +185,9 @@ void tra_pairing_leave(tra_pairing *self, const tra_pairing_event *leave)
     /* Had this Leave gone to the next launch instead, both would have other lengths. */
     if (self->is_queue && closed->next && entries[closed->next].start < leave->time)
         closed->is_ambiguous = entries[closed->next].is_ambiguous = true;
-    emit(self,
-         (tra_pairing_interval){closed->start, leave->time, closed->tag, leave->tag, closed->region,
-                                closed->depth, closed->is_ambiguous ? TRA_FLAG_AMBIGUOUS : 0});
+    emit(self, (tra_pairing_interval){closed->start, leave->time, closed->tag, leave->tag,
+                                      closed->region, closed->depth,
+                                      closed->is_ambiguous ? TRA_FLAG_AMBIGUOUS : 0, closed->mark});
     bound_later_entries(self, closed, leave->time);
 
     entries[closed->outer].inner = closed->inner;
@@ -195,6 +196,21 @@ void tra_pairing_leave(tra_pairing *self, const tra_pairing_event *leave)
     closed->serial = 0;
     closed->next = self->unused;
     self->unused = index;
+}
+
+tra_pairing_open tra_pairing_mark(tra_pairing *self)
+{
+    if (self->entries.count == 0 || !self->entries.items[0].outer)
+        return (tra_pairing_open){0};
+    entry *open = &self->entries.items[self->entries.items[0].outer];
+    if (!open->mark)
+        open->mark = ++self->marks;
+    return (tra_pairing_open){open->start, open->region, open->mark};
+}
+
+uint32_t tra_pairing_depth(const tra_pairing *self)
+{
+    return self->entries.count ? next_depth(self) : 0;
 }
 
 /* The `bound` of every entry outside this one is its final end. */
@@ -221,9 +237,9 @@ void tra_pairing_finish(tra_pairing *self, uint64_t last_time)
         const entry *open = &entries[i];
         uint32_t flags =
             open->has_orphan && !self->is_queue ? TRA_FLAG_MISMATCHED : TRA_FLAG_UNCLOSED;
-        emit(self, (tra_pairing_interval){open->start, open->bound, open->tag, 0, open->region,
-                                          open->depth,
-                                          flags | (open->is_ambiguous ? TRA_FLAG_AMBIGUOUS : 0)});
+        emit(self, (tra_pairing_interval){
+                       open->start, open->bound, open->tag, 0, open->region, open->depth,
+                       flags | (open->is_ambiguous ? TRA_FLAG_AMBIGUOUS : 0), open->mark});
     }
 }
 

@@ -23,6 +23,7 @@ typedef struct tra_pairing_interval {
      * the one entered first has the lower depth. */
     uint32_t depth;
     uint32_t flags; /* TRA_FLAG_UNCLOSED, _MISMATCHED and _AMBIGUOUS */
+    uint32_t mark;  /* see tra_pairing_mark(); or 0 */
 } tra_pairing_interval;
 
 /* Set `is_queue` in a zeroed one to begin. */
@@ -42,10 +43,24 @@ typedef struct tra_pairing {
     TRA_VECTOR(struct tra_pairing_leave) held; /* Leaves of the current tick that closed nothing */
     uint32_t unused, unbounded;                /* the heads of two chains of entries */
     uint64_t serial;
+    uint32_t marks;
 } tra_pairing;
 
 void tra_pairing_enter(tra_pairing *self, const tra_pairing_event *enter);
 void tra_pairing_leave(tra_pairing *self, const tra_pairing_event *leave);
+
+/* An interval that is still open. */
+typedef struct tra_pairing_open {
+    uint64_t start;
+    uint32_t region;
+    uint32_t mark; /* counted from 1; 0 if nothing is open */
+} tra_pairing_open;
+
+/* The latest Enter that is still open, whose interval will have the same mark. */
+tra_pairing_open tra_pairing_mark(tra_pairing *self);
+
+/* The depth that an Enter would have now. */
+uint32_t tra_pairing_depth(const tra_pairing *self);
 
 /* Ends what is still open. `last_time` is that of the location's last event of any kind. */
 void tra_pairing_finish(tra_pairing *self, uint64_t last_time);

@@ -31,6 +31,16 @@ tra_text tra_otf2_region_name(const tra_otf2_archive *archive, const tra_otf2_re
     return name.size || !canonical.data ? name : canonical;
 }
 
+void tra_otf2_find_mpi_regions(tra_otf2_archive *archive)
+{
+    for (size_t i = 0; i < archive->regions.count; i++) {
+        tra_otf2_region *region = &archive->regions.items[i];
+        if (region->paradigm <= OTF2_PARADIGM_USER &&
+            tra_text_starts_with(tra_otf2_region_name(archive, region), TRA_TEXT("MPI_")))
+            region->paradigm = OTF2_PARADIGM_MPI;
+    }
+}
+
 tra_text tra_otf2_paradigm_name(OTF2_Paradigm paradigm)
 {
     return tra_text_of(paradigm < TRA_COUNT(paradigms) ? paradigms[paradigm] : NULL);

@@ -7,6 +7,10 @@
 /* Absent if the region has none. */
 tra_text tra_otf2_region_name(const tra_otf2_archive *archive, const tra_otf2_region *region);
 
+/* Gives MPI's paradigm to the regions that have its names but the user's paradigm, as EZTrace's do.
+ */
+void tra_otf2_find_mpi_regions(tra_otf2_archive *archive);
+
 /* In lower case; absent if unknown. */
 tra_text tra_otf2_paradigm_name(OTF2_Paradigm paradigm);
 

@@ -76,17 +76,22 @@ static void set_category(tra_otf2_spans *self, used_region *region, uint32_t cat
     trace->failed |= self->arguments.failed || self->packed.failed;
 }
 
+static bool push_region(tra_otf2_spans *self, const tra_otf2_region *definition, uint32_t name)
+{
+    used_region region = {.definition = definition, .name = name};
+    region.paradigm =
+        tra_trace_intern(self->decoding->trace, tra_otf2_paradigm_name(definition->paradigm));
+    set_category(self, &region, 0);
+    return name && TRA_PUSH(&self->regions, region);
+}
+
 static bool add_region(tra_otf2_spans *self, OTF2_RegionRef id)
 {
     const tra_otf2_region *definition = TRA_OTF2_FIND(self->archive->regions, id);
     if (!definition)
         definition = &undefined_region;
-    used_region region = {.definition = definition, .name = name_region(self, id, definition)};
-    region.paradigm =
-        tra_trace_intern(self->decoding->trace, tra_otf2_paradigm_name(definition->paradigm));
-    set_category(self, &region, 0);
     uint32_t number = (uint32_t)self->regions.count;
-    if (!region.name || !TRA_PUSH(&self->regions, region))
+    if (!push_region(self, definition, name_region(self, id, definition)))
         return false;
     if (id >= LOW_IDS)
         return tra_map_put(&self->region_numbers, id, number);
@@ -105,6 +110,28 @@ uint32_t tra_otf2_spans_number_region(tra_otf2_spans *self, OTF2_RegionRef id)
         return (uint32_t)self->regions.count - 1;
     self->decoding->trace->failed = true;
     return TRA_NONE;
+}
+
+void tra_otf2_spans_add_flush(tra_otf2_spans *self, uint64_t start, uint64_t end)
+{
+    static const tra_otf2_region flush = {.file = OTF2_UNDEFINED_STRING,
+                                          .role = OTF2_REGION_ROLE_ARTIFICIAL,
+                                          .paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM};
+    tra_trace *trace = self->decoding->trace;
+    if (!self->flush_number) {
+        if (!push_region(self, &flush, tra_trace_intern(trace, TRA_TEXT("(buffer flush)")))) {
+            trace->failed = true;
+            return;
+        }
+        self->flush_number = (uint32_t)self->regions.count;
+    }
+    tra_pairing_enter(&self->pairing, &(tra_pairing_event){start, 0, self->flush_number - 1});
+    tra_pairing_leave(&self->pairing, &(tra_pairing_event){end, 0, self->flush_number - 1});
+}
+
+const tra_otf2_region *tra_otf2_spans_region(const tra_otf2_spans *self, uint32_t number)
+{
+    return self->regions.items[number].definition;
 }
 
 static uint32_t merge_arguments(tra_otf2_spans *self, const used_region *region,
@@ -164,6 +191,18 @@ static inline bool fill_span(tra_otf2_spans *self, const tra_pairing_interval *i
     return end <= INT64_MAX;
 }
 
+/* For the first `count` intervals, which are being stored. Any that were left out came last, as
+ * they end the latest. */
+static void note_marks(tra_otf2_spans *self, size_t count)
+{
+    tra_trace *trace = self->decoding->trace;
+    trace->failed |= !TRA_EXTEND(&self->marked, (size_t)self->pairing.marks + 1);
+    for (size_t i = 0; !trace->failed && i < count; i++)
+        if (self->pairing.intervals.items[i].mark)
+            self->marked.items[self->pairing.intervals.items[i].mark] =
+                (uint32_t)(trace->spans.count + i + 1);
+}
+
 /* Returns all their flags. The spans are made in place, which is much faster than pushing each. */
 static uint32_t store_intervals(tra_otf2_spans *self)
 {
@@ -181,6 +220,8 @@ static uint32_t store_intervals(tra_otf2_spans *self)
         if (TRA_LIKELY(fill_span(self, &intervals[i], &trace->spans.items[stored])))
             stored++;
     }
+    if (self->pairing.marks)
+        note_marks(self, stored - trace->spans.count);
     trace->spans.count = stored;
     tra_warn_times(self->decoding->diagnostics, (int64_t)(most - stored), TRA_DIAGNOSTIC_BAD_EVENT,
                    tra_in_file(self->archive->name),
@@ -285,6 +326,7 @@ void tra_otf2_spans_release(tra_otf2_spans *self)
     tra_map_free(&self->region_numbers);
     free(self->low_numbers.items);
     free(self->regions.items);
+    free(self->marked.items);
     tra_pool_free(&self->packed);
     tra_buffer_free(&self->arguments);
     tra_buffer_free(&self->both_ends);

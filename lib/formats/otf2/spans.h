@@ -20,6 +20,8 @@ typedef struct tra_otf2_spans {
     tra_indexes low_numbers; /* in `regions`, plus 1, for the low ids that most writers use */
     tra_map region_numbers;  /* in `regions`, for other ids */
     tra_pool packed;         /* the regions' own arguments */
+    tra_indexes marked;      /* per mark of the pairing: its span plus 1, once stored */
+    uint32_t flush_number;   /* of the region that stands for the tracer's flushes, plus 1 */
     uint64_t batch;
     tra_buffer arguments, both_ends;
 } tra_otf2_spans;
@@ -32,8 +34,10 @@ void tra_otf2_spans_begin(tra_otf2_spans *self, const tra_otf2_archive *archive,
 /* The number of a region that `low_numbers` lacks; TRA_NONE when out of memory. */
 uint32_t tra_otf2_spans_number_region(tra_otf2_spans *self, OTF2_RegionRef id);
 
+/* `arguments` are packed, and go to the span beside its attributes. */
 static inline void tra_otf2_spans_add(tra_otf2_spans *self, bool is_enter, uint64_t time,
-                                      OTF2_RegionRef region, OTF2_AttributeList *attributes)
+                                      OTF2_RegionRef region, OTF2_AttributeList *attributes,
+                                      tra_text arguments)
 {
     uint32_t low = region < self->low_numbers.count ? self->low_numbers.items[region] : 0;
     tra_pairing_event event = {
@@ -42,10 +46,24 @@ static inline void tra_otf2_spans_add(tra_otf2_spans *self, bool is_enter, uint6
         return;
     if (self->reads_attributes && OTF2_AttributeList_GetNumberOfElements(attributes))
         event.tag = tra_otf2_attributes_take(&self->attributes, attributes);
+    if (arguments.size)
+        event.tag = tra_otf2_attributes_extend(&self->attributes, event.tag, arguments);
     if (is_enter)
         tra_pairing_enter(&self->pairing, &event);
     else
         tra_pairing_leave(&self->pairing, &event);
+}
+
+/* Adds the time in which the tracer wrote out its buffer, beneath whatever is open. */
+void tra_otf2_spans_add_flush(tra_otf2_spans *self, uint64_t start, uint64_t end);
+
+/* The definition of a region that the pairing has numbered. */
+const tra_otf2_region *tra_otf2_spans_region(const tra_otf2_spans *self, uint32_t number);
+
+/* Once finished: the span with this mark, or TRA_NONE. The part must be held whole. */
+static inline uint32_t tra_otf2_spans_find_marked(const tra_otf2_spans *self, uint32_t mark)
+{
+    return mark < self->marked.count ? self->marked.items[mark] - 1 : TRA_NONE;
 }
 
 /* Stores the spans completed so far. Call it once in each step. */

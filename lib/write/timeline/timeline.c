@@ -61,7 +61,8 @@ static tra_error *prepare(tra_job *job, enum tra_timeline_format format, tra_tra
     if (is_folded && tra_hanging_kinds(&job->options) && !tra_job_is_build(job))
         return tra_job_load_marked(job, wants | TRA_WANT_LINKS, &more->marking, trace);
     TRA_TRY(tra_job_is_build(job) ? tra_job_load_build(job, wants, trace)
-                                  : tra_job_load(job, wants, trace));
+            : is_folded           ? tra_job_load(job, wants, trace)
+                                  : tra_job_load_aligned(job, wants, trace));
     if (!trace->spans.count && tra_options_have_filters(&job->options))
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span passes the filters");

@@ -1,0 +1,9 @@
+library_sources += files(
+  'collect.c',
+  'digest.c',
+  'efficiency.c',
+  'mpi.c',
+  'profile.c',
+  'tables.c',
+  'waits.c',
+)
