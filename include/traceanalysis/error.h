@@ -69,7 +69,8 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_INCOMPLETE_COLLECTIVE = 42, /**< Since 1.1 */
     TRA_DIAGNOSTIC_MISSING_RANK = 43,          /**< Since 1.1 */
     TRA_DIAGNOSTIC_NO_MPI = 44,                /**< Since 1.1 */
-    TRA_DIAGNOSTIC_UNUSED_RECORDS = 45         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNUSED_RECORDS = 45,        /**< Since 1.1 */
+    TRA_DIAGNOSTIC_RECORDING_OFF = 46          /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

@@ -64,6 +64,7 @@ static const struct {
     [TRA_DIAGNOSTIC_MISSING_RANK] = {"missing_rank", WARNING},
     [TRA_DIAGNOSTIC_NO_MPI] = {"no_mpi", WARNING},
     [TRA_DIAGNOSTIC_UNUSED_RECORDS] = {"unused_records", NOTE},
+    [TRA_DIAGNOSTIC_RECORDING_OFF] = {"recording_off", NOTE},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -136,6 +136,8 @@ struct tra_format {
     /* Optional. Files whose paths have the same prefix are one run, and are read as one file with
      * `members`. Absent text for a file that stands alone. */
     tra_text (*run_prefix)(tra_text path);
+    /* Optional. Tells, without decoding events, whether threads may fork others in the file. */
+    tra_error *(*check_forks)(tra_listing *listing, bool *has_forks);
     /* Optional: by default a file is one part. The list depends only on the file and `may_slice`.
      */
     tra_error *(*list_parts)(tra_listing *listing);

@@ -1,8 +1,10 @@
 #include "link/load.h"
 
+#include "link/hanging.h"
 #include "link/linker.h"
 #include "link/rank_clocks.h"
 #include "model/nesting.h"
+#include "read/walk.h"
 
 typedef struct loading {
     tra_trace *trace;
@@ -197,6 +199,35 @@ tra_error *tra_job_filter_loaded(tra_job *job, uint32_t wants, tra_trace *trace)
     tra_diagnostics_free(&input.diagnostics);
     tra_trace_release(&whole);
     return error;
+}
+
+/* A fault in the file is left for the pass that reads it to report. */
+static tra_error *check_forks(tra_job *job, tra_file *file, bool *has_forks)
+{
+    for (size_t i = 0; file->trace && !file->trace_file && i < file->trace->edges.count; i++)
+        *has_forks |= file->trace->edges.items[i].kind == TRA_EDGE_FORK;
+    if (!file->format->check_forks)
+        return NULL;
+    tra_diagnostics unheard = {0};
+    tra_error *error = file->format->check_forks(
+        &(tra_listing){.file = file, .options = &job->options, .diagnostics = &unheard}, has_forks);
+    tra_diagnostics_free(&unheard);
+    if (error && tra_error_is_shortage(error))
+        return error;
+    tra_error_free(error);
+    return NULL;
+}
+
+tra_error *tra_job_find_hanging_kinds(tra_job *job, uint32_t *kinds)
+{
+    TRA_TRY(tra_job_find_files(job));
+    bool has_forks = false;
+    /* Chosen parts may hold a worker without the thread that forked it. */
+    for (size_t i = 0; !has_forks && i < job->files.count; i++)
+        if (job->files.items[i].parts.count == 0)
+            TRA_TRY(check_forks(job, &job->files.items[i].file, &has_forks));
+    *kinds = tra_hanging_kinds(&job->options) | (has_forks ? TRA_EDGE_BIT(TRA_EDGE_FORK) : 0);
+    return NULL;
 }
 
 uint32_t tra_job_wants(const tra_job *job)

@@ -37,6 +37,10 @@ TRA_CHECKED tra_error *tra_job_load_marked(tra_job *job, uint32_t wants, tra_mar
 /* As tra_job_load(), for a timeline: the ranks' clocks are checked, and under "align" moved. */
 TRA_CHECKED tra_error *tra_job_load_aligned(tra_job *job, uint32_t wants, tra_trace *trace);
 
+/* The kinds of edge along which stacks continue (link/hanging.h): those that the options ask for,
+ * and forks if the input has any. */
+TRA_CHECKED tra_error *tra_job_find_hanging_kinds(tra_job *job, uint32_t *kinds);
+
 /* Every want that the options allow. */
 uint32_t tra_job_wants(const tra_job *job);
 

@@ -2,15 +2,8 @@
  * four are threads with nested calls; the rest are GPU streams whose kernels often overlap. As in
  * Score-P's archives, the clock counts cycles. The same arguments give the same events.
  */
+#include "otf2-archive.h"
 #include "support/random.h"
-
-#include <otf2/otf2.h>
-
-#include <stdio.h>
-#include <stdlib.h>
-
-#define TICKS_PER_SECOND UINT64_C(2095197216)
-#define FIRST_TICK UINT64_C(7397466976977800)
 
 enum {
     FUNCTIONS = 400,
@@ -19,15 +12,6 @@ enum {
     LOCATIONS_PER_RANK = 4,
     LONGEST_GAP = 4000,
 };
-
-/* libotf2 has printed the reason by then. */
-static void check(OTF2_ErrorCode code)
-{
-    if (code != OTF2_SUCCESS) {
-        fprintf(stderr, "bench-make-otf2: cannot write the archive\n");
-        exit(1);
-    }
-}
 
 static bool is_stream(uint32_t location)
 {
@@ -85,29 +69,15 @@ static uint64_t write_location(OTF2_Archive *archive, uint32_t location, int64_t
     uint64_t random = location + 1;
     OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location);
     uint64_t end = (is_stream(location) ? write_kernels : write_calls)(writer, &random, spans);
-    check(OTF2_Archive_CloseEvtWriter(archive, writer));
-    check(OTF2_Archive_CloseDefWriter(archive, OTF2_Archive_GetDefWriter(archive, location)));
+    close_location(archive, writer, location);
     return end;
-}
-
-static OTF2_StringRef string(OTF2_GlobalDefWriter *writer, OTF2_StringRef *count,
-                             const char *prefix, uint32_t number)
-{
-    char text[64];
-    snprintf(text, sizeof text, "%s%u", prefix, (unsigned)number);
-    check(OTF2_GlobalDefWriter_WriteString(writer, *count, text));
-    return (*count)++;
 }
 
 static void write_definitions(OTF2_GlobalDefWriter *writer, uint32_t locations, int64_t spans,
                               uint64_t end)
 {
     OTF2_StringRef strings = 0;
-    check(OTF2_GlobalDefWriter_WriteClockProperties(writer, TICKS_PER_SECOND, FIRST_TICK,
-                                                    end - FIRST_TICK, OTF2_UNDEFINED_TIMESTAMP));
-    OTF2_StringRef node = string(writer, &strings, "node", 0);
-    check(OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, node, node,
-                                                   OTF2_UNDEFINED_SYSTEM_TREE_NODE));
+    define_clock_and_node(writer, &strings, end);
     for (uint32_t i = 0; i < FUNCTIONS + KERNELS; i++) {
         bool is_kernel = i >= FUNCTIONS;
         OTF2_StringRef file = string(writer, &strings, "source/module", i / 20);
@@ -132,24 +102,8 @@ static void write_definitions(OTF2_GlobalDefWriter *writer, uint32_t locations, 
     }
 }
 
-static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *writer, bool is_final)
-{
-    (void)context, (void)type, (void)location, (void)writer, (void)is_final;
-    return OTF2_FLUSH;
-}
-
-/* 0 unless the text is a whole number. */
-static int64_t count_in(const char *text)
-{
-    char *end;
-    int64_t count = strtoll(text, &end, 10);
-    return *end ? 0 : count;
-}
-
 int main(int argc, char **argv)
 {
-    static const OTF2_FlushCallbacks flush = {always_flush, NULL};
     int64_t events = argc == 4 ? count_in(argv[2]) : 0;
     int64_t locations = argc == 4 ? count_in(argv[3]) : 0;
     if (locations < 1 || locations > INT32_MAX || events < 2 * locations) {
@@ -157,14 +111,7 @@ int main(int argc, char **argv)
                         "Each location needs at least two events.\n");
         return 2;
     }
-    OTF2_Archive *archive = OTF2_Archive_Open(
-        argv[1], "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_EVENTS_DEFAULT,
-        OTF2_CHUNK_SIZE_DEFINITIONS_DEFAULT, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    check(OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL));
-    check(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
-    check(OTF2_Archive_SetCreator(archive, "bench-make-otf2"));
-    check(OTF2_Archive_OpenEvtFiles(archive));
-    check(OTF2_Archive_OpenDefFiles(archive));
+    OTF2_Archive *archive = open_archive(argv[1]);
     int64_t spans = events / 2 / locations;
     uint64_t end = FIRST_TICK;
     for (uint32_t i = 0; i < locations; i++) {

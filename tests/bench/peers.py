@@ -135,6 +135,19 @@ def otf2_summary(setting: Setting) -> Contest:
     )
 
 
+def mpi_report(setting: Setting) -> Contest:
+    anchor = setting.workloads.mpi()
+
+    def agrees(_ours: str, _theirs: str) -> bool:
+        count = 'otf2-print "$0" | grep -c ^MPI_SEND'
+        sends = int(subprocess.check_output(["sh", "-c", count, anchor]))
+        [row] = setting.rows("mpi", anchor, "--table=overview")
+        return (row["messages"], row["unmatched"]) == (sends, 0)
+
+    peer = installed("otf2-print", "--silent", anchor)
+    return Contest(setting.ours("mpi", anchor), "otf2-print --silent", peer, agrees)
+
+
 def correlation(setting: Setting) -> Contest:
     path = setting.workloads.rocpd()
     plots = path.with_name("plots")
@@ -229,6 +242,7 @@ CONTESTS = [
     clang_summary,
     chrome_summary,
     otf2_summary,
+    mpi_report,
     correlation,
     kernel_summary,
     perfetto,

@@ -161,6 +161,17 @@ class Workloads:
         )
         return folder / "traces.otf2"
 
+    def mpi(self) -> Path:
+        folder = self._made(
+            "mpi", lambda path: self._generate("mpi", path, self._scaled(MB // 2), 16)
+        )
+        return folder / "traces.otf2"
+
+    def many_ranks(self) -> Path:
+        ranks = self._scaled(4096)
+        folder = self._made("ranks", lambda path: self._generate("mpi", path, 100 * ranks, ranks))
+        return folder / "traces.otf2"
+
     def rocpd(self) -> Path:
         def make(path: Path) -> None:
             self._generate("rocpd", path, self._scaled(MB), self._scaled(3 * MB))

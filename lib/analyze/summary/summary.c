@@ -107,7 +107,8 @@ static tra_error *fold_file(void *context, tra_trace *trace)
     tra_error *error = fold(self, &(tra_visit){trace, &filter, .file = file, .part = file},
                             (tra_span_choice){.marks = passes});
     tra_filter_release(&filter);
-    self->has_edges |= trace->edges.count > 0;
+    for (size_t i = 0; i < trace->edges.count; i++)
+        self->has_edges |= trace->edges.items[i].kind != TRA_EDGE_FORK;
     return error;
 }
 
@@ -120,12 +121,13 @@ static tra_error *fold_linked_files(summarizing *self)
         tra_job_load_marked(&self->job, tra_grouping_wants(&self->plan), &self->marking, &trace);
     tra_trace_release(&trace);
     free(self->marking.passes.items);
-    if (!error && !self->has_edges)
+    bool is_asked = self->job.options.gpu_stacks || tra_keys_have(&self->plan.keys, "operator");
+    if (!error && is_asked && !self->has_edges)
         tra_warn(&self->job.diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
                  tra_in_file(tra_job_name(&self->job)),
                  "the trace does not link any work to what launched it, so %s",
-                 self->plan.hanging_kinds ? "each stack stays on its own track"
-                                          : "none has an operator");
+                 self->job.options.gpu_stacks ? "each stack stays on its own track"
+                                              : "none has an operator");
     return error;
 }
 
@@ -135,6 +137,8 @@ static tra_error *fold_input(summarizing *self)
     const tra_options *options = &job->options;
     TRA_TRY(tra_job_find_files(job));
     TRA_TRY(tra_job_find_windows(job));
+    if (self->plan.keys.is_tree)
+        TRA_TRY(tra_job_find_hanging_kinds(job, &self->plan.hanging_kinds));
     self->plan.owner = tra_spread_owner((enum tra_across)options->across, job->files.count > 1);
     for (worker *each = self->workers; each < self->workers + job->threads; each++) {
         tra_grouping_init(&each->grouping, &self->plan);

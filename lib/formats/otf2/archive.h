@@ -127,7 +127,8 @@ typedef struct tra_otf2_archive {
 
     OTF2_AttributeRef category; /* the attribute called so, or undefined */
     bool is_from_rocprof;
-    bool maps_ids; /* its locations are known to need their local definitions */
+    bool has_teams; /* of OpenMP threads */
+    bool maps_ids;  /* its locations are known to need their local definitions */
 } tra_otf2_archive;
 
 /* Reads the anchor and the global definitions. Free the archive even if this fails. */

@@ -46,6 +46,7 @@ typedef struct tra_otf2_decoder {
     uint64_t events_read;
     uint64_t time;     /* of the latest event delivered */
     const char *fault; /* what stopped the reading early */
+    bool is_off;       /* the recording */
     int64_t stack_samples;
     int64_t unused[TRA_OTF2_UNUSED_KINDS];
 

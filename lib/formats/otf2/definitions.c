@@ -135,6 +135,7 @@ static OTF2_CallbackCode on_members(void *context, OTF2_GroupRef id, OTF2_String
                                     OTF2_GroupFlag flags, uint32_t count, const uint64_t *members)
 {
     (void)name;
+    archive_of(context)->has_teams |= paradigm == OTF2_PARADIGM_OPENMP;
     if (type == OTF2_GROUP_TYPE_COMM_GROUP || type == OTF2_GROUP_TYPE_COMM_SELF) {
         tra_otf2_rank_list list = {.count = count,
                                    .is_self = type == OTF2_GROUP_TYPE_COMM_SELF,

@@ -225,8 +225,21 @@ static OTF2_CallbackCode on_collective_completed(TRA_OTF2_EVENT, OTF2_Collective
                           (collective){operation, communicator, root, sent, received});
 }
 
+static OTF2_CallbackCode on_switch(TRA_OTF2_EVENT, OTF2_MeasurementMode mode)
+{
+    tra_otf2_decoder *self = TRA_OTF2_DECODER;
+    if (self->is_off && mode == OTF2_MEASUREMENT_ON)
+        tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_RECORDING_OFF,
+                 tra_in_file(self->archive->name),
+                 "recording was switched off for a while; the calls and messages of that time are "
+                 "missing, and it seems to be spent outside MPI");
+    self->is_off = mode == OTF2_MEASUREMENT_OFF;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 void tra_otf2_read_exchanges(OTF2_EvtReaderCallbacks *callbacks)
 {
+    OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
     OTF2_EvtReaderCallbacks_SetMpiSendCallback(callbacks, on_send);
     OTF2_EvtReaderCallbacks_SetMpiRecvCallback(callbacks, on_receive);
     OTF2_EvtReaderCallbacks_SetMpiIsendCallback(callbacks, on_send_posted);

@@ -103,6 +103,15 @@ static tra_error *list_locations(tra_listing *listing)
     return failed ? tra_error_memory() : NULL;
 }
 
+static tra_error *check_forks(tra_listing *listing, bool *has_forks)
+{
+    tra_otf2_archive archive;
+    tra_error *error = tra_otf2_archive_open(&archive, listing);
+    *has_forks = archive.has_teams;
+    tra_otf2_archive_release(&archive);
+    return error;
+}
+
 static void release_otf2(void *object)
 {
     shared *self = object;
@@ -126,6 +135,7 @@ const tra_format tra_otf2_format = {.name = "otf2",
                                     .traits = TRA_TRAIT_NO_BUILD,
                                     .recognize = recognize_otf2,
                                     .is_companion = is_otf2_companion,
+                                    .check_forks = check_forks,
                                     .list_parts = list_locations,
                                     .release = release_otf2,
                                     .open = open_location,

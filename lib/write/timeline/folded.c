@@ -89,7 +89,6 @@ static tra_error *plan_stacks(folded *self)
         (tra_key){"frame",       TRA_AS_TEXT, 0, self->shows_details ? TRA_OF_SPAN : TRA_OF_NAME,
                   frame_of_span, self};
     self->shortens_names = tra_keys_have(&chosen, "short_name");
-    self->stacks.plan.hanging_kinds = tra_hanging_kinds(&self->job->options);
     self->stacks.plan.depth_limit = MOST_FRAMES;
     return NULL;
 }
@@ -171,9 +170,10 @@ static tra_error *add_trace(folded *self)
 }
 
 tra_error *tra_folded_write(tra_job *job, const tra_trace *trace, const uint8_t *marks,
-                            tra_output *output)
+                            uint32_t hanging_kinds, tra_output *output)
 {
     folded self = {.job = job, .trace = trace, .output = output, .choice = {.marks = marks}};
+    self.stacks.plan.hanging_kinds = hanging_kinds;
     tra_error *error = add_trace(&self);
     tra_buffer_free(&self.short_name);
     tra_map_free(&self.frame_of);

@@ -50,6 +50,7 @@ static tra_error *check_keys(const tra_options *options, enum tra_timeline_forma
 typedef struct extras {
     tra_loaded_summary totals;
     tra_marking marking;
+    uint32_t hanging_kinds;
 } extras;
 
 static tra_error *prepare(tra_job *job, enum tra_timeline_format format, tra_trace *trace,
@@ -57,8 +58,10 @@ static tra_error *prepare(tra_job *job, enum tra_timeline_format format, tra_tra
 {
     bool is_folded = format == TRA_TIMELINE_FOLDED;
     uint32_t wants = is_folded ? TRA_WANT_SPANS | TRA_WANT_DETAILS : tra_job_wants(job);
+    if (is_folded)
+        TRA_TRY(tra_job_find_hanging_kinds(job, &more->hanging_kinds));
     /* A frame that the filters drop must still lead to what hangs beneath it. */
-    if (is_folded && tra_hanging_kinds(&job->options) && !tra_job_is_build(job))
+    if (more->hanging_kinds && !tra_job_is_build(job))
         return tra_job_load_marked(job, wants | TRA_WANT_LINKS, &more->marking, trace);
     TRA_TRY(tra_job_is_build(job) ? tra_job_load_build(job, wants, trace)
             : is_folded           ? tra_job_load(job, wants, trace)
@@ -83,7 +86,8 @@ static tra_error *write_trace(tra_job *job, enum tra_timeline_format format, con
     case TRA_TIMELINE_HTML:
         return tra_html_write(job, trace, &more->totals.grouping, output);
     default:
-        return tra_folded_write(job, trace, more->marking.passes.items, output);
+        return tra_folded_write(job, trace, more->marking.passes.items, more->hanging_kinds,
+                                output);
     }
 }
 

@@ -13,9 +13,10 @@ enum {
 
 TRA_CHECKED tra_error *tra_perfetto_write(tra_job *job, const tra_trace *trace, tra_output *output);
 TRA_CHECKED tra_error *tra_chrome_write(tra_job *job, const tra_trace *trace, tra_output *output);
-/* `marks` says of each span whether its time counts; NULL for all. */
+/* `marks` says of each span whether its time counts; NULL for all. For `hanging_kinds`, see
+ * link/hanging.h. */
 TRA_CHECKED tra_error *tra_folded_write(tra_job *job, const tra_trace *trace, const uint8_t *marks,
-                                        tra_output *output);
+                                        uint32_t hanging_kinds, tra_output *output);
 
 /* Call it after each record. It passes the output on, and fails if that does or on a cancel. */
 TRA_CHECKED static inline tra_error *tra_timeline_advance(tra_job *job, tra_output *output)
