@@ -212,14 +212,16 @@ static bool pack(packing self, size_t count)
 }
 
 /* Its tag is its number, so that it matches only its own other end. */
-static tra_exchange end_of_edge(const tra_trace *part, const tra_edge *edge, bool is_send,
+static tra_exchange end_of_edge(const tra_transfer *transfer, const tra_edge *edge, bool is_send,
                                 uint32_t number)
 {
+    const tra_trace *part = transfer->from;
+    const tra_trace *with_texts = transfer->shares_texts ? transfer->into : part;
     uint32_t own = is_send ? edge->from : edge->to, other = is_send ? edge->to : edge->from;
     const tra_span *span = &part->spans.items[own];
     int64_t peer = rank_of_track(part, part->spans.items[other].track);
     int64_t bytes =
-        tra_arguments_find_int(tra_trace_text(part, span->arguments), TRA_TEXT("bytes"), -1);
+        tra_arguments_find_int(tra_trace_text(with_texts, span->arguments), TRA_TEXT("bytes"), -1);
     return (tra_exchange){.posted_ns = span->start,
                           .done_ns = span->end,
                           .bytes = bytes < 0 ? TRA_NULL_INT : bytes,
@@ -242,8 +244,8 @@ tra_error *tra_exchanges_add(tra_exchanges *exchanges, tra_transfer *transfer,
         const tra_edge *edge = &part->edges.items[i];
         if (edge->kind != TRA_EDGE_MESSAGE)
             continue;
-        tra_exchange send = end_of_edge(part, edge, true, exchanges->edges);
-        tra_exchange receive = end_of_edge(part, edge, false, exchanges->edges++);
+        tra_exchange send = end_of_edge(transfer, edge, true, exchanges->edges);
+        tra_exchange receive = end_of_edge(transfer, edge, false, exchanges->edges++);
         if (send.peer == TRA_NONE || receive.peer == TRA_NONE)
             exchanges->unaddressed += 2;
         else

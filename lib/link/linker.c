@@ -23,6 +23,16 @@ static tra_error *end_file(tra_linker *self)
     return NULL;
 }
 
+/* A launch that is an endpoint gets a link too, by which analyses know to keep it. */
+static void link_launches(tra_linker *self, tra_trace *part)
+{
+    for (size_t i = 0; i < part->endpoints.count; i++) {
+        const tra_endpoint *endpoint = &part->endpoints.items[i];
+        if (endpoint->kind == TRA_EDGE_LAUNCH && endpoint->side == TRA_SIDE_FROM)
+            tra_trace_set_link(part, endpoint->span, TRA_FIRST_MADE_UP_LINK + self->made_links++);
+    }
+}
+
 tra_error *tra_linker_begin_part(tra_linker *linker, const tra_visit *visit)
 {
     tra_trace *trace = linker->trace;
@@ -35,7 +45,11 @@ tra_error *tra_linker_begin_part(tra_linker *linker, const tra_visit *visit)
     linker->visit = visit;
     tra_transfer_end(&linker->transfer);
     tra_transfer_begin(&linker->transfer, trace, (uint32_t)trace->files.count - 1, visit->trace, 0);
-    return linker->sink.add ? tra_resolve_endpoints(visit->trace, &linker->unmatched) : NULL;
+    if (!linker->sink.add)
+        return NULL;
+    TRA_TRY(tra_resolve_endpoints(visit->trace, &linker->unmatched));
+    link_launches(linker, visit->trace);
+    return tra_trace_status(visit->trace);
 }
 
 /* A thread's markers may lie on another track than its calls: one with its ids, or beneath it. */

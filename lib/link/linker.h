@@ -32,6 +32,7 @@ typedef struct tra_linker {
     const tra_visit *visit;
     tra_diagnostics diagnostics; /* the job's own are in use during the scan */
     tra_launches launches;       /* of the current file */
+    int64_t made_links;
     size_t settled_tracks;
     tra_pool thread_keys;
     tra_indexes threads; /* per key */

@@ -58,14 +58,12 @@ static void load_exchanges(loading *self, const tra_trace *part)
 }
 
 /* A loaded trace states its launches as links, also those that were matched from endpoints. */
-static tra_error *link_launches(tra_trace *trace)
+static tra_error *link_launched_work(tra_trace *trace)
 {
     for (size_t i = 0; i < trace->edges.count; i++) {
         const tra_edge *edge = &trace->edges.items[i];
-        if (edge->kind != TRA_EDGE_LAUNCH || tra_trace_link(trace, edge->to))
-            continue;
-        tra_trace_set_link(trace, edge->from, TRA_FIRST_MADE_UP_LINK + edge->from);
-        tra_trace_set_link(trace, edge->to, TRA_FIRST_MADE_UP_LINK + edge->from);
+        if (edge->kind == TRA_EDGE_LAUNCH)
+            tra_trace_set_link(trace, edge->to, tra_trace_link(trace, edge->from));
     }
     return tra_trace_status(trace);
 }
@@ -123,7 +121,7 @@ static tra_error *run_load(tra_job *job, loading self)
     if (!error)
         error = tra_linker_finish(&self.linker, NULL);
     if (!error)
-        error = link_launches(trace);
+        error = link_launched_work(trace);
     if (!error && self.is_timeline)
         error = tra_align_loaded_ranks(&self.linker.exchanges, job, trace);
     tra_linker_release(&self.linker);

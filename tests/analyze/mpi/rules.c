@@ -16,9 +16,8 @@
 static const char *digest_of(tra_input *input, const tra_options *options)
 {
     char *text;
-    ASSERT_OK(
-        tra_report_render(report_from(tra_input_analyze_mpi, input, options), NULL, &text, NULL));
-    return keep(text, (void (*)(void *))tra_string_free);
+    ASSERT_OK(tra_report_render(report_from(tra_input_analyze_mpi, input, options), NULL, &text));
+    return keep(text, free_text);
 }
 
 START_TEST(efficiency_is_that_of_the_window)
@@ -171,7 +170,7 @@ END_TEST
 START_TEST(the_window_ends_where_a_rank_is_cut)
 {
     tra_input *input = RUN("+MPI_Init - +work -@900 +MPI_Finalize -|+MPI_Init - +work -@100");
-    ck_assert_str_eq(mpi_cells(input, NULL, "overview", "window_ns,load_balance"), "100,1");
+    ck_assert_str_eq(mpi_cells(input, NULL, "overview", "window_ns,load_balance"), "100,1.0");
     ASSERT_CONTAINS(diagnostic_messages(input), "1 of 2 ranks end before MPI_Finalize");
     ASSERT_CONTAINS(diagnostic_messages(input), "no messages or collectives");
 }
@@ -247,7 +246,8 @@ START_TEST(a_cut_archive_has_no_wait_that_the_whole_lacks)
     size_t size;
     char *path = printed("%.*s/1.evt", (int)strlen(anchor) - 5, anchor);
     read_file(path, &size);
-    while (size--) {
+    /* The last byte holds no event. */
+    for (size--; size--;) {
         ck_assert_int_eq(truncate(path, (off_t)size), 0);
         tra_input *input = input_of_path(anchor);
         ASSERT_CONTAINS("late_sender,MPI_Recv,0,1,200 wait_at_barrier,MPI_Barrier,0,1,40",

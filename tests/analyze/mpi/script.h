@@ -35,4 +35,9 @@ const char *mpi_cells(tra_input *input, const tra_options *options, const char *
 
 const char *waits_of(tra_input *input, const tra_options *options);
 
+static inline void free_text(void *text)
+{
+    tra_text_free(text);
+}
+
 #endif

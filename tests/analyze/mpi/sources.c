@@ -150,8 +150,8 @@ START_TEST(counters_are_summed_per_region)
     tra_table *merged;
     ASSERT_OK(tra_table_render(
         table_from(tra_input_summarize, input, OPTIONS("sum=cycles", "mergeable=1")),
-        OPTIONS("format=json"), &json, NULL));
-    keep(json, (void (*)(void *))tra_string_free);
+        OPTIONS("format=json"), &json));
+    keep(json, free_text);
     ASSERT_OK(tra_table_merge_summaries(&(const char *){json}, 1, OPTIONS("sum=cycles"), &merged));
     ck_assert_str_eq(cells(keep_table(merged), columns), sums);
 }

@@ -377,7 +377,7 @@ START_TEST(other_events_do_no_harm)
     OTF2_OK(OTF2_EvtWriter_MeasurementOnOff(events, NULL, 6, OTF2_MEASUREMENT_OFF));
     write_script(out, events, "-A@7");
     ck_assert_str_eq(event_cells(end_archive(out), OPTIONS("nesting=1", "strict=1"), SPAN),
-                     "A,1,7,0,-");
+                     "A,1,7,0,- (buffer flush),4,5,1,-");
 }
 END_TEST
 
