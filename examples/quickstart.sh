@@ -16,7 +16,7 @@ if (($# == 1)) && [[ ! -e $1 ]]; then
 fi
 
 build=$(realpath -m "${TRA_BUILD:-$root/build}")
-programs=(tra-build tra-compile-timeline tra-convert tra-correlate tra-diff tra-events tra-gpu tra-summary)
+programs=(tra-build tra-compile-timeline tra-convert tra-correlate tra-diff tra-events tra-gpu tra-mpi tra-summary)
 
 show() {
     printf '\n$ %s\n' "$*"
@@ -48,6 +48,7 @@ analyse_samples() {
     show tra-build traces/build --top 3
     printf '\n== A generated OTF2 archive ==\n'
     show tra-summary traces/otf2 --across process --top 5
+    show tra-mpi traces/otf2 --top 4
     printf '\n== A generated rocpd database ==\n'
     show tra-gpu traces/gpu.rpd --top 3
     show tra-correlate traces/gpu.rpd --metric sclk -n 3

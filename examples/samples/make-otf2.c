@@ -57,7 +57,8 @@ static const struct {
 
 enum {
     BYTES_ATTRIBUTE = 0,
-    POWER_METRIC = 0
+    POWER_METRIC = 0,
+    WORLD = 0
 };
 
 typedef struct sample {
@@ -148,6 +149,7 @@ static uint64_t compute(OTF2_EvtWriter *const *writers, uint64_t load, uint64_t 
     time = call(thread, SYNCHRONIZE, time + MICROSECOND, done - time);
     leave(thread, SOLVE, time += MICROSECOND);
     enter(thread, ALLREDUCE, time += MICROSECOND);
+    check(OTF2_EvtWriter_MpiCollectiveBegin(thread, NULL, time));
     return time;
 }
 
@@ -167,6 +169,9 @@ static uint64_t write_events(sample *self)
         }
         time += UINT64_C(30) * MICROSECOND;
         for (int rank = 0; rank < RANKS; rank++) {
+            check(OTF2_EvtWriter_MpiCollectiveEnd(self->writers[rank][THREAD], NULL, time,
+                                                  OTF2_COLLECTIVE_OP_ALLREDUCE, WORLD,
+                                                  OTF2_COLLECTIVE_ROOT_NONE, 8, 8));
             leave(self->writers[rank][THREAD], ALLREDUCE, time);
             leave(self->writers[rank][THREAD], STEP, time + MICROSECOND);
         }
@@ -213,6 +218,23 @@ static void define_rank(sample *self, uint32_t rank)
     }
 }
 
+static void define_world(sample *self)
+{
+    uint64_t threads[RANKS], ranks[RANKS];
+    for (uint64_t rank = 0; rank < RANKS; rank++) {
+        threads[rank] = rank * LOCATIONS + THREAD;
+        ranks[rank] = rank;
+    }
+    OTF2_StringRef name = string(self, "MPI_COMM_WORLD");
+    check(OTF2_GlobalDefWriter_WriteGroup(self->definitions, 0, name,
+                                          OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+                                          OTF2_GROUP_FLAG_NONE, RANKS, threads));
+    check(OTF2_GlobalDefWriter_WriteGroup(self->definitions, 1, name, OTF2_GROUP_TYPE_COMM_GROUP,
+                                          OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, RANKS, ranks));
+    check(OTF2_GlobalDefWriter_WriteComm(self->definitions, WORLD, name, 1, OTF2_UNDEFINED_COMM,
+                                         OTF2_COMM_FLAG_NONE));
+}
+
 static void write_definitions(sample *self, uint64_t length)
 {
     OTF2_GlobalDefWriter *writer = OTF2_Archive_GetGlobalDefWriter(self->archive);
@@ -228,6 +250,7 @@ static void write_definitions(sample *self, uint64_t length)
                                                        OTF2_UNDEFINED_SYSTEM_TREE_NODE));
     for (uint32_t rank = 0; rank < RANKS; rank++)
         define_rank(self, rank);
+    define_world(self);
     for (uint32_t i = 0; i < REGIONS; i++) {
         OTF2_StringRef name = string(self, regions[i].name);
         check(OTF2_GlobalDefWriter_WriteRegion(writer, i, name, name, empty, regions[i].role,

@@ -26,7 +26,10 @@ static tra_error *use(tra_input *input, tra_options *options, size_t choice, tra
     case 2:
         return tra_input_analyze_build(input, options, report);
     case 3:
-        return tra_input_analyze_gpu(input, options, report);
+        if (choice % 20 < 10)
+            return tra_input_analyze_gpu(input, options, report);
+        FUZZ_ASSERT(!tra_options_set(options, TRA_OPTION_ALIGN, "1"));
+        return tra_input_analyze_mpi(input, options, report);
     case 4:
         return tra_input_correlate(input, options, report);
     case 5:
