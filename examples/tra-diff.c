@@ -15,8 +15,10 @@ int main(int argc, char **argv)
     const cli_program program = {
         .name = "tra-diff",
         .operands = "BEFORE AFTER",
-        .description = "Compares two traces or folders, largest change first.\n"
-                       "  tra-diff old/ new/ --by header --fail-above 5%",
+        .description =
+            "Compares two traces, folders or saved build reports, largest change first.\n"
+            "  tra-diff main.json build/ --measure count --fail-above 1%\n"
+            "  tra-diff old/ new/ --by header --fail-above 5%",
         .calls = "compare,write",
         .flags_of_1_0 = "by measure fail-above table " CLI_TABLES_1_0 CLI_FILTERS_1_0,
         .least_paths = 2,

@@ -70,7 +70,17 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_MISSING_RANK = 43,          /**< Since 1.1 */
     TRA_DIAGNOSTIC_NO_MPI = 44,                /**< Since 1.1 */
     TRA_DIAGNOSTIC_UNUSED_RECORDS = 45,        /**< Since 1.1 */
-    TRA_DIAGNOSTIC_RECORDING_OFF = 46          /**< Since 1.1 */
+    TRA_DIAGNOSTIC_RECORDING_OFF = 46,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_DAMAGED_GRAPH = 47,         /**< Since 1.1 */
+    TRA_DIAGNOSTIC_GRAPH_CYCLE = 48,           /**< Since 1.1 */
+    TRA_DIAGNOSTIC_FOREIGN_LOG = 49,           /**< Since 1.1 */
+    TRA_DIAGNOSTIC_LEFT_OVER_TRACE = 50,       /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNTIMED_COMMAND = 51,       /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNREAD_FILE = 52,           /**< Since 1.1 */
+    TRA_DIAGNOSTIC_SOURCE_MISSING = 53,        /**< Since 1.1 */
+    TRA_DIAGNOSTIC_RELATIVE_PATHS = 54,        /**< Since 1.1 */
+    TRA_DIAGNOSTIC_PATHS_DIFFER = 55,          /**< Since 1.1 */
+    TRA_DIAGNOSTIC_UNSTEADY_COUNTS = 56        /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

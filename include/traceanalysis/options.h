@@ -110,12 +110,23 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_BINS "bins"
 /** BOOL. Add to a summary the columns that tra_table_merge_summaries() needs. */
 #define TRA_OPTION_MERGEABLE "mergeable"
-/** The time that a comparison compares, or "across" spreads: total (default), self or outer. */
+/** The time that a comparison compares, or "across" spreads: total (default), self or outer.
+ *  Since 1.1, a comparison also takes count. */
 #define TRA_OPTION_MEASURE "measure"
-/** A percentage, such as 5%: the growth that a comparison reports as exceeded. */
+/** A percentage, such as 5%: the growth that a comparison reports as exceeded. Since 1.1, also a
+ *  time such as 2s, or a count such as 500events. Given one of each, growth must exceed both. */
 #define TRA_OPTION_FAIL_ABOVE "fail-above"
 /** GLOB, repeatable. Templates, sets or headers that a build report drills down into. */
 #define TRA_OPTION_EXPLAIN "explain"
+/** N, repeatable. The numbers of jobs on which a build report simulates the build. Since 1.1. */
+#define TRA_OPTION_JOBS "jobs"
+/** FILE, repeatable. The changed files whose rebuild a build report works out. Since 1.1. */
+#define TRA_OPTION_TOUCH "touch"
+/** DIR, repeatable. A build report lists only the files beneath these folders. Since 1.1. */
+#define TRA_OPTION_PROJECT "project"
+/** OLD=NEW, repeatable. Rewrites the start of paths in a build report or a comparison. Since 1.1.
+ */
+#define TRA_OPTION_PATH_MAP "path-map"
 
 /** BOOL. Ranks on one host that have a GPU of the same number share it. By default they do not,
  *  since each may call its only visible GPU 0. Since 1.1. */

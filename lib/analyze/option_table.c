@@ -60,6 +60,8 @@ static void add_choices(tra_buffer *out, const tra_option *option, const char *c
 {
     if (strcmp(option->name, TRA_OPTION_TABLE) == 0)
         add_table_names(out, calls);
+    else if (strcmp(option->name, TRA_OPTION_BY) == 0 && calls == TRA_CALL_BUILD)
+        choices = tra_build_group_keys;
     else if (strcmp(option->name, TRA_OPTION_BY) == 0)
         add_key_names(out, calls);
     for (; choices && *choices; choices++)

@@ -7,6 +7,9 @@
 extern const tra_report_spec tra_build_report, tra_comparison_report, tra_correlation_report,
     tra_gpu_report, tra_mpi_report;
 
+/* What a build report can be grouped by, then NULL. */
+extern const char *const tra_build_group_keys[];
+
 /* Adds, comma-separated, the keys that only a comparison takes. Each is a table of a build. */
 void tra_compare_print_build_keys(tra_buffer *out);
 

@@ -65,6 +65,16 @@ static const struct {
     [TRA_DIAGNOSTIC_NO_MPI] = {"no_mpi", WARNING},
     [TRA_DIAGNOSTIC_UNUSED_RECORDS] = {"unused_records", NOTE},
     [TRA_DIAGNOSTIC_RECORDING_OFF] = {"recording_off", NOTE},
+    [TRA_DIAGNOSTIC_DAMAGED_GRAPH] = {"damaged_graph", DATA_LOST},
+    [TRA_DIAGNOSTIC_GRAPH_CYCLE] = {"graph_cycle", WARNING},
+    [TRA_DIAGNOSTIC_FOREIGN_LOG] = {"foreign_log", WARNING},
+    [TRA_DIAGNOSTIC_LEFT_OVER_TRACE] = {"left_over_trace", NOTE},
+    [TRA_DIAGNOSTIC_UNTIMED_COMMAND] = {"untimed_command", NOTE},
+    [TRA_DIAGNOSTIC_UNREAD_FILE] = {"unread_file", NOTE},
+    [TRA_DIAGNOSTIC_SOURCE_MISSING] = {"source_missing", NOTE},
+    [TRA_DIAGNOSTIC_RELATIVE_PATHS] = {"relative_paths", WARNING},
+    [TRA_DIAGNOSTIC_PATHS_DIFFER] = {"paths_differ", WARNING},
+    [TRA_DIAGNOSTIC_UNSTEADY_COUNTS] = {"unsteady_counts", WARNING},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -1,6 +1,7 @@
 #include "link/build_tree.h"
 
 #include "base/sort.h"
+#include "link/dependencies.h"
 #include "link/load.h"
 
 enum placement {
@@ -55,7 +56,8 @@ static tra_error *describe_files(layout *self)
     for (uint32_t i = 0; i < trace->files.count; i++) {
         files[i] = (placed_file){.compile = tra_compile_of(trace, i), .overlay_track = TRA_NONE};
         if (is_log(trace, i))
-            TRA_TRY(tra_compiles_add_log(&self->compiles, trace, i, trace->files.items[i].source));
+            TRA_TRY(tra_compiles_add_log(&self->compiles, self->job, trace, i,
+                                         trace->files.items[i].source));
     }
     for (uint32_t i = (uint32_t)trace->tracks.count; i-- > 0;)
         if (trace->tracks.items[i].is_overlay && trace->tracks.items[i].count)
@@ -320,6 +322,8 @@ static tra_error *lay_out(layout *self)
 tra_error *tra_job_load_build(tra_job *job, uint32_t wants, tra_trace *trace)
 {
     TRA_TRY(tra_job_load_unfiltered(job, wants | TRA_WANT_ARGUMENTS, trace));
+    if (wants & TRA_WANT_LINKS)
+        TRA_TRY(tra_mark_critical_path(job, trace));
     layout self = {.job = job, .trace = trace};
     tra_error *error = place_files(&self);
     if (!error)

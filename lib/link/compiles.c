@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/sort.h"
+#include "link/build_folder.h"
 #include "model/commands.h"
 
 /* A log's times are cut to milliseconds at both ends. */
@@ -11,9 +12,9 @@
 
 bool tra_job_is_build(const tra_job *job)
 {
-    for (size_t i = 0; job->files.count > 1 && i < job->files.count; i++)
+    for (size_t i = 0; i < job->files.count; i++)
         if (tra_file_traits(&job->files.items[i].file) & TRA_TRAIT_BUILD_LOG)
-            return true;
+            return job->files.count > 1 || tra_job_has_manifest(job);
     return false;
 }
 
@@ -59,7 +60,8 @@ static inline bool starts_before(const void *context, uint32_t left, uint32_t ri
     return spans[left].start < spans[right].start;
 }
 
-static bool index_commands(tra_indexed_log *log, const tra_trace *trace, uint32_t file)
+static bool index_commands(tra_indexed_log *log, const tra_job *job, const tra_trace *trace,
+                           uint32_t file)
 {
     tra_indexes order = {0};
     tra_range spans = spans_of(trace, file);
@@ -67,7 +69,9 @@ static bool index_commands(tra_indexed_log *log, const tra_trace *trace, uint32_
     for (int64_t i = spans.start; ok && i < spans.end; i++)
         ok = trace->spans.items[i].kind != TRA_KIND_COMMAND || TRA_PUSH(&order, (uint32_t)i);
     ok = ok && tra_sort_indexes(order.items, order.count, starts_before, trace->spans.items);
-    tra_join_set_log(&log->join, tra_trace_path(trace, file));
+    /* Outputs are named from the build folder, which a log that was moved is not in. */
+    if (!job->moved_log || strcmp(job->moved_log, tra_trace_path(trace, file).data) != 0)
+        tra_join_set_log(&log->join, tra_trace_path(trace, file));
     for (uint32_t i = 0; ok && i < order.count; i++) {
         const tra_span *span = &trace->spans.items[order.items[i]];
         tra_join_add_command(&log->join, trace, span, i);
@@ -79,11 +83,11 @@ static bool index_commands(tra_indexed_log *log, const tra_trace *trace, uint32_
     return ok && !tra_join_failed(&log->join);
 }
 
-tra_error *tra_compiles_add_log(tra_compiles *compiles, const tra_trace *trace, uint32_t file,
-                                size_t source)
+tra_error *tra_compiles_add_log(tra_compiles *compiles, const tra_job *job, const tra_trace *trace,
+                                uint32_t file, size_t source)
 {
     return TRA_PUSH(&compiles->logs, (tra_indexed_log){.source = (uint32_t)source}) &&
-                   index_commands(&TRA_LAST(&compiles->logs), trace, file)
+                   index_commands(&TRA_LAST(&compiles->logs), job, trace, file)
                ? NULL
                : tra_error_memory();
 }

@@ -43,7 +43,7 @@ typedef struct tra_compiles {
     tra_buffer path;
 } tra_compiles;
 
-/* Whether the job's files, once found, are a build log and something else. */
+/* Whether the job's files, once found, are a build log with other files or with a graph. */
 bool tra_job_is_build(const tra_job *job);
 
 /* Describes one file of a part or of a loaded trace. */
@@ -51,8 +51,8 @@ tra_compile tra_compile_of(const tra_trace *trace, uint32_t file);
 
 /* Takes in the commands of one file, read with their arguments, which is `source` of the job's.
  * Logs may come in any order. */
-TRA_CHECKED tra_error *tra_compiles_add_log(tra_compiles *compiles, const tra_trace *trace,
-                                            uint32_t file, size_t source);
+TRA_CHECKED tra_error *tra_compiles_add_log(tra_compiles *compiles, const tra_job *job,
+                                            const tra_trace *trace, uint32_t file, size_t source);
 
 /* Finds the command for the job's file `source`. */
 TRA_CHECKED tra_error *tra_compiles_match(tra_compiles *compiles, const tra_job *job, size_t source,

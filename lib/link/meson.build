@@ -1,7 +1,9 @@
 library_sources += files(
+  'build_folder.c',
   'build_tree.c',
   'clocks.c',
   'compiles.c',
+  'dependencies.c',
   'devices.c',
   'endpoints.c',
   'exchanges.c',

@@ -15,9 +15,11 @@ TRA_OPTION(string, table, NULL, TRA_OPTION_TABLE, TRA_GROUP_ANALYSIS,
 TRA_OPTION(strings, columns, {0}, TRA_OPTION_COLUMN, TRA_GROUP_ANALYSIS, TRA_CALL_EVENTS,
            "NAME", "make only these columns")
 TRA_OPTION(list, by, {0}, TRA_OPTION_BY, TRA_GROUP_ANALYSIS,
-           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE | TRA_CALL_TIMELINE |
+           TRA_CALL_BUILD,
            "KEY,...", "what to group by (default: name)",
-           TRA_WORDINGS({TRA_CALL_TIMELINE, "KEY,...", "what to add to folded stacks"}))
+           TRA_WORDINGS({TRA_CALL_TIMELINE, "KEY,...", "what to add to folded stacks"},
+                        {TRA_CALL_BUILD, "KEY", "add up the time by this"}))
 TRA_OPTION(string, sort, NULL, TRA_OPTION_SORT, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_RANK | TRA_CALLS_REPORTING,
            "COLUMN", "the column to order rows by: numbers falling, text rising",
@@ -42,10 +44,23 @@ TRA_OPTION(boolean, mergeable, false, TRA_OPTION_MERGEABLE, TRA_GROUP_ANALYSIS,
            NULL, "add the columns that merging summaries needs", .unlisted_in = TRA_CALLS_ALL)
 TRA_OPTION(choice, measure, TRA_MEASURE_TOTAL, TRA_OPTION_MEASURE, TRA_GROUP_ANALYSIS,
            TRA_CALL_COMPARE | TRA_CALL_SUMMARY,
-           "TIME", "the time to compare (default: total)", TRA_CHOICES("total", "self", "outer"),
-           TRA_WORDINGS({TRA_CALL_SUMMARY, "TIME", "the time for --across (default: total)"}))
-TRA_OPTION(percentage, fail_above, -1, TRA_OPTION_FAIL_ABOVE, TRA_GROUP_ANALYSIS, TRA_CALL_COMPARE,
-           "PERCENT", "exit with 3 if the whole or one entry grew by over this share of the whole")
+           "WHAT", "the time to compare, or the count (default: total)",
+           TRA_CHOICES("total", "self", "outer", "count"),
+           TRA_WORDINGS({TRA_CALL_SUMMARY, "TIME", "the time for --across (default: total)",
+                         TRA_CHOICES("total", "self", "outer")}))
+TRA_OPTION(limit, fail_above, TRA_NO_LIMIT, TRA_OPTION_FAIL_ABOVE, TRA_GROUP_ANALYSIS,
+           TRA_CALL_COMPARE,
+           "LIMIT", "exit with 3 if the whole or one entry grew by over 5% of the whole, 2s or "
+           "500events; given a share and an amount, by over both")
+TRA_OPTION(prefixes, path_map, {0}, TRA_OPTION_PATH_MAP, TRA_GROUP_ANALYSIS,
+           TRA_CALL_COMPARE | TRA_CALL_BUILD,
+           "OLD=NEW", "rewrite the start of paths")
+TRA_OPTION(numbers, jobs, {0}, TRA_OPTION_JOBS, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,
+           "N", "the wall time of a build on N jobs", .least = 1)
+TRA_OPTION(strings, touch, {0}, TRA_OPTION_TOUCH, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,
+           "FILE", "what changing this file rebuilds; more files may follow the build folder")
+TRA_OPTION(strings, project, {0}, TRA_OPTION_PROJECT, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,
+           "DIR", "list only the files beneath this folder")
 TRA_OPTION(strings, explain, {0}, TRA_OPTION_EXPLAIN, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,
            "GLOB", "which units pay for a template, set or header, and through what")
 TRA_OPTION(strings, metrics, {0}, TRA_OPTION_METRIC, TRA_GROUP_ANALYSIS, TRA_CALL_CORRELATE,

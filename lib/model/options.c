@@ -127,8 +127,10 @@ static tra_error *add_numbers(const tra_option *self, void *field, const char *v
     int64_t number;
     tra_text item;
     for (const char *rest = value; tra_option_next_item(&rest, &item);)
-        if (!tra_parse_int(item, &number) || number < 0)
-            return refuse(self->name, value, "a whole number from 0, or a list of them");
+        if (!tra_parse_int(item, &number) || number < self->least)
+            return refuse(self->name, value,
+                          self->least ? "a whole number from 1, or a list of them"
+                                      : "a whole number from 0, or a list of them");
     while (tra_option_next_item(&value, &item))
         if (!tra_parse_int(item, &number) || !tra_pool_add(field, TRA_KEY(number)))
             return tra_error_memory();
@@ -229,14 +231,32 @@ static tra_error *set_run(const tra_option *self, void *field, const char *value
     return NULL;
 }
 
-static tra_error *set_percentage(const tra_option *self, void *field, const char *value)
+/* A bare number is a percentage. */
+static tra_error *set_limit(const tra_option *self, void *field, const char *value)
 {
-    tra_text text = tra_text_without_suffix(tra_text_of(value), TRA_TEXT("%"));
+    tra_option_limit *limit = field;
+    tra_text text = tra_text_of(value);
     double percent;
-    if (!tra_parse_real(text, &percent) || percent < 0)
-        return refuse(self->name, value, "a percentage such as 5%");
-    *(double *)field = percent / 100;
+    int64_t amount;
+    bool is_count = tra_text_take_suffix(&text, TRA_TEXT("events"));
+    if (is_count && tra_parse_int(tra_text_trim(text), &amount) && amount >= 0)
+        limit->count = amount;
+    else if (!is_count && tra_parse_real(tra_text_without_suffix(text, TRA_TEXT("%")), &percent) &&
+             percent >= 0)
+        limit->share = percent / 100;
+    else if (!is_count && tra_parse_duration(text, &amount) && amount >= 0 && text.data[0] != '-')
+        limit->time = amount;
+    else
+        return refuse(self->name, value,
+                      "a percentage such as 5%, a time such as 2s, or 500events");
     return NULL;
+}
+
+static tra_error *add_prefix(const tra_option *self, void *field, const char *value)
+{
+    return *value != '=' && strchr(value, '=')
+               ? add_string(self, field, value)
+               : refuse(self->name, value, "an old prefix and a new one, such as /ci/job-1=.");
 }
 
 static tra_error *add_device_pair(tra_option_device_pairs *pairs, tra_text item, const char *value)
@@ -341,7 +361,8 @@ static const tra_option_type ordinals_type = {"text", .set = set_ordinals};
 static const tra_option_type boolean_type = {"bool", .set = set_bool};
 static const tra_option_type choice_type = {"choice", .set = set_choice};
 static const tra_option_type kinds_type = {"text", true, .set = add_kinds};
-static const tra_option_type percentage_type = {"percentage", .set = set_percentage};
+static const tra_option_type limit_type = {"percentage", true, .set = set_limit};
+static const tra_option_type prefixes_type = {"pair", IN_POOL, .set = add_prefix};
 static const tra_option_type list_type = {"list", .set = set_list, .copy = copy_pool,
                                           .release = release_pool, .is_set = is_pool_set};
 static const tra_option_type strings_type = {"text", IN_POOL, .set = add_string};

@@ -42,7 +42,8 @@ enum tra_across {
 enum tra_measure {
     TRA_MEASURE_TOTAL,
     TRA_MEASURE_SELF,
-    TRA_MEASURE_OUTER
+    TRA_MEASURE_OUTER,
+    TRA_MEASURE_COUNT /* only for a comparison */
 };
 
 enum {
@@ -80,16 +81,26 @@ typedef struct tra_option_conditions {
     TRA_VECTOR(tra_pool) globs; /* per name */
 } tra_option_conditions;
 
+/* How much growth is too much. Each part is negative if it is not set. */
+typedef struct tra_option_limit {
+    double share;
+    int64_t time, count;
+} tra_option_limit;
+
+/* clang-format off */
+#define TRA_NO_LIMIT {-1, -1, -1}
+/* clang-format on */
+
 /* The field that each type of option has. options.c says how each is parsed. */
 typedef int64_t tra_option_number, tra_option_duration, tra_option_period, tra_option_run;
 typedef bool tra_option_boolean;
 typedef int tra_option_choice;     /* an index into the row's choices: the enumerations above */
 typedef uint32_t tra_option_kinds; /* a bit per tra_kind; 0 if not set: see tra_options_kinds() */
-typedef double tra_option_percentage; /* a fraction; negative if not set */
-typedef char *tra_option_string;      /* or NULL */
+typedef char *tra_option_string;   /* or NULL */
 typedef tra_pool tra_option_strings;
-typedef tra_pool tra_option_numbers; /* keyed by TRA_KEY of an int64_t */
-typedef tra_pool tra_option_list;    /* given comma-separated, and in that order */
+typedef tra_pool tra_option_prefixes; /* for tra_path_map() */
+typedef tra_pool tra_option_numbers;  /* keyed by TRA_KEY of an int64_t */
+typedef tra_pool tra_option_list;     /* given comma-separated, and in that order */
 typedef TRA_VECTOR(tra_device_pair) tra_option_device_pairs;
 
 enum {

@@ -77,6 +77,7 @@ tra_error *tra_job_end(tra_job *job, tra_error *error)
     for (size_t i = 0; i < job->folders.count; i++)
         free(job->folders.items[i]);
     tra_descriptor_close_kept();
+    tra_pool_free(&job->depfiles);
     free(job->files.items);
     free(job->folders.items);
     free(job->from_to.items);

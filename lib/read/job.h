@@ -31,10 +31,12 @@ typedef struct tra_job_file {
 } tra_job_file;
 
 typedef struct tra_job {
-    tra_input *input;     /* NULL once a reader has let go of it */
-    tra_options options;  /* the job's own copy, with "templates" spelled out as names */
-    size_t threads;       /* at least 1; workers are numbered below it */
-    bool reads_build_log; /* set before reading, to pick up a folder's .ninja_log */
+    tra_input *input;      /* NULL once a reader has let go of it */
+    tra_options options;   /* the job's own copy, with "templates" spelled out as names */
+    size_t threads;        /* at least 1; workers are numbered below it */
+    bool reads_build_log;  /* set before reading, to pick up a folder's .ninja_log */
+    const char *moved_log; /* the same: where that is if build.ninja puts it elsewhere */
+    tra_pool depfiles;     /* found along with the log: the paths that end in .d */
     tra_diagnostics diagnostics;
 
     bool has_files, has_windows;

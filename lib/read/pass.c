@@ -115,7 +115,7 @@ tra_error *tra_pass_conclude(tra_pass *pass)
                 tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_EMPTY, tra_in_file(file->file.name),
                          "the trace holds no events");
         }
-        if (job->folders.items[entry] && !has_trace)
+        if (job->folders.items[entry] && !has_trace && !pass->needs.may_find_nothing)
             return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(job->folders.items[entry]),
                                  "the folder holds no readable trace%s",
                                  tra_pool_count(&job->options.files) ? " that 'files' matches"

@@ -18,6 +18,7 @@ typedef struct tra_needs {
     bool is_unfiltered; /* the consumer asks no filter, so nothing is decoded for one */
     bool
         warns_if_all_dropped; /* by the filters; for a consumer with no words of its own for that */
+    bool may_find_nothing;    /* in a folder, as the consumer has another source */
 } tra_needs;
 
 typedef struct tra_pass_part {

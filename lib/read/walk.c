@@ -144,6 +144,9 @@ static tra_error *walk_entry(walk *self, const char *name)
                           tra_error_new(TRA_ERROR_FORMAT, tra_in_file(path), "a broken link"));
     }
     bool is_folder = S_ISDIR(status.st_mode), is_first;
+    if (!is_folder && self->job->reads_build_log &&
+        tra_text_ends_with(tra_text_of(name), TRA_TEXT(".d")))
+        return tra_pool_add(&self->job->depfiles, tra_text_of(path)) ? NULL : tra_error_memory();
     if ((!is_folder && !is_chosen(self, name)) || tra_is_companion(path, is_folder))
         return NULL;
     TRA_TRY(first_visit(self, &status, &is_first));
@@ -199,6 +202,12 @@ static tra_error *add_folder(tra_job *job, size_t entry, const char *path,
                            : first_visit(&self, status, &is_first);
     if (!error)
         error = walk_folder(&self, true);
+    struct stat log;
+    if (!error && job->moved_log && stat(job->moved_log, &log) == 0 && S_ISREG(log.st_mode)) {
+        error = first_visit(&self, &log, &is_first);
+        if (!error && is_first)
+            error = add_regular_file(job, entry, job->moved_log, &log, true);
+    }
     tra_buffer_free(&self.path);
     tra_pool_free(&self.seen);
     return error;

@@ -122,9 +122,10 @@ class DiffOptions(ReportOptions, total=False):
     class_: Mapping[str, Names] | Names | None
     gpu_stacks: bool | None
     by: Names | None
-    measure: Literal["total", "self", "outer"] | None
+    measure: Literal["total", "self", "outer", "count"] | None
     sum: Names | None
-    fail_above: float | str | None
+    fail_above: float | str | datetime.timedelta | Iterable[str] | None
+    path_map: Mapping[str, StrPath] | Names | None
 
 
 class CorrelateOptions(ReportOptions, total=False):
@@ -142,6 +143,11 @@ class BuildOptions(ReportOptions, total=False):
     """The options of `build`."""
 
     explain: Names | None
+    by: str | None
+    jobs: int | Iterable[int] | None
+    touch: StrPath | Iterable[StrPath] | None
+    project: StrPath | Iterable[StrPath] | None
+    path_map: Mapping[str, StrPath] | Names | None
 
 
 class GpuOptions(ReportOptions, total=False):

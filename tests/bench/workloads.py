@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import struct
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -119,6 +120,48 @@ def many_series_events(count: int) -> Iterator[str]:
         yield f'{{"ph":"C","pid":1,"name":"metric{n}","ts":{2 * n},"args":{{"value":{n}}}}}'
 
 
+def write_graph(folder: Path, commands: int) -> None:
+    """A ninja build in which 100 objects make a library, and 20 libraries one of as many programs.
+
+    Each compile records 104 inputs, so 100,000 commands have over 10 million.
+    """
+    chance = random.Random(1)
+    libraries = max(commands // 102, 20)
+    ids: dict[str, int] = {}
+    deps = bytearray(b"# ninjadeps\n" + struct.pack("=i", 4))
+    steps = ["rule cxx\n  command = c++ $FLAGS -c $in\n  deps = gcc\nrule link\n  command = ld $in"]
+    outputs = []
+
+    def id_of(path: str) -> int:
+        if path not in ids:
+            padded = path.encode() + b"\0" * (-len(path) % 4)
+            deps.extend(struct.pack("=I", len(padded) + 4) + padded + struct.pack("=i", ~len(ids)))
+            ids[path] = len(ids)
+        return ids[path]
+
+    headers = [id_of(f"/src/include/part{n % 100}/header{n}.h") for n in range(20 * libraries)]
+    flags = "  FLAGS = -O2" + " -I/src/include/some/folder" * 12
+    for library in range(libraries):
+        objects = [f"CMakeFiles/lib{library}.dir/src/file{n}.cpp.o" for n in range(100)]
+        for n, output in enumerate(objects):
+            source = f"/src/lib{library}/src/file{n}.cpp"
+            steps.append(f"build {output}: cxx {source}\n{flags}")
+            words = [id_of(output), 0, 0, id_of(source), *chance.sample(headers, 103)]
+            deps.extend(struct.pack(f"={len(words) + 1}I", 1 << 31 | 4 * len(words), *words))
+        linked = " ".join(f"lib{n}.a" for n in chance.sample(range(libraries), 20))
+        steps.append(f"build lib{library}.a: link {' '.join(objects)}")
+        steps.append(f"build program{library}: link {linked}")
+        outputs += [*objects, f"lib{library}.a", f"program{library}"]
+    folder.mkdir()
+    (folder / "build.ninja").write_text("\n".join(steps) + "\n")
+    (folder / ".ninja_deps").write_bytes(deps)
+    rows = (
+        f"{100 * n + chance.randrange(6000)}\t{100 * n + 6000}\t0\t{output}\t{n:x}\n"
+        for n, output in enumerate(outputs)
+    )
+    (folder / ".ninja_log").write_text("# ninja log v5\n" + "".join(rows))
+
+
 @dataclass
 class Workloads:
     build: Path
@@ -208,6 +251,9 @@ class Workloads:
                 )
 
         return self._made("tiny", make)
+
+    def build_graph(self) -> Path:
+        return self._made("graph", lambda path: write_graph(path, self._scaled(100_100)))
 
     def long_string(self) -> Path:
         event = complete("x" * self._scaled(60 << 20), 0, 1)

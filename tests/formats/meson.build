@@ -1,4 +1,5 @@
 subdir('cycles')
+subdir('graph')
 subdir('json')
 subdir('ninja')
 subdir('otf2')

@@ -77,6 +77,15 @@ static void put_interval(tra_table *table, const tra_run *run, int64_t start, in
     tra_table_put_int(table, end - start);
 }
 
+static int64_t slack_of(const tra_build *build, const tra_command *command)
+{
+    const tra_dependencies *all = &build->dependencies;
+    uint32_t node = tra_has_schedule(build) && command->step != TRA_NONE && !command->was_repeated
+                        ? all->node_of.items[command->step]
+                        : TRA_NONE;
+    return node == TRA_NONE ? TRA_NULL_INT : all->nodes.items[node].slack;
+}
+
 static void put_commands(tra_table *table, const tra_build *build, const tra_build_log *log,
                          const tra_run *run)
 {
@@ -95,6 +104,7 @@ static void put_commands(tra_table *table, const tra_build *build, const tra_bui
         tra_table_put_int(table,
                           build->has_traces ? tra_command_unexplained(log, command) : TRA_NULL_INT);
         put_source(table, log, run);
+        tra_table_put_int(table, slack_of(build, command));
     }
 }
 
@@ -112,6 +122,7 @@ tra_table *tra_commands_table(const tra_table_request *request)
         {"unexplained_ns", TRA_AS_DURATION},
         {"run", TRA_AS_NUMBER, run_visibility(build)},
         {"log", TRA_AS_TEXT, log_visibility(build)},
+        {"slack_ns", TRA_AS_DURATION},
     };
     return fill(TRA_TABLE_OF(columns), build, put_commands);
 }

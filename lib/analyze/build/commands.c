@@ -1,6 +1,7 @@
 #include "analyze/build/commands.h"
 
 #include "base/heap.h"
+#include "base/number.h"
 #include "base/sort.h"
 #include "model/commands.h"
 
@@ -58,6 +59,7 @@ static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item
                            .end = span.end,
                            .name = tra_pool_import(&log->names, &trace->names, span.name),
                            .category = tra_pool_import(&log->names, &trace->names, span.category),
+                           .step = TRA_NONE,
                            .is_kept =
                                tra_filter_span(visit->filter, is_joined ? item->span : &span)};
     log->by_span.items[item->span - trace->spans.items] = (uint32_t)log->commands.count;
@@ -168,6 +170,8 @@ static bool add_commands(tra_build_log *log, tra_visit *visit, const listed *spa
     tra_text path = tra_trace_path(visit->trace, 0);
     log->path = tra_pool_add(&log->names, path);
     log->rule = tra_pool_add(&log->names, tra_trace_find_metadata(visit->trace, "run_rule"));
+    if (!tra_parse_int(tra_trace_find_metadata(visit->trace, "version"), &log->version))
+        log->version = 0;
     uint32_t *order = tra_indexes_up_to(count);
     bool ok = order && TRA_EXTEND(&log->by_span, visit->trace->spans.count) &&
               tra_sort_indexes(order, count, listed_before, spans);
@@ -217,7 +221,8 @@ int64_t tra_command_unexplained(const tra_build_log *log, const tra_command *com
 {
     bool compiles = tra_text_equals(tra_pool_text(&log->names, command->category),
                                     TRA_TEXT(TRA_COMMAND_COMPILE));
-    if (!compiles || log->is_filtered || command->was_repeated || command->has_stale_trace)
+    if (!compiles || log->is_filtered || command->was_repeated || command->has_stale_trace ||
+        (!command->has_trace && !log->sees_every_trace))
         return TRA_NULL_INT;
     return tra_max((int64_t)(command->end - command->start - command->traced), 0);
 }

@@ -8,6 +8,7 @@ typedef struct tra_command {
     int64_t start, end;      /* on its run's clock */
     int64_t weighted;        /* its share of the time, split evenly among the commands running */
     uint32_t name, category; /* in the log's `names` */
+    uint32_t step;           /* of the graph, or TRA_NONE */
     bool is_kept;            /* by the filters */
     bool was_repeated;       /* in a later run, which overwrote its trace */
     bool has_trace, has_stale_trace;
@@ -38,8 +39,10 @@ typedef struct tra_build_log {
     TRA_VECTOR(tra_command) commands;
     TRA_VECTOR(tra_stretch) stretches;
     TRA_VECTOR(tra_run) runs;
-    bool is_filtered;    /* the traces are not whole, so what they leave unexplained is unknown */
-    tra_indexes by_span; /* the command that each span of its trace became */
+    int64_t version;       /* of its format, or 0 */
+    bool sees_every_trace; /* so a command for which none was read has none */
+    bool is_filtered;      /* the traces are not whole, so what they leave unexplained is unknown */
+    tra_indexes by_span;   /* the command that each span of its trace became */
 } tra_build_log;
 
 /* Takes the commands of the visited trace, if it has any. */

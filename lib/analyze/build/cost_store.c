@@ -158,7 +158,10 @@ static inline bool add_charges(const batch *work, tra_shard *shard, const uint32
         const tra_charge *charge = (const tra_charge *)work->items + items[i];
         tra_cost *sum = &shard->entries.items[charge->id / TRA_SHARDS].cost;
         sum->count += charge->cost.count;
+        if (charge->cost.units && (!sum->units || charge->cost.first_unit < sum->first_unit))
+            sum->first_unit = charge->cost.first_unit;
         sum->units += charge->cost.units;
+        sum->unit_set += charge->cost.unit_set;
         tra_add_time(&sum->total, charge->cost.total);
         tra_add_time(&sum->self, charge->cost.self);
         tra_add_time(&sum->outer, charge->cost.outer);

@@ -24,7 +24,9 @@ typedef struct tra_cost {
     uint64_t count, total, self, outer;
     uint64_t part; /* of a function, code generation; otherwise the time under `parent` */
     uint32_t units;
-    uint32_t parent; /* the first that it was seen under, or 0; the rest are edges */
+    uint32_t unit_set;   /* a sum of their hashes: equal for names that the same units pay for */
+    uint32_t first_unit; /* the lowest of them */
+    uint32_t parent;     /* the first that it was seen under, or 0; the rest are edges */
 } tra_cost;
 
 typedef struct tra_cost_entry {

@@ -1,7 +1,9 @@
 /* The build report for people: about two screens, with what to fix first at the top. */
 #include "analyze/build/tables.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "table/order.h"
+#include "table/top.h"
 
 #include <inttypes.h>
 
@@ -54,6 +56,68 @@ static void describe_runs(digest *self)
     tra_report_add_paragraph(self->report, &self->text);
 }
 
+/* Fewer jobs than this leave the build over a twentieth slower than it can be. */
+static void say_useful_jobs(digest *self)
+{
+    tra_table *table = tra_doubling_jobs_table(self->build);
+    self->text.failed |= !table || table->failed;
+    if (!self->text.failed) {
+        const int64_t *jobs = table->columns[0].integers, *walls = table->columns[1].integers;
+        int64_t least = walls[table->row_count - 1];
+        size_t row = 0;
+        while (walls[row] - least > least / 20)
+            row++;
+        say(self, " On ");
+        say_count(self, jobs[row], "job");
+        say_time(self, " it would take ", walls[row]);
+        say(self, ", and more cores would not help");
+        say(self,
+            least > self->build->dependencies.length ? ", as its pools hold commands back." : ".");
+    }
+    tra_table_free(table);
+}
+
+static void describe_graph(digest *self)
+{
+    const tra_dependencies *all = &self->build->dependencies;
+    say_time(self, "A full build is ", all->work);
+    say_time(self, " of work, and its critical path takes ", all->length);
+    say(self, ".");
+    say_useful_jobs(self);
+    uint32_t longest = all->critical_path.items[0];
+    for (size_t i = 1; i < all->critical_path.count; i++)
+        if (all->nodes.items[all->critical_path.items[i]].duration >
+            all->nodes.items[longest].duration)
+            longest = all->critical_path.items[i];
+    const tra_node *node = &all->nodes.items[longest];
+    if (node->duration >= all->length / 4) {
+        const tra_graph *graph = &self->build->folder.graph;
+        uint32_t source =
+            node->is_compile ? tra_step_source(graph, tra_node_step(all, longest)) : 0;
+        tra_buffer name = {0};
+        say(self, source ? " To shorten the path, split " : " To shorten the path, speed up ");
+        tra_buffer_add_text(&self->text,
+                            source ? tra_path_map(&name, &self->build->job->options.path_map,
+                                                  tra_graph_path(graph, source))
+                                   : tra_node_output(self->build, longest, &name));
+        say_time(self, ", which takes ", node->duration);
+        say(self, ".");
+        self->text.failed |= name.failed;
+        tra_buffer_free(&name);
+    }
+    tra_report_add_paragraph(self->report, &self->text);
+}
+
+static void describe_links(digest *self)
+{
+    say(self, "The linker traced ");
+    say_count(self, self->overview.links, "link");
+    say_time(self, ", which took ", self->overview.link_time);
+    say_time(self, ", with ", self->overview.lto_time);
+    say(self, " in LTO.");
+    tra_report_add_paragraph(self->report, &self->text);
+}
+
 static void describe_units(digest *self)
 {
     const tra_overview *sum = &self->overview;
@@ -66,6 +130,12 @@ static void describe_units(digest *self)
     if (sum->device_time)
         say_time(self, " GPU code took ", sum->device_time);
     say(self, sum->device_time ? " of that." : "");
+    if (sum->logged_runs > sum->runs && sum->run_units < sum->units) {
+        say(self, " These are all the traces on disk: this run wrote those of ");
+        say_count(self, sum->run_units, "unit");
+        say_time(self, ", which took ", sum->run_time);
+        say(self, ".");
+    }
     if (sum->runs && sum->unexplained) {
         say_time(self, " No trace explains ", sum->unexplained);
         say(self, " of ninja's compile commands");
@@ -108,17 +178,43 @@ static void show_made(digest *self, const char *heading, tra_table_spec spec,
     tra_table_free(table);
 }
 
+/* A table would shorten them. */
+static void show_declarations(digest *self)
+{
+    const tra_table *advice = tra_report_find_table(self->report, "advice");
+    int column = tra_table_find_column(advice, "declaration");
+    for (size_t row = 0; column >= 0 && row < tra_top_count(advice->row_count, self->rows); row++) {
+        tra_text declaration = tra_column_text(&advice->columns[column], row);
+        tra_buffer_add_text(&self->text, declaration);
+        if (declaration.data)
+            tra_report_add_paragraph(self->report, &self->text);
+    }
+}
+
+/* A source's own includes cost the most, but it seldom has them for nothing. So lines that several
+ * units pay for come first. */
+static void show_includes(digest *self)
+{
+    const char *heading = "Lines to remove, if nothing needs what they include";
+    const char *const *columns = COLUMNS("includer", "line", "included", "units", "saving_ns");
+    size_t sections = self->report ? self->report->sections.count : 0;
+    show_made(self, heading,
+              (tra_table_spec){.build = tra_includes_table, .order = "saving_ns", .variant = 2},
+              columns);
+    if (self->report && self->report->sections.count == sections)
+        show_named(self, heading, "includes", columns);
+}
+
 static void show_traces(digest *self)
 {
-    show_named(self, "What to try first, and the most it would save", "advice",
-               COLUMNS("action", "name", "units", "saving_ns"));
+    show_named(self, "What to try first, and the most it would save of the units' summed time",
+               "advice", COLUMNS("action", "name", "units", "saving_ns"));
+    show_declarations(self);
+    show_includes(self);
     show_named(
         self, "Slowest units", "units",
         COLUMNS("unit", "total_ns", "frontend_ns", "backend_ns", "device_ns", "unexplained_ns"));
     show_named(self, "Headers", "headers", COLUMNS("name", "outer_ns", "self_ns", "units"));
-    show_made(self, "Headers included through others",
-              (tra_table_spec){.build = tra_indirect_chains_table, .order = "total_ns"},
-              COLUMNS("name", "via", "total_ns", "units"));
     /* By any other time, the top templates tend to be one chain of calls. */
     show_made(self, "Template sets, by their own time",
               (tra_table_spec){
@@ -137,6 +233,9 @@ static void show_traces(digest *self)
 static void show_commands(digest *self)
 {
     bool is_alone = !self->overview.units;
+    show_named(self, "Files, by what a change rebuilds", "touch",
+               COLUMNS("file", "units", "commands", "rebuild_ns"));
+    show_named(self, "Links", "links", COLUMNS("output", "total_ns", "lto_ns"));
     show_named(self, "Commands, by their share of the wall time", "commands",
                self->overview.runs > 1 ? COLUMNS("output", "run", "weighted_ns", "duration_ns")
                                        : COLUMNS("output", "type", "weighted_ns", "duration_ns"));
@@ -163,6 +262,9 @@ static void list_tables(digest *self)
         if (entry->table->row_count && self->build->is_digest_only &&
             strcmp(entry->name, "functions") == 0)
             say(self, ", function_sets");
+        if (entry->table->row_count && self->build->is_digest_only &&
+            strcmp(entry->name, "headers") == 0)
+            say(self, ", include_chains");
     }
     say(self, ".");
     tra_report_add_paragraph(self->report, &self->text);
@@ -179,10 +281,22 @@ void tra_add_digest(tra_report *report, tra_build *build, int64_t rows)
     digest self = {report, build, tra_build_overview(build), rows};
     if (self.overview.runs)
         describe_runs(&self);
-    if (self.overview.units) {
+    if (tra_has_schedule(build))
+        describe_graph(&self);
+    if (self.overview.units)
         describe_units(&self);
+    if (self.overview.links)
+        describe_links(&self);
+    if (tra_has_schedule(build))
+        show_made(&self, "The longest commands of the critical path",
+                  (tra_table_spec){.build = tra_critical_path_table, .order = "duration_ns"},
+                  COLUMNS("output", "duration_ns", "share", "start_ns"));
+    if (tra_pool_count(&options->jobs))
+        show_named(&self, "Jobs", "jobs", COLUMNS("jobs", "wall_ns", "speedup"));
+    if (build->group_key >= 0)
+        show_named(&self, "Groups", "groups", COLUMNS("name", "count", "self_ns", "share"));
+    if (self.overview.units)
         show_traces(&self);
-    }
     show_commands(&self);
     list_tables(&self);
     tra_buffer_free(&self.text);

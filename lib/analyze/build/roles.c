@@ -9,17 +9,22 @@ tra_clang_role tra_clang_role_of(tra_text name)
         {"Backend", TRA_CLANG_BACKEND},
         {"CodeGenPasses", TRA_CLANG_PHASE},
         {"ExecuteCompiler", TRA_CLANG_COMPILER},
+        {"ExecuteLinker", TRA_CLANG_LINKER},
         {"Frontend", TRA_CLANG_FRONTEND},
         {"InstantiateClass", TRA_CLANG_CLASS_TEMPLATE},
         {"InstantiateFunction", TRA_CLANG_FUNCTION_TEMPLATE},
+        {"LTO", TRA_CLANG_LTO},
         {"OptFunction", TRA_CLANG_CODEGEN},
-        {"OptModule", TRA_CLANG_PHASE},
+        {"OptModule", TRA_CLANG_MODULE},
         {"Optimizer", TRA_CLANG_OPTIMIZER},
         {"PerFunctionPasses", TRA_CLANG_PHASE},
         {"PerModulePasses", TRA_CLANG_PHASE},
         {"RunLoopPass", TRA_CLANG_NAMED_PASS},
         {"RunPass", TRA_CLANG_NAMED_PASS},
         {"Source", TRA_CLANG_SOURCE},
+        {"Total InstantiateClass", TRA_CLANG_COUNTED},
+        {"Total InstantiateFunction", TRA_CLANG_COUNTED},
+        {"Total ParseClass", TRA_CLANG_COUNTED},
     };
     for (size_t i = 0; name.size && i < TRA_COUNT(roles); i++)
         if (name.data[0] == roles[i].name[0] && tra_text_equals(name, tra_text_of(roles[i].name)))

@@ -12,6 +12,10 @@ typedef enum tra_clang_role {
     TRA_CLANG_NAMED_PASS, /* its detail is the pass */
     TRA_CLANG_CODEGEN,    /* its detail is the function */
     TRA_CLANG_BACKEND,
+    TRA_CLANG_MODULE,  /* a phase whose detail is the source */
+    TRA_CLANG_COUNTED, /* a total whose count is the same in identical compiles */
+    TRA_CLANG_LINKER,
+    TRA_CLANG_LTO,
     /* From here, events that show a trace to be a compiler's. */
     TRA_CLANG_COMPILER,
     TRA_CLANG_FRONTEND,

@@ -4,6 +4,7 @@
 #include "base/demangle.h"
 #include "base/glob.h"
 #include "base/paths.h"
+#include "model/arguments.h"
 
 /* Says what a spelling stands for in each of two other stores; absent text for nothing. */
 typedef void derive_fn(tra_unit_scan *scan, tra_text spelling, tra_text names[2]);
@@ -16,12 +17,75 @@ static bool find_roles(tra_unit_scan *scan)
         return false;
     for (uint32_t id = 1; id < scan->roles.count; id++)
         scan->roles.items[id] = (uint8_t)tra_clang_role_of(tra_trace_name(trace, id));
-    for (size_t i = 0; !scan->file->is_compile && i < trace->spans.count; i++) {
-        const tra_span *span = &trace->spans.items[i];
-        scan->file->is_compile =
-            span->kind == TRA_KIND_REGION && scan->roles.items[span->name] >= TRA_CLANG_COMPILER;
-    }
     return true;
+}
+
+static void add_count(tra_unit_file *file, tra_text arguments)
+{
+    int64_t count = tra_arguments_find_int(arguments, TRA_TEXT("count"), 0);
+    file->count += count > 0 && count < INT32_MAX ? count : 0;
+}
+
+/* Finds out what wrote the trace, and what it says of the whole compile or link. Gives the source.
+ */
+static tra_text describe_file(tra_unit_scan *scan)
+{
+    const tra_trace *trace = scan->visit->trace;
+    tra_unit_file *file = scan->file;
+    tra_text source = TRA_NO_TEXT;
+    for (size_t i = 0; i < trace->spans.count; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        tra_clang_role role = scan->roles.items[span->name];
+        file->is_compile |= span->kind == TRA_KIND_REGION && role >= TRA_CLANG_COMPILER;
+        /* A compile that has no classes has no totals for them either. */
+        if (span->kind == TRA_KIND_SUMMARY && file->count == TRA_NULL_INT)
+            file->count = 0;
+        if (role == TRA_CLANG_COUNTED && span->kind == TRA_KIND_SUMMARY)
+            add_count(file, tra_trace_text(trace, span->arguments));
+        else if (role == TRA_CLANG_MODULE && span->detail)
+            source = tra_trace_text(trace, span->detail);
+        else if ((role == TRA_CLANG_LINKER || role == TRA_CLANG_LTO) &&
+                 tra_filter_span(scan->visit->filter, span))
+            *(role == TRA_CLANG_LTO ? &file->lto_time : &file->link_time) +=
+                tra_filter_length(scan->visit->filter, span->start, span->end);
+    }
+    return source;
+}
+
+/* Where the compile ran, if the build's compiles ran in several folders; otherwise absent. */
+static tra_text directory_of(const tra_unit_scan *scan)
+{
+    const tra_build_folder *folder = &scan->build->folder;
+    return folder->has_several_directories && scan->file->step != TRA_NONE
+               ? tra_graph_path(&folder->graph,
+                                folder->graph.steps.items[scan->file->step].directory)
+               : TRA_NO_TEXT;
+}
+
+/* How the report names a file of this compile. */
+static tra_text spell_path(tra_unit_scan *scan, tra_text path)
+{
+    return tra_path_map(&scan->set_text, &scan->build->job->options.path_map,
+                        tra_path_resolve(&scan->text, &scan->set_text, directory_of(scan), path));
+}
+
+/* Spellings are remembered from unit to unit, so those that need changing are changed first. */
+static bool respell_details(tra_unit_scan *scan)
+{
+    tra_trace *trace = scan->visit->trace;
+    const tra_pool *prefixes = &scan->build->job->options.path_map;
+    if (!directory_of(scan).data && !tra_pool_count(prefixes))
+        return true;
+    for (size_t i = 0; i < trace->spans.count; i++) {
+        tra_span *span = &trace->spans.items[i];
+        tra_clang_role role = scan->roles.items[span->name];
+        tra_text detail = tra_trace_text(trace, span->detail);
+        if (detail.size && role == TRA_CLANG_SOURCE)
+            span->detail = tra_pool_add(&trace->texts, spell_path(scan, detail));
+        else if (detail.size && role >= TRA_CLANG_CLASS_TEMPLATE)
+            span->detail = tra_pool_add(&trace->texts, tra_path_map(&scan->text, prefixes, detail));
+    }
+    return !trace->texts.failed;
 }
 
 static bool start_lookup(tra_lookup *lookup, const tra_trace *trace, bool is_wanted)
@@ -57,6 +121,9 @@ static bool collect_function(tra_unit_scan *scan, const tra_span *span, int64_t 
 static bool collect_header(tra_unit_scan *scan, const tra_span *span)
 {
     scan->file->has_old_source |= !scan->visit->trace->tracks.items[span->track].is_overlay;
+    scan->file->has_relative_headers |=
+        is_new(&scan->headers, span->detail) && scan->file->step == TRA_NONE &&
+        !tra_path_is_absolute(tra_trace_text(scan->visit->trace, span->detail));
     return ask(&scan->headers, span->detail) &&
            (!scan->build->wants_edges || tra_window_add(&scan->in_headers, span->start, span->end));
 }
@@ -203,6 +270,31 @@ static bool look_up_templates(tra_unit_scan *scan)
     return true;
 }
 
+/* Clang gives a template's file and line under -ftime-trace-verbose. */
+static bool locate_templates(tra_unit_scan *scan)
+{
+    const tra_trace *trace = scan->visit->trace;
+    tra_buffer *key = &scan->location;
+    for (size_t i = 0; scan->build->wants[TRA_LOCATIONS] && i < trace->spans.count; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        const tra_target *target =
+            span->arguments ? tra_lookup_target(&scan->templates, span) : NULL;
+        tra_text arguments = tra_trace_text(trace, span->arguments);
+        tra_argument file;
+        if (!target || !tra_arguments_find(arguments, TRA_TEXT("file"), &file) || !file.text.size)
+            continue;
+        tra_location head = {scan->costs[TRA_TEMPLATES].charges.items[target->charge].id,
+                             (uint32_t)tra_arguments_find_int(arguments, TRA_TEXT("line"), 0)};
+        key->size = 0;
+        tra_buffer_add_text(key, TRA_KEY(head));
+        tra_buffer_add_text(key, spell_path(scan, file.text));
+        if (key->failed ||
+            tra_unit_costs_find_key(&scan->costs[TRA_LOCATIONS], tra_buffer_text(key)) == TRA_NONE)
+            return false;
+    }
+    return true;
+}
+
 static bool look_up_functions(tra_unit_scan *scan)
 {
     tra_lookup *lookup = &scan->functions;
@@ -236,13 +328,22 @@ static bool look_up_headers(tra_unit_scan *scan)
     return ok;
 }
 
+/* Well mixed, so that sums of different sets differ. */
+static uint32_t hash_unit(uint32_t unit)
+{
+    uint64_t mixed = (unit + UINT64_C(1)) * UINT64_C(0x9E3779B97F4A7C15);
+    return (uint32_t)((mixed ^ mixed >> 29) * UINT64_C(0xBF58476D1CE4E5B9) >> 32);
+}
+
 /* Counts the unit for each name that it paid for, unless another of its traces has. */
-static bool count_unit(tra_unit_costs *costs, tra_subject subject, tra_map *seen)
+static bool count_unit(tra_unit_costs *costs, tra_subject subject, uint32_t unit, tra_map *seen)
 {
     for (size_t i = 0; i < costs->charges.count; i++) {
         tra_charge *charge = &costs->charges.items[i];
         uint64_t key = tra_map_pair(subject, charge->id);
         charge->cost.units = charge->cost.count && (!seen || tra_map_get(seen, key) == TRA_NONE);
+        charge->cost.unit_set = charge->cost.units ? hash_unit(unit) : 0;
+        charge->cost.first_unit = unit;
         if (seen && charge->cost.units && !tra_map_put(seen, key, 0))
             return false;
     }
@@ -258,7 +359,7 @@ static bool count_units(tra_unit_scan *scan)
     if (seen)
         pthread_mutex_lock(&units->lock);
     for (tra_subject subject = 0; ok && subject < TRA_SUBJECT_COUNT; subject++)
-        ok = count_unit(&scan->costs[subject], subject, seen);
+        ok = count_unit(&scan->costs[subject], subject, scan->file->unit, seen);
     if (seen && --unit->files_left == 0)
         tra_map_free(seen);
     if (seen)
@@ -283,21 +384,63 @@ static bool add_to_stores(tra_unit_scan *scan)
     return ok;
 }
 
+/* A device's trace has the headers of its host's over again, so it is passed over. */
+static tra_error *add_includes(tra_unit_scan *scan)
+{
+    tra_build *build = scan->build;
+    if (!build->includes || scan->file->step == TRA_NONE || scan->file->unit != scan->visit->file)
+        return NULL;
+    const tra_step *step = &build->folder.graph.steps.items[scan->file->step];
+    if (step->first_recorded == step->end_recorded)
+        return NULL;
+    pthread_mutex_lock(&build->includes_lock);
+    tra_includes_begin_unit(build->includes, step);
+    for (size_t i = 0; i < scan->headers.queries.count; i++) {
+        uint32_t charge = scan->headers.targets.items[i].charge;
+        if (charge != TRA_NONE)
+            tra_includes_add_time(
+                build->includes,
+                tra_trace_text(scan->visit->trace, scan->headers.queries.items[i].text),
+                scan->costs[TRA_HEADERS].charges.items[charge].cost.self);
+    }
+    tra_error *error = tra_includes_end_unit(build->includes);
+    pthread_mutex_unlock(&build->includes_lock);
+    return error;
+}
+
+static bool keep_source(tra_unit_scan *scan, tra_text source)
+{
+    if (!source.data || scan->file->source)
+        return true;
+    source = spell_path(scan, source);
+    scan->file->source = strndup(source.data, source.size);
+    return scan->file->source != NULL;
+}
+
 tra_error *tra_unit_scan_add(tra_unit_scan *scan, tra_build *build, tra_visit *visit)
 {
+    tra_unit_file *file = scan->file = &build->units.files.items[visit->file];
     scan->build = build;
     scan->visit = visit;
-    scan->file = &build->units.files.items[visit->file];
     if (!find_roles(scan))
         return tra_error_memory();
-    if (!scan->file->is_compile)
+    tra_text source = describe_file(scan);
+    file->is_probe = build->job->files.items[visit->file].is_optional && file->step == TRA_NONE &&
+                     tra_is_in_probe_folder(source);
+    file->is_left_over &= file->is_compile && !file->is_probe;
+    file->is_compile &= !file->is_probe && !file->is_left_over;
+    if (!file->is_compile)
         return NULL;
-    scan->file->compile = tra_compile_of(visit->trace, 0);
+    file->compile = tra_compile_of(visit->trace, 0);
     for (size_t i = 0; i < TRA_SUBJECT_COUNT; i++)
         tra_unit_costs_clear(&scan->costs[i]);
-    bool ok = collect(scan) && look_up_templates(scan) && look_up_functions(scan) &&
+    bool ok = keep_source(scan, source) && respell_details(scan) && collect(scan) &&
+              look_up_templates(scan) && locate_templates(scan) && look_up_functions(scan) &&
               look_up_headers(scan) && tra_unit_scan_walk(scan) && add_to_stores(scan);
-    return ok && !scan->text.failed && !scan->set_text.failed ? NULL : tra_error_memory();
+    for (size_t i = 0; i < scan->costs[TRA_HEADERS].charges.count; i++)
+        file->times.headers += scan->costs[TRA_HEADERS].charges.items[i].cost.self;
+    return ok && !scan->text.failed && !scan->set_text.failed ? add_includes(scan)
+                                                              : tra_error_memory();
 }
 
 static void free_lookup(tra_lookup *lookup)
@@ -324,5 +467,6 @@ void tra_unit_scan_release(tra_unit_scan *scan)
     tra_pool_free(&scan->derived);
     tra_buffer_free(&scan->text);
     tra_buffer_free(&scan->set_text);
+    tra_buffer_free(&scan->location);
     tra_walk_release(&scan->walk);
 }

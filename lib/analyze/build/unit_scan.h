@@ -36,7 +36,7 @@ typedef struct tra_unit_scan {
     tra_indexes order, chain, key;
     TRA_VECTOR(tra_query) unrelated, derived_queries;
     tra_pool derived;
-    tra_buffer text, set_text;
+    tra_buffer text, set_text, location;
     tra_walk walk;
 } tra_unit_scan;
 

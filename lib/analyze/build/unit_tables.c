@@ -1,4 +1,5 @@
 #include "analyze/build/tables.h"
+#include "base/text.h"
 
 static void add_run(tra_overview *sum, const tra_build_log *log, const tra_run *run)
 {
@@ -18,6 +19,16 @@ static void add_run(tra_overview *sum, const tra_build_log *log, const tra_run *
     }
 }
 
+static bool is_of_chosen_run(const tra_unit_file *unit)
+{
+    if (!unit->command || unit->command->has_stale_trace)
+        return false;
+    const tra_run *run = unit->log->runs.items;
+    while (run->end_command <= (size_t)(unit->command - unit->log->commands.items))
+        run++;
+    return run->is_chosen;
+}
+
 tra_overview tra_build_overview(const tra_build *build)
 {
     tra_overview sum = {0};
@@ -29,6 +40,12 @@ tra_overview tra_build_overview(const tra_build *build)
         sum.times.backend += unit.times.backend;
         sum.times.total += unit.times.total;
         sum.device_time += unit.device_time;
+        const tra_unit_file *file = &build->units.files.items[i];
+        sum.links += file->link_time > 0;
+        sum.link_time += file->link_time;
+        sum.lto_time += file->link_time ? file->lto_time : 0;
+        sum.run_units += is_of_chosen_run(file);
+        sum.run_time += is_of_chosen_run(file) ? unit.times.total : 0;
     }
     for (size_t i = 0; i < build->logs.count; i++) {
         const tra_build_log *log = &build->logs.items[i];
@@ -66,6 +83,10 @@ tra_table *tra_overview_table(const tra_table_request *request)
         {"serial_ns", TRA_AS_DURATION, TRA_SPARE},
         {"unexplained_ns", TRA_AS_DURATION},
         {"untraced_commands", TRA_AS_COUNT, TRA_SPARE},
+        {"run_units", TRA_AS_COUNT, TRA_SPARE},
+        {"run_total_ns", TRA_AS_DURATION, TRA_SPARE},
+        {"link_ns", TRA_AS_DURATION, TRA_SPARE},
+        {"lto_ns", TRA_AS_DURATION, TRA_SPARE},
     };
     bool is_whole = !tra_options_have_filters(&build->job->options);
     tra_overview sum = tra_build_overview(build);
@@ -83,7 +104,12 @@ tra_table *tra_overview_table(const tra_table_request *request)
     tra_table_put_real(table, sum.wall ? (double)sum.command_time / (double)sum.wall : NAN);
     put_sum_if(table, sum.runs, sum.serial);
     put_sum_if(table, sum.runs && sum.units && is_whole, sum.unexplained);
-    put_sum_if(table, sum.runs && sum.units && is_whole, sum.untraced_commands);
+    put_sum_if(table, sum.runs && sum.units && is_whole && build->logs.items[0].sees_every_trace,
+               sum.untraced_commands);
+    put_sum_if(table, sum.runs && sum.units, sum.run_units);
+    put_sum_if(table, sum.runs && sum.units, sum.run_time);
+    put_sum_if(table, sum.links, sum.link_time);
+    put_sum_if(table, sum.links, sum.lto_time);
     return table;
 }
 
@@ -109,9 +135,12 @@ tra_table *tra_units_table(const tra_table_request *request)
         {"output", TRA_AS_TEXT, TRA_HIDDEN},
         {"command_ns", TRA_AS_DURATION, TRA_SPARE},
         {"unexplained_ns", TRA_AS_DURATION},
+        {"source", TRA_AS_TEXT, TRA_SPARE},
+        {"count", TRA_AS_COUNT, TRA_SPARE},
     };
     tra_table *table = TRA_TABLE_OF(columns);
-    for (size_t i = 0; i < build->units.files.count; i++) {
+    tra_buffer text = {0};
+    for (size_t i = 0; table && i < build->units.files.count; i++) {
         tra_unit_sum sum = tra_units_sum(&build->units, build->job, i);
         if (!sum.traces)
             continue;
@@ -123,6 +152,28 @@ tra_table *tra_units_table(const tra_table_request *request)
         put_sum_if(table, sum.device_time, sum.device_time);
         tra_table_put_int(table, sum.traces);
         put_command(table, &build->units.files.items[i]);
+        tra_table_put_text(table, tra_unit_source(build, i, &text));
+        put_sum_if(table, sum.count != TRA_NULL_INT, sum.count);
+        table->failed |= text.failed;
+    }
+    tra_buffer_free(&text);
+    return table;
+}
+
+tra_table *tra_links_table(const tra_table_request *request)
+{
+    const tra_build *build = request->analysis;
+    static const tra_column_spec columns[] = {
+        {"output", TRA_AS_TEXT}, {"total_ns", TRA_AS_DURATION}, {"lto_ns", TRA_AS_DURATION}};
+    tra_table *table = TRA_TABLE_OF(columns);
+    for (size_t i = 0; i < build->units.files.count; i++) {
+        const tra_unit_file *file = &build->units.files.items[i];
+        if (!file->link_time)
+            continue;
+        tra_table_put_text(
+            table, tra_text_without_suffix(tra_unit_name(build->job, i), TRA_TEXT(".time-trace")));
+        tra_table_put_sum(table, file->link_time);
+        tra_table_put_sum(table, file->lto_time);
     }
     return table;
 }

@@ -1,7 +1,9 @@
 #include "analyze/build/units.h"
 
+#include "base/glob.h"
 #include "base/paths.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 static tra_text path_of(const tra_job *job, size_t file)
 {
@@ -19,17 +21,45 @@ static tra_text path_in_folder(const tra_job *job, size_t file)
     return skip ? (tra_text){path.data + skip, path.size - skip} : path;
 }
 
-static bool is_probe(const tra_job *job, size_t file)
+bool tra_is_in_probe_folder(tra_text path)
 {
     static const char *const folders[] = {"CMakeTmp/", "CMakeScratch/", "meson-private/"};
+    for (size_t i = 0; i < TRA_COUNT(folders); i++)
+        if (tra_text_contains(path, tra_text_of(folders[i])))
+            return true;
+    return false;
+}
+
+/* Under -ftime-trace=DIR only its name is left to tell a probe by, or later its source. */
+static bool is_probe(const tra_job *job, size_t file)
+{
+    static const char *const names[] = {"*CMake*CompilerId*",    "CMake*CompilerABI.*",
+                                        "testCCompiler.*",       "testCXXCompiler.*",
+                                        "CheckIncludeFile*.c*",  "CheckSymbolExists.c*",
+                                        "CheckFunctionExists.c*"};
     if (!job->folders.items[job->files.items[file].entry])
         return false;
     tra_text path = path_in_folder(job, file);
-    for (size_t i = 0; i < TRA_COUNT(folders); i++)
-        if (strstr(path.data, folders[i]))
+    for (size_t i = 0; i < TRA_COUNT(names); i++)
+        if (tra_glob_matches(tra_text_of(names[i]), tra_path_base(path)))
             return true;
-    return strstr(path_of(job, file).data, "/CompilerId") &&
-           strstr(tra_path_base(path).data, "CompilerId");
+    return tra_is_in_probe_folder(path);
+}
+
+static tra_error *find_steps(tra_units *units, const tra_job *job, tra_build_folder *folder)
+{
+    uint32_t *steps = calloc(job->files.count + 1, sizeof *steps);
+    bool *is_left_over = calloc(job->files.count + 1, sizeof *is_left_over);
+    tra_error *error = steps && is_left_over
+                           ? tra_build_folder_match(folder, job, steps, is_left_over)
+                           : tra_error_memory();
+    for (size_t i = 0; steps && is_left_over && !error && i < job->files.count; i++) {
+        units->files.items[i].step = steps[i];
+        units->files.items[i].is_left_over = is_left_over[i];
+    }
+    free(steps);
+    free(is_left_over);
+    return error;
 }
 
 static void add_to_unit(tra_units *units, uint32_t file, uint32_t unit)
@@ -65,22 +95,26 @@ static bool group_devices(tra_units *units, const tra_job *job, tra_join *hosts)
     return ok;
 }
 
-tra_error *tra_units_plan(tra_units *units, const tra_job *job)
+tra_error *tra_units_plan(tra_units *units, const tra_job *job, tra_build_folder *folder)
 {
     if (!TRA_RESERVE(&units->files, job->files.count))
         return tra_error_memory();
     bool has_devices = false;
     for (uint32_t i = 0; i < job->files.count; i++) {
-        units->files.items[units->files.count++] = (tra_unit_file){
-            .unit = i, .next = TRA_NONE, .is_probe = is_probe(job, i), .files_left = 1};
+        units->files.items[units->files.count++] = (tra_unit_file){.unit = i,
+                                                                   .next = TRA_NONE,
+                                                                   .is_probe = is_probe(job, i),
+                                                                   .count = TRA_NULL_INT,
+                                                                   .files_left = 1};
         has_devices |= tra_join_architecture(path_of(job, i), NULL).data != NULL;
     }
+    TRA_TRY(find_steps(units, job, folder));
     if (!has_devices)
         return NULL;
     /* A host's trace is named like its object. A log in the working folder makes paths match whole.
      */
     tra_join hosts = {0};
-    tra_join_set_log(&hosts, TRA_TEXT(".ninja_log"));
+    tra_join_set_log(&hosts, TRA_TEXT(TRA_BUILD_LOG_NAME));
     for (uint32_t i = 0; i < job->files.count; i++)
         if (!tra_join_architecture(path_of(job, i), NULL).data)
             tra_join_add_object(&hosts, path_of(job, i), i);
@@ -100,6 +134,9 @@ tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t fi
         sum.times.frontend += part->times.frontend;
         sum.times.backend += part->times.backend;
         sum.times.total += part->times.total;
+        sum.times.headers += part->times.headers;
+        if (part->is_compile && sum.count != TRA_NULL_INT)
+            sum.count = part->count == TRA_NULL_INT ? TRA_NULL_INT : sum.count + part->count;
         if (tra_join_architecture(path_of(job, i), NULL).data)
             sum.device_time += part->times.total;
     }
@@ -158,8 +195,10 @@ tra_text tra_unit_name(const tra_job *job, size_t file)
 
 void tra_units_release(tra_units *units)
 {
-    for (size_t i = 0; i < units->files.count; i++)
+    for (size_t i = 0; i < units->files.count; i++) {
         tra_map_free(&units->files.items[i].seen);
+        free(units->files.items[i].source);
+    }
     TRA_VECTOR_FREE(&units->files);
     pthread_mutex_destroy(&units->lock);
 }

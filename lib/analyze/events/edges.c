@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "link/compiles.h"
+#include "link/dependencies.h"
 #include "link/linker.h"
 #include "read/walk.h"
 
@@ -50,7 +51,9 @@ static tra_error *take_build_part(listing *self, const tra_visit *visit)
         for (size_t i = 0; i < part->spans.count; i++)
             if (!TRA_PUSH(&file->numbers, self->numbers.items[i]))
                 return tra_error_memory();
-        return tra_compiles_add_log(&self->compiles, part, 0, visit->file);
+        TRA_TRY(tra_link_dependencies(self->linker.job, part, self->numbers.items,
+                                      self->linker.sink, visit->diagnostics));
+        return tra_compiles_add_log(&self->compiles, self->linker.job, part, 0, visit->file);
     }
     tra_compile compile = tra_compile_of(part, 0);
     if (compile.root != TRA_NONE) {

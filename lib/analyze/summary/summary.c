@@ -41,6 +41,9 @@ tra_error *tra_summary_plan(tra_grouping_plan *plan, const tra_options *options)
                                 .summed = &options->sums,
                                 .owner = tra_spread_owner((enum tra_across)options->across, false),
                                 .measure = (enum tra_measure)options->measure};
+    if (options->across && plan->measure == TRA_MEASURE_COUNT)
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                             "measure: 'across' spreads a time: total, self or outer");
     TRA_TRY(tra_keys_resolve(&plan->keys, &options->by, NULL, NULL));
     if (plan->hanging_kinds && !plan->keys.is_tree)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,

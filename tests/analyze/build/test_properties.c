@@ -1,5 +1,6 @@
 /* The report on seeded random builds, against brute force. */
 #include "base/buffer.h"
+#include "base/demangle.h"
 #include "fixtures.h"
 #include "support/random.h"
 
@@ -15,7 +16,7 @@ enum {
 };
 
 typedef struct unit {
-    event events[EVENTS];
+    event events[2 * EVENTS];
     int parents[EVENTS], names[EVENTS];
 } unit;
 
@@ -23,7 +24,8 @@ typedef struct cost {
     int64_t count, total, self, outer, units;
 } cost;
 
-/* A random forest of function instantiations; a name's set is its number modulo SETS. */
+/* A random forest of function instantiations; a name's set is its number modulo SETS. Each is
+ * also emitted, so that it can be advised. */
 static void write_unit(uint64_t *seed, unit *self, int number)
 {
     int time = 0, open = -1;
@@ -40,7 +42,11 @@ static void write_unit(uint64_t *seed, unit *self, int number)
         self->parents[i] = open;
         open = i++;
     }
-    write_trace(printed("out/%d.json", number), 19, self->events, EVENTS);
+    for (int i = 0; i < EVENTS; i++)
+        self->events[EVENTS + i] = (event){
+            "OptFunction", printed("_Z2s%dILi%dEEvv", self->names[i] % SETS, self->names[i]),
+            time + 2 * i + 1, time + 2 * i + 2};
+    write_trace(printed("out/%d.json", number), 19, self->events, 2 * EVENTS);
 }
 
 static int64_t length_of(const unit *self, int i)
@@ -128,9 +134,9 @@ START_TEST(templates_agree_with_brute_force)
     tra_table *advice = table_in(report, "advice");
     int64_t counted = 0, most = outermost_shared_time(units);
     for (int64_t row = 0; row < tra_table_row_count(advice); row++)
-        counted += cell_int(advice, row, "counted_ns");
+        counted += cell_int(advice, row, "instantiations_ns");
     ck_assert_int_le(counted, most);
-    ck_assert_int_gt(counted, most / 10 * 9);
+    ck_assert(counted > most / 10 * 9 || !tra_can_demangle());
 
     ck_assert(strcmp(as_json(input, OPTIONS("threads=4", "top=7", "explain=s1<*")),
                      as_json(input, OPTIONS("explain=s1<*"))) == 0);

@@ -82,24 +82,64 @@ END_TEST
 
 START_TEST(advice_counts_nothing_twice)
 {
-    /* small.h counts only outside big.h, and early<int> only as part of big.h. */
+    /* small.h counts only outside big.h, and early<int> only as part of big.h. Only one unit
+     * emits f<int>, but it is in just the units of big.h. */
     ck_assert_str_eq(
         table_cells(two_units(_i), "advice", "action,name,units,counted_ns,saving_ns", NULL),
-        "precompile,/inc/big.h,2,300,150 extern template,f<int>,2,180,90 "
-        "precompile,/inc/small.h,2,30,15");
+        "precompile,/inc/big.h,2,480,240 precompile,/inc/small.h,2,30,15");
 }
 END_TEST
 
 START_TEST(advice_sees_through_an_unshared_template)
 {
     for (int i = 0; i < 2; i++)
-        WRITE_TRACE(printed("out/%d.json", i), 19, {"InstantiateFunction", "top<>", 0, 100},
+        WRITE_TRACE(printed("out/%d.json", i), 19, {"InstantiateFunction", "top<int>", 0, 100},
                     {"InstantiateFunction", printed("own<%d>", i), 10, 90},
                     {"InstantiateFunction", printed("own_too<%d>", i), 20, 80},
-                    {"InstantiateFunction", "leaf<>", 30, 70});
+                    {"InstantiateFunction", "leaf<int>", 30, 70}, {"Backend", NULL, 100, 200},
+                    {"OptFunction", "_Z3topIiEvv", 100, 110},
+                    {"OptFunction", "_Z4leafIiEvv", 110, 120});
     ck_assert_str_eq(
         table_cells(input_of_path(scratch_path("out")), "advice", "name,saving_ns", NULL),
-        "top<>,100");
+        tra_can_demangle() ? "top<int>,110" : "");
+}
+END_TEST
+
+START_TEST(extern_template_is_advised_only_where_it_can_work)
+{
+    for (int i = 0; i < 2; i++)
+        WRITE_TRACE(printed("out/%d.json", i), 19, {"InstantiateFunction", "inlined<int>", 0, 10},
+                    {"InstantiateFunction", "Box<int>::get<char>", 10, 20},
+                    {"InstantiateFunction", "f<std::basic_string<char>, const char *, 3U>", 20, 30},
+                    {"InstantiateFunction", "g<int>", 30, 40}, {"Backend", NULL, 100, 200},
+                    {"OptFunction", "_ZN3BoxIiE3getIcEEvv", 100, 110},
+                    {"OptFunction",
+                     "_Z1fINSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEEPKcLj3EEvi", 110,
+                     120},
+                    {"OptFunction", "_Z1gIPiEvv", 120, 130});
+    tra_input *input = input_of_path(scratch_path("out"));
+    if (tra_can_demangle())
+        ck_assert_str_eq(table_cells(input, "advice", "declaration", NULL),
+                         "extern template void f<std::basic_string<char, std::char_traits<char>, "
+                         "std::allocator<char> >, char const*, 3u>(int);");
+    fail_each_allocation_of_report(tra_input_analyze_build, input, OPTIONS("table=digest"));
+}
+END_TEST
+
+START_TEST(sources_locations_and_links)
+{
+    tra_input *input = two_units(19);
+    ck_assert_str_eq(table_cells(input, "units", "source", NULL), "a.cpp -");
+    ck_assert_str_eq(table_cells(input, "functions", "source", "top=1"), "a.cpp");
+    write_text("out/c.json",
+               "[{\"ph\":\"X\",\"ts\":0,\"dur\":900,\"name\":\"InstantiateClass\",\"args\":"
+               "{\"detail\":\"V<int>\",\"file\":\"/inc/x/../v.h\",\"line\":7}}]");
+    ck_assert_str_eq(table_cells(input, "templates", "name,file,line", "top=2"),
+                     "V<int>,/inc/v.h,7 g<int>,-,-");
+    WRITE_TRACE("out/app.time-trace", 19, {"ExecuteLinker", NULL, 0, 90}, {"LTO", NULL, 10, 70});
+    ck_assert_str_eq(table_cells(input, "links", "output,total_ns,lto_ns", NULL), "app,90,60");
+    ck_assert_str_eq(table_cells(input, "overview", "units,link_ns,lto_ns", NULL), "3,90,60");
+    fail_each_allocation_of_report(tra_input_analyze_build, input, OPTIONS("table=templates"));
 }
 END_TEST
 
@@ -145,12 +185,12 @@ START_TEST(probes_and_other_traces_are_not_units)
     tra_input *input = two_units(19);
     WRITE_TRACE("out/CMakeFiles/3.25.1/CompilerIdCXX/a-CMakeCXXCompilerId.json", 19,
                 {"ExecuteCompiler", NULL, 0, 10});
-    const char *linker = WRITE_TRACE("out/app.time-trace", 19, {"ExecuteLinker", NULL, 0, 10});
+    const char *other = WRITE_TRACE("out/run.json", 19, {"main", NULL, 0, 10});
     ck_assert_str_eq(table_cells(input, "units", "unit", NULL), "a.cpp sub/b.cpp");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 1);
     tra_report *report;
-    ASSERT_FAILS(tra_input_analyze_build(input_of_path(linker), NULL, &report), TRA_ERROR_NO_DATA,
-                 "app.time-trace: there is neither");
+    ASSERT_FAILS(tra_input_analyze_build(input_of_path(other), NULL, &report), TRA_ERROR_NO_DATA,
+                 "run.json: there is neither");
 }
 END_TEST
 
@@ -230,6 +270,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, advice_sees_through_an_unshared_template);
     tcase_add_test(tests, explain_names_units_and_roots);
     tcase_add_test(tests, device_traces_are_parts_of_one_unit);
+    tcase_add_test(tests, extern_template_is_advised_only_where_it_can_work);
+    tcase_add_test(tests, sources_locations_and_links);
     tcase_add_test(tests, probes_and_other_traces_are_not_units);
     tcase_add_test(tests, a_missing_log_leaves_empty_tables_and_a_note);
     tcase_add_test(tests, a_window_cuts_the_times);

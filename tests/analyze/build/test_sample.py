@@ -31,7 +31,8 @@ def check_causes(report: Report) -> None:
     header, advice = report["headers"][0], report["advice"][0]
     assert (header["name"], header["units"]) == ("everything.h", 2), header
     assert (advice["action"], advice["name"]) == ("precompile", "everything.h"), advice
-    assert advice["saving_ns"] == header["total_ns"] // 2
+    assert advice["counted_ns"] == header["total_ns"] + advice["instantiations_ns"]
+    assert advice["saving_ns"] == advice["counted_ns"] // 2
 
     [recursive] = [row for row in report["template_sets"] if row["name"] == "Discount<$>"]
     [root] = [row for row in report["templates"] if row["name"].startswith("Discount<12")]

@@ -194,7 +194,7 @@ START_TEST(comparisons_take_the_same_keys_and_sums)
                      "3,w,50,new -,w,-5,gone 0,w,0,-");
     char *text;
     ASSERT_OK(tra_report_render(report, NULL, &text));
-    ASSERT_CONTAINS(text, "What grew most is rank 3, by 50 ns");
+    ASSERT_CONTAINS(text, "What grew most is rank 3 / w, by 50 ns");
     tra_text_free(text);
 
     tra_input *before = input_of_text(CALLS("f \"n\":1,\"k\":\"a\"", "f \"n\":4,\"k\":\"b\""));

@@ -1,0 +1,6 @@
+library_sources += files(
+  'deps_log.c',
+  'graph.c',
+  'make.c',
+  'manifest.c',
+)
