@@ -1,9 +1,11 @@
 """Each piece of work beside its peer, and how to tell that their answers agree."""
 
+import importlib.util
 import json
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -190,6 +192,53 @@ def kernel_summary(setting: Setting) -> Contest:
     )
 
 
+def csv_contest(setting: Setting, module: str, code: str) -> Contest:
+    """The peer's code sets `rows` to each kernel's name, count and total time."""
+    path = setting.workloads.rocprof_csv()
+    script = f"import json, {module}\npath = {str(path)!r}\n{code}\nprint(json.dumps(rows))"
+
+    def agrees(summary: str, rows: str) -> bool:
+        ours = [[row["name"], row["count"], row["total_ns"]] for row in json.loads(summary)]
+        # DuckDB may draw a progress bar first.
+        return sorted(ours) == sorted(json.loads(rows.splitlines()[-1]))
+
+    return Contest(
+        setting.ours("summary", path, "--format=json", "--strict"),
+        module,
+        [sys.executable, "-c", script] if importlib.util.find_spec(module) else None,
+        agrees,
+    )
+
+
+def rocprof_csv_duckdb(setting: Setting) -> Contest:
+    query = (
+        "select Kernel_Name, count(*), sum(End_Timestamp - Start_Timestamp) "
+        "from read_csv(?) group by 1"
+    )
+    return csv_contest(setting, "duckdb", f"rows = duckdb.execute({query!r}, [path]).fetchall()")
+
+
+def rocprof_csv_pandas(setting: Setting) -> Contest:
+    code = (
+        "columns = ['Kernel_Name', 'Start_Timestamp', 'End_Timestamp']\n"
+        "frame = pandas.read_csv(path, usecols=columns)\n"
+        "times = (frame.End_Timestamp - frame.Start_Timestamp).groupby(frame.Kernel_Name)\n"
+        "rows = times.agg(['count', 'sum']).reset_index().values.tolist()"
+    )
+    return csv_contest(setting, "pandas", code)
+
+
+def rocprof_json(setting: Setting) -> Contest:
+    path = setting.workloads.rocprof_json()
+
+    def agrees(summary: str, verdict: str) -> bool:
+        same_run = setting.rows("summary", setting.workloads.rocprof_csv())
+        return "is valid" in verdict and json.loads(summary) == same_run
+
+    ours = setting.ours("summary", path, "--format=json", "--strict")
+    return Contest(ours, "json_verify", json_verify(path), agrees)
+
+
 def perfetto(setting: Setting) -> Contest:
     path = setting.workloads.chrome(100)
     output = path.with_name("out.pftrace")
@@ -245,6 +294,9 @@ CONTESTS = [
     mpi_report,
     correlation,
     kernel_summary,
+    rocprof_csv_duckdb,
+    rocprof_csv_pandas,
+    rocprof_json,
     perfetto,
     otf2_to_pandas,
 ]

@@ -12,6 +12,11 @@ from pathlib import Path
 
 MB = 10**6
 HERE = Path(__file__).resolve().parent
+KERNELS = [
+    f"void at::native::vectorized_elementwise_kernel<4, at::native::Functor{n}<float>, "
+    f"at::detail::Array<char*, {n % 3 + 2}> >(int, at::native::Functor{n}<float>)"
+    for n in range(300)
+]
 
 
 def write_events(path: Path, events: Iterable[str]) -> None:
@@ -58,11 +63,6 @@ def pytorch_events(size: float) -> Iterator[str]:
     operators = [
         f"aten::{verb}_{n}" for verb in ("addmm", "copy", "mul", "layer_norm") for n in range(40)
     ]
-    kernels = [
-        f"void at::native::vectorized_elementwise_kernel<4, at::native::Functor{n}<float>, "
-        f"at::detail::Array<char*, {n % 3 + 2}> >(int, at::native::Functor{n}<float>)"
-        for n in range(300)
-    ]
 
     def span(category: str, name: str, where: str, start: int, length: int, arguments: str) -> str:
         return (
@@ -92,13 +92,70 @@ def pytorch_events(size: float) -> Iterator[str]:
                 f'"External id": {number}, {shape}',
             ),
             span("cuda_runtime", "cudaLaunchKernel", host, now + 4000, 9000, f'{ids}, "cbid": 211'),
-            span("kernel", generator.choice(kernels), gpu, start, running, launch),
+            span("kernel", generator.choice(KERNELS), gpu, start, running, launch),
             f'\n  {{\n    "ph": "s", "id": {number}, {host}, "ts": {(now + 5000) // 1000},\n'
             '    "cat": "ac2g", "name": "ac2g"\n  }',
         ]
         now, gpu_free = now + length + 1500, start + running
         written += sum(map(len, events))
         yield from events
+
+
+def dispatches(count: int) -> Iterator[tuple[int, int, int, int]]:
+    """The number, kernel, start and end of each."""
+    generator = random.Random(3)
+    now = 342331487558371
+    for number in range(1, count + 1):
+        start = now + generator.randrange(500, 9000)
+        now = start + generator.randrange(2000, 60000)
+        yield number, generator.randrange(len(KERNELS)), start, now
+
+
+def write_rocprof_csv(path: Path, count: int) -> None:
+    columns = (
+        "Kind Agent_Id Queue_Id Stream_Id Thread_Id Dispatch_Id Kernel_Id Kernel_Name "
+        "Correlation_Id Start_Timestamp End_Timestamp LDS_Block_Size Scratch_Size VGPR_Count "
+        "Accum_VGPR_Count SGPR_Count Workgroup_Size_X Workgroup_Size_Y Workgroup_Size_Z "
+        "Grid_Size_X Grid_Size_Y Grid_Size_Z"
+    )
+    path.with_name("agent_info.csv").write_text(
+        '"Node_Id","Logical_Node_Id","Agent_Type"\n0,0,"CPU"\n1,1,"GPU"\n'
+    )
+    with path.open("w") as file:
+        file.write(",".join(f'"{name}"' for name in columns.split()) + "\n")
+        for number, kernel, start, end in dispatches(count):
+            file.write(
+                f'"KERNEL_DISPATCH","Agent 1",{number % 2},1,4021,{number},{kernel},'
+                f'"{KERNELS[kernel]}",{number},{start},{end},0,0,16,0,128,256,1,1,24576,1,1\n'
+            )
+
+
+def write_rocprof_json(path: Path, count: int) -> None:
+    process = {
+        "metadata": {"pid": 4021},
+        "agents": [{"id": {"handle": 37946}, "type": 2, "logical_node_type_id": 0}],
+        "counters": [],
+        "strings": {"buffer_records": []},
+        "kernel_symbols": [
+            {"kernel_id": n, "formatted_kernel_name": name} for n, name in enumerate(KERNELS)
+        ],
+        "callback_records": {"counter_collection": []},
+        "buffer_records": {"kernel_dispatch": ["RECORDS"]},
+    }
+    text = json.dumps({"rocprofiler-sdk-tool": [process]}, separators=(",", ":"))
+    before, after = text.split('"RECORDS"')
+    with path.open("w") as file:
+        for number, kernel, start, end in dispatches(count):
+            file.write(
+                f'{"," if number > 1 else before}{{"size":184,"kind":11,"operation":2,'
+                f'"thread_id":4021,"correlation_id":{{"internal":{number},"external":0}},'
+                f'"start_timestamp":{start},"end_timestamp":{end},"dispatch_info":{{"size":72,'
+                f'"agent_id":{{"handle":37946}},"queue_id":{{"handle":{number % 2}}},'
+                f'"kernel_id":{kernel},"dispatch_id":{number},"private_segment_size":0,'
+                '"group_segment_size":0,"workgroup_size":{"x":256,"y":1,"z":1},'
+                '"grid_size":{"x":24576,"y":1,"z":1}},"stream_id":{"handle":1}}'
+            )
+        file.write(after)
 
 
 def complete(name: str, start: int, length: int, extra: str = "") -> str:
@@ -223,6 +280,14 @@ class Workloads:
             )
 
         return self._made("trace.rpd", make)
+
+    def rocprof_csv(self) -> Path:
+        count = self._scaled(MB)
+        return self._made("kernel_trace.csv", lambda path: write_rocprof_csv(path, count))
+
+    def rocprof_json(self) -> Path:
+        count = self._scaled(MB)
+        return self._made("results.json", lambda path: write_rocprof_json(path, count))
 
     def distinct_names(self) -> Path:
         events = (complete(f"name{n}", 2 * n, 1 + n % 2) for n in range(self._scaled(MB)))
