@@ -10,6 +10,8 @@
 enum {
     /* Larger exponents overflow or vanish in any case. */
     EXPONENT_CAP = 1000000000,
+    /* So many cannot overflow an int64_t. */
+    DIGITS_THAT_FIT = 18,
     /* A double is decided by its first 768 digits. */
     REAL_DIGITS = 800,
     LONGEST_REAL = DBL_MAX_10_EXP + 64,
@@ -103,6 +105,11 @@ bool tra_parse_int(tra_text text, int64_t *value)
     if (at == end)
         return false;
     int64_t magnitude = 0;
+    for (const char *safe = at + tra_min(end - at, DIGITS_THAT_FIT); at < safe; at++) {
+        if (!tra_is_digit(*at))
+            return false;
+        magnitude = magnitude * 10 + (*at - '0');
+    }
     for (; at < end; at++)
         if (!tra_is_digit(*at) || __builtin_mul_overflow(magnitude, 10, &magnitude) ||
             __builtin_add_overflow(magnitude, *at - '0', &magnitude))
