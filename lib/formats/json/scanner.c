@@ -344,7 +344,7 @@ static TRA_ALWAYS_INLINE bool scan_nodes(scan *self, find_fn *find, tra_json_tre
         } else if (!scan_scalar(self, find, node)) {
             return false;
         }
-        for (; depth && !take(self, ','); depth--) {
+        for (; depth && (*self->at == closers[depth] || !take(self, ',')); depth--) {
             if (!take(self, closers[depth]))
                 return false;
             tree->items[open[depth - 1]].size = count - open[depth - 1];

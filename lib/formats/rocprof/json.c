@@ -158,7 +158,8 @@ static bool describe_kernel(json_decoder *self, const fields *found, rocprof_rec
     record->span.category = self->kernel_category;
     record->span.name = look_up(self, symbol ? symbol->name : TRA_NONE, "a kernel");
     record->lane = tra_rocprof_handle(TRA_JSON_FIND(found->dispatch, "queue_id"));
-    record->dispatch = tra_json_int(TRA_JSON_FIND(found->dispatch, "dispatch_id"));
+    if (self->latest == COUNTERS || self->records.counted.count)
+        record->dispatch = tra_json_int(TRA_JSON_FIND(found->dispatch, "dispatch_id"));
     if (tra_wants(self->decoding, TRA_WANT_ARGUMENTS))
         pack_kernel_arguments(self, found, symbol);
     return true;
@@ -278,9 +279,9 @@ static void read_record(json_decoder *self, rocprof_section section)
                                       .end = tra_json_int(found.end),
                                       .kind = TRA_KIND_REGION},
                              .process = tables->process,
-                             .scope = (uint32_t)self->processes - 1,
-                             .correlation =
-                                 tra_json_int(TRA_JSON_FIND(found.correlation, "internal"))};
+                             .scope = (uint32_t)self->processes - 1};
+    if (section == ROCPROF_MARKER_RECORDS || tra_wants(self->decoding, TRA_WANT_LINKS))
+        record.correlation = tra_json_int(TRA_JSON_FIND(found.correlation, "internal"));
     const char *fault = tra_rocprof_fault_of_times(record.span.start, record.span.end);
     bool is_timeless =
         has_counters && (!found.start || (record.span.start == 0 && record.span.end == 0));
