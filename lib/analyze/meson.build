@@ -1,5 +1,6 @@
-library_sources += files('compare.c', 'option_table.c')
+library_sources += files('option_table.c')
 subdir('build')
+subdir('compare')
 subdir('correlate')
 subdir('events')
 subdir('gpu')

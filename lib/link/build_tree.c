@@ -50,7 +50,8 @@ static bool is_log(const tra_trace *trace, uint32_t file)
 static tra_error *describe_files(layout *self)
 {
     const tra_trace *trace = self->trace;
-    if (!TRA_EXTEND(&self->files, trace->files.count))
+    if (!TRA_RESERVE(&self->files, trace->files.count + 1) ||
+        !TRA_EXTEND(&self->files, trace->files.count))
         return tra_error_memory();
     placed_file *files = self->files.items;
     for (uint32_t i = 0; i < trace->files.count; i++) {

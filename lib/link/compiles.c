@@ -70,7 +70,8 @@ static bool index_commands(tra_indexed_log *log, const tra_job *job, const tra_t
         ok = trace->spans.items[i].kind != TRA_KIND_COMMAND || TRA_PUSH(&order, (uint32_t)i);
     ok = ok && tra_sort_indexes(order.items, order.count, starts_before, trace->spans.items);
     /* Outputs are named from the build folder, which a log that was moved is not in. */
-    if (!job->moved_log || strcmp(job->moved_log, tra_trace_path(trace, file).data) != 0)
+    if (!job->moved_log ||
+        !tra_text_equals(tra_text_of(job->moved_log), tra_trace_path(trace, file)))
         tra_join_set_log(&log->join, tra_trace_path(trace, file));
     for (uint32_t i = 0; ok && i < order.count; i++) {
         const tra_span *span = &trace->spans.items[order.items[i]];

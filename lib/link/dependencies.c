@@ -47,7 +47,7 @@ static bool add_nodes(tra_dependencies *self, uint32_t root, visits *stack,
 {
     const tra_graph *graph = &self->folder->graph;
     uint32_t *node_of = self->node_of.items;
-    if (root == TRA_NONE || node_of[root] != TRA_NONE)
+    if (root >= self->node_of.count || node_of[root] != TRA_NONE)
         return true;
     node_of[root] = UNDER_WAY;
     bool ok = TRA_PUSH(stack, (visit){root, 0});

@@ -49,7 +49,7 @@ static const tra_table_spec tables[] = {
      tra_explain_table, "total_ns", TRA_DESCENDING, ALONE, .option = TRA_OPTION_EXPLAIN},
     {"critical_path", GRAPH | SCHEDULE, tra_critical_path_table, .traits = ALONE | TRA_TABLE_UNCUT},
     {"jobs", GRAPH | SCHEDULE, tra_jobs_table, .traits = ALONE | TRA_TABLE_UNCUT},
-    {"touch", GRAPH, tra_touch_table, "rebuild_ns", TRA_DESCENDING, ALONE},
+    {"touch", GRAPH, tra_touch_table, .traits = ALONE},
     {"includes", TRACES | GRAPH | BIT(TRA_HEADERS), tra_includes_table, "saving_ns", TRA_DESCENDING,
      ALONE},
     {"links", 0, tra_links_table, "total_ns", TRA_DESCENDING, ALONE},

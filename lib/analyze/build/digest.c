@@ -9,6 +9,10 @@
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+enum {
+    LARGE_MACHINE_JOBS = 128
+};
+
 typedef struct digest {
     tra_report *report;
     tra_build *build;
@@ -56,25 +60,40 @@ static void describe_runs(digest *self)
     tra_report_add_paragraph(self->report, &self->text);
 }
 
-/* Fewer jobs than this leave the build over a twentieth slower than it can be. */
-static void say_useful_jobs(digest *self)
+static int64_t most_jobs_used(const tra_build_log *log)
+{
+    int64_t most = 0;
+    for (size_t i = 0; i < log->runs.count; i++)
+        most = tra_max(most, log->runs.items[i].most_at_once);
+    return most;
+}
+
+/* Says how many jobs bring the build within a twentieth of its least time. Gives whether a machine
+ * is likely to have that many, so that the critical path is what holds it back. */
+static bool say_useful_jobs(digest *self)
 {
     tra_table *table = tra_doubling_jobs_table(self->build);
     self->text.failed |= !table || table->failed;
-    if (!self->text.failed) {
+    bool is_capped = false;
+    if (table && !self->text.failed) {
         const int64_t *jobs = table->columns[0].integers, *walls = table->columns[1].integers;
         int64_t least = walls[table->row_count - 1];
+        int64_t likely = tra_max(LARGE_MACHINE_JOBS, 2 * most_jobs_used(self->build->logs.items));
         size_t row = 0;
-        while (walls[row] - least > least / 20)
+        while (walls[row] - least > least / 20 && jobs[row] < likely)
             row++;
+        is_capped = walls[row] - least <= least / 20;
         say(self, " On ");
         say_count(self, jobs[row], "job");
         say_time(self, " it would take ", walls[row]);
-        say(self, ", and more cores would not help");
-        say(self,
-            least > self->build->dependencies.length ? ", as its pools hold commands back." : ".");
+        say(self, !is_capped ? ", and yet more cores would help."
+                  : least > self->build->dependencies.length
+                      ? ", and more cores would not help, as its pools hold commands back."
+                      : ", and more cores would not help.");
+        is_capped &= least == self->build->dependencies.length;
     }
     tra_table_free(table);
+    return is_capped;
 }
 
 static void describe_graph(digest *self)
@@ -83,14 +102,14 @@ static void describe_graph(digest *self)
     say_time(self, "A full build is ", all->work);
     say_time(self, " of work, and its critical path takes ", all->length);
     say(self, ".");
-    say_useful_jobs(self);
+    bool is_capped = say_useful_jobs(self);
     uint32_t longest = all->critical_path.items[0];
     for (size_t i = 1; i < all->critical_path.count; i++)
         if (all->nodes.items[all->critical_path.items[i]].duration >
             all->nodes.items[longest].duration)
             longest = all->critical_path.items[i];
     const tra_node *node = &all->nodes.items[longest];
-    if (node->duration >= all->length / 4) {
+    if (is_capped && node->duration >= all->length / 4) {
         const tra_graph *graph = &self->build->folder.graph;
         uint32_t source =
             node->is_compile ? tra_step_source(graph, tra_node_step(all, longest)) : 0;

@@ -249,5 +249,9 @@ tra_table *tra_touch_table(const tra_table_request *request)
     tra_buffer_free(&self->text);
     tra_buffer_free(&self->scratch);
     free(self);
+    /* Under make, and without traces, there are no times to go by. */
+    if (!tra_request_order(request, table).column)
+        tra_table_sort_top(table, build->dependencies.work ? "rebuild_ns" : "commands",
+                           TRA_DESCENDING, request->top);
     return table;
 }

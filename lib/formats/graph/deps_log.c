@@ -130,7 +130,9 @@ static tra_error *read_records(reader *self)
 tra_error *tra_graph_read_deps_log(const tra_graph_reading *reading, tra_source *source)
 {
     reader self = {.graph = reading->graph, .path = source->name, .buffer = malloc(BUFFER_BYTES)};
-    tra_error *error = self.buffer ? tra_stream_open(source, &self.stream) : tra_error_memory();
+    if (!self.buffer)
+        return tra_error_memory();
+    tra_error *error = tra_stream_open(source, &self.stream);
     if (!error)
         error = read_records(&self);
     tra_stream_close(self.stream);

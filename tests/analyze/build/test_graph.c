@@ -76,6 +76,20 @@ START_TEST(jobs_follow_pools_and_the_order_of_ninja)
 }
 END_TEST
 
+START_TEST(a_wide_build_is_not_told_to_split_a_unit)
+{
+    const char *graph = RULES, *log = "# ninja log v5\n";
+    for (int i = 0; i < 300; i++) {
+        graph = printed("%sbuild %d.o: cc %d.c\n", graph, i, i);
+        log = printed("%s%d\t%d\t0\t%d.o\t%x\n", log, i, i + 1, i, i);
+    }
+    write_text("out/build.ninja", graph);
+    write_text("out/.ninja_log", log);
+    ASSERT_CONTAINS(digest_of(input_of_path(scratch_path("out")), OPTIONS("width=0")),
+                    "On 128 jobs it would take 3.00 ms, and yet more cores would help.\n");
+}
+END_TEST
+
 START_TEST(a_touch_passes_through_all_but_order_only_inputs)
 {
     tra_input *input = small_build("");
@@ -262,7 +276,8 @@ START_TEST(relative_headers_are_resolved_or_warned_of)
     fail_each_allocation_of_report(tra_input_analyze_build, input, OPTIONS(here));
     unlink(scratch_path("p/a/x.json"));
     unlink(scratch_path("p/b/x.json"));
-    ASSERT_CONTAINS(table_cells(input, "touch", "file,units,rebuild_ns", here), "a/shared.h,2,-");
+    ASSERT_CONTAINS(table_cells(input, "touch", "file,units,rebuild_ns", here),
+                    "a/shared.h,2,- a/config.h,1,-");
 }
 END_TEST
 
@@ -332,6 +347,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_critical_path_and_slack);
     tcase_add_test(tests, each_command_takes_its_latest_time_over_all_runs);
     tcase_add_test(tests, jobs_follow_pools_and_the_order_of_ninja);
+    tcase_add_test(tests, a_wide_build_is_not_told_to_split_a_unit);
     tcase_add_test(tests, a_touch_passes_through_all_but_order_only_inputs);
     tcase_add_loop_test(tests, touch_agrees_with_following_each_file, 0, 3);
     tcase_add_test(tests, a_faulty_graph_is_warned_of_and_the_rest_is_reported);

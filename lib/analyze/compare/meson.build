@@ -1,0 +1,5 @@
+library_sources += files(
+  'changes.c',
+  'compare.c',
+  'paths.c',
+)
