@@ -8,9 +8,26 @@ bool tra_path_is_absolute(tra_text path)
            (path.size > 2 && path.data[1] == ':' && tra_path_is_separator(path.data[2]));
 }
 
+/* True of most paths, and quick to tell. */
+static bool is_plainly_normal(tra_text path)
+{
+    if (!path.size || memchr(path.data, '\\', path.size))
+        return false;
+    for (tra_text_take_prefix(&path, TRA_TEXT("/")); path.data;) {
+        tra_text part = tra_text_take_until(&path, '/');
+        if (!part.size || part.data[0] == '.')
+            return false;
+    }
+    return true;
+}
+
 tra_text tra_path_normalize(tra_buffer *out, tra_text path)
 {
     out->size = 0;
+    if (is_plainly_normal(path)) {
+        tra_buffer_add_text(out, path);
+        return tra_buffer_text(out);
+    }
     if (path.size && tra_path_is_separator(path.data[0]))
         tra_buffer_add_byte(out, '/');
     size_t root = out->size, folders = 0;

@@ -33,10 +33,10 @@ tra_compile tra_compile_of(const tra_trace *trace, uint32_t file)
     tra_range spans = spans_of(trace, file);
     for (int64_t i = spans.start; i < spans.end; i++) {
         const tra_span *span = &trace->spans.items[i];
-        if (span->kind == TRA_KIND_SUMMARY)
+        if (span->depth || span->kind == TRA_KIND_SUMMARY)
             continue;
         tra_range_widen(&compile.extent, span->start, span->end);
-        if (span->role == TRA_SPAN_COMPILE && span->depth == 0 && compile.root == TRA_NONE &&
+        if (span->role == TRA_SPAN_COMPILE && compile.root == TRA_NONE &&
             !trace->tracks.items[span->track].is_overlay)
             compile.root = (uint32_t)i;
     }

@@ -11,6 +11,7 @@
  */
 #include "analyze/build/signatures.h"
 #include "analyze/build/tables.h"
+#include "base/text.h"
 
 /* The children of one parent that are not avoidable, as a linked list. */
 typedef struct child_link {
@@ -33,6 +34,7 @@ typedef struct adviser {
     uint64_t *taken_along; /* per header: the instantiations that it would hold */
     tra_map header_of;     /* by tra_cost's `unit_set`: the header with the most credit */
     tra_pool keys;         /* of the functions that can be extern */
+    tra_pool stems;        /* of those keys: what precedes the arguments */
     tra_indexes functions; /* per key */
     tra_buffer name, other_name, key;
 } adviser;
@@ -160,6 +162,11 @@ static bool estimate_headers(adviser *self)
     return ok;
 }
 
+static tra_text stem_of(tra_text name)
+{
+    return tra_text_take_until(&name, '<');
+}
+
 /* Of overloads that share a key, the first by name stands for them. */
 static bool find_emitted_functions(adviser *self)
 {
@@ -176,7 +183,8 @@ static bool find_emitted_functions(adviser *self)
             continue;
         uint32_t key = tra_pool_add(
             &self->keys, tra_instantiation_key(&self->key, tra_qualified_name(signature)));
-        if (!key || !TRA_EXTEND(&self->functions, (size_t)key + 1))
+        if (!key || !tra_pool_add(&self->stems, stem_of(tra_buffer_text(&self->key))) ||
+            !TRA_EXTEND(&self->functions, (size_t)key + 1))
             return false;
         uint32_t other = self->functions.items[key];
         if (!other || tra_text_compare(signature, tra_name_in_store(self->build, TRA_FUNCTIONS,
@@ -189,9 +197,9 @@ static bool find_emitted_functions(adviser *self)
 /* The id of the function that several units emit for a template, or 0. */
 static uint32_t function_of(adviser *self, uint32_t template)
 {
-    if (!self->functions.count)
-        return 0;
     tra_text name = tra_cost_store_key(self->templates.store, template);
+    if (!self->functions.count || !tra_pool_find(&self->stems, stem_of(name)))
+        return 0;
     return self->functions
         .items[tra_pool_find(&self->keys, tra_instantiation_key(&self->key, name))];
 }
@@ -282,6 +290,7 @@ tra_table *tra_advice_table(const tra_table_request *request)
     free(self.taken_along);
     tra_map_free(&self.header_of);
     tra_pool_free(&self.keys);
+    tra_pool_free(&self.stems);
     free(self.functions.items);
     tra_buffer_free(&self.name);
     tra_buffer_free(&self.other_name);

@@ -37,6 +37,8 @@ void tra_cost_store_release(tra_cost_store *store)
 static TRA_ALWAYS_INLINE bool apply_by_shard(tra_cost_store *store, const batch *work,
                                              tra_indexes *order, shard_fn shard_of, apply_fn apply)
 {
+    if (work->count == 0)
+        return true;
     if (!TRA_RESERVE(order, work->count))
         return false;
     size_t counts[TRA_SHARDS] = {0}, starts[TRA_SHARDS];

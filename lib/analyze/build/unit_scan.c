@@ -36,6 +36,8 @@ static tra_text describe_file(tra_unit_scan *scan)
     for (size_t i = 0; i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
         tra_clang_role role = scan->roles.items[span->name];
+        if (role == TRA_CLANG_OTHER && span->kind != TRA_KIND_SUMMARY)
+            continue;
         file->is_compile |= span->kind == TRA_KIND_REGION && role >= TRA_CLANG_COMPILER;
         /* A compile that has no classes has no totals for them either. */
         if (span->kind == TRA_KIND_SUMMARY && file->count == TRA_NULL_INT)

@@ -33,14 +33,14 @@ bool tra_is_in_probe_folder(tra_text path)
 /* Under -ftime-trace=DIR only its name is left to tell a probe by, or later its source. */
 static bool is_probe(const tra_job *job, size_t file)
 {
-    static const char *const names[] = {"*CMake*CompilerId*",    "CMake*CompilerABI.*",
-                                        "testCCompiler.*",       "testCXXCompiler.*",
-                                        "CheckIncludeFile*.c*",  "CheckSymbolExists.c*",
-                                        "CheckFunctionExists.c*"};
+    static const char *const names[] = {
+        "*CMake*CompilerId*",    "CMake*CompilerABI.*",  "testCCompiler.*",
+        "testCXXCompiler.*",     "CheckIncludeFile*.c*", "CheckSymbolExists.c*",
+        "CheckFunctionExists.c*"}; /* each has a C, which few others do */
     if (!job->folders.items[job->files.items[file].entry])
         return false;
     tra_text path = path_in_folder(job, file);
-    for (size_t i = 0; i < TRA_COUNT(names); i++)
+    for (size_t i = 0; strchr(tra_path_base(path).data, 'C') && i < TRA_COUNT(names); i++)
         if (tra_glob_matches(tra_text_of(names[i]), tra_path_base(path)))
             return true;
     return tra_is_in_probe_folder(path);
