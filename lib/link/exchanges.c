@@ -19,7 +19,8 @@ typedef struct tra_exchange_run {
     uint32_t track, count;
 } run;
 
-/* Each is packed as its difference from that of the exchange before. */
+/* An exchange is packed as a bit for each field that differs from the exchange before, and then
+ * those differences. */
 enum field {
     POSTED,
     UNTIL_DONE,
@@ -66,7 +67,7 @@ typedef struct packing {
     bool failed;
 } packing;
 
-static uint32_t find_communicator(packing *self, const tra_exchange *item)
+static inline uint32_t find_communicator(packing *self, const tra_exchange *item)
 {
     if (self->are_edges)
         return TRA_NONE;
@@ -176,12 +177,17 @@ static void pack_run(packing *self, run *into, const uint32_t *items, uint32_t c
     uint64_t before[FIELD_COUNT] = {0}, fields[FIELD_COUNT];
     for (size_t i = 0; i < count && tra_buffer_reserve(packed, 2 * sizeof fields); i++) {
         take_apart(self, &self->items[items[i]], fields);
-        char *at = packed->data + packed->size;
+        uint16_t changed = 0;
+        char *at = packed->data + packed->size + sizeof changed;
 #pragma GCC unroll 16
         for (size_t field = 0; field < FIELD_COUNT; field++) {
+            if (fields[field] == before[field])
+                continue;
+            changed |= (uint16_t)(1U << field);
             at = tra_varint_put(at, tra_zigzag(fields[field] - before[field]));
             before[field] = fields[field];
         }
+        memcpy(packed->data + packed->size, &changed, sizeof changed);
         packed->size = (size_t)(at - packed->data);
     }
 }
@@ -263,34 +269,35 @@ tra_error *tra_exchanges_add(tra_exchanges *exchanges, tra_transfer *transfer,
 typedef struct run_reader {
     const run *run;
     const char *at;
-    uint32_t left;
+    uint32_t left;                /* with the one at hand */
     uint64_t fields[FIELD_COUNT]; /* of the exchange at hand */
 } run_reader;
 
-static inline bool read_next(run_reader *reader)
+static TRA_ALWAYS_INLINE void read_next(run_reader *reader)
 {
-    if (reader->left == 0)
-        return false;
-    reader->left--;
+    if (--reader->left == 0)
+        return;
     const char *at = reader->at;
+    uint16_t changed;
+    memcpy(&changed, at, sizeof changed);
+    at += sizeof changed;
 #pragma GCC unroll 16
-    for (size_t field = 0; field < FIELD_COUNT; field++) {
-        if (*at)
+    for (size_t field = 0; field < FIELD_COUNT; field++)
+        if (changed & 1U << field)
             reader->fields[field] += tra_unzigzag(tra_varint_take(&at));
-        else
-            at++;
-    }
     reader->at = at;
-    return true;
 }
 
 static run_reader reader_of(const tra_exchanges *exchanges, uint32_t index)
 {
     const run *read = &exchanges->runs.items[index];
-    return (run_reader){read, exchanges->packed.data + read->offset, read->count};
+    run_reader reader = {read, exchanges->packed.data + read->offset, read->count + 1};
+    read_next(&reader);
+    return reader;
 }
 
-static inline tra_party party_at_hand(const tra_exchanges *exchanges, const run_reader *reader)
+static TRA_ALWAYS_INLINE tra_party party_at_hand(const tra_exchanges *exchanges,
+                                                 const run_reader *reader)
 {
     const run *from = reader->run;
     const uint64_t *fields = reader->fields;
@@ -365,18 +372,51 @@ static bool pair_off(const matching *self, const uint32_t *order, size_t sends, 
     return is_ok;
 }
 
-/* `runs` are all those of one sender and one receiver. */
-static bool match_messages(matching *self, const uint32_t *runs, size_t run_count)
+/* Mostly one thread receives just what another sent, in that order, and nothing needs sorting. The
+ * readers are left at the first pair that differs. */
+static bool match_in_step(const matching *self, run_reader *sends, run_reader *receives)
 {
+    tra_exchange_visitor visitor = self->visitor;
+    do {
+        if (sends->fields[TAG] != receives->fields[TAG] ||
+            sends->fields[COMMUNICATOR_OR_ROOT] != receives->fields[COMMUNICATOR_OR_ROOT])
+            return true;
+        tra_party send = party_at_hand(self->exchanges, sends);
+        tra_party receive = party_at_hand(self->exchanges, receives);
+        if (!visitor.on_message(visitor.context, &send, &receive))
+            return false;
+        read_next(sends);
+        read_next(receives);
+    } while (sends->left && receives->left);
+    return true;
+}
+
+static bool open_readers(matching *self, const uint32_t *runs, size_t count)
+{
+    if (!TRA_RESERVE(&self->readers, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        self->readers.items[i] = reader_of(self->exchanges, runs[i]);
+    self->readers.count = count;
+    return true;
+}
+
+/* The readers are at all the runs of one sender and one receiver, the sends first. */
+static bool match_messages(matching *self)
+{
+    run_reader *readers = self->readers.items;
+    if (self->readers.count == 2 && readers[0].run->kind != readers[1].run->kind &&
+        self->exchanges->first_open_receives.items[readers->run->second] == INT64_MAX &&
+        !match_in_step(self, &readers[0], &readers[1]))
+        return false;
     size_t count = 0;
-    for (size_t i = 0; i < run_count; i++) {
-        run_reader reader = reader_of(self->exchanges, runs[i]);
-        size_t room = count + reader.left;
+    for (run_reader *reader = readers; reader < readers + self->readers.count; reader++) {
+        size_t room = count + reader->left;
         if (room >= TRA_NONE || !TRA_RESERVE(&self->parties, room) ||
             !TRA_RESERVE(&self->order, room))
             return false;
-        for (; read_next(&reader); count++) {
-            self->parties.items[count] = party_at_hand(self->exchanges, &reader);
+        for (; reader->left; read_next(reader), count++) {
+            self->parties.items[count] = party_at_hand(self->exchanges, reader);
             self->order.items[count] = (uint32_t)count;
         }
     }
@@ -470,24 +510,19 @@ static void gather_members(matching *self)
             if ((int64_t)readers[end].fields[POSTED] < (int64_t)readers[next].fields[POSTED])
                 next = end;
         self->parties.items[self->parties.count++] = party_at_hand(self->exchanges, &readers[next]);
-        bool has_more = read_next(&readers[next]);
+        read_next(&readers[next]);
         for (size_t i = first; i < end; i++)
-            if ((i != next || has_more) && kept++ != i)
+            if (readers[i].left && kept++ != i)
                 readers[kept - 1] = readers[i];
     }
     self->readers.count = kept;
 }
 
-/* `runs` are all those of one communicator, by rank. */
-static bool match_collectives(matching *self, const uint32_t *runs, size_t run_count)
+/* The readers are at all the runs of one communicator, by rank. */
+static bool match_collectives(matching *self)
 {
-    if (!TRA_RESERVE(&self->readers, run_count) || !TRA_RESERVE(&self->parties, run_count))
+    if (!TRA_RESERVE(&self->parties, self->readers.count))
         return false;
-    for (size_t i = 0; i < run_count; i++) {
-        self->readers.items[i] = reader_of(self->exchanges, runs[i]);
-        read_next(&self->readers.items[i]);
-    }
-    self->readers.count = run_count;
     for (int64_t index = 0; self->readers.count; index++) {
         gather_members(self);
         tra_party *members = self->parties.items;
@@ -536,10 +571,10 @@ tra_error *tra_exchanges_match(const tra_exchanges *exchanges, tra_exchange_visi
     for (size_t first = 0, end = 0; is_ok && first < count; first = end) {
         while (end < count && belong_together(&runs[order[first]], &runs[order[end]]))
             end++;
-        if (runs[order[first]].kind == COLLECTIVES)
-            is_ok = !visitor.on_collective || match_collectives(&self, order + first, end - first);
-        else
-            is_ok = !visitor.on_message || match_messages(&self, order + first, end - first);
+        bool is_collective = runs[order[first]].kind == COLLECTIVES;
+        if (is_collective ? visitor.on_collective != NULL : visitor.on_message != NULL)
+            is_ok = open_readers(&self, order + first, end - first) &&
+                    (is_collective ? match_collectives(&self) : match_messages(&self));
     }
     free(order);
     free(self.parties.items);

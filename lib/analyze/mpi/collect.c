@@ -225,15 +225,24 @@ static bool pass_over_edge(void *context, const tra_edge *edge)
     return true;
 }
 
+/* In a caller's trace, or a timeline written from one, a message's size is an argument. */
+static uint32_t wants_of(const tra_job *job)
+{
+    uint32_t wants = TRA_WANT_SPANS | TRA_WANT_LINKS | TRA_WANT_EXCHANGES;
+    for (size_t i = 0; i < job->files.count; i++)
+        if (job->files.items[i].file.trace || job->files.items[i].file.container)
+            wants |= TRA_WANT_ARGUMENTS;
+    return wants;
+}
+
 tra_error *tra_mpi_collect(tra_mpi_run *run)
 {
+    TRA_TRY(tra_job_find_windows(run->job));
     collecting self = {.run = run};
     tra_linker_init(&run->linker, run->job, &run->linked, (tra_edge_sink){pass_over_edge});
     run->linker.matches_exchanges = true;
-    /* A message that comes as an edge has its size among the arguments of its call. */
     tra_scan scan = {
-        .needs = {.wants =
-                      TRA_WANT_SPANS | TRA_WANT_LINKS | TRA_WANT_EXCHANGES | TRA_WANT_ARGUMENTS,
+        .needs = {.wants = wants_of(run->job),
                   .kinds = TRA_KIND_BIT(TRA_KIND_REGION) | TRA_KIND_BIT(TRA_KIND_MARKER),
                   .nests = true,
                   .warns_if_all_dropped = true},

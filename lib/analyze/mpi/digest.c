@@ -106,12 +106,17 @@ static void tell_cause(digest *self)
     const tra_mpi_run *run = self->run;
     const tra_mpi_rank *ranks = run->ranks.items;
     uint32_t worst = 0;
-    for (uint32_t i = 1; i < run->ranks.count; i++)
-        if (ranks[i].caused.inside > ranks[worst].caused.inside)
-            worst = i;
+    tra_int128 second = 0;
+    for (uint32_t i = 1; i < run->ranks.count; i++) {
+        uint32_t lesser = ranks[i].caused.inside > ranks[worst].caused.inside ? worst : i;
+        worst = lesser == i ? worst : i;
+        second = ranks[lesser].caused.inside > second ? ranks[lesser].caused.inside : second;
+    }
     double share = (double)ranks[worst].caused.inside / (double)self->waited.inside;
-    /* A rank stands out by causing twice its part, or most of all there is. */
-    bool stands_out = share >= 2 / (double)run->recorded_ranks || share >= 2.0 / 3;
+    /* Among many ranks some cause far more than their part by chance, but then so do others. */
+    bool is_above_part = share >= 2 / (double)run->recorded_ranks;
+    bool stands_out = share >= 2.0 / 3 ||
+                      (is_above_part && (share >= 0.1 || ranks[worst].caused.inside >= 2 * second));
     tra_buffer_format(&self->text, "%s %" PRId64,
                       stands_out ? " Rank" : " No rank stands out as the cause: the first, rank",
                       tra_mpi_rank_number(run, worst));

@@ -27,7 +27,7 @@ tra_profile tra_profiles_begin(tra_profiles *profiles, int64_t start, const tra_
     return (tra_profile){profiles->packed.size, profiles->packed.size, start};
 }
 
-static inline void add(tra_profiles *self, tra_stretch stretch)
+static TRA_ALWAYS_INLINE void add(tra_profiles *self, tra_stretch stretch)
 {
     uint64_t length = (uint64_t)stretch.end - (uint64_t)stretch.start;
     bool keeps_place = stretch.is_in_mpi || (self->keeps_gaps && !stretch.name);
