@@ -35,6 +35,7 @@ enum tra_table_trait {
     TRA_TABLE_ALWAYS_MADE = 8, /* whichever is chosen */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables are declared by position */
 struct tra_table_spec {
     const char *name;
     uint32_t needs; /* the analysis's own bits for what it must read */

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -10,7 +11,17 @@ import time
 
 import pytest
 
-PROGRAMS = ["build", "compile-timeline", "convert", "correlate", "diff", "events", "gpu", "mpi", "summary"]
+PROGRAMS = [
+    "build",
+    "compile-timeline",
+    "convert",
+    "correlate",
+    "diff",
+    "events",
+    "gpu",
+    "mpi",
+    "summary",
+]
 
 
 def trace(*durations):
@@ -238,3 +249,19 @@ def test_a_files_metrics_are_gauges_unless_named(tra, tmp_path):
     assert json.loads(unnamed.stdout)[0]["mode"] == "gauge"
     assert "declared cumulative" in unnamed.stderr
     assert json.loads(tra(*command, "--metric=energy").stdout)[0]["total"] == 4
+
+
+def test_mpi_reads_more_ranks_than_it_may_open_files(tra, build_root, tmp_path):
+    subprocess.run(
+        [build_root / "tests/bench/bench-make-mpi", tmp_path / "run", "900", "300"], check=True
+    )
+    done = tra(
+        "mpi",
+        "run",
+        "--table=overview",
+        "--format=json",
+        "--align",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64)),
+    )
+    [row] = json.loads(done.stdout)
+    assert (row["ranks"], row["messages"], row["unmatched"], done.stderr) == (300, 900, 0, "")

@@ -195,3 +195,11 @@ def test_progress_runs_on_the_calling_thread_and_reaches_the_total() -> None:
     seen = []
     ta.summary(SMALL, progress=lambda *report: seen.append((*report, threading.get_ident())))
     assert seen[-1] == (len(SMALL), len(SMALL), threading.get_ident())
+
+
+@pytest.mark.filterwarnings("ignore::traceanalysis.TraceNote")
+def test_mpi_names_the_rank_that_the_others_wait_for(sample_traces):
+    report = ta.mpi(sample_traces / "otf2", align=True)
+    assert report["overview"]["collectives"] == [20]
+    assert set(report["waits"]["cause_rank"]) == {2}
+    assert "Rank 2 caused" in str(report)

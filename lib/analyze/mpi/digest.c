@@ -73,11 +73,6 @@ static void tell_efficiency(digest *self)
 {
     const tra_mpi_run *run = self->run;
     double balance = run->load_balance, communication = run->communication_efficiency;
-    if (!run->window_ns) {
-        end_paragraph(self, "The window holds no time in which all ranks ran, so there are no "
-                            "efficiencies.");
-        return;
-    }
     tra_buffer_format(&self->text, "The run on %" PRId64 " rank%s", run->recorded_ranks,
                       run->recorded_ranks == 1 ? "" : "s");
     say_share(self, " was ", communication == 0 ? 0 : balance * communication);
@@ -211,7 +206,7 @@ static void tell_start_up(digest *self)
     const tra_mpi_run *run = self->run;
     int64_t before = run->window.start - run->extent.start,
             after = run->extent.end - run->window.end;
-    if (run->has_user_window || !run->window_ns || (!before && !after))
+    if (run->has_user_window || (!before && !after))
         return;
     if (before) {
         say_time(self, "Set aside: ", before);
@@ -279,8 +274,8 @@ static void show_tables(digest *self)
     show(self, "Critical path", build(self, tra_mpi_path_table, "path_ns"),
          (const char *[]){"name", "path_ns", "share", NULL});
     show(self, "Threads in teams", build(self, tra_mpi_threads_table, "idle_ns"), NULL);
-    show(self, "Busiest pairs, in the whole trace", build(self, tra_mpi_pairs_table, "bytes"),
-         NULL);
+    show(self, self->run->has_user_window ? "Busiest pairs" : "Busiest pairs, in the whole trace",
+         build(self, tra_mpi_pairs_table, self->run->sized_messages ? "bytes" : "messages"), NULL);
 }
 
 void tra_mpi_write_digest(tra_report *report, tra_mpi_run *run, int64_t rows)
@@ -288,6 +283,12 @@ void tra_mpi_write_digest(tra_report *report, tra_mpi_run *run, int64_t rows)
     if (!report)
         return;
     digest self = {report, run, rows, .worst = TRA_NONE};
+    if (run->recorded_ranks && !run->window_ns) {
+        end_paragraph(&self,
+                      "The window holds no time in which the ranks ran, so there is no verdict.");
+        tra_buffer_free(&self.text);
+        return;
+    }
     tra_groups_init(&self.calls, 2, 1);
     sum_up(&self);
     if (run->recorded_ranks) {

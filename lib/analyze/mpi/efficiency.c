@@ -225,7 +225,7 @@ static int64_t busy_time(const tra_mpi_run *run, const tra_mpi_thread *worker)
 static bool measure_teams(tra_mpi_run *run)
 {
     size_t count = run->linked.processes.count;
-    tra_range *extents = malloc((count + 1) * sizeof *extents);
+    tra_range *extents = calloc(count + 1, sizeof *extents);
     if (!extents)
         return false;
     for (size_t i = 0; i < count; i++)

@@ -19,8 +19,8 @@ static const tra_table_spec tables[] = {
     {"collectives", NEEDS_EXCHANGES, tra_mpi_collectives_table, "wait_ns", TRA_DESCENDING,
      TRA_TABLE_NOT_IN_DIGEST},
     {"waits", 0, tra_mpi_waits_table, "wait_ns", TRA_DESCENDING, TRA_TABLE_NOT_IN_DIGEST},
-    {"ranks", 0, tra_mpi_ranks_table, "caused_ns", TRA_DESCENDING, TRA_TABLE_NOT_IN_DIGEST},
-    {"critical_path", 0, tra_mpi_path_table, "path_ns", TRA_DESCENDING, TRA_TABLE_NOT_IN_DIGEST},
+    {"ranks", 0, tra_mpi_ranks_table, "caused_ns", TRA_DESCENDING},
+    {"critical_path", 0, tra_mpi_path_table, "path_ns", TRA_DESCENDING},
     {"threads", 0, tra_mpi_threads_table, "idle_ns", TRA_DESCENDING},
 };
 

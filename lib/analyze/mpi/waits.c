@@ -170,13 +170,17 @@ static void take_thread_barrier(tra_mpi_run *run, const tra_collective *barrier)
     }
 }
 
+static tra_wait_state state_in(tra_exchange_kind kind)
+{
+    return kind == TRA_EXCHANGE_BARRIER      ? TRA_WAIT_AT_BARRIER
+           : kind == TRA_EXCHANGE_ALL_TO_ALL ? TRA_WAIT_AT_NXN
+           : kind == TRA_EXCHANGE_ONE_TO_ALL ? TRA_LATE_BROADCAST
+           : kind == TRA_EXCHANGE_ALL_TO_ONE ? TRA_EARLY_REDUCE
+                                             : TRA_EARLY_SCAN;
+}
+
 static bool take_collective(void *context, const tra_collective *collective)
 {
-    static const tra_wait_state states[] = {[TRA_EXCHANGE_BARRIER] = TRA_WAIT_AT_BARRIER,
-                                            [TRA_EXCHANGE_ALL_TO_ALL] = TRA_WAIT_AT_NXN,
-                                            [TRA_EXCHANGE_ONE_TO_ALL] = TRA_LATE_BROADCAST,
-                                            [TRA_EXCHANGE_ALL_TO_ONE] = TRA_EARLY_REDUCE,
-                                            [TRA_EXCHANGE_PREFIX] = TRA_EARLY_SCAN};
     tra_mpi_run *run = context;
     const tra_party *members = collective->members;
     bool is_counted = tra_mpi_keeps_collective(run, collective);
@@ -193,7 +197,8 @@ static bool take_collective(void *context, const tra_collective *collective)
         run->outside_calls += is_counted && !is_in_call(member->completing);
         tra_range wait = tra_mpi_collective_wait(collective, member);
         if (wait.start < wait.end &&
-            !offer_wait(run, member, wait.end, members[member->awaited].rank, states[member->kind]))
+            !offer_wait(run, member, wait.end, members[member->awaited].rank,
+                        state_in(member->kind)))
             return false;
     }
     return true;

@@ -48,12 +48,14 @@ static bool is_self_part(const tra_grouping *grouping, size_t argument)
     return argument >= grouping->argument_count / 2;
 }
 
-/* An argument's self part has a column only if some span has one. */
+/* An argument's self part has a column only if some span has one, or "sort" names it. */
 static void choose_sums(tabulating *self)
 {
     const tra_grouping *grouping = self->grouping;
     for (uint32_t i = 0; i < grouping->argument_count; i++) {
-        bool is_shown = !is_self_part(grouping, i);
+        bool is_shown =
+            !is_self_part(grouping, i) ||
+            tra_text_equals(tra_grouping_summed(grouping, i), tra_text_of(self->options->sort));
         for (uint32_t group = 0; !is_shown && group < grouping->groups.count; group++)
             is_shown = tra_grouping_arguments(grouping, group)[i].has_terms;
         self->failed |= is_shown && !TRA_PUSH(&self->sums, i);

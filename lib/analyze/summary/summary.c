@@ -213,6 +213,8 @@ static tra_error *summarize(summarizing *self, tra_table **table)
     TRA_TRY(tra_summary_table(&all->grouping, options, table));
     tra_table_free(*table);
     *table = NULL;
+    tra_grouping_release(&all->grouping);
+    all->grouping = (tra_grouping){0};
 
     TRA_TRY(fold_input(self));
     TRA_TRY(merge_workers(self));

@@ -246,6 +246,7 @@ const tra_format tra_chrome_format = {.name = "json",
                                       .container = &tra_json_container,
                                       .signs = signs,
                                       .check_export = tra_chrome_check_export,
+                                      .check_forks = tra_chrome_check_forks,
                                       .open = open_chrome,
                                       .step = step_chrome,
                                       .close = close_chrome};

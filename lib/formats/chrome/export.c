@@ -21,6 +21,17 @@ static tra_error *search_metadata(tra_json_framer *framer, bool *is_found)
     return NULL;
 }
 
+tra_error *tra_chrome_check_forks(tra_listing *listing, bool *has_forks)
+{
+    char bytes[128];
+    tra_text head = {bytes, 0};
+    bool is_gzip;
+    if (listing->file->is_export)
+        TRA_TRY(tra_source_peek(listing->file->source, bytes, sizeof bytes, &head.size, &is_gzip));
+    *has_forks = tra_text_contains(head, TRA_TEXT("\"" TRA_CHROME_FORKS "\""));
+    return NULL;
+}
+
 tra_error *tra_chrome_check_export(tra_file *file, tra_text head)
 {
     /* This spares most traces a second opening. */

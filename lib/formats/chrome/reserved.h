@@ -30,6 +30,11 @@
  */
 #define TRA_CHROME_METRIC "tra.metric"
 
+/* A metadata event that comes first if the file has forks, so that a call tree knows to follow
+ * them.
+ */
+#define TRA_CHROME_FORKS "tra.forks"
+
 /* A flow event follows the span that it belongs to. Its category is the edge's kind, and so is its
  * name if the edge has none. */
 

@@ -339,12 +339,24 @@ static void warn_of_viewers(chrome *self)
                  "Perfetto may drop spans; write a .pftrace file to view them there");
 }
 
+static void announce_forks(chrome *self)
+{
+    for (size_t i = 0; i < self->trace->edges.count; i++) {
+        if (self->trace->edges.items[i].kind != TRA_EDGE_FORK)
+            continue;
+        open_metadata(self, TRA_CHROME_FORKS, (thread){self->processes.list.items[0].pid, 0});
+        ADD(self->out, "}}");
+        return;
+    }
+}
+
 static tra_error *add_trace(chrome *self)
 {
     if (!tra_processes_find(&self->processes, self->trace) ||
         !tra_arrows_init(&self->arrows, self->trace))
         return tra_error_memory();
     ADD(self->out, "{\"traceEvents\":[");
+    announce_forks(self);
     for (size_t i = 0; i < self->processes.list.count; i++)
         describe_process(self, i);
     for (uint32_t i = 0; i < self->trace->tracks.count; i++)

@@ -58,6 +58,15 @@ START_TEST(the_digest_leads_with_a_verdict)
 }
 END_TEST
 
+START_TEST(no_rank_is_blamed_where_all_take_turns)
+{
+    ASSERT_CONTAINS(digest_of(RUN("+MPI_Barrier coll@10 - +MPI_Barrier@21 coll -|+work -@10 "
+                                  "+MPI_Barrier@10 coll - +MPI_Barrier coll@21 -"),
+                              NULL),
+                    "No rank stands out");
+}
+END_TEST
+
 START_TEST(a_window_cuts_everything)
 {
     tra_input *input = RUN(UNEVEN);
@@ -66,6 +75,7 @@ START_TEST(a_window_cuts_everything)
     ck_assert_str_eq(mpi_cells(input, options, "ranks", "rank,useful_ns,waited_ns"),
                      "1,150,0 0,50,100");
     ck_assert_str_eq(mpi_cells(input, options, "critical_path", "name,path_ns"), "work,150");
+    ASSERT_CONTAINS(digest_of(input, OPTIONS("from=900")), "there is no verdict");
     /* Between two calls of MPI, names are summed; but not across the window's edges. */
     input = RUN("+a -@10 +b -@20 +a -@30 +b -@40 +a -@50 +MPI_Barrier coll -");
     ck_assert_str_eq(mpi_cells(input, OPTIONS("from=10", "to=25"), "critical_path", "name,path_ns"),
@@ -261,6 +271,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, efficiency_is_that_of_the_window);
     tcase_add_test(tests, the_digest_leads_with_a_verdict);
+    tcase_add_test(tests, no_rank_is_blamed_where_all_take_turns);
     tcase_add_test(tests, a_window_cuts_everything);
     tcase_add_test(tests, filters_choose_calls_after_matching);
     tcase_add_loop_test(tests, waits_follow_the_rules, 0, COUNT_OF(cases));

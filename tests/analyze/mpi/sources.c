@@ -109,7 +109,8 @@ START_TEST(workers_hang_beneath_their_fork)
 {
     tra_input *input = RUN(TEAMS);
     ck_assert_str_eq(edges_of(input), "fork,a,omp_parallel,0,0 fork,b,omp_parallel,10,10");
-    tra_input *sources[] = {input, loaded(input, NULL)};
+    tra_input *sources[] = {input, loaded(input, NULL),
+                            input_of_path(converted(input, NULL, "teams.json"))};
     for (int i = 0; i < COUNT_OF(sources); i++) {
         ck_assert_str_eq(
             cells(table_from(tra_input_summarize, sources[i], OPTIONS("by=stack")),
@@ -146,6 +147,10 @@ START_TEST(counters_are_summed_per_region)
     const char *columns = "name,sum:cycles,self:cycles", *sums = "main,623,610 f,13,13";
     ck_assert_str_eq(cells(table_from(tra_input_summarize, input, OPTIONS("sum=cycles")), columns),
                      sums);
+    ck_assert_str_eq(
+        cells(table_from(tra_input_summarize, input, OPTIONS("sum=cycles", "sort=self:cycles")),
+              columns),
+        sums);
     char *json;
     tra_table *merged;
     ASSERT_OK(tra_table_render(
