@@ -40,4 +40,25 @@ static inline uint64_t tra_unzigzag(uint64_t value)
     return value >> 1 ^ (0 - (value & 1));
 }
 
+/* The same for input, which stops at `end`. Returns the new position; NULL if the number is cut
+ * off or too long. */
+static TRA_ALWAYS_INLINE const char *tra_varint_read(const char *at, const char *end,
+                                                     uint64_t *value)
+{
+    if (TRA_LIKELY(at != end && (unsigned char)*at < 0x80)) {
+        *value = (unsigned char)*at;
+        return at + 1;
+    }
+    uint64_t sum = 0;
+    for (int shift = 0; at != end && shift < 64; shift += 7) {
+        unsigned char byte = (unsigned char)*at++;
+        sum |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) {
+            *value = sum;
+            return at;
+        }
+    }
+    return NULL;
+}
+
 #endif

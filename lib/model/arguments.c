@@ -162,7 +162,7 @@ bool tra_argument_as_real(const tra_argument *argument, double *value)
     return argument->type == TRA_TYPE_INT || (argument->type == TRA_TYPE_REAL && isfinite(*value));
 }
 
-static void print_value(tra_buffer *out, const tra_argument *argument)
+void tra_argument_print_value(tra_buffer *out, const tra_argument *argument)
 {
     if (argument->type == TRA_TYPE_INT)
         tra_print_int(out, argument->integer);
@@ -183,14 +183,14 @@ tra_text tra_argument_as_text(const tra_argument *argument, tra_buffer *scratch)
     if (holds_text(argument->type))
         return argument->text;
     scratch->size = 0;
-    print_value(scratch, argument);
+    tra_argument_print_value(scratch, argument);
     return tra_buffer_text(scratch);
 }
 
 void tra_argument_print_json(tra_buffer *out, const tra_argument *argument)
 {
     tra_json_add_key_text(out, argument->name);
-    print_value(out, argument);
+    tra_argument_print_value(out, argument);
 }
 
 void tra_arguments_print_json(tra_buffer *out, tra_text list)

@@ -64,6 +64,9 @@ bool tra_argument_as_real(const tra_argument *argument, double *value);
 /* The value as text: a string as it is, and anything else as compact JSON. It may use `scratch`. */
 tra_text tra_argument_as_text(const tra_argument *argument, tra_buffer *scratch);
 
+/* Adds the value as JSON. */
+void tra_argument_print_value(tra_buffer *out, const tra_argument *argument);
+
 /* Adds `"name":value` to a JSON object. A real that is not finite is written as null. */
 void tra_argument_print_json(tra_buffer *out, const tra_argument *argument);
 

@@ -6,6 +6,8 @@
 #include "formats/cycles/calyx.h"
 #include "formats/ninja/ninja.h"
 #include "formats/otf2/otf2.h"
+#include "formats/perfetto/perfetto.h"
+#include "formats/protobuf/container.h"
 #include "formats/rocpd/rocpd.h"
 #include "formats/rocprof/rocprof.h"
 #include "formats/sqlite/container.h"
@@ -19,6 +21,9 @@ static const tra_format *const formats[] = {
     &tra_rocprof_compute_format,
     &tra_first_rocprof_format,
     &tra_nsight_format,
+    /* Protobuf. A message of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
+    &tra_xspace_format,
+    &tra_perfetto_format,
     /* Text. The log above a Calyx dump may start with a bracket, as JSON does. */
     &tra_ninja_format,
     &tra_calyx_format,
@@ -32,25 +37,6 @@ static const tra_format *const formats[] = {
     &tra_first_rocprof_csv_format,
 };
 
-static bool starts_perfetto_packet(tra_text head)
-{
-    if (!tra_text_starts_with(head, TRA_TEXT("\n")))
-        return false;
-    size_t at = 1, size = 0;
-    for (unsigned shift = 0; at < head.size && shift < 28; shift += 7) {
-        unsigned char byte = (unsigned char)head.data[at++];
-        size |= (size_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            break;
-    }
-    /* Text can look like a packet too, but has no bytes as low as protobuf's small numbers. */
-    bool is_binary = false;
-    for (size_t i = 1; i < head.size; i++)
-        is_binary |= (unsigned char)head.data[i] < '\t';
-    return is_binary && (at + size >= head.size || head.data[at + size] == '\n');
-}
-
-/* Without a byte-order mark it is known by a bracket and one more character, each with a zero. */
 static bool is_utf16(tra_text head)
 {
     if (tra_text_starts_with(head, TRA_TEXT("\xFF\xFE")) ||
@@ -89,9 +75,6 @@ static const char *describe_unreadable(tra_text head)
         return "the file is empty";
     if (is_utf16(head))
         return "this is UTF-16 text; convert it first: iconv -f UTF-16 -t UTF-8";
-    if (starts_perfetto_packet(head))
-        return "this is a Perfetto protobuf trace, which can be written but not read; give the "
-               "trace it was made from, or export Chrome JSON with Perfetto's traceconv";
     if (is_other_archive(head))
         return "this is an archive, or compressed other than by one gzip; unpack it first";
     return NULL;
@@ -121,7 +104,8 @@ static tra_error *refuse_unknown(const tra_file *file, tra_text head)
 
 bool tra_is_named_like_trace(tra_text path)
 {
-    static const char *const endings[] = {".json", ".ninja_log", ".otf2", ".rpd", ".db"};
+    static const char *const endings[] = {".json", ".ninja_log", ".otf2",
+                                          ".rpd",  ".db",        ".pftrace"};
     path = tra_text_without_suffix(path, TRA_TEXT(".gz"));
     for (size_t i = 0; i < TRA_COUNT(endings); i++)
         if (tra_text_ends_with(path, tra_text_of(endings[i])))
@@ -167,9 +151,6 @@ static bool resembles_trace(tra_text path, tra_text head)
 {
     if (is_utf16(head))
         return has_trace_text(head);
-    /* Our own are known by their first packet. They repeat a trace, so nothing is missed. */
-    if (starts_perfetto_packet(head))
-        return !tra_text_starts_with(head, TRA_TEXT("\x0A\x07\x50\x01\x68\x01\xB8\x05\x01"));
     if (is_other_archive(head))
         return may_hold_trace(path, head);
     /* A crash leaves a file empty or zeroed, and a log may stand above a trace. */
@@ -224,8 +205,7 @@ tra_error *tra_detect_format(tra_file *file)
     tra_text head = {bytes, 0};
     TRA_TRY(tra_source_peek(file->source, bytes, sizeof bytes, &head.size, &file->is_gzip));
     head = tra_text_without_bom(head);
-    /* A Perfetto packet of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
-    bool may_be_trace = head.size && !is_utf16(head) && !starts_perfetto_packet(head);
+    bool may_be_trace = head.size && !is_utf16(head);
     const tra_container *asked = NULL;
     for (size_t i = 0; may_be_trace && i < TRA_COUNT(formats); i++) {
         const tra_container *container = formats[i]->container;

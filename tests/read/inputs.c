@@ -108,7 +108,7 @@ START_TEST(look_alikes_are_named)
                  {BYTES("{\0\"\0"), "UTF-16"},
                  {BYTES("\0[\0{"), "UTF-16"},
                  {BYTES("[\0\0\0\0\0"), "not a trace; give"},
-                 {BYTES("\x0A\x08\xE2\x03\x05\x08\x01\x12\x01t\x0A\x00"), "Perfetto"},
+                 {BYTES("\x0A\x0B\x12\x09/host:CPU\x0A\x00"), "XSpace"},
                  {BYTES("\x28\xB5\x2F\xFD..."), "unpack it"},
                  {BYTES("[INFO] hello\n"), "not a trace; give"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -226,7 +226,7 @@ START_TEST(our_timelines_among_traces_are_skipped)
         write_timeline(scratch_path(""), names[i]);
     tra_input *input = folder();
     ck_assert_str_eq(spans_in(input, "name"), "t");
-    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_OWN_TIMELINE), 2);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_OWN_TIMELINE), 3);
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 0);
     ck_assert_str_eq(cells(table_from(tra_input_list_parts, input, NULL), "file"),
                      printed("%s %s", scratch_path("compile_commands.json"), trace));
@@ -234,7 +234,7 @@ START_TEST(our_timelines_among_traces_are_skipped)
     ck_assert_str_eq(spans_in(input_of_path(scratch_path("a.json")), "name"), "t");
 
     ck_assert_int_eq(unlink(trace), 0);
-    ck_assert_str_eq(spans_in(input, "name"), "t t");
+    ck_assert_str_eq(spans_in(input, "name"), "t t t");
     ck_assert_str_eq(diagnostic_messages(input), "");
 }
 END_TEST

@@ -314,18 +314,6 @@ static tra_error *add_counters(chrome *self)
 }
 
 /* The origin that all that is written shares, or TRA_NULL_INT. */
-static int64_t common_origin(const chrome *self)
-{
-    int64_t origin = TRA_NULL_INT;
-    for (size_t i = 0; i < self->processes.list.count; i++) {
-        int64_t own = self->trace->files.items[self->processes.list.items[i].file].origin_ns;
-        if (i && own != origin)
-            return TRA_NULL_INT;
-        origin = own;
-    }
-    return origin;
-}
-
 static void warn_of_viewers(chrome *self)
 {
     tra_place place = tra_in_file(tra_job_name(self->job));
@@ -363,7 +351,8 @@ static tra_error *add_trace(chrome *self)
         TRA_TRY(add_track(self, i));
     TRA_TRY(add_counters(self));
     ADD(self->out, "\n],\"displayTimeUnit\":\"ns\"");
-    tra_json_add_int(self->out, TRA_CHROME_ORIGIN, common_origin(self));
+    tra_json_add_int(self->out, TRA_CHROME_ORIGIN,
+                     tra_processes_origin(&self->processes, self->trace));
     ADD(self->out, "}\n");
     warn_of_viewers(self);
     return NULL;

@@ -1,11 +1,11 @@
 /* Perfetto's TrackEvent protobuf, track by track. The importer sorts by time and keeps the file's
  * order among equal times, so each lane only has to be in order itself. */
+#include "base/protobuf.h"
+#include "formats/perfetto/schema.h"
 #include "model/arguments.h"
 #include "write/timeline/arrows.h"
 #include "write/timeline/lanes.h"
-#include "write/timeline/perfetto_schema.h"
 #include "write/timeline/perfetto_tracks.h"
-#include "write/timeline/protobuf.h"
 #include "write/timeline/writers.h"
 
 #include <inttypes.h>
@@ -43,6 +43,7 @@ typedef struct perfetto {
     tra_pool keys;              /* the annotations' names */
     uint32_t recent_keys[REMEMBERED_KEYS];
     tra_buffer extras; /* the annotations and flows of the next event */
+    tra_buffer own;    /* our own fields of its packet */
 } perfetto;
 
 typedef struct event {
@@ -55,9 +56,9 @@ typedef struct event {
 static void add_event(perfetto *self, event added)
 {
     tra_buffer *out = &self->output->buffer;
-    size_t extra = self->extras.size;
-    self->extras.size = 0;
-    if (!tra_buffer_reserve(out, EVENT_BYTES + extra))
+    size_t extra = self->extras.size, own = self->own.size;
+    self->extras.size = self->own.size = 0;
+    if (!tra_buffer_reserve(out, EVENT_BYTES + extra + own))
         return;
     char *at = tra_proto_put_key(out->data + out->size, TRACE_PACKET, TRA_WIRE_BYTES) + 1;
     size_t packet = (size_t)(at - out->data);
@@ -65,6 +66,8 @@ static void add_event(perfetto *self, event added)
     at = tra_proto_put_int(at, PACKET_SEQUENCE_ID, SEQUENCE);
     if (added.name)
         at = tra_proto_put_int(at, PACKET_SEQUENCE_FLAGS, SEQUENCE_NEEDS_STATE);
+    if (own)
+        at = mempcpy(at, self->own.data, own);
     at = tra_proto_put_key(at, PACKET_TRACK_EVENT, TRA_WIRE_BYTES) + 1;
     size_t body = (size_t)(at - out->data);
     at = tra_proto_put_int(at, EVENT_TYPE, added.type);
@@ -158,14 +161,14 @@ static void add_annotations(perfetto *self, const tra_span *span)
     if (span->detail) {
         intern_once(self, AS_DETAIL, INTERNED_ANNOTATION_STRINGS, &self->trace->texts,
                     span->detail);
-        size_t start = open_annotation(self, 0, TRA_TEXT("detail"));
+        size_t start = open_annotation(self, 0, TRA_TEXT(OWN_DETAIL));
         tra_proto_add_int(out, ANNOTATION_STRING_IID, span->detail);
         tra_proto_close(out, start);
     }
     /* The other flags can be seen in the picture. */
     uint32_t doubts = span->flags & ~(uint32_t)(TRA_FLAG_INSTANT | TRA_FLAG_OVERLAPS);
     if (doubts) {
-        size_t start = open_annotation(self, 0, TRA_TEXT("tra_flags"));
+        size_t start = open_annotation(self, 0, TRA_TEXT(OWN_FLAGS));
         size_t text = tra_proto_open(out, ANNOTATION_STRING);
         tra_flags_print(out, doubts);
         tra_proto_close(out, text);
@@ -191,6 +194,33 @@ static void add_flows(perfetto *self, size_t span)
                             (uint64_t)tra_arrows_get(&self->arrows, self->trace, span, i).id);
 }
 
+/* What reading back needs: see formats/perfetto/schema.h. */
+static void add_own_fields(perfetto *self, size_t index, bool is_written_as_instant)
+{
+    const tra_span *span = &self->trace->spans.items[index];
+    tra_buffer *out = &self->own;
+    for (size_t i = 0; i < tra_arrows_count(&self->arrows, index); i++) {
+        tra_arrow_end end = tra_arrows_get(&self->arrows, self->trace, index, i);
+        if (end.edge->kind == TRA_EDGE_LAUNCH)
+            continue;
+        intern_once(self, AS_NAME, INTERNED_EVENT_NAMES, &self->trace->names, end.edge->name);
+        size_t start = tra_proto_open(out, OWN_ENDPOINT);
+        tra_proto_add_int(out, OWN_EDGE_ID, (uint64_t)end.id);
+        tra_proto_add_int(out, OWN_EDGE_KIND, end.edge->kind);
+        tra_proto_add_unless_zero(out, OWN_EDGE_IS_TAIL, end.is_tail);
+        tra_proto_add_unless_zero(out, OWN_EDGE_DELAY,
+                                  (uint64_t)(end.is_tail ? end.edge->from_ns : end.edge->to_ns) -
+                                      (uint64_t)span->start);
+        tra_proto_add_unless_zero(out, OWN_EDGE_NAME_IID, end.edge->name);
+        tra_proto_close(out, start);
+    }
+    if (span->kind != TRA_KIND_REGION)
+        tra_proto_add_int(out, OWN_KIND, span->kind);
+    tra_proto_add_unless_zero(out, OWN_INSTANT,
+                              (span->flags & TRA_FLAG_INSTANT) && !is_written_as_instant);
+    tra_proto_add_unless_zero(out, OWN_LINK, (uint64_t)tra_trace_link(self->trace, index));
+}
+
 static void end_slices(perfetto *self, open_ends *open, uint64_t uuid, size_t depth)
 {
     while (open->count > depth)
@@ -209,7 +239,8 @@ static tra_error *add_span(perfetto *self, size_t index, uint64_t first_uuid, tr
     add_annotations(self, span);
     add_flows(self, index);
     bool is_instant = (span->flags & TRA_FLAG_INSTANT) && span->start == span->end && !has_children;
-    if (self->extras.failed || (!is_instant && !TRA_PUSH(open, span->end)))
+    add_own_fields(self, index, is_instant);
+    if (self->extras.failed || self->own.failed || (!is_instant && !TRA_PUSH(open, span->end)))
         return tra_error_memory();
     add_event(self, (event){is_instant ? TYPE_INSTANT : TYPE_BEGIN, uuid, span->start, span->name,
                             span->category});
@@ -252,7 +283,8 @@ static tra_error *add_counters(perfetto *self)
     for (size_t i = 0; i < self->trace->samples.count; i++) {
         const tra_sample *sample = &self->trace->samples.items[i];
         tra_proto_add_double(&self->extras, EVENT_COUNTER_VALUE, sample->value);
-        if (self->extras.failed)
+        tra_proto_add_unless_zero(&self->own, OWN_LENGTH, (uint64_t)(sample->end - sample->start));
+        if (self->extras.failed || self->own.failed)
             return tra_error_memory();
         add_event(self, (event){TYPE_COUNTER, uuid + sample->series, sample->start});
         TRA_TRY(tra_timeline_advance(self->job, self->output));
@@ -278,12 +310,18 @@ static tra_error *choose_shift(perfetto *self)
     return NULL;
 }
 
-static void start_sequence(tra_buffer *out)
+static void start_file(perfetto *self)
 {
+    tra_buffer *out = &self->output->buffer;
+    tra_buffer_add_text(out, TRA_TEXT(OWN_FIRST_PACKET));
     size_t packet = tra_proto_open(out, TRACE_PACKET);
     tra_proto_add_int(out, PACKET_SEQUENCE_ID, SEQUENCE);
-    tra_proto_add_int(out, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
-    tra_proto_add_int(out, PACKET_FIRST_ON_SEQUENCE, true);
+    size_t file = tra_proto_open(out, OWN_FILE);
+    int64_t origin = tra_processes_origin(&self->tracks.processes, self->trace);
+    if (origin != TRA_NULL_INT)
+        tra_proto_add_int(out, OWN_ORIGIN, (uint64_t)origin);
+    tra_proto_add_unless_zero(out, OWN_SHIFT, self->shift);
+    tra_proto_close(out, file);
     tra_proto_close(out, packet);
 }
 
@@ -291,11 +329,12 @@ static tra_error *add_trace(perfetto *self)
 {
     const tra_trace *trace = self->trace;
     TRA_TRY(choose_shift(self));
-    start_sequence(&self->output->buffer);
     size_t ids = (size_t)tra_max(tra_pool_count(&trace->names), tra_pool_count(&trace->texts)) + 1;
     if (!TRA_EXTEND(&self->sent, ids) || !tra_arrows_init(&self->arrows, trace) ||
         !tra_perfetto_tracks_begin(&self->tracks, trace, &self->output->buffer))
         return tra_error_memory();
+    start_file(self);
+    tra_perfetto_describe_processes(&self->tracks);
     for (uint32_t i = 0; i < trace->tracks.count; i++)
         TRA_TRY(add_track(self, i));
     tra_warn_times(&self->job->diagnostics, self->tracks.lifted, TRA_DIAGNOSTIC_OUTPUT_ADJUSTED,
@@ -317,5 +356,6 @@ tra_error *tra_perfetto_write(tra_job *job, const tra_trace *trace, tra_output *
     free(self.sent.items);
     tra_pool_free(&self.keys);
     tra_buffer_free(&self.extras);
+    tra_buffer_free(&self.own);
     return error;
 }

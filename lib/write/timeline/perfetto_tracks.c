@@ -1,8 +1,8 @@
 #include "write/timeline/perfetto_tracks.h"
 
 #include "base/number.h"
-#include "write/timeline/perfetto_schema.h"
-#include "write/timeline/protobuf.h"
+#include "base/protobuf.h"
+#include "formats/perfetto/schema.h"
 
 enum {
     /* The importer drops the events of a track that lies 100 deep in its tree. */
@@ -28,6 +28,30 @@ static descriptor open_descriptor(tra_perfetto_tracks *self, uint64_t parent)
     if (parent)
         tra_proto_add_int(self->out, TRACK_PARENT_UUID, parent);
     return opened;
+}
+
+/* Ends what Perfetto reads, and goes on with our own description. */
+static void open_description(tra_perfetto_tracks *self, descriptor *opened)
+{
+    tra_proto_close(self->out, opened->body);
+    opened->body = tra_proto_open(self->out, OWN_DESCRIPTION);
+}
+
+static void add_if_known(tra_buffer *out, uint32_t field, int64_t value)
+{
+    if (value != TRA_NULL_INT)
+        tra_proto_add_int(out, field, (uint64_t)value);
+}
+
+static void add_track_description(tra_perfetto_tracks *self, uint32_t index)
+{
+    const tra_track *track = &self->trace->tracks.items[index];
+    add_if_known(self->out, OWN_TID, track->tid);
+    add_if_known(self->out, OWN_DEVICE, track->device);
+    tra_proto_add_unless_zero(self->out, OWN_SLACK, (uint64_t)track->slack_ns);
+    tra_proto_add_unless_zero(self->out, OWN_IS_QUEUE, track->type == TRA_TRACK_QUEUE);
+    tra_proto_add_unless_zero(self->out, OWN_IS_OVERLAY, track->is_overlay);
+    tra_proto_add_unless_zero(self->out, OWN_IS_PARALLEL, track->is_parallel);
 }
 
 static void close_descriptor(tra_perfetto_tracks *self, descriptor opened)
@@ -69,6 +93,9 @@ static void describe_process(tra_perfetto_tracks *self, const tra_viewer_process
     if (process->host)
         tra_proto_add_text(self->out, PROCESS_LABELS, tra_trace_name(self->trace, process->host));
     tra_proto_close(self->out, body);
+    open_description(self, &opened);
+    tra_proto_add_text(self->out, OWN_NAME, tra_trace_name(self->trace, process->name));
+    add_if_known(self->out, OWN_RANK, process->rank);
     close_descriptor(self, opened);
 }
 
@@ -76,12 +103,14 @@ bool tra_perfetto_tracks_begin(tra_perfetto_tracks *tracks, const tra_trace *tra
 {
     tracks->trace = trace;
     tracks->out = out;
-    if (!tra_processes_find(&tracks->processes, trace) ||
-        !TRA_EXTEND(&tracks->rows, trace->tracks.count))
-        return false;
+    return tra_processes_find(&tracks->processes, trace) &&
+           TRA_EXTEND(&tracks->rows, trace->tracks.count);
+}
+
+void tra_perfetto_describe_processes(tra_perfetto_tracks *tracks)
+{
     for (size_t i = 0; i < tracks->processes.list.count; i++)
         describe_process(tracks, &tracks->processes.list.items[i]);
-    return true;
 }
 
 static void describe_thread(tra_perfetto_tracks *self, uint32_t index)
@@ -96,11 +125,14 @@ static void describe_thread(tra_perfetto_tracks *self, uint32_t index)
     if (name)
         tra_proto_add_text(self->out, THREAD_NAME, tra_trace_name(self->trace, name));
     tra_proto_close(self->out, body);
+    open_description(self, &opened);
+    add_track_description(self, index);
     close_descriptor(self, opened);
 }
 
 /* Lanes that share a key are drawn as one row, and tracks that only share a name are not. */
-static void describe_lane(tra_perfetto_tracks *self, uint32_t index, uint64_t parent)
+static void describe_lane(tra_perfetto_tracks *self, uint32_t index, uint64_t parent,
+                          uint64_t first)
 {
     uint32_t name = self->trace->tracks.items[index].name;
     descriptor opened = open_descriptor(self, parent);
@@ -114,6 +146,11 @@ static void describe_lane(tra_perfetto_tracks *self, uint32_t index, uint64_t pa
     tra_proto_add_int(self->out, TRACK_MERGE_BEHAVIOR, MERGE_BY_KEY);
     tra_print_int(&self->title, index);
     add_title(self, TRACK_MERGE_KEY);
+    open_description(self, &opened);
+    if (self->last_uuid == first)
+        add_track_description(self, index);
+    else
+        tra_proto_add_int(self->out, OWN_LANE_OF, first);
     close_descriptor(self, opened);
 }
 
@@ -133,10 +170,10 @@ uint64_t tra_perfetto_describe_track(tra_perfetto_tracks *tracks, uint32_t track
         describe_thread(tracks, track);
         above.uuid = first;
     } else {
-        describe_lane(tracks, track, above.uuid);
+        describe_lane(tracks, track, above.uuid, first);
     }
     for (uint32_t lane = 1; lane < lane_count; lane++)
-        describe_lane(tracks, track, above.uuid);
+        describe_lane(tracks, track, above.uuid, first);
     return first;
 }
 
@@ -155,6 +192,11 @@ uint64_t tra_perfetto_describe_series(tra_perfetto_tracks *tracks)
         if (series->unit)
             tra_proto_add_text(tracks->out, COUNTER_UNIT_NAME, tra_trace_name(trace, series->unit));
         tra_proto_close(tracks->out, counter);
+        open_description(tracks, &opened);
+        tra_proto_add_text(tracks->out, OWN_NAME, tra_trace_name(trace, series->name));
+        add_if_known(tracks->out, OWN_DEVICE, series->device);
+        tra_proto_add_unless_zero(tracks->out, OWN_MODE, series->mode);
+        tra_proto_add_unless_zero(tracks->out, OWN_IS_UNMAPPED, series->is_unmapped);
         close_descriptor(tracks, opened);
     }
     return first;

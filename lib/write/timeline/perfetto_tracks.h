@@ -15,9 +15,12 @@ typedef struct tra_perfetto_tracks {
     tra_buffer title;
 } tra_perfetto_tracks;
 
-/* Describes the processes. False when out of memory; from then on, that fails `out`. */
+/* Finds the processes. False when out of memory; from then on, that fails `out`. */
 TRA_CHECKED bool tra_perfetto_tracks_begin(tra_perfetto_tracks *tracks, const tra_trace *trace,
                                            tra_buffer *out);
+
+/* Comes before any track. */
+void tra_perfetto_describe_processes(tra_perfetto_tracks *tracks);
 
 /* Describes a track's lanes, and gives the uuid of the first; the others follow on from it. A
  * track's parent must be described before it. */

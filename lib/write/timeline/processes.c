@@ -121,6 +121,18 @@ void tra_processes_print_origin(tra_buffer *out, const tra_processes *processes,
         tra_buffer_add_text(out, tra_trace_path(trace, process->file));
 }
 
+int64_t tra_processes_origin(const tra_processes *processes, const tra_trace *trace)
+{
+    int64_t origin = TRA_NULL_INT;
+    for (size_t i = 0; i < processes->list.count; i++) {
+        int64_t own = trace->files.items[processes->list.items[i].file].origin_ns;
+        if (i && own != origin)
+            return TRA_NULL_INT;
+        origin = own;
+    }
+    return origin;
+}
+
 void tra_processes_release(tra_processes *processes)
 {
     free(processes->list.items);

@@ -36,6 +36,9 @@ void tra_processes_print_origin(tra_buffer *out, const tra_processes *processes,
 /* A number that no process or thread has. */
 uint32_t tra_processes_spare_id(tra_processes *processes);
 
+/* The origin that all their files share, or TRA_NULL_INT. */
+int64_t tra_processes_origin(const tra_processes *processes, const tra_trace *trace);
+
 void tra_processes_release(tra_processes *processes);
 
 /* The metric, with its device if it has one. */

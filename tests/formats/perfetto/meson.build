@@ -1,0 +1,2 @@
+check_suites += {'perfetto-reader': files('reader.c')}
+fuzz_targets += {'perfetto': files('fuzz.c')}
