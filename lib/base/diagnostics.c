@@ -75,6 +75,7 @@ static const struct {
     [TRA_DIAGNOSTIC_RELATIVE_PATHS] = {"relative_paths", WARNING},
     [TRA_DIAGNOSTIC_PATHS_DIFFER] = {"paths_differ", WARNING},
     [TRA_DIAGNOSTIC_UNSTEADY_COUNTS] = {"unsteady_counts", WARNING},
+    [TRA_DIAGNOSTIC_SAME_RUN] = {"same_run", NOTE},
 };
 
 const char *tra_diagnostic_name(int32_t code)

@@ -138,6 +138,9 @@ struct tra_format {
     tra_text (*run_prefix)(tra_text path);
     /* Optional. Tells, without decoding events, whether threads may fork others in the file. */
     tra_error *(*check_forks)(tra_listing *listing, bool *has_forks);
+    /* rocprofv3 can write one run in several formats. Of those in a folder only the one with the
+     * lowest `run_choice`, which holds the most, is read. It is 0 in other formats. */
+    int run_choice;
     /* Optional: by default a file is one part. The list depends only on the file and `may_slice`.
      */
     tra_error *(*list_parts)(tra_listing *listing);

@@ -1,6 +1,7 @@
 #include "read/runs.h"
 
 #include "base/paths.h"
+#include "base/text.h"
 
 typedef struct joining {
     tra_job *job;
@@ -89,4 +90,61 @@ tra_error *tra_job_join_runs(tra_job *job)
     free(self.times_seen.items);
     free(self.first_file.items);
     return error;
+}
+
+/* The id of the file's run, or 0. A run in one file is called PREFIXresults, with any extension. */
+static uint32_t find_run(joining *self, const tra_job_file *file)
+{
+    const tra_format *format = file->file.format;
+    if (!format || !format->run_choice || !self->job->folders.items[file->entry])
+        return 0;
+    tra_text path = tra_text_of(file->file.name);
+    tra_text prefix = format->run_prefix
+                          ? format->run_prefix(path)
+                          : tra_path_stem(tra_text_without_suffix(path, TRA_TEXT(".gz")));
+    if (!prefix.data ||
+        (!format->run_prefix && !tra_text_take_suffix(&prefix, TRA_TEXT("results"))))
+        return 0;
+    self->key.size = 0;
+    tra_buffer_add(&self->key, &file->entry, sizeof file->entry);
+    tra_buffer_add_text(&self->key, prefix);
+    return self->key.failed ? 0 : tra_pool_add(&self->runs, tra_buffer_text(&self->key));
+}
+
+tra_error *tra_job_skip_other_formats(tra_job *job)
+{
+    joining self = {.job = job};
+    tra_job_file *files = job->files.items;
+    tra_indexes best = {0}; /* per run: a file */
+    bool is_ok = true;
+    for (uint32_t i = 0; is_ok && i < job->files.count; i++) {
+        uint32_t run = find_run(&self, &files[i]);
+        if (run > best.count)
+            is_ok = TRA_PUSH(&best, i);
+        else if (run && files[i].file.format->run_choice <
+                            files[best.items[run - 1]].file.format->run_choice)
+            best.items[run - 1] = i;
+    }
+    is_ok = is_ok && !self.key.failed && !self.runs.failed;
+    const char *first = NULL, *chosen = NULL;
+    int64_t skipped = 0;
+    for (uint32_t i = 0; is_ok && best.count && i < job->files.count; i++) {
+        uint32_t run = find_run(&self, &files[i]);
+        const tra_file *kept = run ? &files[best.items[run - 1]].file : NULL;
+        if (!kept || kept->format == files[i].file.format)
+            continue;
+        files[i].file.format = NULL;
+        if (skipped++ == 0) {
+            first = files[i].file.name;
+            chosen = kept->name;
+        }
+    }
+    if (skipped)
+        tra_warn_times(&job->diagnostics, skipped, TRA_DIAGNOSTIC_SAME_RUN, tra_in_file(first),
+                       "skipped, since by its name it holds the same run as %s; name it to read it",
+                       chosen);
+    tra_pool_free(&self.runs);
+    tra_buffer_free(&self.key);
+    free(best.items);
+    return is_ok ? NULL : tra_error_memory();
 }

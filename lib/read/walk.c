@@ -379,6 +379,7 @@ tra_error *tra_job_find_files(tra_job *job)
     }
     TRA_TRY(detect_formats(job));
     TRA_TRY(tra_job_skip_exports(job));
+    TRA_TRY(tra_job_skip_other_formats(job));
     drop_unrecognized(job);
     TRA_TRY(warn_of_repeats(job));
     TRA_TRY(tra_job_join_runs(job));

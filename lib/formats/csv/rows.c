@@ -121,8 +121,9 @@ static bool holds_other_cells(tra_text text, char delimiter)
     const char after_text[] = {'"', delimiter};
     for (const char *found; (found = memmem(text.data, text.size, after_text, 2));) {
         tra_text rest = text = tra_text_after(text, (size_t)(found + 2 - text.data));
-        if (tra_csv_int(without_quotes(tra_text_take_until(&rest, delimiter))) != TRA_NULL_INT &&
-            tra_csv_int(without_quotes(tra_text_take_until(&rest, delimiter))) != TRA_NULL_INT)
+        tra_text first = without_quotes(tra_text_take_until(&rest, delimiter));
+        tra_text second = without_quotes(tra_text_take_until(&rest, delimiter));
+        if (tra_csv_int(first) != TRA_NULL_INT && tra_csv_int(second) != TRA_NULL_INT)
             return true;
     }
     return false;

@@ -131,6 +131,7 @@ static tra_error *open_location(tra_decoding *decoding, void **decoder)
 }
 
 const tra_format tra_otf2_format = {.name = "otf2",
+                                    .run_choice = 5,
                                     .title = "an OTF2 archive (its .otf2 file or its folder)",
                                     .traits = TRA_TRAIT_NO_BUILD,
                                     .recognize = recognize_otf2,

@@ -338,6 +338,7 @@ static void close_decoder(void *decoder)
 
 const tra_format tra_perfetto_format = {.name = "perfetto",
                                         .title = "a Perfetto trace",
+                                        .run_choice = 4,
                                         .container = &tra_protobuf_container,
                                         .recognize = recognize,
                                         .check_export = check_export,

@@ -200,6 +200,7 @@ static void release(void *shared)
 }
 
 const tra_format tra_rocpd_format = {.name = "rocpd",
+                                     .run_choice = 1,
                                      .title = "a rocpd database",
                                      .traits = TRA_TRAIT_NO_BUILD,
                                      .container = &tra_sqlite_container,

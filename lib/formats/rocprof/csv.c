@@ -411,6 +411,7 @@ static bool recognize(const tra_pool *names)
 }
 
 const tra_format tra_rocprof_csv_format = {.name = "rocprof-csv",
+                                           .run_choice = 3,
                                            .title = "rocprofv3's CSV",
                                            .traits = TRA_TRAIT_NO_BUILD,
                                            .container = &tra_csv_container,

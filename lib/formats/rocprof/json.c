@@ -429,6 +429,7 @@ static bool recognize(const tra_pool *keys)
 }
 
 const tra_format tra_rocprof_json_format = {.name = "rocprof-json",
+                                            .run_choice = 2,
                                             .title = "rocprofv3's JSON",
                                             .traits = TRA_TRAIT_NO_BUILD,
                                             .container = &tra_json_container,

@@ -7,6 +7,7 @@
 #include <sqlite3.h>
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -484,6 +485,24 @@ START_TEST(otf2_agrees_on_the_gpu_side_and_admits_the_rest)
 }
 END_TEST
 
+START_TEST(a_run_in_several_formats_counts_once)
+{
+    plan_workload();
+    const char *folder = write_rocprof_csv();
+    ck_assert_int_eq(rename(write_rocprof_json(), scratch_path("csv/7_results.json")), 0);
+    tra_input *input = input_of_path(folder);
+    expect_same_gpu_side(input);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SAME_RUN), 5);
+    ck_assert_int_eq(rename(write_sdk(), scratch_path("csv/7_results.db")), 0);
+    expect_same_gpu_side(input);
+    ASSERT_CONTAINS(diagnostic_messages(input), "7_results.db; name it");
+    ck_assert_int_eq(rename(write_rocprof_json(), scratch_path("csv/8_results.json")), 0);
+    ck_assert_int_eq(
+        cell_int(table_from(tra_input_summarize, input, OPTIONS("name=launch")), 0, "count"),
+        (int64_t)2 * OPS);
+}
+END_TEST
+
 START_TEST(a_queue_read_in_slices_is_still_one_queue)
 {
     tra_buffer sql = {0};
@@ -501,5 +520,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, formats_with_launches_agree_on_every_table, 0, COUNT_OF(writers));
     tcase_add_test(tests, otf2_agrees_on_the_gpu_side_and_admits_the_rest);
+    tcase_add_test(tests, a_run_in_several_formats_counts_once);
     tcase_add_test(tests, a_queue_read_in_slices_is_still_one_queue);
 }

@@ -237,8 +237,8 @@ START_TEST(a_file_saved_again_reads_the_same)
                                                           "1234567,1024,,\n,,,,,,\n",
         "sep=;\n" NAMES(";") "\nGPU 0;f<a, 'b'>;1.000.000;1.234.567;1.024\n",
         NAMES(",") "\nGPU 0,'f<a, ''b''>','1,000,000',1.234567E+06,1024.0\n" NAMES(",") "\n",
-        ",grid size x, END_TIMESTAMP ,start_timestamp,kernel_name,agent_id\n"
-        "0, 1024 ,'1234567','1000000', 'f<a, ''b''>' ,'gpu 0'"};
+        (",grid size x, END_TIMESTAMP ,start_timestamp,kernel_name,agent_id\n"
+         "0, 1024 ,'1234567','1000000', 'f<a, ''b''>' ,'gpu 0'")};
     tra_input *input = input_of_json(files[_i]);
     ck_assert_str_eq(spans_in(input, "name,device,start_ns,end_ns,arguments"),
                      json("f<a, 'b'>,0,1000000,1234567,{'grid_x':1024}"));
