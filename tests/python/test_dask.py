@@ -164,3 +164,16 @@ def test_what_cannot_be_distributed_is_refused(folder: Path) -> None:
         summary([SMALL])
     with pytest.raises(ta.ArgumentError, match="no_such_column"):
         summary(folder, sort="no_such_column")
+
+
+def test_the_files_of_a_run_stay_in_one_task(tmp_path: Path) -> None:
+    kernel = "Dispatch_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp"
+    for pid in (7, 8):
+        (tmp_path / f"{pid}_kernel_trace.csv").write_text(f"{kernel}\n1,GPU 0,gemm,10,30\n")
+        (tmp_path / f"{pid}_counter_collection.csv").write_text(
+            f"{kernel},Counter_Name,Counter_Value\n1,GPU 0,gemm,10,30,SQ_WAVES,4\n"
+        )
+    frame = ta.dask.events(tmp_path, partition_bytes=1)
+    assert frame.npartitions == 2
+    rows = frame.compute(scheduler="synchronous")
+    assert list(rows["arguments"]) == ['{"SQ_WAVES":4.0}'] * 2
