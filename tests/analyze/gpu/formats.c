@@ -1,6 +1,7 @@
 /* One workload, written as each profiler would write it, gives the same answers. */
 #include "analyze/gpu/workload.h"
 #include "base/buffer.h"
+#include "base/protobuf.h"
 #include "support/random.h"
 
 #include <otf2/otf2.h>
@@ -331,6 +332,94 @@ static const char *write_first_rocprof(void)
     return write_buffer("results.json", &json);
 }
 
+/* The numbers of Perfetto's fields. */
+enum {
+    PACKET = 1,
+    PACKET_TIME = 8,
+    PACKET_SEQUENCE = 10,
+    PACKET_EVENT = 11,
+    PACKET_TRACK = 60,
+    TRACK_ID = 1,
+    TRACK_NAME = 2,
+    EVENT_ANNOTATION = 4,
+    EVENT_TYPE = 9,
+    EVENT_TRACK = 11,
+    EVENT_CATEGORY = 22,
+    EVENT_NAME = 23,
+    EVENT_FLOW = 47,
+    ANNOTATION_NUMBER = 3,
+    ANNOTATION_TEXT = 6,
+    ANNOTATION_NAME = 10,
+};
+
+static void add_perfetto_track(tra_buffer *out, int id, const char *name)
+{
+    size_t packet = tra_proto_open(out, PACKET), track = tra_proto_open(out, PACKET_TRACK);
+    tra_proto_add_int(out, TRACK_ID, (uint64_t)id);
+    tra_proto_add_text(out, TRACK_NAME, tra_text_of(name));
+    tra_proto_close(out, track);
+    tra_proto_close(out, packet);
+}
+
+static void annotate(tra_buffer *out, const char *name, const char *text, int64_t number)
+{
+    size_t annotation = tra_proto_open(out, EVENT_ANNOTATION);
+    tra_proto_add_text(out, ANNOTATION_NAME, tra_text_of(name));
+    if (text)
+        tra_proto_add_text(out, ANNOTATION_TEXT, tra_text_of(text));
+    else
+        tra_proto_add_int(out, ANNOTATION_NUMBER, (uint64_t)number);
+    tra_proto_close(out, annotation);
+}
+
+/* `work` is NULL for a slice of the host. */
+static void add_slice(tra_buffer *out, const char *category, const char *name, int link,
+                      const op *work, int64_t start, int64_t end)
+{
+    for (uint64_t type = 1; type <= 2; type++) {
+        size_t packet = tra_proto_open(out, PACKET);
+        tra_proto_add_int(out, PACKET_TIME, (uint64_t)(type == 1 ? start : end));
+        tra_proto_add_int(out, PACKET_SEQUENCE, 1);
+        size_t event = tra_proto_open(out, PACKET_EVENT);
+        tra_proto_add_int(out, EVENT_TYPE, type);
+        tra_proto_add_int(out, EVENT_TRACK, work ? 2 : 1);
+        if (type == 1) {
+            tra_proto_add_text(out, EVENT_CATEGORY, tra_text_of(category));
+            tra_proto_add_text(out, EVENT_NAME, tra_text_of(name));
+            tra_proto_add_fixed(out, EVENT_FLOW, (uint64_t)link);
+            annotate(out, "corr_id", NULL, link);
+        }
+        if (type == 1 && work) {
+            bool is_copy = work->name == COPY;
+            annotate(out, is_copy ? "dst_agent" : "agent", printed("GPU-%d", gpu_of(work->queue)),
+                     0);
+            annotate(out, is_copy ? "copy_bytes" : "queue", NULL,
+                     is_copy ? work->bytes : work->queue);
+        }
+        tra_proto_close(out, event);
+        tra_proto_close(out, packet);
+    }
+}
+
+/* As rocprofv3 does: whole slices, with the work of every GPU on the track of its stream. */
+static const char *write_perfetto(void)
+{
+    tra_buffer out = {0};
+    add_perfetto_track(&out, 1, "THREAD 1 (7)");
+    add_perfetto_track(&out, 2, "STREAM [\" 1 \"] ");
+    for (int i = 0; i < OPS; i++) {
+        const op *at = &ops[i];
+        if (i % OPS_PER_STEP == 0)
+            add_slice(&out, "marker_api", "step", OPS + 1 + i, NULL, at->called, step_end(i));
+        add_slice(&out, "hip_api", "launch", i + 1, NULL, at->called, at->called + CALL_NS);
+        add_slice(&out, at->name == COPY ? "memory_copy" : "kernel_dispatch", names[at->name],
+                  i + 1, at, at->start, at->end);
+    }
+    const char *path = write_bytes("results.pftrace", out.data, out.size);
+    tra_buffer_free(&out);
+    return path;
+}
+
 static OTF2_FlushType always_flush(void *context, OTF2_FileType type, OTF2_LocationRef location,
                                    void *caller, bool is_final)
 {
@@ -457,9 +546,9 @@ static void expect_same_gpu_side(tra_input *input)
 static const struct {
     const char *(*write)(void);
     bool has_sizes;
-} writers[] = {{write_rpd, true},          {write_sdk, true},
-               {write_json, true},         {write_rocprof_json, true},
-               {write_rocprof_csv, false}, {write_first_rocprof, false}};
+} writers[] = {{write_rpd, true},           {write_sdk, true},      {write_json, true},
+               {write_rocprof_json, true},  {write_perfetto, true}, {write_rocprof_csv, false},
+               {write_first_rocprof, false}};
 
 START_TEST(formats_with_launches_agree_on_every_table)
 {
