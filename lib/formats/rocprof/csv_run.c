@@ -76,7 +76,8 @@ static tra_error *read_agents(rocprof_run *run, tra_csv_rows *rows)
         TRA_TRY(tra_csv_rows_next(rows));
         if (!rows->cells)
             return run->products.failed ? tra_error_memory() : NULL;
-        bool is_gpu = tra_text_equals_any_case(tra_text_trim(rows->cells[type]), TRA_TEXT("GPU"));
+        tra_text word = tra_text_trim(rows->cells[type]);
+        bool is_gpu = tra_text_equals_any_case(word, TRA_TEXT("GPU"));
         rocprof_agent agent = {
             .node = tra_csv_int(tra_csv_cell(rows, node)),
             .logical_node =
@@ -84,7 +85,10 @@ static tra_error *read_agents(rocprof_run *run, tra_csv_rows *rows)
             .gpu = is_gpu ? 0 : TRA_NULL_INT,
             .scope = scope_of_row(run, rows, guid),
             .product = tra_pool_add(&run->products, tra_csv_cell(rows, rows->text_column))};
-        if (agent.logical_node < 0 || agent.logical_node >= TRA_NONE)
+        if (!is_gpu && !tra_text_equals_any_case(word, TRA_TEXT("CPU")) &&
+            !tra_text_equals_any_case(word, TRA_TEXT("UNK")))
+            tra_csv_skip_row(rows, "an unknown Agent_Type, so later GPUs may be misnumbered");
+        else if (agent.logical_node < 0 || agent.logical_node >= TRA_NONE)
             tra_csv_skip_row(rows, "no node id");
         else if (agent.scope == TRA_NONE || !TRA_PUSH(&run->agents, agent))
             return tra_error_memory();

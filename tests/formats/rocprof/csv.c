@@ -144,6 +144,10 @@ START_TEST(gpus_are_numbered_by_the_agents_beside_the_file)
     ck_assert_str_eq(spans_in(input, "name,device"), "gemm<a, 2>(int),1 relu,0");
     ck_assert_str_eq(diagnostic_messages(input), "");
 
+    write_text("run/agent_info.csv", "Node_Id,Agent_Type,Name\n2,GPV,a\n3,GPU,b\n");
+    ck_assert_str_eq(spans_in(input, "device"), "0");
+    ASSERT_CONTAINS(diagnostic_messages(input), "agent_info.csv:2: skipped a row");
+
     unlink(run_file("run/", 0));
     ck_assert_str_eq(spans_in(input, "device"), "3 2");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_AGENT_NUMBERS), 1);
