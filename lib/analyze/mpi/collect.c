@@ -127,10 +127,9 @@ static TRA_ALWAYS_INLINE void spend(void *context, void *running_frame, tra_self
     collecting *self = context;
     const frame *running = running_frame;
     /* Of a worker, it matters only whether it was busy. Any name will do for that. */
-    tra_profiles_add(&self->run->profiles,
-                     self->thread.is_worker
-                         ? (tra_stretch){time.from, time.to, 1}
-                         : (tra_stretch){time.from, time.to, running->name, running->is_in_mpi});
+    bool is_worker = self->thread.is_worker;
+    tra_profiles_add(&self->run->profiles, time.from, time.to, is_worker ? 1 : running->name,
+                     !is_worker && running->is_in_mpi);
 }
 
 static bool add_thread(collecting *self, uint32_t index)

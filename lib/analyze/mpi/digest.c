@@ -155,8 +155,9 @@ static void tell_waits(digest *self)
     tell_cause(self);
     if (2 * self->waited.inside < self->mpi_ns && !lacks_communication(run) &&
         !run->has_dropped_calls)
-        tra_buffer_add_string(&self->text, " Most of the time in MPI was not waiting, though, but "
-                                           "moving data and the calls' own cost.");
+        tra_buffer_add_string(&self->text,
+                              " Most of the time in MPI went elsewhere, though: to moving data, or "
+                              "to calls whose waits are not seen, such as probes.");
     end_paragraph(self, "");
 }
 

@@ -47,8 +47,10 @@ static TRA_ALWAYS_INLINE void add(tra_profiles *self, tra_stretch stretch)
     }
 }
 
-void tra_profiles_add(tra_profiles *profiles, tra_stretch stretch)
+void tra_profiles_add(tra_profiles *profiles, int64_t start, int64_t end, uint32_t name,
+                      bool is_in_mpi)
 {
+    tra_stretch stretch = {start, end, name, is_in_mpi};
     if (stretch.start > profiles->now)
         add(profiles, (tra_stretch){profiles->now, stretch.start});
     add(profiles, stretch);

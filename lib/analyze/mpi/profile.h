@@ -40,7 +40,8 @@ tra_profile tra_profiles_begin(tra_profiles *profiles, int64_t start, const tra_
                                bool keeps_gaps);
 
 /* Stretches come in order of time. Lack of memory is noted in `packed`. */
-void tra_profiles_add(tra_profiles *profiles, tra_stretch stretch);
+void tra_profiles_add(tra_profiles *profiles, int64_t start, int64_t end, uint32_t name,
+                      bool is_in_mpi);
 
 void tra_profiles_end(tra_profiles *profiles, tra_profile *profile);
 
