@@ -183,7 +183,7 @@ static tra_text original_root(const tra_build_folder *self)
     return common.size > 1 ? common : root;
 }
 
-static void index_objects(tra_build_folder *self)
+static void index_outputs(tra_build_folder *self, bool of_compiles)
 {
     const tra_graph *graph = &self->graph;
     tra_text root = original_root(self);
@@ -191,7 +191,9 @@ static void index_objects(tra_build_folder *self)
     tra_join_set_log(&self->objects, tra_buffer_text(&self->scratch));
     for (uint32_t i = 0; i < graph->steps.count; i++) {
         const tra_step *step = &graph->steps.items[i];
-        for (uint32_t at = step->outputs; step->is_compile && at < step->inputs; at++) {
+        if (step->is_phony || step->is_compile != of_compiles)
+            continue;
+        for (uint32_t at = step->outputs; at < step->inputs; at++) {
             tra_text path = tra_graph_path(graph, graph->lists.items[at]);
             if (path.size > root.size && tra_path_is_within(path, root))
                 path = tra_text_after(path, root.size + 1);
@@ -239,8 +241,11 @@ tra_error *tra_build_folder_match(tra_build_folder *folder, const tra_job *job, 
     bool has_traces = false;
     for (size_t i = 0; i < job->files.count; i++)
         has_traces |= !(tra_file_traits(&job->files.items[i].file) & TRA_TRAIT_BUILD_LOG);
-    if (folder->graph.steps.count && has_traces)
-        index_objects(folder);
+    if (folder->graph.steps.count && has_traces) {
+        /* A compiler can also write such as k.ll, but an object has the better claim. */
+        index_outputs(folder, false);
+        index_outputs(folder, true);
+    }
     for (size_t i = 0; i < job->files.count; i++) {
         const tra_job_file *file = &job->files.items[i];
         tra_text path = folder->graph.steps.count ? from_root(folder, tra_text_of(file->file.name))

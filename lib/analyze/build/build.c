@@ -113,7 +113,7 @@ static tra_error *choose_group_key(tra_build *build, const tra_plan *plan)
 {
     build->group_key = -1;
     tra_job *job = build->job;
-    int key;
+    int key = -1;
     tra_error *error =
         tra_plan_wants(plan, "groups") ? tra_find_group_key(&job->options, &key) : NULL;
     if (error && !plan->chosen && !tra_error_is_shortage(error)) {
@@ -122,7 +122,7 @@ static tra_error *choose_group_key(tra_build *build, const tra_plan *plan)
         tra_error_free(error);
         return NULL;
     }
-    if (!error && tra_plan_wants(plan, "groups"))
+    if (!error)
         build->group_key = key;
     return error;
 }

@@ -18,6 +18,7 @@ typedef struct layout {
     void (*put_row)(struct layout *self, uint32_t id, const tra_cost *cost);
     tra_table *table;
     enum measure measure;
+    bool tests_project;
     tra_buffer text;
     tra_map locations; /* by template: an id in TRA_LOCATIONS */
 } layout;
@@ -47,8 +48,7 @@ static bool is_of_project(const layout *self, uint32_t id)
         tra_text ids = tra_cost_store_key(&stores[TRA_CHAINS], id);
         id = id_at(ids, ids.size / sizeof id - 1);
     }
-    return (self->subject != TRA_CHAINS && self->subject != TRA_HEADERS) ||
-           tra_is_in_project(self->build, tra_cost_store_key(&stores[TRA_HEADERS], id));
+    return tra_is_in_project(self->build, tra_cost_store_key(&stores[TRA_HEADERS], id));
 }
 
 /* INT64_MIN for an entry that gets no row. */
@@ -57,8 +57,7 @@ static inline int64_t score_of(const void *context, uint32_t id)
     const layout *self = context;
     const tra_cost_store *store = &self->build->stores[self->subject];
     const tra_cost *cost = tra_cost_store_cost(store, id);
-    if (!cost || !cost->count ||
-        (tra_pool_count(&self->build->project) && !is_of_project(self, id)))
+    if (!cost || !cost->count || (TRA_UNLIKELY(self->tests_project) && !is_of_project(self, id)))
         return INT64_MIN;
     uint64_t sums[MEASURE_COUNT + 1] = {cost->count, cost->total, cost->self, cost->outer,
                                         cost->units};
@@ -71,6 +70,8 @@ static tra_table *fill(layout *self, const tra_table_request *request)
         return NULL;
     const tra_cost_store *store = &self->build->stores[self->subject];
     tra_row_order order = tra_request_order(request, self->table);
+    self->tests_project = tra_pool_count(&self->build->project) &&
+                          (self->subject == TRA_CHAINS || self->subject == TRA_HEADERS);
     self->measure = measure_of(order.column);
     uint32_t limit = tra_cost_store_id_limit(store);
     int64_t cutoff, top = self->measure < MEASURE_COUNT ? order.top : 0;

@@ -1,33 +1,39 @@
 #include "analyze/build/roles.h"
 
+#define ROLE(name, role)                                                                           \
+    {                                                                                              \
+        name, sizeof(name) - 1, role                                                               \
+    }
+
 tra_clang_role tra_clang_role_of(tra_text name)
 {
     static const struct {
         const char *name;
+        size_t size;
         tra_clang_role role;
     } roles[] = {
-        {"Backend", TRA_CLANG_BACKEND},
-        {"CodeGenPasses", TRA_CLANG_PHASE},
-        {"ExecuteCompiler", TRA_CLANG_COMPILER},
-        {"ExecuteLinker", TRA_CLANG_LINKER},
-        {"Frontend", TRA_CLANG_FRONTEND},
-        {"InstantiateClass", TRA_CLANG_CLASS_TEMPLATE},
-        {"InstantiateFunction", TRA_CLANG_FUNCTION_TEMPLATE},
-        {"LTO", TRA_CLANG_LTO},
-        {"OptFunction", TRA_CLANG_CODEGEN},
-        {"OptModule", TRA_CLANG_MODULE},
-        {"Optimizer", TRA_CLANG_OPTIMIZER},
-        {"PerFunctionPasses", TRA_CLANG_PHASE},
-        {"PerModulePasses", TRA_CLANG_PHASE},
-        {"RunLoopPass", TRA_CLANG_NAMED_PASS},
-        {"RunPass", TRA_CLANG_NAMED_PASS},
-        {"Source", TRA_CLANG_SOURCE},
-        {"Total InstantiateClass", TRA_CLANG_COUNTED},
-        {"Total InstantiateFunction", TRA_CLANG_COUNTED},
-        {"Total ParseClass", TRA_CLANG_COUNTED},
+        ROLE("Backend", TRA_CLANG_BACKEND),
+        ROLE("CodeGenPasses", TRA_CLANG_PHASE),
+        ROLE("ExecuteCompiler", TRA_CLANG_COMPILER),
+        ROLE("ExecuteLinker", TRA_CLANG_LINKER),
+        ROLE("Frontend", TRA_CLANG_FRONTEND),
+        ROLE("InstantiateClass", TRA_CLANG_CLASS_TEMPLATE),
+        ROLE("InstantiateFunction", TRA_CLANG_FUNCTION_TEMPLATE),
+        ROLE("LTO", TRA_CLANG_LTO),
+        ROLE("OptFunction", TRA_CLANG_CODEGEN),
+        ROLE("OptModule", TRA_CLANG_MODULE),
+        ROLE("Optimizer", TRA_CLANG_OPTIMIZER),
+        ROLE("PerFunctionPasses", TRA_CLANG_PHASE),
+        ROLE("PerModulePasses", TRA_CLANG_PHASE),
+        ROLE("RunLoopPass", TRA_CLANG_NAMED_PASS),
+        ROLE("RunPass", TRA_CLANG_NAMED_PASS),
+        ROLE("Source", TRA_CLANG_SOURCE),
+        ROLE("Total InstantiateClass", TRA_CLANG_COUNTED),
+        ROLE("Total InstantiateFunction", TRA_CLANG_COUNTED),
+        ROLE("Total ParseClass", TRA_CLANG_COUNTED),
     };
-    for (size_t i = 0; name.size && i < TRA_COUNT(roles); i++)
-        if (name.data[0] == roles[i].name[0] && tra_text_equals(name, tra_text_of(roles[i].name)))
+    for (size_t i = 0; i < TRA_COUNT(roles); i++)
+        if (tra_text_equals(name, (tra_text){roles[i].name, roles[i].size}))
             return roles[i].role;
     return TRA_CLANG_OTHER;
 }

@@ -205,20 +205,22 @@ static void write_compile(const char *name)
 
 START_TEST(traces_of_deleted_sources_and_probes_are_left_out)
 {
-    tra_input *input = small_build("");
+    tra_input *input = small_build("build k.ll: cc k.c\n");
     write_compile("out/a.json");
+    write_compile("out/k.json");
     write_compile("out/deleted.json");
     write_compile("out/app-direct.json");
     write_compile("out/external/e.json");
     write_text("out/external/Makefile", "");
-    ck_assert_str_eq(table_cells(input, "units", "unit", NULL), "a app-direct external/e");
+    ck_assert_str_eq(table_cells(input, "units", "unit", NULL), "a app-direct external/e k");
     ASSERT_CONTAINS(diagnostic_messages(input), "deleted.json: left out");
-    small_build("flags = -ftime-trace=traces\n");
+    small_build("build k.ll: cc k.c\nflags = -ftime-trace=traces\n");
     write_compile("out/traces/b.json");
     write_compile("out/traces/CMakeCXXCompilerABI.cpp.json");
     WRITE_TRACE("out/traces/src.cxx.json", 19, {"ExecuteCompiler", NULL, 0, 100},
                 {"OptModule", "/out/CMakeFiles/CMakeScratch/TryCompile-1/src.cxx", 5, 9});
-    ck_assert_str_eq(table_cells(input, "units", "unit", NULL), "a app-direct external/e traces/b");
+    ck_assert_str_eq(table_cells(input, "units", "unit", NULL),
+                     "a app-direct external/e k traces/b");
     ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_LEFT_OVER_TRACE), 1);
 }
 END_TEST
@@ -243,7 +245,7 @@ END_TEST
 /* Each of two folders has its own config.h, and they share one header. */
 static tra_input *recursive_make(void)
 {
-    for (char folder = 'a'; folder <= 'b'; folder++) {
+    for (int folder = 'a'; folder <= 'b'; folder++) {
         WRITE_TRACE(printed("p/%c/x.json", folder), 19, {"ExecuteCompiler", NULL, 0, 100},
                     {"Source", "config.h", 0, 20},
                     {"Source", folder == 'a' ? "shared.h" : "../a/shared.h", 20, 50});
