@@ -140,6 +140,8 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_STEP "step"
 /** BOOL. In call trees and folded stacks, GPU work hangs beneath its launch. Since 1.1. */
 #define TRA_OPTION_GPU_STACKS "gpu-stacks"
+/** BOOL. In folded stacks, each sampled tick is 1000, shared among its stacks. Since 1.1. */
+#define TRA_OPTION_SCALED "scaled"
 /** BOOL. Shifts each MPI rank's clock by a constant, so that no message is received before it
  *  was sent. For the MPI report and timelines. Since 1.1. */
 #define TRA_OPTION_ALIGN "align"

@@ -23,6 +23,8 @@ enum tra_want {
     TRA_WANT_LINKS = 8,
     TRA_WANT_SAMPLES = 16,
     TRA_WANT_EVERY_RUN = 256, /* of a build log, whichever the options choose */
+    /* Sampled stacks as spans that nest, in place of one span for each run of an element. */
+    TRA_WANT_STACKS = 1 << 20,
     TRA_WANT_ALL = 31,
     /* In a stream: once a track has an event, its names and numbers stay until the last step. */
     TRA_WANT_STEADY_NAMES = 32,

@@ -83,6 +83,9 @@ TRA_OPTION(boolean, shapes, false, TRA_OPTION_SHAPES, TRA_GROUP_ANALYSIS, TRA_CA
            NULL, "tell operators apart by the shapes and types of their inputs")
 TRA_OPTION(strings, steps, {0}, TRA_OPTION_STEP, TRA_GROUP_ANALYSIS, TRA_CALL_GPU,
            "GLOB", "the markers that are steps (default: ProfilerStep#*)")
+TRA_OPTION(boolean, scaled, false, TRA_OPTION_SCALED, TRA_GROUP_ANALYSIS,
+           TRA_CALL_TIMELINE,
+           NULL, "in folded stacks, share each cycle among its stacks, as 1000")
 TRA_OPTION(boolean, gpu_stacks, false, TRA_OPTION_GPU_STACKS, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
            NULL, "with --by stack, hang GPU work beneath its launch",

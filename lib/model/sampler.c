@@ -56,8 +56,29 @@ static void end_before(tra_sampler *sampler, int64_t tick, uint32_t flags)
     sampler->active.count = kept;
 }
 
+static void end_frames(tra_sampler *sampler, tra_sampled_lane *lane, size_t kept,
+                       int64_t unclosed_from)
+{
+    for (; lane->frames.count > kept; lane->frames.count--) {
+        tra_sampled_element *frame = &TRA_LAST(&lane->frames);
+        end_element(sampler, frame, frame->last_tick >= unclosed_from ? TRA_FLAG_UNCLOSED : 0);
+    }
+}
+
+/* Shares the latest tick among its stacks, and ends the lanes from `kept` on. */
+static void end_tick(tra_sampler *sampler, size_t kept, int64_t unclosed_from)
+{
+    const tra_indexes *counted = &sampler->tick_stacks;
+    for (size_t i = 0; i < counted->count; i++)
+        sampler->trace->stacks.items[counted->items[i]].share += 1 / (double)counted->count;
+    for (; sampler->lanes_open > kept; sampler->lanes_open--)
+        end_frames(sampler, &sampler->lanes.items[sampler->lanes_open - 1], 0, unclosed_from);
+    sampler->tick_stacks.count = sampler->lanes_taken = 0;
+}
+
 void tra_sampler_end_all(tra_sampler *sampler, int64_t unclosed_from)
 {
+    end_tick(sampler, 0, unclosed_from);
     end_before(sampler, unclosed_from, 0);
     end_before(sampler, INT64_MAX, TRA_FLAG_UNCLOSED);
     sampler->is_finished = true;
@@ -134,6 +155,55 @@ static bool activate_frames(tra_sampler *sampler, const tra_frames *frames)
     return true;
 }
 
+/* NULL when out of memory. */
+static tra_sampled_lane *take_lane(tra_sampler *sampler)
+{
+    size_t index = sampler->lanes_taken;
+    if (index == sampler->lanes.count) {
+        sampler->scratch.size = 0;
+        tra_buffer_format(&sampler->scratch, "stack %zu", index + 1);
+        tra_track track = tra_track_blank();
+        track.name = tra_trace_intern(sampler->trace, tra_buffer_text(&sampler->scratch));
+        track.file = sampler->file;
+        track.process = sampler->process;
+        track.order = TRA_POSTORDER;
+        if (!TRA_PUSH(&sampler->lanes,
+                      (tra_sampled_lane){.track = tra_trace_push_track(sampler->trace, track)}))
+            return NULL;
+    }
+    if (++sampler->lanes_taken > sampler->lanes_open)
+        sampler->lanes_open = sampler->lanes_taken;
+    return &sampler->lanes.items[index];
+}
+
+/* The frames that the lane's last stack also had go on; the rest begin. */
+static bool continue_lane(tra_sampler *sampler, const tra_frames *frames)
+{
+    tra_sampled_lane *lane = take_lane(sampler);
+    size_t count = frames->count < TRA_DEEPEST ? frames->count : TRA_DEEPEST;
+    for (uint32_t depth = 0; lane && depth < count; depth++) {
+        const tra_frame *given = &frames->items[depth];
+        tra_sampled_element frame = {.first_tick = sampler->tick,
+                                     .name = tra_trace_intern(sampler->trace, given->name),
+                                     .category = tra_trace_intern(sampler->trace, given->category),
+                                     .detail = tra_pool_add(&sampler->details, given->detail),
+                                     .track = lane->track,
+                                     .depth = depth};
+        const tra_sampled_element *open =
+            depth < lane->frames.count ? &lane->frames.items[depth] : NULL;
+        if (!open || open->name != frame.name || open->category != frame.category ||
+            open->detail != frame.detail) {
+            end_frames(sampler, lane, depth, INT64_MAX);
+            if (!TRA_PUSH(&lane->frames, frame))
+                return false;
+        }
+        lane->frames.items[depth].last_tick = sampler->tick;
+    }
+    if (lane)
+        end_frames(sampler, lane, count, INT64_MAX);
+    return lane != NULL;
+}
+
 static bool count_stack(tra_sampler *sampler, const tra_frames *frames)
 {
     tra_trace *trace = sampler->trace;
@@ -156,19 +226,22 @@ static bool count_stack(tra_sampler *sampler, const tra_frames *frames)
         *stack = (uint32_t)trace->stacks.count;
     }
     trace->stacks.items[*stack - 1].weight++;
-    return true;
+    return TRA_PUSH(&sampler->tick_stacks, *stack - 1);
 }
 
 void tra_sampler_sample(tra_sampler *sampler, int64_t tick, const tra_frames *frames)
 {
-    if (tick != sampler->tick)
+    if (tick != sampler->tick) {
         end_before(sampler, tick - 1, 0);
+        end_tick(sampler, tick - 1 == sampler->tick ? sampler->lanes_taken : 0, INT64_MAX);
+    }
     sampler->tick = tick;
     sampler->is_finished = false;
     int64_t time = tick * sampler->period_ns;
     bool is_counted = time >= sampler->from_ns && time < sampler->to_ns;
-    if (!activate_frames(sampler, frames) || (is_counted && !count_stack(sampler, frames)) ||
-        sampler->scratch.failed || sampler->details.failed)
+    if (!(sampler->keeps_stacks ? continue_lane : activate_frames)(sampler, frames) ||
+        (is_counted && !count_stack(sampler, frames)) || sampler->scratch.failed ||
+        sampler->details.failed)
         sampler->trace->failed = true;
 }
 
@@ -180,6 +253,10 @@ void tra_sampler_release(tra_sampler *sampler)
     free(sampler->elements.items);
     free(sampler->active.items);
     free(sampler->stack_of_name.items);
+    for (size_t i = 0; i < sampler->lanes.count; i++)
+        free(sampler->lanes.items[i].frames.items);
+    free(sampler->lanes.items);
+    free(sampler->tick_stacks.items);
     free(sampler->given.items);
 }
 

@@ -27,6 +27,12 @@ typedef struct tra_sampled_element {
     bool is_active;
 } tra_sampled_element;
 
+/* Where stacks are kept whole: the nth stack of each tick, with its frames since they began. */
+typedef struct tra_sampled_lane {
+    TRA_VECTOR(tra_sampled_element) frames;
+    uint32_t track;
+} tra_sampled_lane;
+
 struct tra_sampler {
     tra_trace *trace;
     uint32_t file;
@@ -41,6 +47,10 @@ struct tra_sampler {
     tra_indexes active;                       /* seen in the latest tick or the one before */
     tra_pool details;                         /* a stream clears the trace's own texts */
     tra_indexes stack_of_name;                /* an index in the trace's stacks, plus 1; or 0 */
+    tra_indexes tick_stacks;                  /* those of the latest tick that were counted */
+    bool keeps_stacks; /* the spans are the frames of whole stacks, on `lanes`, and not elements */
+    TRA_VECTOR(tra_sampled_lane) lanes;
+    size_t lanes_taken, lanes_open; /* in the latest tick; and then or in the one before */
     tra_buffer scratch;
     tra_frames given; /* the caller's stack */
 };

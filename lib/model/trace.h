@@ -221,7 +221,8 @@ typedef struct tra_metadata {
 typedef struct tra_sampled_stack {
     uint32_t file;
     uint32_t frames; /* in `names`: root first, joined by semicolons */
-    int64_t weight;
+    int64_t weight;  /* its ticks */
+    double share;    /* the same, with each tick divided among its stacks */
 } tra_sampled_stack;
 
 struct tra_trace {

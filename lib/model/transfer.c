@@ -24,8 +24,8 @@ void tra_transfer_begin(tra_transfer *transfer, tra_trace *into, uint32_t into_f
         tra_sampled_stack stack = from->stacks.items[i];
         if (stack.file != from_file)
             continue;
-        stack =
-            (tra_sampled_stack){into_file, tra_transfer_name(transfer, stack.frames), stack.weight};
+        stack.file = into_file;
+        stack.frames = tra_transfer_name(transfer, stack.frames);
         into->failed |= !TRA_PUSH(&into->stacks, stack);
     }
 }

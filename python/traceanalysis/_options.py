@@ -170,6 +170,7 @@ class ConvertOptions(ReadOptions, total=False):
 
     align: bool | None
     gpu_stacks: bool | None
+    scaled: bool | None
     timeline: Literal["perfetto", "chrome", "html", "folded"] | None
     by: Names | None
 

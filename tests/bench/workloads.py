@@ -255,6 +255,13 @@ class Workloads:
         events = pytorch_events(self._scaled(megabytes * MB))
         return self._made(f"chrome{megabytes}.json", lambda path: write_events(path, events))
 
+    def perfetto(self) -> Path:
+        def make(path: Path) -> None:
+            convert = self.build / "examples/tra-convert"
+            subprocess.run([convert, self.chrome(500), "-o", path, "--quiet"], check=True)
+
+        return self._made("trace.pftrace", make)
+
     def otf2(self) -> Path:
         folder = self._made(
             "otf2", lambda path: self._generate("otf2", path, self._scaled(4 * MB), 16)

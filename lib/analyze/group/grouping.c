@@ -26,7 +26,8 @@ uint32_t tra_grouping_wants(const tra_grouping_plan *plan)
     uint32_t wants = TRA_WANT_SPANS | (summed_count(plan) ? TRA_WANT_ARGUMENTS : 0);
     for (size_t i = 0; i < plan->keys.count; i++)
         wants |= plan->keys.items[i].wants;
-    return wants | plan->owner.wants | (plan->hanging_kinds ? TRA_WANT_LINKS : 0);
+    return wants | plan->owner.wants | (plan->hanging_kinds ? TRA_WANT_LINKS : 0) |
+           (plan->keys.is_tree ? TRA_WANT_STACKS : 0);
 }
 
 void tra_grouping_init(tra_grouping *grouping, const tra_grouping_plan *plan)

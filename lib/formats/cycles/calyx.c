@@ -294,6 +294,7 @@ static tra_error *open_calyx(tra_decoding *decoding, void **decoder)
                             .unclosed_from = NOT_CUT};
     const tra_options *options = decoding->options;
     tra_sampler_begin(&self->sampler, decoding->trace, 0, options->clock_period_ns);
+    self->sampler.keeps_stacks = tra_wants(decoding, TRA_WANT_STACKS);
     self->sampler.from_ns = decoding->from_ns;
     self->sampler.to_ns = decoding->to_ns;
     return tra_lines_open(&self->lines, decoding->file->source, (size_t)options->max_string);

@@ -10,6 +10,7 @@ enum {
     /* Each line repeats every frame above it, so without these the output could be quadratic. */
     MOST_FRAMES = 1024,
     LONGEST_FRAME = 4096,
+    SCALED_TICK = 1000, /* as in the Calyx profiler */
 };
 
 /* Stacks are grouped by their frames as written, so that those that read the same are one line. */
@@ -137,6 +138,10 @@ static tra_error *add_line(folded *self, uint32_t leaf)
 static tra_error *add_sampled_stacks(folded *self)
 {
     const tra_trace *trace = self->trace;
+    if (self->job->options.scaled && trace->stacks.count == 0)
+        tra_warn(&self->job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
+                 tra_in_file(tra_job_name(self->job)),
+                 "there are no sampled stacks to scale, so the weights are nanoseconds");
     for (size_t i = 0; i < trace->stacks.count; i++) {
         const tra_sampled_stack *stack = &trace->stacks.items[i];
         if ((i == 0 || stack[-1].file != stack->file) &&
@@ -145,7 +150,13 @@ static tra_error *add_sampled_stacks(folded *self)
                      tra_in_file(tra_trace_path(trace, stack->file).data),
                      "filters on spans do not apply to its sampled stacks");
         tra_escape_utf8(&self->output->buffer, tra_trace_name(trace, stack->frames));
-        end_line(&self->output->buffer, (tra_uint128)stack->weight);
+        if (self->job->options.scaled) {
+            tra_buffer_add_byte(&self->output->buffer, ' ');
+            tra_print_fixed(&self->output->buffer, SCALED_TICK * stack->share, 3);
+            tra_buffer_add_byte(&self->output->buffer, '\n');
+        } else {
+            end_line(&self->output->buffer, (tra_uint128)stack->weight);
+        }
         TRA_TRY(tra_timeline_advance(self->job, self->output));
     }
     return NULL;

@@ -332,8 +332,34 @@ START_TEST(zeros_in_place_of_cycles_are_reported)
 }
 END_TEST
 
+static const char parallel_stacks[] =
+    "0\n\t[main, a, x (primitive)]\n\t[main, b]\n\t[main, c]\n"
+    "1\n\t[main, b]\n2\n\t[main, a]\n\t[main, b]\n5\n\t[main, a]\n";
+
+START_TEST(a_call_tree_has_the_real_stacks)
+{
+    tra_input *input = input_of_text(parallel_stacks);
+    const tra_options *options = OPTIONS("by=stack");
+    ck_assert_str_eq(
+        cells(table_from(tra_input_summarize, input, options), "name,depth,total_ns,self_ns"),
+        "main,0,7,0 a,1,3,2 x,2,1,1 b,1,3,3 c,1,1,1");
+    fail_each_allocation_of_table(tra_input_summarize, input, options);
+}
+END_TEST
+
+START_TEST(scaled_stacks_share_each_cycle)
+{
+    const char *path = scratch_path("out.folded");
+    ASSERT_OK(tra_input_write_timeline(input_of_text(parallel_stacks), OPTIONS("scaled=1"), path));
+    ck_assert_str_eq(read_file(path, NULL), "main;a;x (primitive) 333.333\nmain;b 1833.333\n"
+                                            "main;c 333.333\nmain;a 1500.000\n");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_call_tree_has_the_real_stacks);
+    tcase_add_test(tests, scaled_stacks_share_each_cycle);
     tcase_add_test(tests, a_number_before_a_line_of_the_log_is_no_cycle);
     tcase_add_test(tests, reads_the_rust_spelling);
     tcase_add_test(tests, reads_the_python_spelling);
