@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     FUZZ_ASSERT(tra_error_code(error) != TRA_ERROR_MEMORY);
     if (!error && strcmp(trace->files.items[0].format, "perfetto") == 0) {
         stream(input, options);
-        FUZZ_ASSERT(!tra_options_set(options, TRA_OPTION_FORMAT, "perfetto"));
+        FUZZ_ASSERT(!tra_options_set(options, TRA_OPTION_TIMELINE, "perfetto"));
         check_copy(input, options, trace);
     }
     tra_error_free(error);
