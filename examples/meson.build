@@ -34,3 +34,4 @@ endforeach
 
 executable('make-sample-otf2', 'samples/make-otf2.c', dependencies: otf2)
 executable('make-sample-rocpd', 'samples/make-rocpd.c', dependencies: sqlite)
+executable('make-sample-pytorch', 'samples/make-pytorch.c')

@@ -5,8 +5,12 @@ set -euo pipefail
 build=$1 traces=$2
 
 mkdir -p "$traces"
-rm -rf "${traces:?}"/{build,otf2,gpu.rpd}
+rm -rf "${traces:?}"/{build,otf2,gpu.rpd,pytorch}
 cp -r "$(dirname "$0")/build" "$traces/build"
 ninja -C "$traces/build" >/dev/null
 "$build/examples/make-sample-otf2" "$traces/otf2" >/dev/null
 "$build/examples/make-sample-rocpd" "$traces/gpu.rpd" >/dev/null
+mkdir "$traces/pytorch"
+for rank in 0 1 2 3; do
+    "$build/examples/make-sample-pytorch" "$rank" >"$traces/pytorch/rank$rank.json"
+done

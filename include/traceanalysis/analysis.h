@@ -45,9 +45,11 @@ TRA_API tra_error *tra_input_correlate(tra_input *input, const tra_options *opti
 TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *options,
                                            tra_report **report);
 
-/** Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps.
- *  Options: table, sort, top. Filters choose the kernels and copies, not their launches or markers.
- * With no GPU work the tables are empty, and a warning says so. See docs/idle-gpus.md. */
+/** Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps; and
+ * since 1.1 operators, classes, steps, idle, collectives, ranks, queues, memory. Options: table,
+ * sort, top, class, shapes, step, shared-gpus. Filters choose the kernels and copies, not their
+ * launches or markers. With no GPU work the tables are empty, and a warning says so. See
+ * docs/idle-gpus.md. */
 TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
                                          tra_report **report);
 

@@ -81,7 +81,8 @@ enum tra_diagnostic_code {
     TRA_DIAGNOSTIC_RELATIVE_PATHS = 54,        /**< Since 1.1 */
     TRA_DIAGNOSTIC_PATHS_DIFFER = 55,          /**< Since 1.1 */
     TRA_DIAGNOSTIC_UNSTEADY_COUNTS = 56,       /**< Since 1.1 */
-    TRA_DIAGNOSTIC_SAME_RUN = 57               /**< Since 1.1 */
+    TRA_DIAGNOSTIC_SAME_RUN = 57,              /**< Since 1.1 */
+    TRA_DIAGNOSTIC_DOUBTFUL_COLLECTIVE = 58    /**< Since 1.1 */
 };
 
 /** A tra_error_code; TRA_OK for NULL. */

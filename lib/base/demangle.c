@@ -105,10 +105,9 @@ static char *demangle_with_half(const char *symbol, int *status)
 
 static void demangle_in_place(tra_buffer *text)
 {
-    /* Mach-O puts one more underscore before every symbol. */
     size_t skip = tra_text_starts_with(tra_buffer_text(text), TRA_TEXT("__Z"));
     const char *symbol = tra_buffer_string(text);
-    if (text->failed || strncmp(symbol + skip, "_Z", 2) != 0 || text->size > LONGEST_SYMBOL ||
+    if (text->failed || !tra_is_mangled(tra_buffer_text(text)) || text->size > LONGEST_SYMBOL ||
         strlen(symbol) != text->size || !expands_modestly(tra_buffer_text(text)))
         return;
     int status = 0;

@@ -4,6 +4,13 @@
 
 #include "base/buffer.h"
 
+/* Whether it starts as an Itanium symbol does. Mach-O puts one more underscore before each. */
+static inline bool tra_is_mangled(tra_text name)
+{
+    return tra_text_starts_with(name, TRA_TEXT("_Z")) ||
+           tra_text_starts_with(name, TRA_TEXT("__Z"));
+}
+
 /* Replaces what `out` holds with the name of an Itanium symbol. The symbol stays as it is if it is
  * of another kind, invalid or outsize, or if the library was built without a C++ runtime. */
 tra_text tra_demangle(tra_buffer *out, tra_text symbol);

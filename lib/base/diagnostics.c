@@ -76,6 +76,7 @@ static const struct {
     [TRA_DIAGNOSTIC_PATHS_DIFFER] = {"paths_differ", WARNING},
     [TRA_DIAGNOSTIC_UNSTEADY_COUNTS] = {"unsteady_counts", WARNING},
     [TRA_DIAGNOSTIC_SAME_RUN] = {"same_run", NOTE},
+    [TRA_DIAGNOSTIC_DOUBTFUL_COLLECTIVE] = {"doubtful_collective", WARNING},
 };
 
 const char *tra_diagnostic_name(int32_t code)

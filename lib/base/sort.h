@@ -109,4 +109,22 @@ static TRA_ALWAYS_INLINE void tra_sort_into_buckets(uint32_t *order, size_t coun
         (at) = low_;                                                                               \
     } while (0)
 
+/* The same over [0, count), in few steps if the answer is at or just after the value that `at` has
+ * on entry: for questions that mostly come in order. */
+#define TRA_SEARCH_NEAR(at, count, is_before)                                                      \
+    do {                                                                                           \
+        size_t from_ = (at), to_ = (count), near_ = from_ + 4 < to_ ? from_ + 4 : to_;             \
+        if (from_ && ((at) = from_ - 1, !(is_before))) {                                           \
+            to_ = from_ - 1;                                                                       \
+            from_ = to_ > 4 && ((at) = to_ - 4, (is_before)) ? to_ - 3 : 0;                        \
+        } else {                                                                                   \
+            for ((at) = from_; (at) < near_ && (is_before);)                                       \
+                (at)++;                                                                            \
+            if ((at) < near_)                                                                      \
+                break;                                                                             \
+            from_ = near_;                                                                         \
+        }                                                                                          \
+        TRA_SEARCH(at, from_, to_, is_before);                                                     \
+    } while (0)
+
 #endif

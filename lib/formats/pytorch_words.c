@@ -13,7 +13,8 @@ tra_span_role tra_pytorch_role(tra_text category, tra_text name)
                                                                        : TRA_SPAN_OPERATOR;
     if (tra_text_equals(category, TRA_TEXT("gpu_user_annotation")))
         return TRA_SPAN_REPEAT;
-    return tra_text_equals(name, TRA_TEXT("[memory]")) ? TRA_SPAN_ALLOCATION : TRA_SPAN_ORDINARY;
+    return tra_text_equals(name, TRA_TEXT(TRA_PYTORCH_ALLOCATION)) ? TRA_SPAN_ALLOCATION
+                                                                   : TRA_SPAN_ORDINARY;
 }
 
 /* In bytes; 0 if the type is unknown. */
@@ -22,10 +23,10 @@ static int64_t element_size(tra_text dtype)
     static const struct {
         const char *name;
         int64_t size;
-    } types[] = {{"Byte", 1},   {"Char", 1},        {"Bool", 1},         {"Short", 2},
-                 {"Half", 2},   {"BFloat16", 2},    {"UInt16", 2},       {"Int", 4},
-                 {"Float", 4},  {"UInt32", 4},      {"ComplexHalf", 4},  {"Long", 8},
-                 {"Double", 8}, {"UInt64", 8},      {"ComplexFloat", 8}, {"ComplexDouble", 16}};
+    } types[] = {{"Byte", 1},   {"Char", 1},     {"Bool", 1},         {"Short", 2},
+                 {"Half", 2},   {"BFloat16", 2}, {"UInt16", 2},       {"Int", 4},
+                 {"Float", 4},  {"UInt32", 4},   {"ComplexHalf", 4},  {"Long", 8},
+                 {"Double", 8}, {"UInt64", 8},   {"ComplexFloat", 8}, {"ComplexDouble", 16}};
     for (size_t i = 0; i < TRA_COUNT(types); i++)
         if (tra_text_equals_any_case(dtype, tra_text_of(types[i].name)))
             return types[i].size;
@@ -61,7 +62,8 @@ bool tra_read_collective(tra_text arguments, tra_buffer *scratch, tra_collective
 bool tra_read_allocator_state(tra_text arguments, tra_allocator_state *state)
 {
     int64_t device = tra_arguments_find_int(arguments, TRA_TEXT("Device Id"), -1);
-    bool is_host = device < 0 || tra_arguments_find_int(arguments, TRA_TEXT("Device Type"), -1) == 0;
+    bool is_host =
+        device < 0 || tra_arguments_find_int(arguments, TRA_TEXT("Device Type"), -1) == 0;
     *state = (tra_allocator_state){
         tra_arguments_find_int(arguments, TRA_TEXT("Total Allocated"), TRA_NULL_INT),
         tra_arguments_find_int(arguments, TRA_TEXT("Total Reserved"), TRA_NULL_INT),

@@ -10,13 +10,16 @@
 /* A kernel, or a span of TRA_SPAN_COLLECTIVE, has this one if it describes a collective. */
 #define TRA_ARGUMENT_COLLECTIVE "Collective name"
 
+/* The name of the spans of TRA_SPAN_ALLOCATION. Other roles depend on the category. */
+#define TRA_PYTORCH_ALLOCATION "[memory]"
+
 tra_span_role tra_pytorch_role(tra_text category, tra_text name);
 
 /* What one rank says of its part in a collective. The texts last as long as the arguments. */
 typedef struct tra_collective_facts {
-    tra_text name, group;  /* the group may be absent */
-    int64_t group_size;    /* or TRA_NULL_INT, like the next */
-    int64_t bytes;         /* of the larger of what goes in and what comes out */
+    tra_text name, group; /* the group may be absent */
+    int64_t group_size;   /* or TRA_NULL_INT, like the next */
+    int64_t bytes;        /* of the larger of what goes in and what comes out */
 } tra_collective_facts;
 
 /* False if the arguments describe no collective. The group may be spelled in `scratch`. */

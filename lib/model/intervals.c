@@ -41,6 +41,11 @@ static inline bool point_before(const void *context, uint32_t a, uint32_t b)
 
 bool tra_points_sort(tra_points *points)
 {
+    uint32_t in_order = 1;
+    while (in_order < points->count && !point_before(points->items, in_order, in_order - 1))
+        in_order++;
+    if (in_order >= points->count)
+        return true;
     tra_points sorted = {0};
     uint32_t *order = tra_indexes_up_to(points->count);
     bool is_ok = order && tra_sort_indexes(order, points->count, point_before, points->items) &&
@@ -55,12 +60,16 @@ bool tra_points_sort(tra_points *points)
     return is_ok;
 }
 
-size_t tra_points_seek(const tra_points *points, uint32_t line, int64_t time)
+static inline size_t seek(const tra_points *points, size_t at, uint32_t line, int64_t time)
 {
-    size_t at;
-    TRA_SEARCH(at, 0, points->count,
-               is_earlier(points->items[at].line, points->items[at].time, line, time));
+    TRA_SEARCH_NEAR(at, points->count,
+                    is_earlier(points->items[at].line, points->items[at].time, line, time));
     return at;
+}
+
+size_t tra_points_seek(const tra_points *points, size_t near, uint32_t line, int64_t time)
+{
+    return seek(points, near, line, time);
 }
 
 typedef struct candidate {
@@ -91,12 +100,13 @@ static bool is_open_at(const candidate *range, const tra_point *point)
 static uint32_t *prepare(candidates *found, const tra_points *points, tra_range_list ranges,
                          bool only_open)
 {
+    size_t at = 0;
     for (uint32_t i = 0; points->count && i < ranges.count; i++) {
         tra_placed_range range = ranges.get(ranges.context, i);
         if (range.line == TRA_NONE)
             continue;
         candidate each = {range.start, range.end, range.line, i};
-        size_t at = only_open ? tra_points_seek(points, range.line, range.start) : 0;
+        at = only_open ? seek(points, at, range.line, range.start) : 0;
         if (only_open && (at == points->count || !is_open_at(&each, &points->items[at])))
             continue;
         if (!TRA_PUSH(&found->list, each))

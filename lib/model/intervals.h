@@ -90,8 +90,9 @@ typedef TRA_VECTOR(tra_point) tra_points;
 /* Orders by line, then by time. False when out of memory. */
 TRA_CHECKED bool tra_points_sort(tra_points *points);
 
-/* The first of the sorted points that is not before this one; `count` if there is none. */
-size_t tra_points_seek(const tra_points *points, uint32_t line, int64_t time);
+/* The first of the sorted points that is not before this one; `count` if there is none. It is
+ * quick if `near` is the answer to a like question, and right for any up to `count`. */
+size_t tra_points_seek(const tra_points *points, size_t near, uint32_t line, int64_t time);
 
 /* An interval on a line; one on the line TRA_NONE is passed over. */
 typedef struct tra_placed_range {

@@ -131,7 +131,11 @@ def build(sources: Sources, **options: Unpack[BuildOptions]) -> Report:
 
 
 def gpu(sources: Sources, **options: Unpack[GpuOptions]) -> Report:
-    """Tells how GPUs were used. Tables: devices, gaps, markers, launches, copies, overlaps."""
+    """Tells how GPUs were used.
+
+    Tables: devices, gaps, markers, launches, copies, overlaps, operators, classes, steps, idle,
+    collectives, ranks, queues, memory.
+    """
     return _report(lib.tra_input_analyze_gpu, [sources], options, "gpu")
 
 

@@ -92,7 +92,7 @@ def test_top_zero_shows_every_row_of_a_digest(tra, tmp_path):
         for i in range(30)
     ]
     (tmp_path / "gpu.json").write_text(json.dumps(kernels))
-    assert "... and 19 more" in tra("gpu", "gpu.json").stdout
+    assert "... and 24 more" in tra("gpu", "gpu.json").stdout
     assert "... and" not in tra("gpu", "gpu.json", "--top", 0).stdout
     log = "# ninja log v5\n" + "".join(f"0\t{i}\t{i}\tout{i}.o\t{i}\n" for i in range(1, 31))
     (tmp_path / ".ninja_log").write_text(log)

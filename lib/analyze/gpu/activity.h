@@ -1,66 +1,142 @@
-/* What the GPU tables are computed from: GPU work, where it ran, and the host spans around it. */
+/* What the GPU tables are computed from: GPU work, where it ran, and the host spans around it.
+ *
+ * An activity holds one file or, where files may share a GPU, all of those. It is reduced to
+ * findings (findings.h) and dropped, so that many ranks take the memory of a few.
+ */
 #ifndef TRA_ANALYZE_GPU_ACTIVITY_H
 #define TRA_ANALYZE_GPU_ACTIVITY_H
 
+#include "analyze/group/names.h"
 #include "read/job.h"
 
 /* What to gather beyond the times and names of GPU work. */
 enum tra_gpu_need {
-    TRA_GPU_KERNELS = 1,  /* without it, only copies are sure to be there */
-    TRA_GPU_LAUNCHES = 2, /* the calls that launched the work */
-    TRA_GPU_CALLS = 4,    /* every other host call too */
-    TRA_GPU_MARKERS = 8,
-    TRA_GPU_SIZES = 16,    /* bytes and directions */
-    TRA_GPU_TIMELINE = 32, /* `devices` and `timeline` */
+    TRA_GPU_KERNELS = 1 << 0,  /* without it, only copies are sure to be there */
+    TRA_GPU_LAUNCHES = 1 << 1, /* the calls that launched the work */
+    TRA_GPU_CALLS = 1 << 2,    /* every other host call too */
+    TRA_GPU_MARKERS = 1 << 3,  /* and operators, and `launches` */
+    TRA_GPU_FACTS = 1 << 4,    /* of copies and collectives */
+    TRA_GPU_SHAPES = 1 << 5,
+    TRA_GPU_MEMORY = 1 << 6,   /* `allocations` */
+    TRA_GPU_TIMELINE = 1 << 7, /* `devices` and `timeline` */
+    TRA_GPU_DEPTHS = 1 << 8,
+    TRA_GPU_GAPS = 1 << 9,
 };
 
-/* A kernel or a copy that passes the filters. Work outside the window is kept, since it bounds the
- * idle time inside. Times are on its file's clock. */
+/* What the arguments of a few spans say. Texts are among the names, or 0. */
+typedef struct tra_gpu_facts {
+    int64_t bytes, group_size; /* or TRA_NULL_INT */
+    uint32_t direction;
+    uint32_t shapes, dtypes;
+    uint32_t collective, group;
+} tra_gpu_facts;
+
+/* A kernel or a copy. Work outside the window is kept, since it bounds the idle time inside; and so
+ * is work that the filters drop, which still fills its queue and has its turn in a collective.
+ * Times are on its file's clock. */
 typedef struct tra_gpu_work {
     int64_t start, end;
     int64_t inside_ns; /* how much of it lies in its file's window */
-    int64_t bytes;     /* or TRA_NULL_INT */
-    uint32_t name, direction;
+    uint32_t name, class, facts;
     uint32_t queue;
     uint32_t launch; /* in `calls`, or TRA_NONE */
-    bool is_inside, is_copy;
+    uint8_t use;     /* a tra_gpu_use */
+    bool is_copy, is_dropped;
+    bool is_inside; /* the window, and not dropped */
 } tra_gpu_work;
 
-/* A call or a marker. */
+/* A call, an operator or a marker. */
 typedef struct tra_host_span {
     int64_t start, end;
-    int64_t bytes; /* the size it was asked to copy, or TRA_NULL_INT */
-    uint32_t name, thread;
+    uint32_t name, thread, facts;
     uint32_t kernels, copies; /* that it launched, whatever the filters */
-    bool is_marker;           /* as a launch, it tells only that the call was somewhere inside it */
+    uint8_t role;             /* a tra_span_role */
+    bool is_marker;
+    bool is_inherited; /* a marker of the thread that this one works for */
+    bool is_forward;   /* an operator whose gradients another thread computed */
 } tra_host_span;
 
 typedef TRA_VECTOR(tra_host_span) tra_host_spans;
 
+/* What an allocator held for a GPU after one of its events. */
+typedef struct tra_gpu_allocation {
+    int64_t time, device, allocated, reserved;
+    uint32_t thread;
+} tra_gpu_allocation;
+
+/* A time when a GPU ran nothing: on the device's clock, and trimmed to the times watched. */
+typedef struct tra_gpu_gap {
+    int64_t start, end;
+    int64_t called, returned; /* the launch of the next work, if it has one, cut to the gap */
+    uint64_t idle_ns;
+    uint32_t previous, next; /* the work on either side */
+} tra_gpu_gap;
+
 /* One of the linked trace's devices. Times are on the clock that its files share. */
 typedef struct tra_gpu_device {
-    uint32_t file, files; /* the first with work that passes the filters, and how many have some */
-    tra_window watched;   /* the times that count as busy or idle */
-    size_t first, count;  /* its stretch of `timeline` */
+    uint32_t queue, files; /* the first with work that passes the filters, and how many have some */
+    tra_window watched;    /* the times that count as busy or idle */
+    size_t first, count;   /* its stretch of `timeline` */
 } tra_gpu_device;
 
 typedef struct tra_gpu_activity {
     tra_job *job;
     tra_trace trace; /* linked; it has every name, and the tracks that queues and threads are */
     TRA_VECTOR(tra_gpu_work) work;
-    TRA_VECTOR(tra_gpu_device) devices;
-    uint32_t *timeline; /* the work by device, then by start, the longer first */
     tra_host_spans calls, markers;
-    bool has_work; /* before the filters */
+    TRA_VECTOR(tra_gpu_facts) facts; /* the first is blank */
+    TRA_VECTOR(tra_gpu_allocation) allocations;
+    TRA_VECTOR(bool) has_operators; /* per file */
+
+    /* Worked out from those, as far as it is needed. */
+    TRA_VECTOR(tra_gpu_device) devices;
+    uint32_t *timeline; /* the work by device, then by start, the longer first; dropped work last */
+    tra_points launches; /* on threads, sorted; the owner of each is its work */
+    uint32_t *depths;    /* per work with a launch: that of its queue when the launch had begun */
+    TRA_VECTOR(tra_gpu_gap) gaps; /* by device, then by time */
+
+    /* Where the findings have its first file, and each track of a GPU. */
+    uint32_t first_file, *kept_tracks;
 } tra_gpu_activity;
 
-/* Reads the job's input into a zeroed activity. Release it even after a failure. */
-TRA_CHECKED tra_error *tra_gpu_collect(tra_job *job, uint32_t needs, tra_gpu_activity *activity);
+typedef tra_error *(*tra_gpu_reducer)(void *context, tra_gpu_activity *activity);
 
-/* Fills `devices` and `timeline`. */
-TRA_CHECKED tra_error *tra_gpu_order_work(tra_gpu_activity *activity);
+/* Reads the job's input, and shows each activity to `reduce`: one at a time, on any thread. */
+TRA_CHECKED tra_error *tra_gpu_collect(tra_job *job, uint32_t needs, tra_gpu_reducer reduce,
+                                       void *context);
 
-void tra_gpu_activity_release(tra_gpu_activity *activity);
+/* These are false when out of memory. */
+
+/* timeline.c: fills `devices` and `timeline`; and then `gaps`. */
+TRA_CHECKED bool tra_gpu_order_work(tra_gpu_activity *activity);
+TRA_CHECKED bool tra_gpu_find_gaps(tra_gpu_activity *activity);
+
+/* backward.c: gives each thread that computes gradients the markers of the one it works for. */
+TRA_CHECKED bool tra_gpu_inherit_markers(tra_gpu_activity *activity);
+
+/* queues.c: fills `depths`. */
+TRA_CHECKED bool tra_gpu_find_depths(tra_gpu_activity *activity);
+
+/* Whether the work's launch had to wait for room on its queue. */
+bool tra_gpu_is_blocked(const tra_gpu_activity *activity, uint32_t work);
+
+/* operators.c: for each of the sorted points on threads, its operator for tra_gpu_host_span(), or
+ * TRA_NONE. Free the result; NULL when out of memory. */
+uint32_t *tra_gpu_operators_at(const tra_gpu_activity *activity, const tra_points *points);
+
+/* Numbers the calls and then the markers. */
+static inline const tra_host_span *tra_gpu_host_span(const tra_gpu_activity *activity,
+                                                     uint32_t index)
+{
+    return index < activity->calls.count ? &activity->calls.items[index]
+                                         : &activity->markers.items[index - activity->calls.count];
+}
+
+static inline const tra_process *tra_gpu_process_of(const tra_gpu_activity *activity,
+                                                    uint32_t track)
+{
+    return tra_track_process(&activity->trace, &activity->trace.tracks.items[track]);
+}
 
 static inline const tra_track *tra_gpu_queue_of(const tra_gpu_activity *activity,
                                                 const tra_gpu_work *work)
@@ -82,11 +158,26 @@ static inline const tra_window *tra_gpu_window(const tra_gpu_activity *activity,
                           trace->files.items[trace->tracks.items[track].file].source);
 }
 
+/* The times that count as busy or idle on the work's GPU. */
+static inline const tra_window *tra_gpu_watched(const tra_gpu_activity *activity,
+                                                const tra_gpu_work *work)
+{
+    return &activity->devices.items[tra_gpu_queue_of(activity, work)->gpu].watched;
+}
+
 /* The call that launched the work, or NULL. */
 static inline const tra_host_span *tra_gpu_launch_of(const tra_gpu_activity *activity,
                                                      const tra_gpu_work *work)
 {
     return work->launch == TRA_NONE ? NULL : &activity->calls.items[work->launch];
+}
+
+/* The same, but NULL for a marker, which tells only that the call was somewhere inside it. */
+static inline const tra_host_span *tra_gpu_call_of(const tra_gpu_activity *activity,
+                                                   const tra_gpu_work *work)
+{
+    const tra_host_span *launch = tra_gpu_launch_of(activity, work);
+    return launch && !launch->is_marker ? launch : NULL;
 }
 
 static inline tra_placed_range tra_host_span_range(const void *spans, uint32_t index)
@@ -118,6 +209,11 @@ static inline int64_t tra_gpu_clamp(tra_int128 time, int64_t least, int64_t most
  * unlike a span, can be longer than INT64_MAX. */
 static inline uint64_t tra_gpu_share(const tra_window *window, int64_t start, int64_t end)
 {
+    if (window && window->count == 1) {
+        start = tra_max(start, window->items[0].start);
+        end = tra_min(end, window->items[0].end);
+        window = NULL;
+    }
     if (start >= end)
         return 0;
     return window ? (uint64_t)tra_window_share(window, start, end)

@@ -1,19 +1,40 @@
-/* The GPU report as text: how much of the time the GPUs were idle and why, then the evidence. */
-#include "analyze/gpu/tables.h"
+/* The GPU report as text: the largest loss, the other findings, and then the few tables that bear
+ * on them. */
+#include "analyze/gpu/findings.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "table/order.h"
 
 #include <inttypes.h>
 
 enum {
-    MOST_COLUMNS = 12
+    MOST_COLUMNS = 12,
+    MOST_TABLES = 4,  /* beside that of the devices */
+    MOST_DEVICES = 4, /* with a row each */
+    MOST_CLASSES = 3,
+    LONGEST_NAME = 80,
+    /* Percentages of the GPUs' time. */
+    LARGE_LOSS = 10,
+    NOTABLE_LOSS = 5,
 };
+
+/* The ways to lose time. */
+typedef enum loss {
+    STRAGGLER,
+    HOST,
+    COMMUNICATION,
+    COPIES,
+    OTHER_IDLE,
+    NO_LOSS
+} loss;
 
 typedef struct digest {
     tra_report *report;
-    const tra_gpu_activity *activity;
-    const tra_gpu_findings *findings;
-    int64_t rows;
+    tra_gpu_findings *findings;
+    const tra_plan *plan;
+    tra_int128 lost_ns[NO_LOSS];
+    loss lead;
+    int tables_left;
     tra_buffer text; /* the paragraph being written */
 } digest;
 
@@ -50,40 +71,203 @@ static void begin_sentence(digest *self)
         say(self, " ");
 }
 
-/* Shows these columns, which end with NULL, of a table that has rows; its hidden ones stay so. */
-static void show(digest *self, const char *heading, const char *name, const char *const *columns)
+static void say_name(digest *self, tra_text name)
 {
-    const tra_table *table = tra_report_find_table(self->report, name);
-    if (!table || !table->row_count)
-        return;
-    const char *shown[MOST_COLUMNS + 1] = {0};
-    for (size_t count = 0; *columns && count < MOST_COLUMNS; columns++)
-        if (table->columns[tra_table_find_column(table, *columns)].spec.visibility != TRA_HIDDEN)
-            shown[count++] = *columns;
-    tra_report_add_section(self->report, heading, tra_table_select(table, shown, self->rows));
+    tra_buffer_add_text(&self->text, tra_text_head(name, LONGEST_NAME));
+    say(self, name.size > LONGEST_NAME ? "..." : "");
 }
 
-#define SHOW(self, heading, name, ...)                                                             \
-    show(self, heading, name, (const char *[]){__VA_ARGS__, NULL})
+static bool reaches(tra_int128 part, tra_int128 whole, int percent)
+{
+    return part > 0 && part * 100 >= whole * percent;
+}
+
+/* Shows those of these columns, which end with NULL, that the table has and does not hide. The one
+ * table that was chosen is shown whether or not it is `telling`. */
+static void show(digest *self, bool is_telling, const char *heading, const char *name,
+                 const char *const *columns)
+{
+    const tra_table *table = tra_report_find_table(self->report, name);
+    if (!table || !table->row_count || !(self->plan->chosen || (is_telling && self->tables_left)))
+        return;
+    self->tables_left--;
+    const char *shown[MOST_COLUMNS + 1] = {0};
+    for (size_t count = 0; *columns && count < MOST_COLUMNS; columns++) {
+        int column = tra_table_find_column(table, *columns);
+        if (column >= 0 && table->columns[column].spec.visibility != TRA_HIDDEN)
+            shown[count++] = *columns;
+    }
+    tra_report_add_section(self->report, heading,
+                           tra_table_select(table, shown, self->plan->digest_rows));
+}
+
+#define SHOW(self, is_telling, heading, name, ...)                                                 \
+    show(self, is_telling, heading, name, (const char *[]){__VA_ARGS__, NULL})
+
+/* The first rows of a table in its own order, whatever "sort" and "top" made of the report's. */
+static tra_table *first_rows(digest *self, const char *name, int64_t count)
+{
+    const tra_table_spec *spec = self->plan->spec->tables;
+    while (strcmp(spec->name, name) != 0)
+        spec++;
+    tra_table *table = tra_request_build(&(tra_table_request){self->findings, spec, NULL, count});
+    if (table && !table->failed)
+        return table;
+    self->text.failed = true;
+    tra_table_free(table);
+    return NULL;
+}
+
+/* Absent if there is no such row. */
+static tra_text text_at(const tra_table *table, size_t row, const char *column)
+{
+    return table && row < table->row_count
+               ? tra_column_text(&table->columns[tra_table_find_column(table, column)], row)
+               : TRA_NO_TEXT;
+}
+
+static int64_t time_at(const tra_table *table, size_t row, const char *column)
+{
+    return tra_max(table->columns[tra_table_find_column(table, column)].integers[row], 0);
+}
 
 static bool has_table(const digest *self, const char *name)
 {
     return tra_report_find_table(self->report, name) != NULL;
 }
 
+/* One rank caused at least twice its even share of the waiting, or of two ranks most of it; and the
+ * times bear that out. */
+static bool has_straggler(const tra_gpu_waits *waits)
+{
+    return waits->caused_ns && waits->caused_ns * tra_max(waits->ranks, 3) >= 2 * waits->wait_ns &&
+           !reaches(waits->doubtful_ns, waits->wait_ns, 25);
+}
+
+static void weigh_losses(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    const tra_gpu_usage *use = &found->use;
+    tra_int128 *lost = self->lost_ns;
+    lost[HOST] = found->late_ns + found->launching_ns;
+    lost[OTHER_IDLE] = found->queued_ns + found->unexplained_ns;
+    lost[COMMUNICATION] = tra_gpu_exposed_ns(use);
+    lost[COPIES] = use->busy_ns[TRA_BUSY] - use->busy_ns[TRA_BUSY_COMPUTE_OR_COMMUNICATION];
+    /* A wait that is hidden behind compute costs nothing. */
+    if (has_straggler(&found->waits))
+        lost[STRAGGLER] = found->waits.caused_ns < lost[COMMUNICATION] ? found->waits.caused_ns
+                                                                       : lost[COMMUNICATION];
+    loss largest = HOST;
+    for (loss each = HOST; each < NO_LOSS; each++)
+        largest = lost[each] > lost[largest] ? each : largest;
+    /* A straggler also shows as the others' communication, and maybe as its own idle time. */
+    if (reaches(lost[STRAGGLER], lost[largest], 50))
+        largest = STRAGGLER;
+    self->lead =
+        reaches(lost[largest], use->span_ns, largest == STRAGGLER ? NOTABLE_LOSS : LARGE_LOSS)
+            ? largest
+            : NO_LOSS;
+}
+
+static bool is_notable(const digest *self, loss which)
+{
+    return reaches(self->lost_ns[which], self->findings->use.span_ns, NOTABLE_LOSS);
+}
+
+static void tell_straggler(digest *self)
+{
+    const tra_gpu_waits *waits = &self->findings->waits;
+    begin_sentence(self);
+    tra_buffer_format(&self->text,
+                      "Rank %" PRId64 " is a straggler: it came last to %" PRId64 " of ",
+                      waits->straggler, waits->times_last);
+    say_count(self, waits->times_present, "collective", "collectives");
+    say(self, ", and the others waited ");
+    say_time(self, waits->caused_ns);
+    say(self, " for it, ");
+    say_share(self, waits->caused_ns, self->findings->use.span_ns);
+    say(self, " of all the GPUs' time.");
+}
+
+/* Names what the host was doing, if one thing stands out. */
+static void tell_host_activity(digest *self)
+{
+    tra_table *idle = first_rows(self, "idle", 1);
+    tra_text marker = text_at(idle, 0, "host_marker"), call = text_at(idle, 0, "host_call");
+    if ((marker.size || call.size) &&
+        reaches(time_at(idle, 0, "idle_ns"), self->lost_ns[HOST], 33)) {
+        say(self, ", ");
+        say_share(self, time_at(idle, 0, "idle_ns"), self->lost_ns[HOST]);
+        say(self, " of that in ");
+        say_name(self, call.size ? call : marker);
+    }
+    tra_table_free(idle);
+}
+
+static void tell_largest_work(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    tra_table *operators = first_rows(self, "operators", 3); /* two may have no operator */
+    size_t row = 0;
+    while (row < 2 && !text_at(operators, row, "operator").size)
+        row++;
+    say(self, "The run is bound by its kernels: ");
+    say_share(self, found->use.busy_ns[TRA_BUSY_COMPUTE], found->use.span_ns);
+    say(self, " of the time went to compute");
+    if (text_at(operators, row, "operator").size) {
+        say(self, found->has_operators ? ", and the costliest operator is "
+                                       : ", and the costliest innermost marker is ");
+        say_name(self, text_at(operators, row, "operator"));
+        say(self, ", with ");
+        say_share(self, time_at(operators, row, "gpu_ns"), found->work_ns);
+        say(self, " of the work");
+    }
+    say(self, ".");
+    tra_table_free(operators);
+}
+
+static void tell_largest_loss(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    const char *const words[][2] = {
+        [HOST] = {"The run is host-bound: ", " went to waiting for the host to launch work"},
+        [COMMUNICATION] = {"The largest loss is exposed communication: ",
+                           " went to communicating with no compute running"},
+        [COPIES] = {"The largest loss is copying: ",
+                    " went to copies and fills with nothing else running"},
+        [OTHER_IDLE] = {"The largest loss is idle time: ",
+                        found->queued_ns > found->unexplained_ns
+                            ? " passed between work that was already queued"
+                            : " passed before work whose launch is not recorded"},
+    };
+    if (self->lead == STRAGGLER) {
+        tell_straggler(self);
+    } else if (self->lead == NO_LOSS) {
+        tell_largest_work(self);
+    } else {
+        say(self, words[self->lead][0]);
+        say_share(self, self->lost_ns[self->lead], found->use.span_ns);
+        say(self, found->device_rows.count == 1 ? " of the GPU's time" : " of the GPUs' time");
+        say(self, words[self->lead][1]);
+        if (self->lead == HOST)
+            tell_host_activity(self);
+        say(self, ".");
+    }
+}
+
 static void tell_idle_time(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
-    if (found->devices == 1)
+    if (found->device_rows.count == 1)
         say(self, "The GPU was idle for ");
     else
-        tra_buffer_format(&self->text, "Together the %" PRId64 " GPUs were idle for ",
-                          found->devices);
-    say_time(self, found->idle_ns);
+        tra_buffer_format(&self->text, "Together the %zu GPUs were idle for ",
+                          found->device_rows.count);
+    say_time(self, tra_gpu_idle_ns(&found->use));
     say(self, " of ");
-    say_time(self, found->span_ns);
+    say_time(self, found->use.span_ns);
     say(self, " (");
-    say_share(self, found->idle_ns, found->span_ns);
+    say_share(self, tra_gpu_idle_ns(&found->use), found->use.span_ns);
     say(self, ").");
 }
 
@@ -119,7 +303,7 @@ static void tell_causes(digest *self)
 
 static void tell_hidden(digest *self, const char *subject, tra_int128 time, tra_int128 hidden)
 {
-    if (!time)
+    if (!reaches(time, self->findings->use.span_ns, 1))
         return;
     begin_sentence(self);
     tra_buffer_format(&self->text, "%s took ", subject);
@@ -132,44 +316,126 @@ static void tell_hidden(digest *self, const char *subject, tra_int128 time, tra_
     say(self, " of it hidden behind compute.");
 }
 
-static void tell_short_kernels(digest *self)
+static void tell_classes(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
-    if (!found->shorter_kernels)
-        return;
-    begin_sentence(self);
-    tra_buffer_format(&self->text, "%" PRId64 " of ", found->shorter_kernels);
-    say_count(self, found->launched_kernels, "kernel", "kernels");
-    say(self, " took less time to run than to launch.");
+    tra_table *classes = first_rows(self, "classes", MOST_CLASSES);
+    size_t count = classes && found->work_ns ? classes->row_count : 0;
+    if (count == 1 && tra_text_equals(text_at(classes, 0, "class"), TRA_TEXT("other")))
+        count = 0;
+    for (size_t row = 0; row < count; row++) {
+        if (!row)
+            begin_sentence(self);
+        say(self, row ? ", " : "By class, the work is ");
+        say_share(self, time_at(classes, row, "gpu_ns"), found->work_ns);
+        say(self, " ");
+        say_name(self, text_at(classes, row, "class"));
+        say(self, row + 1 == count ? "." : "");
+    }
+    tra_table_free(classes);
 }
 
-static void tell_overlaps(digest *self)
+static void tell_slow_steps(digest *self, const tra_gpu_slow_steps *slow, const char *one,
+                            const char *many)
+{
+    if (!slow->count)
+        return;
+    say(self, " ");
+    say_count(self, slow->count, one, many);
+    say(self, slow->count == 1 ? ": " : ", the longest being ");
+    say_name(self, slow->name);
+    if (slow->rank != TRA_NULL_INT && self->findings->device_rows.count > 1)
+        tra_buffer_format(&self->text, " of rank %" PRId64, slow->rank);
+    say(self, " at ");
+    say_time(self, slow->longest_ns);
+    say(self, ".");
+}
+
+static void tell_steps(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
-    if (!found->overlaps)
+    if (!found->whole_steps)
         return;
     begin_sentence(self);
-    say_count(self, found->overlaps, "kernel or copy", "kernels or copies");
-    say(self, " began before earlier work on the same queue had ended, by up to ");
-    say_time(self, found->largest_overlap_ns);
+    if (found->whole_steps == 1)
+        say(self, "The one whole step took ");
+    else
+        tra_buffer_format(&self->text, "The median of %" PRId64 " steps%s took ",
+                          found->whole_steps,
+                          found->device_rows.count > 1 ? ", over all GPUs," : "");
+    say_time(self, found->median_step_ns);
     say(self, ".");
+    tell_slow_steps(self, &found->warm_up, "step is warm-up", "steps are warm-up");
+    tell_slow_steps(self, &found->outliers, "step is an outlier", "steps are outliers");
+}
+
+static void tell_waits(digest *self)
+{
+    const tra_gpu_waits *waits = &self->findings->waits;
+    if (self->lead == STRAGGLER || !reaches(waits->wait_ns, self->findings->use.span_ns, 1))
+        return;
+    if (has_straggler(waits) && !self->plan->chosen) {
+        tell_straggler(self);
+        return;
+    }
+    begin_sentence(self);
+    if (reaches(waits->doubtful_ns, waits->wait_ns, 25)) {
+        say(self, "The ranks' collectives do not line up in time, so no straggler can be named.");
+    } else if (!has_straggler(waits)) {
+        say(self, "Ranks waited ");
+        say_time(self, waits->wait_ns);
+        say(self, " for one another in collectives, but no one rank stands out as the cause.");
+    }
+}
+
+static void tell_kernels(digest *self, int64_t count, const char *words)
+{
+    if (!reaches(count, self->findings->launched_kernels, LARGE_LOSS))
+        return;
+    begin_sentence(self);
+    tra_buffer_format(&self->text, "%" PRId64 " of ", count);
+    say_count(self, self->findings->launched_kernels, "kernel", "kernels");
+    say(self, words);
+}
+
+static void tell_details(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    /* Short kernels cost nothing while the host stays ahead. */
+    if (is_notable(self, HOST) || self->plan->chosen)
+        tell_kernels(self, found->shorter_kernels, " took less time to run than to launch.");
+    tell_kernels(self, found->blocked_kernels,
+                 " were launched onto a full queue: the host was far ahead, and only waited.");
+    if (found->overlaps) {
+        begin_sentence(self);
+        say_count(self, found->overlaps, "kernel or copy", "kernels or copies");
+        say(self, " began before earlier work on the same queue had ended, by up to ");
+        say_time(self, found->largest_overlap_ns);
+        say(self, ".");
+    }
+    if (found->peak_bytes) {
+        begin_sentence(self);
+        say(self, "The most memory allocated on a GPU was ");
+        tra_print_bytes(&self->text, (double)found->peak_bytes);
+        say(self, ".");
+    }
 }
 
 static void tell_limits(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
-    bool needs_links =
-        has_table(self, "gaps") || has_table(self, "markers") || has_table(self, "launches");
-    if (needs_links && !found->launched && found->kernels + found->copies) {
+    if ((self->plan->needs & TRA_GPU_LAUNCHES) && (self->plan->needs & TRA_GPU_KERNELS) &&
+        !found->launched && found->kernels + found->copies) {
         say(self, "The trace does not link GPU work to the calls that launched it, so it cannot "
                   "tell the causes of gaps, launch delays or GPU time per marker.");
-    } else if (has_table(self, "markers") && !self->activity->markers.count) {
+    } else if (has_table(self, "markers") && !found->has_markers) {
         say(self, "The trace has no markers (roctx ranges or PyTorch annotations).");
-    } else if (has_table(self, "markers") && found->marked_ns < found->work_ns) {
+    } else if (has_table(self, "markers") &&
+               reaches(found->work_ns - found->marked_ns, found->work_ns, 1)) {
         say_share(self, found->work_ns - found->marked_ns, found->work_ns);
         say(self, " of the GPU time belongs to no marker.");
     }
-    if (found->shared_devices) {
+    if (found->has_shared_devices) {
         begin_sentence(self);
         say(self, "Files that name the same host and GPU number are taken to share that GPU.");
     }
@@ -181,44 +447,147 @@ static void tell_limits(digest *self)
     }
 }
 
-static void show_tables(digest *self)
+static void put_gpu(tra_table *spread, const tra_table *devices, uint32_t row)
 {
-    SHOW(self, "Devices", "devices", "host", "file", "device", "process", "kernels", "span_ns",
-         "busy_ns", "idle_ns", "busy_share", "kernel_busy_ns", "copy_busy_ns");
-    SHOW(self, "Longest gaps", "gaps", "host", "file", "device", "idle_ns", "cause", "host_marker",
-         "host_call", "previous", "next");
-    SHOW(self, "GPU time by marker", "markers", "marker", "ranges", "host_ns", "kernels", "copies",
-         "gpu_ns", "share");
-    SHOW(self, "Kernels by the cost of launching them", "launches", "kernel", "launches", "shorter",
-         "call_ns", "kernel_ns", "mean_delay_ns");
-    SHOW(self, "Copies", "copies", "direction", "copies", "total_ns", "bytes", "bytes_per_second");
-    SHOW(self, "Overlaps on one queue", "overlaps", "host", "file", "device", "queue", "spans",
-         "overlaps", "overlap_ns", "largest_ns");
+    int64_t rank = devices->columns[tra_table_find_column(devices, "rank")].integers[row];
+    int64_t number = devices->columns[tra_table_find_column(devices, "device")].integers[row];
+    tra_buffer label = {0};
+    if (rank != TRA_NULL_INT)
+        tra_buffer_format(&label, "rank %" PRId64, rank);
+    else
+        tra_buffer_add_text(
+            &label, text_at(devices, row, text_at(devices, row, "host").size ? "host" : "file"));
+    if (number != TRA_NULL_INT)
+        tra_buffer_format(&label, ", GPU %" PRId64, number);
+    tra_table_put_text(spread, tra_buffer_text(&label));
+    spread->failed |= label.failed;
+    tra_buffer_free(&label);
 }
 
-void tra_gpu_write_digest(tra_report *report, const tra_gpu_findings *findings, int64_t rows)
+static void show_spread(digest *self)
 {
-    const tra_gpu_activity *activity = findings->activity;
-    digest self = {report, activity, findings, rows};
-    if (!findings->kernels && !findings->copies && !findings->devices && !findings->gaps) {
-        say(&self, activity->has_work ? "There is no GPU work to report within the filters."
-                                      : "There is no GPU work to report.");
-        end_paragraph(&self);
-        tra_buffer_free(&self.text);
-        return;
+    static const tra_column_spec columns[] = {
+        {"time", TRA_AS_TEXT},        {"least_ns", TRA_AS_DURATION}, {"median_ns", TRA_AS_DURATION},
+        {"most_ns", TRA_AS_DURATION}, {"least_on", TRA_AS_TEXT},     {"most_on", TRA_AS_TEXT}};
+    static const char *const times[][2] = {{"compute", "compute_busy_ns"},
+                                           {"exposed communication", "exposed_communication_ns"},
+                                           {"idle", "idle_ns"}};
+    tra_table *devices = first_rows(self, "devices", 0),
+              *spread = devices ? TRA_TABLE_OF(columns) : NULL;
+    for (size_t i = 0; spread && i < TRA_COUNT(times); i++) {
+        uint32_t *rows = tra_table_sorted_rows(devices, times[i][1], TRA_ASCENDING);
+        size_t last = devices->row_count - 1;
+        spread->failed |= !rows;
+        if (rows && time_at(devices, rows[last], times[i][1])) {
+            tra_table_put_string(spread, times[i][0]);
+            tra_table_put_int(spread, time_at(devices, rows[0], times[i][1]));
+            tra_table_put_int(spread, time_at(devices, rows[last / 2], times[i][1]));
+            tra_table_put_int(spread, time_at(devices, rows[last], times[i][1]));
+            put_gpu(spread, devices, rows[0]);
+            put_gpu(spread, devices, rows[last]);
+        }
+        free(rows);
     }
-    if (findings->devices)
-        tell_idle_time(&self);
-    tell_causes(&self);
+    tra_report_add_section(self->report, "Spread over the GPUs", spread);
+    tra_table_free(devices);
+}
+
+/* Markers that launched nothing, or that are the steps or the operators, would say nothing new. */
+static bool have_markers_news(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    if (!found->has_operators)
+        return found->marked_ns > 0;
+    tra_table *markers = first_rows(self, "markers", 0);
+    bool has_news = false;
+    for (size_t row = 0; markers && row < markers->row_count; row++)
+        has_news |= !tra_gpu_is_step(found->options, text_at(markers, row, "marker")) &&
+                    reaches(time_at(markers, row, "gpu_ns"), found->work_ns, NOTABLE_LOSS);
+    tra_table_free(markers);
+    return has_news;
+}
+
+/* In order of use, as only the first few are shown. */
+static void show_tables(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    bool is_idle = is_notable(self, HOST) || is_notable(self, OTHER_IDLE);
+    self->tables_left = 1;
+    if (found->device_rows.count > MOST_DEVICES && !self->plan->chosen)
+        show_spread(self);
+    else
+        SHOW(self, true, "Devices", "devices", "host", "file", "rank", "device", "process",
+             "kernels", "span_ns", "busy_ns", "idle_ns", "busy_share",
+             found->use.busy_ns[TRA_BUSY_COMMUNICATION] ? "exposed_communication_ns"
+                                                        : "kernel_busy_ns",
+             "copy_busy_ns");
+    self->tables_left = MOST_TABLES;
+    SHOW(self, is_notable(self, STRAGGLER), "Ranks by the waiting that they caused", "ranks",
+         "rank", "collectives", "times_last", "waited_ns", "caused_ns");
+    SHOW(self,
+         is_notable(self, COMMUNICATION) && !is_notable(self, STRAGGLER) && found->waits.wait_ns,
+         "Collectives with the most waiting", "collectives", "name", "group", "index", "ranks",
+         "bytes", "straggler", "wait_ns", "shortest_ns", "bus_bytes_per_second");
+    SHOW(self, is_notable(self, COPIES), "Copies", "copies", "direction", "copies", "total_ns",
+         "bytes", "bytes_per_second");
+    SHOW(self, is_notable(self, HOST), "Idle time by what the host was doing", "idle", "cause",
+         "host_marker", "host_call", "idle_ns", "share");
+    SHOW(self, found->has_operators && found->launched, "GPU time by operator", "operators",
+         "operator", "reason", "shapes", "dtypes", "calls", "kernels", "gpu_ns", "share");
+    SHOW(self,
+         is_idle && reaches(found->longest_gap_ns, tra_gpu_idle_ns(&found->use),
+                            is_notable(self, HOST) ? 25 : NOTABLE_LOSS),
+         "Longest gaps", "gaps", "host", "file", found->device_rows.count > 1 ? "rank" : "",
+         found->device_rows.count > 1 ? "device" : "", "idle_ns", "cause", "host_marker",
+         "host_call", "next");
+    SHOW(self, have_markers_news(self), "GPU time by marker", "markers", "marker", "ranges",
+         "host_ns", "kernels", "copies", "gpu_ns", "share");
+    SHOW(self,
+         is_notable(self, HOST) && reaches(found->shorter_kernels, found->launched_kernels, 25),
+         "Kernels by the cost of launching them", "launches", "kernel", "launches", "shorter",
+         "call_ns", "kernel_ns", "mean_delay_ns");
+    /* The sentences say enough of the rest. */
+    const tra_table_spec *chosen = self->plan->chosen;
+    if (chosen && self->tables_left == MOST_TABLES && !has_table(self, "devices"))
+        tra_report_add_section(self->report, chosen->name,
+                               tra_table_share(tra_report_find_table(self->report, chosen->name)));
+}
+
+static void tell_findings(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    const tra_gpu_usage *use = &found->use;
+    if (!self->plan->chosen && use->span_ns) {
+        weigh_losses(self);
+        tell_largest_loss(self);
+        end_paragraph(self);
+    }
+    if (found->device_rows.count)
+        tell_idle_time(self);
+    tell_causes(self);
+    tell_hidden(self, "Communication", use->busy_ns[TRA_BUSY_COMMUNICATION],
+                use->busy_ns[TRA_BUSY_COMMUNICATION] - tra_gpu_exposed_ns(use));
+    tell_waits(self);
+    tell_hidden(self, "Copying", use->busy_ns[TRA_BUSY_COPY], tra_gpu_hidden_copy_ns(use));
+    end_paragraph(self);
+    tell_steps(self);
+    tell_classes(self);
+    tell_details(self);
+    end_paragraph(self);
+    tell_limits(self);
+    end_paragraph(self);
+    show_tables(self);
+}
+
+void tra_gpu_write_digest(tra_report *report, tra_gpu_findings *findings, const tra_plan *plan)
+{
+    digest self = {report, findings, plan, .lead = NO_LOSS};
+    if (findings->kernels || findings->copies || findings->device_rows.count || findings->gaps ||
+        findings->attributed_idle_ns || findings->memory_rows.count)
+        tell_findings(&self);
+    else
+        say(&self, findings->has_work ? "There is no GPU work to report within the filters."
+                                      : "There is no GPU work to report.");
     end_paragraph(&self);
-    tell_hidden(&self, "Communication", findings->communication_ns,
-                findings->hidden_communication_ns);
-    tell_hidden(&self, "Copying", findings->copy_ns, findings->hidden_copy_ns);
-    tell_short_kernels(&self);
-    tell_overlaps(&self);
-    end_paragraph(&self);
-    tell_limits(&self);
-    end_paragraph(&self);
-    show_tables(&self);
     tra_buffer_free(&self.text);
 }

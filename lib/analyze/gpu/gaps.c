@@ -1,5 +1,5 @@
 /* The gaps table: the times when a GPU ran nothing, and what it was waiting for. */
-#include "analyze/gpu/tables.h"
+#include "analyze/gpu/findings.h"
 #include "table/top.h"
 
 static const tra_column_spec columns[] = {
@@ -18,115 +18,75 @@ static const tra_column_spec columns[] = {
     {"launch", TRA_AS_TEXT, TRA_HIDDEN},
 };
 
-typedef struct gap {
-    int64_t start, end; /* on the device's clock, trimmed to the times watched */
-    uint64_t idle_ns;
-    uint32_t previous, next; /* the work on either side */
-    uint32_t host_marker, host_call;
-} gap;
-
-typedef TRA_VECTOR(gap) gap_list;
+typedef struct tra_gpu_gap_row {
+    tra_int128 start, end; /* on the clock of the next work's file */
+    uint64_t idle_ns, late_ns, launching_ns, queued_ns;
+    uint32_t queue;
+    uint32_t host_marker, host_call, previous, next, launch; /* names */
+    bool has_stages;
+} gap_row;
 
 /* A gap's idle time before, during and after the call that launched the next work. */
-typedef struct stages {
-    uint64_t late_ns, launching_ns, queued_ns;
-    const char *cause; /* the longest stage; NULL if the launch is unknown */
-} stages;
-
-static stages stages_of(const tra_gpu_activity *activity, const gap *idle)
+static gap_row stages_of(const tra_gpu_activity *activity, const tra_gpu_gap *idle)
 {
     const tra_gpu_work *next = &activity->work.items[idle->next];
-    const tra_host_span *launch = tra_gpu_launch_of(activity, next);
-    if (!launch || launch->is_marker)
-        return (stages){0};
-    int64_t shift = tra_gpu_file_of(activity, next)->shift_ns;
-    const tra_window *watched =
-        &activity->devices.items[tra_gpu_queue_of(activity, next)->gpu].watched;
-    int64_t called = tra_gpu_clamp((tra_int128)launch->start + shift, idle->start, idle->end);
-    int64_t returned = tra_gpu_clamp((tra_int128)launch->end + shift, idle->start, idle->end);
-    stages parts = {.late_ns = tra_gpu_share(watched, idle->start, called),
-                    .launching_ns = tra_gpu_share(watched, called, returned),
-                    .queued_ns = tra_gpu_share(watched, returned, idle->end)};
-    if (parts.late_ns >= parts.launching_ns && parts.late_ns >= parts.queued_ns)
-        parts.cause = "late";
-    else
-        parts.cause = parts.launching_ns >= parts.queued_ns ? "launching" : "queued";
-    return parts;
-}
-
-/* The gap must share some time with the window. */
-static void trim(gap *idle, const tra_window *watched)
-{
-    size_t first = tra_window_seek(watched, idle->start);
-    size_t last = tra_window_seek(watched, idle->end - 1);
-    if (last == watched->count || watched->items[last].start >= idle->end)
-        last--;
-    idle->start = tra_max(idle->start, watched->items[first].start);
-    idle->end = tra_min(idle->end, watched->items[last].end);
-}
-
-static bool find_gaps(const tra_gpu_activity *activity, const tra_gpu_device *device,
-                      gap_list *gaps)
-{
-    tra_sweep sweep = TRA_NEW_SWEEP;
-    for (size_t i = device->first; i < device->first + device->count; i++) {
-        uint32_t next = activity->timeline[i];
-        const tra_gpu_work *work = &activity->work.items[next];
-        int64_t shift = tra_gpu_file_of(activity, work)->shift_ns;
-        tra_sweep_step step = tra_sweep_add(&sweep, work->start + shift, work->end + shift, next);
-        gap idle = {step.gap.start, step.gap.end, .previous = step.previous, .next = next};
-        idle.idle_ns = tra_gpu_share(&device->watched, idle.start, idle.end);
-        if (idle.idle_ns) {
-            trim(&idle, &device->watched);
-            if (!TRA_PUSH(gaps, idle))
-                return false;
-        }
+    const tra_window *watched = tra_gpu_watched(activity, next);
+    gap_row row = {.idle_ns = idle->idle_ns};
+    row.has_stages = tra_gpu_call_of(activity, next) != NULL;
+    if (row.has_stages) {
+        row.late_ns = tra_gpu_share(watched, idle->start, idle->called);
+        row.queued_ns = tra_gpu_share(watched, idle->returned, idle->end);
+        row.launching_ns = idle->idle_ns - row.late_ns - row.queued_ns;
     }
-    return true;
+    return row;
 }
 
-static void add_findings(const tra_gpu_activity *activity, const gap_list *gaps,
-                         tra_gpu_findings *findings)
+static bool add_row(const tra_gpu_activity *activity, tra_gpu_findings *findings,
+                    const tra_gpu_gap *idle)
 {
-    findings->gaps = (int64_t)gaps->count;
-    for (size_t i = 0; i < gaps->count; i++) {
-        stages parts = stages_of(activity, &gaps->items[i]);
-        findings->late_ns += parts.late_ns;
-        findings->launching_ns += parts.launching_ns;
-        findings->queued_ns += parts.queued_ns;
-        findings->unexplained_ns += parts.cause ? 0 : gaps->items[i].idle_ns;
-    }
-}
-
-static inline bool is_longer(const void *context, uint32_t a, uint32_t b)
-{
-    const gap *gaps = context;
-    return gaps[a].idle_ns > gaps[b].idle_ns;
+    const tra_gpu_work *next = &activity->work.items[idle->next];
+    tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
+    gap_row row = stages_of(activity, idle);
+    row.start = idle->start - shift;
+    row.end = idle->end - shift;
+    row.queue = activity->kept_tracks[next->queue];
+    row.previous = tra_gpu_keep_name(findings, activity, activity->work.items[idle->previous].name);
+    row.next = tra_gpu_keep_name(findings, activity, next->name);
+    row.launch =
+        tra_gpu_keep_name(findings, activity, tra_host_span_name(&activity->calls, next->launch));
+    return TRA_PUSH(&findings->gap_rows, row);
 }
 
 /* Looks at the thread that launched the next work, in the middle of each of these gaps. */
-static bool find_host_activity(const tra_gpu_activity *activity, gap *gaps, const uint32_t *rows,
-                               size_t count)
+static bool add_rows(const tra_gpu_activity *activity, tra_gpu_findings *findings,
+                     const uint32_t *gaps, size_t count)
 {
     tra_points points = {0};
     bool is_ok = true;
     for (size_t i = 0; is_ok && i < count; i++) {
-        const gap *idle = &gaps[rows[i]];
-        const tra_gpu_work *next = &activity->work.items[idle->next];
-        const tra_host_span *launch = tra_gpu_launch_of(activity, next);
-        tra_int128 middle = idle->start + ((tra_int128)idle->end - idle->start) / 2 -
-                            tra_gpu_file_of(activity, next)->shift_ns;
+        const tra_gpu_gap *idle = &activity->gaps.items[gaps[i]];
+        const tra_host_span *launch =
+            tra_gpu_launch_of(activity, &activity->work.items[idle->next]);
+        if (!add_row(activity, findings, idle)) {
+            is_ok = false;
+            break;
+        }
+        const gap_row *row = &TRA_LAST(&findings->gap_rows);
+        tra_int128 middle = row->start + (row->end - row->start) / 2;
         if (launch && tra_fits_int(middle))
-            is_ok = TRA_PUSH(&points, (tra_point){(int64_t)middle, launch->thread, rows[i]});
+            is_ok = TRA_PUSH(&points, (tra_point){(int64_t)middle, launch->thread,
+                                                  (uint32_t)findings->gap_rows.count - 1});
     }
     is_ok = is_ok && tra_points_sort(&points);
     uint32_t *markers = is_ok ? tra_host_spans_at(&activity->markers, &points) : NULL;
     uint32_t *calls = markers ? tra_host_spans_at(&activity->calls, &points) : NULL;
     is_ok = calls != NULL;
     for (size_t i = 0; is_ok && i < points.count; i++) {
-        gaps[points.items[i].owner].host_marker =
-            tra_host_span_name(&activity->markers, markers[i]);
-        gaps[points.items[i].owner].host_call = tra_host_span_name(&activity->calls, calls[i]);
+        gap_row *row = &findings->gap_rows.items[points.items[i].owner];
+        row->host_marker = tra_gpu_keep_name(findings, activity,
+                                             tra_host_span_name(&activity->markers, markers[i]));
+        row->host_call =
+            tra_gpu_keep_name(findings, activity, tra_host_span_name(&activity->calls, calls[i]));
     }
     free(points.items);
     free(markers);
@@ -134,63 +94,79 @@ static bool find_host_activity(const tra_gpu_activity *activity, gap *gaps, cons
     return is_ok;
 }
 
-static void put_stage(tra_table *table, const stages *parts, uint64_t length)
+static inline bool is_longer(const void *context, uint32_t a, uint32_t b)
 {
-    if (parts->cause)
-        tra_table_put_sum(table, length);
-    else
-        tra_table_put_null(table);
+    const tra_gpu_gap *gaps = context;
+    return gaps[a].idle_ns > gaps[b].idle_ns;
 }
 
-static void put_row(tra_table *table, const tra_gpu_activity *activity, const gap *idle)
+bool tra_gpu_add_gaps(const tra_gpu_activity *activity, tra_gpu_findings *findings)
 {
-    const tra_pool *names = &activity->trace.names;
-    const tra_gpu_work *next = &activity->work.items[idle->next];
-    const tra_track *queue = tra_gpu_queue_of(activity, next);
-    int64_t shift = tra_gpu_file_of(activity, next)->shift_ns;
-    const tra_host_span *launch = tra_gpu_launch_of(activity, next);
-    stages parts = stages_of(activity, idle);
-    tra_gpu_put_device(table, activity, queue->gpu, queue->file);
-    tra_table_put_sum(table, (tra_int128)idle->start - shift);
-    tra_table_put_sum(table, (tra_int128)idle->end - shift);
-    tra_table_put_sum(table, idle->idle_ns);
-    tra_table_put_string(table, parts.cause);
-    put_stage(table, &parts, parts.late_ns);
-    put_stage(table, &parts, parts.launching_ns);
-    put_stage(table, &parts, parts.queued_ns);
-    tra_table_put_pooled(table, names, idle->host_marker);
-    tra_table_put_pooled(table, names, idle->host_call);
-    tra_table_put_pooled(table, names, activity->work.items[idle->previous].name);
-    tra_table_put_pooled(table, names, next->name);
-    tra_table_put_pooled(table, names, launch ? launch->name : 0);
+    size_t count = activity->gaps.count;
+    findings->gaps += (int64_t)count;
+    for (size_t i = 0; i < count; i++) {
+        gap_row row = stages_of(activity, &activity->gaps.items[i]);
+        findings->late_ns += row.late_ns;
+        findings->launching_ns += row.launching_ns;
+        findings->queued_ns += row.queued_ns;
+        findings->unexplained_ns += row.idle_ns - row.late_ns - row.launching_ns - row.queued_ns;
+        if (row.idle_ns > findings->longest_gap_ns)
+            findings->longest_gap_ns = row.idle_ns;
+    }
+    uint32_t *longest =
+        tra_top_indexes(count, findings->most_gaps, is_longer, activity->gaps.items);
+    bool is_ok =
+        longest && add_rows(activity, findings, longest, tra_top_count(count, findings->most_gaps));
+    free(longest);
+    return is_ok;
 }
 
-static tra_table *list_longest(const tra_gpu_activity *activity, gap_list *gaps, int64_t top)
+static const char *cause_of(const gap_row *row)
 {
-    size_t total = gaps->count, count = tra_top_count(total, top);
-    tra_table *table = NULL;
-    uint32_t *rows = tra_top_indexes(total, top, is_longer, gaps->items);
-    if (rows && (!count || find_host_activity(activity, gaps->items, rows, count)))
-        table = tra_gpu_device_table_new(activity, columns, TRA_COUNT(columns));
-    for (size_t i = 0; table && i < count; i++)
-        put_row(table, activity, &gaps->items[rows[i]]);
-    if (table)
-        table->omitted_rows = total - count;
-    free(rows);
-    return table;
+    if (!row->has_stages)
+        return NULL;
+    if (row->late_ns >= row->launching_ns && row->late_ns >= row->queued_ns)
+        return "late";
+    return row->launching_ns >= row->queued_ns ? "launching" : "queued";
+}
+
+static void put_row(tra_table *table, const tra_gpu_findings *findings, const gap_row *row)
+{
+    const uint64_t stages[] = {row->late_ns, row->launching_ns, row->queued_ns};
+    const uint32_t names[] = {row->host_marker, row->host_call, row->previous, row->next,
+                              row->launch};
+    tra_gpu_put_device(table, findings, row->queue);
+    tra_table_put_sum(table, row->start);
+    tra_table_put_sum(table, row->end);
+    tra_table_put_sum(table, row->idle_ns);
+    tra_table_put_string(table, cause_of(row));
+    for (size_t i = 0; i < TRA_COUNT(stages); i++)
+        tra_gpu_put_if(table, row->has_stages, stages[i]);
+    for (size_t i = 0; i < TRA_COUNT(names); i++)
+        tra_table_put_pooled(table, &findings->trace.names, names[i]);
+}
+
+static inline bool row_before(const void *context, uint32_t left, uint32_t right)
+{
+    const tra_gpu_findings *findings = context;
+    const gap_row *a = &findings->gap_rows.items[left], *b = &findings->gap_rows.items[right];
+    const tra_track *queues = findings->trace.tracks.items;
+    return a->idle_ns != b->idle_ns ? a->idle_ns > b->idle_ns
+                                    : queues[a->queue].gpu < queues[b->queue].gpu;
 }
 
 tra_table *tra_gpu_gaps_table(const tra_table_request *request)
 {
-    tra_gpu_findings *findings = request->analysis;
-    const tra_gpu_activity *activity = findings->activity;
-    gap_list gaps = {0};
-    bool is_ok = true;
-    for (size_t i = 0; is_ok && i < activity->devices.count; i++)
-        is_ok = find_gaps(activity, &activity->devices.items[i], &gaps);
-    add_findings(activity, &gaps, findings);
-    int64_t top = request->sort ? 0 : request->top;
-    tra_table *table = is_ok ? list_longest(activity, &gaps, top) : NULL;
-    free(gaps.items);
+    const tra_gpu_findings *findings = request->analysis;
+    size_t count = tra_top_count(findings->gap_rows.count, findings->most_gaps);
+    uint32_t *rows =
+        tra_top_indexes(findings->gap_rows.count, findings->most_gaps, row_before, findings);
+    tra_table *table =
+        rows ? tra_gpu_device_table_new(findings, columns, TRA_COUNT(columns)) : NULL;
+    for (size_t i = 0; table && i < count; i++)
+        put_row(table, findings, &findings->gap_rows.items[rows[i]]);
+    if (table)
+        table->omitted_rows = (size_t)findings->gaps - count;
+    free(rows);
     return table;
 }

@@ -1,39 +1,75 @@
 /* The GPU report: chooses what to read, builds the tables, and says what the trace cannot tell. */
-#include "analyze/gpu/tables.h"
+#include "analyze/gpu/findings.h"
 #include "analyze/reports.h"
 
 #include <traceanalysis/analysis.h>
 
 #include <inttypes.h>
 
+enum {
+    ON_DEVICES = TRA_GPU_KERNELS | TRA_GPU_TIMELINE,
+    ON_QUEUES = TRA_GPU_KERNELS | TRA_GPU_LAUNCHES | TRA_GPU_DEPTHS,
+    ON_HOST = TRA_GPU_KERNELS | TRA_GPU_LAUNCHES | TRA_GPU_MARKERS,
+    ON_GAPS = ON_DEVICES | ON_HOST | TRA_GPU_CALLS | TRA_GPU_GAPS,
+};
+
 static const tra_table_spec tables[] = {
-    {"devices", TRA_GPU_KERNELS | TRA_GPU_TIMELINE, tra_gpu_devices_table},
-    {"gaps",
-     TRA_GPU_KERNELS | TRA_GPU_TIMELINE | TRA_GPU_LAUNCHES | TRA_GPU_CALLS | TRA_GPU_MARKERS,
-     tra_gpu_gaps_table, .traits = TRA_TABLE_SORTS_ALONE},
-    {"markers", TRA_GPU_KERNELS | TRA_GPU_LAUNCHES | TRA_GPU_MARKERS, tra_gpu_markers_table,
-     "gpu_ns", TRA_DESCENDING},
-    {"launches", TRA_GPU_KERNELS | TRA_GPU_LAUNCHES, tra_gpu_launches_table, "call_ns",
-     TRA_DESCENDING},
-    {"copies", TRA_GPU_LAUNCHES | TRA_GPU_SIZES, tra_gpu_copies_table, "total_ns", TRA_DESCENDING},
-    {"overlaps", TRA_GPU_KERNELS | TRA_GPU_TIMELINE, tra_gpu_overlaps_table, "overlaps",
+    {"devices", ON_DEVICES, tra_gpu_devices_table},
+    {"gaps", ON_GAPS, tra_gpu_gaps_table, .traits = TRA_TABLE_SORTS_ALONE},
+    {"markers", ON_HOST, tra_gpu_markers_table, "gpu_ns", TRA_DESCENDING},
+    {"launches", ON_QUEUES, tra_gpu_launches_table, "call_ns", TRA_DESCENDING},
+    {"copies", TRA_GPU_LAUNCHES | TRA_GPU_FACTS, tra_gpu_copies_table, "total_ns", TRA_DESCENDING},
+    {"overlaps", ON_DEVICES, tra_gpu_overlaps_table, "overlaps", TRA_DESCENDING},
+    {"operators", ON_HOST, tra_gpu_operators_table, "gpu_ns", TRA_DESCENDING},
+    {"classes", TRA_GPU_KERNELS, tra_gpu_classes_table, "gpu_ns", TRA_DESCENDING},
+    {"steps", ON_HOST, tra_gpu_steps_table, .traits = TRA_TABLE_SORTS_ALONE},
+    {"idle", ON_GAPS, tra_gpu_idle_table, "idle_ns", TRA_DESCENDING},
+    {"collectives", ON_HOST | TRA_GPU_FACTS, tra_gpu_collectives_table, "wait_ns", TRA_DESCENDING},
+    {"ranks", ON_HOST | TRA_GPU_FACTS, tra_gpu_ranks_table, "caused_ns", TRA_DESCENDING},
+    {"queues", ON_QUEUES, tra_gpu_queues_table, "max_depth", TRA_DESCENDING,
+     TRA_TABLE_NOT_IN_DIGEST},
+    {"memory", TRA_GPU_MARKERS | TRA_GPU_MEMORY, tra_gpu_memory_table, "peak_allocated_bytes",
      TRA_DESCENDING},
 };
 
-const tra_report_spec tra_gpu_report = {tables, TRA_COUNT(tables), .digest_rows = 10,
+const tra_report_spec tra_gpu_report = {tables, TRA_COUNT(tables), .digest_rows = 5,
                                         .tolerates_any_sort = true};
 
-static void count_work(const tra_gpu_activity *activity, tra_gpu_findings *findings)
+/* What each table keeps of an activity. */
+static const struct {
+    const char *table, *other_table;
+    bool (*add)(const tra_gpu_activity *activity, tra_gpu_findings *findings);
+} reductions[] = {
+    {"devices", "", tra_gpu_add_devices},
+    {"gaps", "", tra_gpu_add_gaps},
+    {"markers", "", tra_gpu_add_markers},
+    {"launches", "", tra_gpu_add_launches},
+    {"copies", "", tra_gpu_add_copies},
+    {"overlaps", "", tra_gpu_add_overlaps},
+    {"operators", "", tra_gpu_add_operators},
+    {"classes", "", tra_gpu_add_classes},
+    {"steps", "", tra_gpu_add_steps},
+    {"idle", "", tra_gpu_add_idle},
+    {"collectives", "ranks", tra_gpu_add_collectives},
+    {"queues", "", tra_gpu_add_queues},
+    {"memory", "", tra_gpu_add_memory},
+};
+
+typedef struct reporting {
+    tra_job job;
+    tra_plan plan;
+    tra_gpu_findings findings;
+} reporting;
+
+static tra_error *reduce(void *context, tra_gpu_activity *activity)
 {
-    for (size_t i = 0; i < activity->work.count; i++) {
-        const tra_gpu_work *work = &activity->work.items[i];
-        if (!work->is_inside)
-            continue;
-        findings->kernels += !work->is_copy;
-        findings->copies += work->is_copy;
-        findings->launched += work->launch != TRA_NONE;
-        findings->work_ns += work->inside_ns;
-    }
+    reporting *self = context;
+    bool is_ok = tra_gpu_add_activity(activity, &self->findings);
+    for (size_t i = 0; is_ok && i < TRA_COUNT(reductions); i++)
+        if (tra_plan_wants(&self->plan, reductions[i].table) ||
+            tra_plan_wants(&self->plan, reductions[i].other_table))
+            is_ok = reductions[i].add(activity, &self->findings);
+    return is_ok ? NULL : tra_error_memory();
 }
 
 static void note_missing_links(tra_job *job, const tra_gpu_findings *findings)
@@ -43,70 +79,132 @@ static void note_missing_links(tra_job *job, const tra_gpu_findings *findings)
     if (!findings->launched)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "the trace does not link GPU work to the calls that launched it, so gaps have no "
-                 "cause, and the markers and launches tables are empty");
+                 "cause, and no work belongs to a marker, operator or step");
     else if (findings->launched < work)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE, place,
                  "no launch is recorded for %" PRId64 " of %" PRId64
-                 " kernels and copies, which the markers and launches tables leave out",
+                 " kernels and copies, which belong to no marker, operator or step",
                  work - findings->launched, work);
 }
 
-/* Says why a table is empty, or has null cells. */
-static void note_limits(const tra_gpu_activity *activity, const tra_plan *plan,
-                        const tra_gpu_findings *findings)
+static bool is_chosen(const tra_plan *plan, const char *table)
 {
-    tra_job *job = activity->job;
-    tra_diagnostics *list = &job->diagnostics;
-    tra_place place = tra_in_file(tra_job_name(job));
-    bool is_about_all_work = plan->needs & TRA_GPU_KERNELS;
-    if (!findings->copies && (!is_about_all_work || !findings->kernels)) {
-        /* A window that holds nothing but idle time is an answer. */
-        if (findings->devices || findings->gaps)
-            return;
-        const char *what = is_about_all_work ? "GPU kernels or copies" : "GPU copies";
-        if (activity->has_work && is_about_all_work)
-            tra_warn(list, TRA_DIAGNOSTIC_NO_MATCH, place, "no %s pass the filters", what);
-        else
-            tra_warn(list, TRA_DIAGNOSTIC_EMPTY, place, "found no %s", what);
-        return;
-    }
-    if (is_about_all_work && (plan->needs & TRA_GPU_LAUNCHES))
-        note_missing_links(job, findings);
-    if (plan->chosen && tra_plan_wants(plan, "markers") && !activity->markers.count)
+    return plan->chosen && tra_plan_wants(plan, table);
+}
+
+/* Says why the table that was asked for is empty, or tells less than it might. */
+static const char *missing_facts(const tra_plan *plan, const tra_gpu_findings *findings)
+{
+    if (is_chosen(plan, "markers") && !findings->has_markers)
+        return "the trace has no markers, such as roctx ranges or PyTorch annotations";
+    if (is_chosen(plan, "operators") && !findings->has_operators)
+        return findings->has_markers
+                   ? "the trace has no operators, so the innermost marker serves as one"
+                   : "the trace has no operators, nor markers to serve as them";
+    if (plan->options->shapes && tra_plan_wants(plan, "operators") && !findings->has_shapes)
+        return "the trace has no shapes; PyTorch records them with record_shapes=True";
+    if (is_chosen(plan, "steps") && !tra_pool_count(&plan->options->steps) &&
+        !findings->step_rows.count)
+        return "no marker matches " TRA_GPU_DEFAULT_STEP "; name the marker of a step with 'step'";
+    if ((is_chosen(plan, "collectives") || is_chosen(plan, "ranks")) && !findings->waits.matched)
+        return findings->collective_rows.count
+                   ? "no collective is in the traces of two ranks, so who waited for whom is "
+                     "unknown; give those of all ranks, each stating its rank"
+                   : "found no communication kernels; 'class' can name more, as communication=GLOB";
+    if (is_chosen(plan, "memory") && !findings->memory_rows.count)
+        return "found no events of a GPU's allocator; PyTorch records them with "
+               "profile_memory=True";
+    return NULL;
+}
+
+static void note_doubts(tra_diagnostics *list, tra_place place, const tra_gpu_findings *findings)
+{
+    const tra_gpu_waits *waits = &findings->waits;
+    if (waits->doubtful)
+        tra_warn(
+            list, TRA_DIAGNOSTIC_DOUBTFUL_COLLECTIVE, place,
+            "in %" PRId64 " of %" PRId64
+            " collectives the ranks do not agree on what it is or when it ends: their clocks "
+            "differ, or their traces start at different collectives, so do not trust the waits",
+            waits->doubtful, waits->matched);
+    tra_warn_times(list, waits->uneven, TRA_DIAGNOSTIC_INCOMPLETE_COLLECTIVE, place,
+                   "a collective is missing from a rank that has the earlier ones of its group");
+    if (waits->incomplete > waits->uneven)
         tra_warn(list, TRA_DIAGNOSTIC_UNAVAILABLE, place,
-                 "the trace has no markers, such as roctx ranges or PyTorch annotations");
-    if (findings->unsized_copies)
-        tra_warn(list, TRA_DIAGNOSTIC_UNAVAILABLE, place,
-                 "no size is recorded for %" PRId64 " of %" PRId64
-                 " copies, which bytes and bandwidth leave out",
-                 findings->unsized_copies, findings->copies);
+                 "some ranks of a group are not in the input, so its straggler is only the last of "
+                 "those that are");
+    tra_warn_times(list, findings->split_devices, TRA_DIAGNOSTIC_GPUS_BY_RANK, place,
+                   "two files of one rank use a GPU at the same time, and get a row each; to join "
+                   "them, set 'shared-gpus'");
     tra_warn_times(list, findings->early_kernels, TRA_DIAGNOSTIC_APPROXIMATE, place,
                    "a kernel starts before the call that launched it: the host's and the GPU's "
                    "clocks disagree, and delays are off by as much");
 }
 
-static tra_error *build_report(tra_job *job, tra_gpu_activity *activity, tra_report *report)
+/* Says why a table is empty, or has null cells. */
+static void note_limits(tra_job *job, const tra_plan *plan, const tra_gpu_findings *findings)
 {
-    tra_plan plan;
-    TRA_TRY(tra_plan_init(&plan, &tra_gpu_report, &job->options));
-    TRA_TRY(tra_gpu_collect(job, plan.needs, activity));
-    tra_gpu_findings findings = {.activity = activity};
-    count_work(activity, &findings);
-    TRA_TRY(tra_job_build_tables(job, &plan, &findings, report));
-    note_limits(activity, &plan, &findings);
-    tra_gpu_write_digest(report, &findings, plan.digest_rows);
+    tra_diagnostics *list = &job->diagnostics;
+    tra_place place = tra_in_file(tra_job_name(job));
+    bool is_about_all_work = plan->needs & TRA_GPU_KERNELS;
+    if (!findings->copies && (!is_about_all_work || !findings->kernels) &&
+        !is_chosen(plan, "memory")) {
+        /* A window that holds nothing but idle time is an answer. */
+        if (findings->device_rows.count || findings->gaps || findings->attributed_idle_ns)
+            return;
+        const char *what = is_about_all_work ? "GPU kernels or copies" : "GPU copies";
+        if (findings->has_work && is_about_all_work)
+            tra_warn(list, TRA_DIAGNOSTIC_NO_MATCH, place, "no %s pass the filters", what);
+        else
+            tra_warn(list, TRA_DIAGNOSTIC_EMPTY, place, "found no %s", what);
+        return;
+    }
+    if (is_about_all_work && (plan->needs & TRA_GPU_LAUNCHES) && !is_chosen(plan, "collectives") &&
+        !is_chosen(plan, "ranks"))
+        note_missing_links(job, findings);
+    const char *missing = missing_facts(plan, findings);
+    if (missing)
+        tra_warn(list, TRA_DIAGNOSTIC_UNAVAILABLE, place, "%s", missing);
+    if (tra_pool_count(&job->options.steps) && tra_plan_wants(plan, "steps") &&
+        !findings->step_rows.count)
+        tra_warn(list, TRA_DIAGNOSTIC_NO_MATCH, place, "no marker matches the step '%s'",
+                 tra_pool_text(&job->options.steps, 1).data);
+    if (findings->unsized_copies)
+        tra_warn(list, TRA_DIAGNOSTIC_UNAVAILABLE, place,
+                 "no size is recorded for %" PRId64 " of %" PRId64
+                 " copies, which bytes and bandwidth leave out",
+                 findings->unsized_copies, findings->copies);
+    note_doubts(list, place, findings);
+}
+
+static tra_error *build_report(reporting *self, tra_report *report)
+{
+    tra_job *job = &self->job;
+    tra_plan *plan = &self->plan;
+    tra_gpu_findings *findings = &self->findings;
+    TRA_TRY(tra_plan_init(plan, &tra_gpu_report, &job->options));
+    findings->options = &job->options;
+    findings->most_gaps = plan->chosen && job->options.sort ? 0
+                          : plan->is_digest_only            ? plan->digest_rows
+                                                            : job->options.top;
+    bool wants_shapes = job->options.shapes && tra_plan_wants(plan, "operators");
+    TRA_TRY(tra_gpu_collect(job, plan->needs | (wants_shapes ? TRA_GPU_FACTS | TRA_GPU_SHAPES : 0),
+                            reduce, self));
+    TRA_TRY(tra_gpu_complete(findings, plan->needs & TRA_GPU_TIMELINE ? &job->diagnostics : NULL));
+    TRA_TRY(tra_job_build_tables(job, plan, findings, report));
+    note_limits(job, plan, findings);
+    tra_gpu_write_digest(report, findings, plan);
     return NULL;
 }
 
 tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options, tra_report **report)
 {
     TRA_REQUIRE_OUTPUT(report);
-    tra_job job;
-    tra_gpu_activity activity = {0};
-    tra_error *error = tra_job_begin(&job, input, options);
+    reporting self = {0};
+    tra_error *error = tra_job_begin(&self.job, input, options);
     tra_report *made = tra_report_new();
     if (!error)
-        error = build_report(&job, &activity, made);
-    tra_gpu_activity_release(&activity);
-    return tra_job_end_report(&job, error, made, report);
+        error = build_report(&self, made);
+    tra_gpu_findings_release(&self.findings);
+    return tra_job_end_report(&self.job, error, made, report);
 }

@@ -1,4 +1,5 @@
-/* Putting each GPU's work in order on one clock, and finding the times that its files cover. */
+/* Putting each GPU's work in order on one clock, and finding the times that its files cover and
+ * the gaps in them. */
 #include "analyze/gpu/activity.h"
 
 #include "base/sort.h"
@@ -6,7 +7,9 @@
 static inline uint32_t gpu_of_work(const void *context, uint32_t work)
 {
     const tra_gpu_activity *activity = context;
-    return tra_gpu_queue_of(activity, &activity->work.items[work])->gpu;
+    const tra_gpu_work *item = &activity->work.items[work];
+    return item->is_dropped ? (uint32_t)activity->devices.count
+                            : tra_gpu_queue_of(activity, item)->gpu;
 }
 
 static inline bool work_before(const void *context, uint32_t left, uint32_t right)
@@ -41,6 +44,7 @@ static bool watch_files(const tra_gpu_activity *activity, tra_gpu_device *device
     for (size_t i = 0; i < device->count;) {
         const tra_gpu_work *work = &activity->work.items[order[i]];
         uint32_t file = tra_gpu_queue_of(activity, work)->file;
+        device->queue = device->files++ ? device->queue : work->queue;
         tra_range used = TRA_EMPTY_EXTENT;
         for (; i < device->count; i++) {
             work = &activity->work.items[order[i]];
@@ -48,7 +52,6 @@ static bool watch_files(const tra_gpu_activity *activity, tra_gpu_device *device
                 break;
             tra_range_widen(&used, work->start, work->end);
         }
-        device->file = device->files++ ? device->file : file;
         if (!watch(activity, &activity->trace.files.items[file], used, &device->watched))
             return false;
     }
@@ -56,15 +59,15 @@ static bool watch_files(const tra_gpu_activity *activity, tra_gpu_device *device
     return true;
 }
 
-tra_error *tra_gpu_order_work(tra_gpu_activity *activity)
+bool tra_gpu_order_work(tra_gpu_activity *activity)
 {
     size_t count = activity->trace.devices.count;
     activity->timeline = calloc(activity->work.count + 1, sizeof *activity->timeline);
-    uint32_t *starts = calloc(count + 1, sizeof *starts);
+    uint32_t *starts = calloc(count + 2, sizeof *starts);
     bool is_ok = activity->timeline && starts && TRA_EXTEND(&activity->devices, count);
     if (is_ok)
-        tra_sort_into_buckets(activity->timeline, activity->work.count, starts, count, gpu_of_work,
-                              activity);
+        tra_sort_into_buckets(activity->timeline, activity->work.count, starts, count + 1,
+                              gpu_of_work, activity);
     for (size_t i = 0; is_ok && i < count; i++) {
         tra_gpu_device *device = &activity->devices.items[i];
         device->first = starts[i];
@@ -74,5 +77,53 @@ tra_error *tra_gpu_order_work(tra_gpu_activity *activity)
                                                               device->count, work_before, activity);
     }
     free(starts);
-    return is_ok ? NULL : tra_error_memory();
+    return is_ok;
+}
+
+/* The gap must share some time with the window. */
+static void trim(tra_gpu_gap *idle, const tra_window *watched)
+{
+    size_t first = tra_window_seek(watched, idle->start);
+    size_t last = tra_window_seek(watched, idle->end - 1);
+    if (last == watched->count || watched->items[last].start >= idle->end)
+        last--;
+    idle->start = tra_max(idle->start, watched->items[first].start);
+    idle->end = tra_min(idle->end, watched->items[last].end);
+}
+
+static bool add_gap(tra_gpu_activity *activity, const tra_window *watched, tra_gpu_gap idle)
+{
+    idle.idle_ns = tra_gpu_share(watched, idle.start, idle.end);
+    if (!idle.idle_ns)
+        return true;
+    if (idle.idle_ns != tra_gpu_share(NULL, idle.start, idle.end))
+        trim(&idle, watched);
+    const tra_gpu_work *next = &activity->work.items[idle.next];
+    const tra_host_span *launch = tra_gpu_call_of(activity, next);
+    if (launch) {
+        tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
+        idle.called = tra_gpu_clamp(launch->start + shift, idle.start, idle.end);
+        idle.returned = tra_gpu_clamp(launch->end + shift, idle.start, idle.end);
+    }
+    return TRA_PUSH(&activity->gaps, idle);
+}
+
+bool tra_gpu_find_gaps(tra_gpu_activity *activity)
+{
+    for (size_t gpu = 0; gpu < activity->devices.count; gpu++) {
+        const tra_gpu_device *device = &activity->devices.items[gpu];
+        tra_sweep sweep = TRA_NEW_SWEEP;
+        for (size_t i = device->first; i < device->first + device->count; i++) {
+            uint32_t next = activity->timeline[i];
+            const tra_gpu_work *work = &activity->work.items[next];
+            int64_t shift = tra_gpu_file_of(activity, work)->shift_ns;
+            tra_sweep_step step =
+                tra_sweep_add(&sweep, work->start + shift, work->end + shift, next);
+            if (!add_gap(activity, &device->watched,
+                         (tra_gpu_gap){step.gap.start, step.gap.end, .previous = step.previous,
+                                       .next = next}))
+                return false;
+        }
+    }
+    return true;
 }

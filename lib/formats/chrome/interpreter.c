@@ -9,7 +9,7 @@ void tra_chrome_interpreter_init(tra_chrome_interpreter *self, tra_decoding *dec
                                      .wants = decoding->wants,
                                      .rank = TRA_NULL_INT,
                                      .latest_time = INT64_MIN,
-                                     .last_track = TRA_NONE,
+                                     .recent = {{.track = TRA_NONE}, {.track = TRA_NONE}},
                                      .first_free = TRA_NONE};
 }
 

@@ -19,7 +19,6 @@ typedef enum tra_chrome_role {
     TRA_ROLE_CLANG_SOURCE, /* the category of Clang's header spans */
     TRA_ROLE_HOST,         /* a category that PyTorch uses only on the host */
     TRA_ROLE_OPERATOR,     /* likewise, for its operators */
-    TRA_ROLE_ALLOCATION,   /* the name of its allocator's events */
     TRA_ROLE_KERNEL,
     TRA_ROLE_COPY,
     TRA_ROLE_MARKER,
@@ -122,8 +121,11 @@ typedef struct tra_chrome_interpreter {
     tra_pool process_keys;
     TRA_VECTOR(tra_chrome_process) processes;
     TRA_VECTOR(tra_chrome_track) tracks;
-    tra_text last_pid, last_tid; /* in the trace's track keys */
-    uint32_t last_track;
+    /* The latest two threads, as events often alternate between a host's and a GPU's. */
+    struct {
+        tra_text pid, tid; /* in the trace's track keys */
+        uint32_t track;
+    } recent[2];
 
     TRA_VECTOR(tra_chrome_open_span) open_spans;
     uint32_t first_free;

@@ -24,7 +24,6 @@ static const struct {
     ROLE("Source", TRA_ROLE_CLANG_SOURCE),
     /* PyTorch, then its older spellings. */
     ROLE("cpu_op", TRA_ROLE_OPERATOR),
-    ROLE("[memory]", TRA_ROLE_ALLOCATION),
     ROLE("cuda_runtime", TRA_ROLE_HOST),
     ROLE("cuda_driver", TRA_ROLE_HOST),
     ROLE("python_function", TRA_ROLE_HOST),

@@ -58,7 +58,7 @@ static bool wants_all_arguments(const tra_chrome_interpreter *self, const tra_sp
     if (span->kind == TRA_KIND_KERNEL)
         return tra_raw_event_argument(self->event, TRA_TEXT(TRA_ARGUMENT_COLLECTIVE));
     return span->kind == TRA_KIND_COPY || span->role == TRA_SPAN_COLLECTIVE ||
-           span->role == TRA_SPAN_ALLOCATION || !span->name;
+           span->role == TRA_SPAN_ALLOCATION;
 }
 
 /* The few that are wanted of any span. */
@@ -212,13 +212,9 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         name = habits.name;
     }
     span->kind = is_clang_total(event, name, start) ? TRA_KIND_SUMMARY : kind_of(role);
-    span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
-    tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
-    span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE
-                 : role == TRA_ROLE_OPERATOR || role == TRA_ROLE_GPU_MARKER ||
-                         name_role == TRA_ROLE_ALLOCATION
-                     ? tra_pytorch_role(category, name)
-                     : TRA_SPAN_ORDINARY;
+    if (role == TRA_ROLE_OPERATOR || role == TRA_ROLE_GPU_MARKER ||
+        tra_text_equals(name, TRA_TEXT(TRA_PYTORCH_ALLOCATION)))
+        span->role = tra_pytorch_role(category, name);
     tra_chrome_read_arguments(self, read);
     if (TRA_UNLIKELY(habits.direction.data) && (self->wants & TRA_WANT_ARGUMENTS))
         tra_chrome_state_direction(self, habits.direction);
@@ -229,7 +225,10 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         tra_text_equals(tra_raw_event_text(event, TRA_FIELD_PH), TRA_TEXT("X")))
         return false;
 
+    span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
+    tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
     self->is_clang |= name_role == TRA_ROLE_CLANG || name_role == TRA_ROLE_COMPILE;
+    span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE : span->role;
     uint32_t track = TRA_UNLIKELY(habits.track != TRA_NONE)
                          ? habits.track
                          : tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));

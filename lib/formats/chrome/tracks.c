@@ -108,30 +108,32 @@ uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid)
 {
     tra_trace *trace = self->trace;
     tra_text pid = tra_raw_event_text(self->event, TRA_FIELD_PID);
-    if (self->last_track != TRA_NONE && is_same_id(tid, self->last_tid) &&
-        is_same_id(pid, self->last_pid))
-        return self->last_track;
+    for (size_t i = 0; i < TRA_COUNT(self->recent); i++)
+        if (self->recent[i].track != TRA_NONE && is_same_id(tid, self->recent[i].tid) &&
+            is_same_id(pid, self->recent[i].pid))
+            return self->recent[i].track;
     tra_chrome_key_start(self, pid);
     size_t tid_at = self->key.size;
     tra_chrome_key_add(self, tid);
     trace->failed |= self->key.failed;
     if (trace->failed)
         return TRA_NONE;
-    self->last_track = tra_trace_find_track(trace, tra_buffer_text(&self->key));
-    if (self->last_track == TRA_NONE) {
+    uint32_t found = tra_trace_find_track(trace, tra_buffer_text(&self->key));
+    if (found == TRA_NONE) {
         tra_track track = tra_track_blank();
         track.tid = tra_chrome_number(tid);
         tra_chrome_track known = blank_track();
         known.name = default_name(self, "Thread", tid);
-        self->last_track = add_track(self, tra_buffer_text(&self->key), track, known);
+        found = add_track(self, tra_buffer_text(&self->key), track, known);
     }
-    if (self->last_track != TRA_NONE) {
-        const char *key =
-            tra_pool_text(&trace->track_keys, trace->tracks.items[self->last_track].key).data;
-        self->last_pid = (tra_text){key, pid.size};
-        self->last_tid = (tra_text){key + tid_at, tid.size};
+    if (found != TRA_NONE) {
+        const char *key = tra_pool_text(&trace->track_keys, trace->tracks.items[found].key).data;
+        self->recent[1] = self->recent[0];
+        self->recent[0].track = found;
+        self->recent[0].pid = (tra_text){key, pid.size};
+        self->recent[0].tid = (tra_text){key + tid_at, tid.size};
     }
-    return self->last_track;
+    return found;
 }
 
 /* A track that is made beside the event's thread, or with TRA_NONE beside its process. Its key ends

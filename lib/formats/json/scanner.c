@@ -1,6 +1,8 @@
 /* One scanner, inlined around each way of finding the end of a string. */
 #include "formats/json/scanner.h"
 
+#include "base/text.h"
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
@@ -191,12 +193,35 @@ static bool copy_byte(scan *self, char byte)
     return take(self, byte) && (*self->scratch++ = byte);
 }
 
+/* Copies an array such as [512, 1, 1], as shapes and grids are. Otherwise it changes nothing. */
+static bool copy_whole_numbers(scan *self)
+{
+    const char *at = self->at;
+    char *out = self->scratch;
+    do {
+        *out++ = *at++;
+        at += *at == ' ';
+        if (!tra_is_digit(*at) || (*at == '0' && tra_is_digit(at[1])))
+            return false;
+        while (tra_is_digit(*at))
+            *out++ = *at++;
+    } while (*at == ',');
+    if (*at != ']')
+        return false;
+    *out++ = *at++;
+    self->at = at;
+    self->scratch = out;
+    return true;
+}
+
 static bool copy_value(scan *self, int depth_left)
 {
     skip_space(self);
     if (*self->at != '[' && *self->at != '{')
         return copy_scalar(self);
     char closer = *self->at == '[' ? ']' : '}';
+    if (depth_left && closer == ']' && copy_whole_numbers(self))
+        return true;
     if (depth_left == 0 || !copy_byte(self, *self->at))
         return false;
     if (copy_byte(self, closer))

@@ -109,6 +109,14 @@ size_t tra_display_width(tra_text text)
     return width;
 }
 
+tra_text tra_fitting_head(tra_text text, size_t width)
+{
+    size_t size = 0;
+    for (size_t used = 0; size < text.size && used + width_at(text.data + size) <= width; size++)
+        used += width_at(text.data + size);
+    return (tra_text){text.data, size};
+}
+
 size_t tra_print_fitted(tra_buffer *out, tra_text text, size_t width)
 {
     const tra_text gap = TRA_TEXT("...");
@@ -117,9 +125,8 @@ size_t tra_print_fitted(tra_buffer *out, tra_text text, size_t width)
         tra_buffer_add_text(out, text);
         return whole;
     }
-    size_t room = width - gap.size, used = 0, head = 0, tail = text.size;
-    while (used + width_at(text.data + head) <= room - room / 2)
-        used += width_at(text.data + head++);
+    size_t room = width - gap.size, head = tra_fitting_head(text, room - room / 2).size;
+    size_t used = tra_display_width((tra_text){text.data, head}), tail = text.size;
     while (used + width_at(text.data + tail - 1) <= room)
         used += width_at(text.data + --tail);
     while (tail < text.size && tra_continues_character(text.data[tail]))

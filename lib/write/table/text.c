@@ -1,6 +1,8 @@
 /* Laying a table out for a terminal. */
+#include "base/demangle.h"
 #include "base/escape.h"
 #include "write/table/cell.h"
+#include "write/table/labels.h"
 #include "write/table/table_writer.h"
 
 enum {
@@ -21,7 +23,9 @@ typedef struct layout {
     size_t rows;
     size_t *widths; /* per column; 0 if it is left out */
     size_t tree_column;
-    tra_buffer cell;
+    tra_buffer cell, demangled;
+    bool shortens;
+    tra_labels *labels; /* per column, if text is shortened; without rows where none is needed */
     size_t bar_width;
     int64_t longest_bar; /* its value */
 } layout;
@@ -34,6 +38,11 @@ static bool is_text(const layout *self, size_t column)
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
+}
+
+static size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
 }
 
 static size_t indent_of(const layout *self, size_t column, size_t row)
@@ -61,8 +70,12 @@ static size_t natural_width(layout *self, size_t index)
     size_t width = tra_display_width(cell_at(self, index, SIZE_MAX));
     bool has_value = self->rows == 0 && column->spec.visibility == TRA_SHOWN;
     for (size_t row = 0; column->spec.visibility != TRA_HIDDEN && row < self->rows; row++) {
-        size_t cell = indent_of(self, index, row) + tra_display_width(cell_at(self, index, row));
-        width = cell > width ? cell : width;
+        tra_text text = cell_at(self, index, row);
+        size_t cell = tra_display_width(text);
+        if (self->shortens && tra_is_mangled(text))
+            cell = larger(cell, tra_display_width(tra_demangle(&self->demangled, text)));
+        cell += indent_of(self, index, row);
+        width = larger(width, cell);
         has_value |= !tra_column_is_null(column, row);
     }
     return has_value ? width : 0;
@@ -121,7 +134,31 @@ static void write_bar(const layout *self, tra_buffer *out, size_t row)
     tra_buffer_repeat(out, '#', size);
 }
 
-static void write_line(layout *self, tra_buffer *out, size_t row, bool shortens)
+/* A deep row of a tree gives up some of its indent rather than all of its name. */
+static size_t fitted_indent(const layout *self, size_t column, size_t row, tra_text cell)
+{
+    size_t width = self->widths[column];
+    return smaller(indent_of(self, column, row),
+                   width - smaller(width, smaller(tra_display_width(cell), NARROWEST_TEXT)));
+}
+
+static bool make_labels(layout *self, size_t index)
+{
+    const tra_column *column = &self->table->columns[index];
+    size_t width = self->widths[index];
+    bool is_needed = false, is_ok = true;
+    for (size_t row = 0; !is_needed && row < self->rows; row++) {
+        tra_text cell = cell_at(self, index, row);
+        is_needed =
+            indent_of(self, index, row) + tra_display_width(cell) > width || tra_is_mangled(cell);
+    }
+    for (size_t row = 0; is_needed && is_ok && row < self->rows; row++)
+        is_ok = tra_labels_add(&self->labels[index], column,
+                               width - fitted_indent(self, index, row, cell_at(self, index, row)));
+    return !is_needed || (is_ok && tra_labels_tell_apart(&self->labels[index], column));
+}
+
+static void write_line(layout *self, tra_buffer *out, size_t row)
 {
     size_t owed = 0; /* spaces, held back so that no line ends in them */
     for (size_t i = 0; i < self->table->column_count; i++) {
@@ -130,13 +167,14 @@ static void write_line(layout *self, tra_buffer *out, size_t row, bool shortens)
             continue;
         tra_text cell = cell_at(self, i, row);
         size_t used = is_text(self, i) ? indent_of(self, i, row) : width - tra_display_width(cell);
-        if (is_text(self, i) && shortens)
-            used = smaller(
-                used, width - smaller(width, smaller(tra_display_width(cell), NARROWEST_TEXT)));
+        if (is_text(self, i) && self->shortens)
+            used = fitted_indent(self, i, row, cell);
+        if (self->shortens && row < self->labels[i].rows.count)
+            cell = tra_label_at(&self->labels[i], row);
         owed += used;
         if (cell.size) {
             tra_buffer_repeat(out, ' ', owed);
-            used += tra_print_fitted(out, cell, shortens ? width - used : SIZE_MAX);
+            used += tra_print_fitted(out, cell, self->shortens ? width - used : SIZE_MAX);
             owed = 0;
         }
         owed += GAP + width - smaller(width, used);
@@ -148,9 +186,12 @@ static void write_line(layout *self, tra_buffer *out, size_t row, bool shortens)
 void tra_write_text_table(tra_output *output, const tra_table *table, size_t rows, size_t width)
 {
     tra_buffer *out = &output->buffer;
-    layout self = {
-        table, rows, calloc(table->column_count + 1, sizeof *self.widths), SIZE_MAX, {0}};
-    if (!self.widths) {
+    layout self = {table, rows, calloc(table->column_count + 1, sizeof *self.widths), SIZE_MAX,
+                   .shortens = width != 0};
+    self.labels = calloc(table->column_count + 1, sizeof *self.labels);
+    if (!self.widths || !self.labels) {
+        free(self.widths);
+        free(self.labels);
         out->failed = true;
         return;
     }
@@ -164,16 +205,22 @@ void tra_write_text_table(tra_output *output, const tra_table *table, size_t row
     size_t room = table->has_bars ? plan_bars(&self, width) : width;
     if (width)
         fit(&self, room);
-    write_line(&self, out, SIZE_MAX, width != 0);
-    for (size_t row = 0; row < rows && tra_output_flush(output); row++)
-        write_line(&self, out, row, width != 0);
+    for (size_t i = 0; width && !out->failed && i < table->column_count; i++)
+        out->failed = self.widths[i] && is_text(&self, i) && !make_labels(&self, i);
+    write_line(&self, out, SIZE_MAX);
+    for (size_t row = 0; row < rows && !out->failed && tra_output_flush(output); row++)
+        write_line(&self, out, row);
     size_t omitted = table->omitted_rows + table->row_count - rows;
     if (omitted)
         tra_buffer_format(out, "... and %zu more\n", omitted);
     else if (rows == 0)
         tra_buffer_add_string(out, "(no rows)\n");
-    out->failed |= self.cell.failed;
+    out->failed |= self.cell.failed || self.demangled.failed;
+    tra_buffer_free(&self.demangled);
     tra_buffer_free(&self.cell);
+    for (size_t i = 0; i < table->column_count; i++)
+        tra_labels_release(&self.labels[i]);
+    free(self.labels);
     free(self.widths);
 }
 

@@ -3,4 +3,6 @@ check_suites += {
   'gpu-files': files('files.c', 'workload.c'),
   'gpu-formats': files('formats.c', 'workload.c'),
   'gpu-model': files('model.c', 'workload.c'),
+  'gpu-ranks': files('ranks.c', 'workload.c'),
+  'gpu-training-model': files('training_model.c'),
 }

@@ -296,7 +296,8 @@ START_TEST(the_text_leads_with_the_answer)
     const char *answer = "The GPU was idle for 290 ns of 450 ns (64.4%). Of the idle time, 56.9% "
                          "passed before the host began to launch the next work, 31.0% passed "
                          "during the launch call, 12.1% passed with the next work already queued.";
-    ck_assert_ptr_eq(strstr(text, answer), text);
+    ck_assert_ptr_eq(strstr(text, "The run is host-bound: 56.7% of the GPU's time went to"), text);
+    ASSERT_CONTAINS(text, answer);
     ASSERT_CONTAINS(text, "Communication took 20 ns, 50.0% of it hidden");
     ASSERT_CONTAINS(text, "3 of 5 kernels took less time to run than to launch.");
     ASSERT_CONTAINS(text, "22.2% of the GPU time belongs to no marker.");
