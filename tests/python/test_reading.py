@@ -69,7 +69,10 @@ def test_an_exception_from_progress_cancels() -> None:
 
 
 ENDLESS = """
-import os, sys, threading, traceanalysis as ta
+import os, signal, sys, threading, traceanalysis as ta
+
+# A shell starts background jobs with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def feed():
     with open(sys.argv[1], "wb") as pipe:
