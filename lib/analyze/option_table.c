@@ -49,10 +49,8 @@ static void add_table_names(tra_buffer *out, uint32_t calls)
 static void add_key_names(tra_buffer *out, uint32_t calls)
 {
     tra_keys_print(out, calls == TRA_CALL_TIMELINE ? tra_is_key_of_stacks : NULL);
-    if (calls & TRA_CALL_COMPARE) {
-        tra_buffer_add_string(out, ", ");
-        tra_compare_print_build_keys(out);
-    }
+    if (calls & TRA_CALL_COMPARE)
+        tra_compare_list_build_keys(out);
 }
 
 static void add_choices(tra_buffer *out, const tra_option *option, const char *const *choices,

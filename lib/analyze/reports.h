@@ -10,8 +10,8 @@ extern const tra_report_spec tra_build_report, tra_comparison_report, tra_correl
 /* What a build report can be grouped by, then NULL. */
 extern const char *const tra_build_group_keys[];
 
-/* Adds, comma-separated, the keys that only a comparison takes. Each is a table of a build. */
-void tra_compare_print_build_keys(tra_buffer *out);
+/* Adds to a list the keys that only a comparison takes. Each is a table of a build. */
+void tra_compare_list_build_keys(tra_buffer *list);
 
 /* The table to compare if "by" is one of those keys alone; otherwise NULL. */
 const char *tra_compare_build_table(const tra_options *options);

@@ -1,6 +1,7 @@
 library_sources += files(
   'order.c',
   'plan.c',
+  'prose.c',
   'report.c',
   'table.c',
 )

@@ -1,1 +1,1 @@
-check_suites += {'plan': files('plan.c')}
+check_suites += {'plan': files('plan.c'), 'prose': files('prose.c')}

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "table/order.h"
+#include "table/prose.h"
 #include "table/top.h"
 
 #include <inttypes.h>
@@ -18,46 +19,29 @@ typedef struct digest {
     tra_build *build;
     tra_overview overview;
     int64_t rows;
-    tra_buffer text;
+    tra_prose prose;
 } digest;
-
-static void say(digest *self, const char *words)
-{
-    tra_buffer_add_string(&self->text, words);
-}
-
-static void say_time(digest *self, const char *words, tra_int128 time)
-{
-    say(self, words);
-    tra_print_duration(&self->text, (double)time);
-}
-
-static void say_count(digest *self, int64_t count, const char *noun)
-{
-    tra_buffer_format(&self->text, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
 
 static void describe_runs(digest *self)
 {
     const tra_overview *sum = &self->overview;
     int64_t run = self->build->job->options.run;
     if (sum->runs > 1)
-        tra_buffer_format(&self->text, "%" PRId64 " runs of ninja ran ", sum->runs);
+        tra_say_format(&self->prose, "%" PRId64 " runs of ninja ran ", sum->runs);
     else if (sum->logged_runs > 1)
-        tra_buffer_format(&self->text, "Run %" PRId64 " of %" PRId64 " ran ",
-                          run > 0 ? run : sum->logged_runs, sum->logged_runs);
+        tra_say_format(&self->prose, "Run %" PRId64 " of %" PRId64 " ran ",
+                       run > 0 ? run : sum->logged_runs, sum->logged_runs);
     else
-        say(self, "The build ran ");
-    say_count(self, sum->commands, "command");
-    say_time(self, " in ", sum->wall);
+        tra_say(&self->prose, "The build ran ");
+    tra_say_count(&self->prose, "", sum->commands, "command", "commands");
+    tra_say_time(&self->prose, " in ", sum->wall);
     if (sum->wall) {
-        say(self, ", on average ");
-        tra_print_fixed(&self->text, (double)sum->command_time / (double)sum->wall, 1);
-        say_time(self, " at a time. For ", sum->serial);
-        say(self, " only one was running");
+        tra_say(&self->prose, ", on average ");
+        tra_print_fixed(&self->prose.text, (double)sum->command_time / (double)sum->wall, 1);
+        tra_say_time(&self->prose, " at a time. For ", sum->serial);
+        tra_say(&self->prose, " only one was running");
     }
-    say(self, ".");
-    tra_report_add_paragraph(self->report, &self->text);
+    tra_end_paragraph(&self->prose, ".");
 }
 
 static int64_t most_jobs_used(const tra_build_log *log)
@@ -73,9 +57,9 @@ static int64_t most_jobs_used(const tra_build_log *log)
 static bool say_useful_jobs(digest *self)
 {
     tra_table *table = tra_doubling_jobs_table(self->build);
-    self->text.failed |= !table || table->failed;
+    self->prose.text.failed |= !table || table->failed;
     bool is_capped = false;
-    if (table && !self->text.failed) {
+    if (table && !self->prose.text.failed) {
         const int64_t *jobs = table->columns[0].integers, *walls = table->columns[1].integers;
         int64_t least = walls[table->row_count - 1];
         int64_t likely = tra_max(LARGE_MACHINE_JOBS, 2 * most_jobs_used(self->build->logs.items));
@@ -83,13 +67,13 @@ static bool say_useful_jobs(digest *self)
         while (walls[row] - least > least / 20 && jobs[row] < likely)
             row++;
         is_capped = walls[row] - least <= least / 20;
-        say(self, " On ");
-        say_count(self, jobs[row], "job");
-        say_time(self, " it would take ", walls[row]);
-        say(self, !is_capped ? ", and yet more cores would help."
-                  : least > self->build->dependencies.length
-                      ? ", and more cores would not help, as its pools hold commands back."
-                      : ", and more cores would not help.");
+        tra_say_count(&self->prose, " On ", jobs[row], "job", "jobs");
+        tra_say_time(&self->prose, " it would take ", walls[row]);
+        tra_say(&self->prose,
+                !is_capped ? ", and yet more cores would help."
+                : least > self->build->dependencies.length
+                    ? ", and more cores would not help, as its pools hold commands back."
+                    : ", and more cores would not help.");
         is_capped &= least == self->build->dependencies.length;
     }
     tra_table_free(table);
@@ -99,9 +83,9 @@ static bool say_useful_jobs(digest *self)
 static void describe_graph(digest *self)
 {
     const tra_dependencies *all = &self->build->dependencies;
-    say_time(self, "A full build is ", all->work);
-    say_time(self, " of work, and its critical path takes ", all->length);
-    say(self, ".");
+    tra_say_time(&self->prose, "A full build is ", all->work);
+    tra_say_time(&self->prose, " of work, and its critical path takes ", all->length);
+    tra_say(&self->prose, ".");
     bool is_capped = say_useful_jobs(self);
     uint32_t longest = all->critical_path.items[0];
     for (size_t i = 1; i < all->critical_path.count; i++)
@@ -114,59 +98,55 @@ static void describe_graph(digest *self)
         uint32_t source =
             node->is_compile ? tra_step_source(graph, tra_node_step(all, longest)) : 0;
         tra_buffer name = {0};
-        say(self, source ? " To shorten the path, split " : " To shorten the path, speed up ");
-        tra_buffer_add_text(&self->text,
-                            source ? tra_path_map(&name, &self->build->job->options.path_map,
-                                                  tra_graph_path(graph, source))
-                                   : tra_node_output(self->build, longest, &name));
-        say_time(self, ", which takes ", node->duration);
-        say(self, ".");
-        self->text.failed |= name.failed;
+        tra_say_name(&self->prose,
+                     source ? " To shorten the path, split " : " To shorten the path, speed up ",
+                     source ? tra_path_map(&name, &self->build->job->options.path_map,
+                                           tra_graph_path(graph, source))
+                            : tra_node_output(self->build, longest, &name));
+        tra_say_time(&self->prose, ", which takes ", node->duration);
+        tra_say(&self->prose, ".");
+        self->prose.text.failed |= name.failed;
         tra_buffer_free(&name);
     }
-    tra_report_add_paragraph(self->report, &self->text);
+    tra_end_paragraph(&self->prose, "");
 }
 
 static void describe_links(digest *self)
 {
-    say(self, "The linker traced ");
-    say_count(self, self->overview.links, "link");
-    say_time(self, ", which took ", self->overview.link_time);
-    say_time(self, ", with ", self->overview.lto_time);
-    say(self, " in LTO.");
-    tra_report_add_paragraph(self->report, &self->text);
+    tra_say_count(&self->prose, "The linker traced ", self->overview.links, "link", "links");
+    tra_say_time(&self->prose, ", which took ", self->overview.link_time);
+    tra_say_time(&self->prose, ", with ", self->overview.lto_time);
+    tra_end_paragraph(&self->prose, " in LTO.");
 }
 
 static void describe_units(digest *self)
 {
     const tra_overview *sum = &self->overview;
-    say(self, "Clang traced ");
-    say_count(self, sum->units, "unit");
-    say_time(self, ", which took ", sum->times.total);
-    say_time(self, ": ", sum->times.frontend);
-    say_time(self, " in the frontend and ", sum->times.backend);
-    say(self, " in the backend.");
+    tra_say_count(&self->prose, "Clang traced ", sum->units, "unit", "units");
+    tra_say_time(&self->prose, ", which took ", sum->times.total);
+    tra_say_time(&self->prose, ": ", sum->times.frontend);
+    tra_say_time(&self->prose, " in the frontend and ", sum->times.backend);
+    tra_say(&self->prose, " in the backend.");
     if (sum->device_time)
-        say_time(self, " GPU code took ", sum->device_time);
-    say(self, sum->device_time ? " of that." : "");
+        tra_say_time(&self->prose, " GPU code took ", sum->device_time);
+    tra_say(&self->prose, sum->device_time ? " of that." : "");
     if (sum->logged_runs > sum->runs && sum->run_units < sum->units) {
-        say(self, " These are all the traces on disk: this run wrote those of ");
-        say_count(self, sum->run_units, "unit");
-        say_time(self, ", which took ", sum->run_time);
-        say(self, ".");
+        tra_say_count(&self->prose, " These are all the traces on disk: this run wrote those of ",
+                      sum->run_units, "unit", "units");
+        tra_say_time(&self->prose, ", which took ", sum->run_time);
+        tra_say(&self->prose, ".");
     }
     if (sum->runs && sum->unexplained) {
-        say_time(self, " No trace explains ", sum->unexplained);
-        say(self, " of ninja's compile commands");
+        tra_say_time(&self->prose, " No trace explains ", sum->unexplained);
+        tra_say(&self->prose, " of ninja's compile commands");
         if (sum->untraced_commands) {
-            say_time(self, ", of which ", sum->untraced);
-            say(self, " is in ");
-            say_count(self, sum->untraced_commands, "command");
-            say(self, " without a trace");
+            tra_say_time(&self->prose, ", of which ", sum->untraced);
+            tra_say_count(&self->prose, " is in ", sum->untraced_commands, "command", "commands");
+            tra_say(&self->prose, " without a trace");
         }
-        say(self, ".");
+        tra_say(&self->prose, ".");
     }
-    tra_report_add_paragraph(self->report, &self->text);
+    tra_end_paragraph(&self->prose, "");
 }
 
 static void show(digest *self, const char *heading, const tra_table *table,
@@ -204,9 +184,8 @@ static void show_declarations(digest *self)
     int column = tra_table_find_column(advice, "declaration");
     for (size_t row = 0; column >= 0 && row < tra_top_count(advice->row_count, self->rows); row++) {
         tra_text declaration = tra_column_text(&advice->columns[column], row);
-        tra_buffer_add_text(&self->text, declaration);
-        if (declaration.data)
-            tra_report_add_paragraph(self->report, &self->text);
+        tra_say_name(&self->prose, "", declaration);
+        tra_end_paragraph(&self->prose, "");
     }
 }
 
@@ -272,21 +251,22 @@ static void show_commands(digest *self)
 
 static void list_tables(digest *self)
 {
-    size_t listed = 0;
-    say(self, "For more, choose a table: ");
+    tra_buffer names = {0};
     for (size_t i = 0; self->report && i < self->report->tables.count; i++) {
         const tra_report_entry *entry = &self->report->tables.items[i];
         if (entry->table->row_count)
-            tra_buffer_format(&self->text, "%s%s", listed++ ? ", " : "", entry->name);
+            tra_buffer_add_item(&names, entry->name);
         if (entry->table->row_count && self->build->is_digest_only &&
             strcmp(entry->name, "functions") == 0)
-            say(self, ", function_sets");
+            tra_buffer_add_item(&names, "function_sets");
         if (entry->table->row_count && self->build->is_digest_only &&
             strcmp(entry->name, "headers") == 0)
-            say(self, ", include_chains");
+            tra_buffer_add_item(&names, "include_chains");
     }
-    say(self, ".");
-    tra_report_add_paragraph(self->report, &self->text);
+    tra_say_format(&self->prose, "For more, choose a table: %s.", tra_buffer_string(&names));
+    self->prose.text.failed |= names.failed;
+    tra_end_paragraph(&self->prose, "");
+    tra_buffer_free(&names);
 }
 
 void tra_add_digest(tra_report *report, tra_build *build, int64_t rows)
@@ -297,7 +277,7 @@ void tra_add_digest(tra_report *report, tra_build *build, int64_t rows)
                                tra_table_share(tra_report_find_table(report, "explain")));
         return;
     }
-    digest self = {report, build, tra_build_overview(build), rows};
+    digest self = {report, build, tra_build_overview(build), rows, {report}};
     if (self.overview.runs)
         describe_runs(&self);
     if (tra_has_schedule(build))
@@ -318,5 +298,5 @@ void tra_add_digest(tra_report *report, tra_build *build, int64_t rows)
         show_traces(&self);
     show_commands(&self);
     list_tables(&self);
-    tra_buffer_free(&self.text);
+    tra_prose_release(&self.prose);
 }

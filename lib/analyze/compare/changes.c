@@ -4,9 +4,14 @@
 #include "analyze/summary/summary.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "table/prose.h"
 #include "table/top.h"
 
 #include <inttypes.h>
+
+enum {
+    LONGEST_NAME = 200
+};
 
 static int64_t growth_of(const int64_t figures[TRA_SIDES])
 {
@@ -158,7 +163,7 @@ static bool is_exceeded(const tra_comparison *self)
 }
 
 /* If what grew most is new only in its number or signature, says what it was called. */
-static void tell_of_renaming(tra_buffer *text, const tra_comparison *self, uint32_t row)
+static void tell_of_renaming(tra_prose *prose, const tra_comparison *self, uint32_t row)
 {
     int column = self->build_table ? -1 : tra_table_find_column(self->tables[TRA_AFTER], "name");
     if (column < 0)
@@ -173,42 +178,41 @@ static void tell_of_renaming(tra_buffer *text, const tra_comparison *self, uint3
                             : name;
         if (!tra_text_equals(gone, name) &&
             tra_text_equals(tra_short_name(&other, gone), tra_buffer_text(&wanted))) {
-            tra_buffer_format(
-                text, " It seems to be %.200s renamed; compare by short_name to match the two.",
-                gone.data);
+            tra_say_name(prose, " It seems to be ", gone);
+            tra_say(prose, " renamed; compare by short_name to match the two.");
             break;
         }
     }
-    text->failed |= wanted.failed || other.failed;
+    prose->text.failed |= wanted.failed || other.failed;
     tra_buffer_free(&wanted);
     tra_buffer_free(&other);
 }
 
-static void print_figure(tra_buffer *text, const tra_comparison *self, int64_t figure)
+static void say_figure(tra_prose *prose, const char *words, const tra_comparison *self,
+                       int64_t figure)
 {
     if (tra_measures_counts(self))
-        tra_print_int(text, figure);
+        tra_say_format(prose, "%s%" PRId64, words, figure);
     else
-        tra_print_duration(text, (double)figure);
+        tra_say_time(prose, words, figure);
 }
 
 /* "NAME, by 2 s" */
-static void print_growth(tra_buffer *text, const tra_comparison *self, const tra_pair *entry)
+static void say_growth(tra_prose *prose, const tra_comparison *self, const tra_pair *entry)
 {
     const tra_table *table = self->tables[TRA_AFTER];
     size_t row = entry->rows[TRA_AFTER];
     for (size_t i = 0; i < self->key_count; i++) {
         const tra_column *key = &table->columns[i];
-        tra_buffer_add_string(text, i ? " / " : "");
+        tra_say(prose, i ? " / " : "");
         if (tra_column_is_null(key, row))
-            tra_buffer_format(text, "(no %s)", key->spec.name);
+            tra_say_format(prose, "(no %s)", key->spec.name);
         else if (key->spec.style == TRA_AS_TEXT)
-            tra_buffer_add_text(text, tra_text_head(tra_column_text(key, row), 200));
+            tra_say_name(prose, "", tra_column_text(key, row));
         else
-            tra_buffer_format(text, "%s %" PRId64, key->spec.name, key->integers[row]);
+            tra_say_format(prose, "%s %" PRId64, key->spec.name, key->integers[row]);
     }
-    tra_buffer_add_string(text, ", by ");
-    print_figure(text, self, checked_growth(self, entry));
+    say_figure(prose, ", by ", self, checked_growth(self, entry));
 }
 
 static inline bool grew_more(const void *context, uint32_t a, uint32_t b)
@@ -219,22 +223,22 @@ static inline bool grew_more(const void *context, uint32_t a, uint32_t b)
 }
 
 /* In words, since "top" cuts every table. */
-static void describe_growth(tra_buffer *text, const tra_comparison *self)
+static void describe_growth(tra_prose *prose, const tra_comparison *self)
 {
     uint32_t *order = tra_top_indexes(self->pairs.count, 0, grew_more, self);
-    text->failed |= !order;
+    prose->text.failed |= !order;
     for (size_t i = 0; order && i < self->pairs.count; i++) {
         const tra_pair *entry = &self->pairs.items[order[i]];
         int64_t growth = checked_growth(self, entry);
         if (i ? !exceeds(self, growth) : growth <= 0)
             break;
-        tra_buffer_add_string(text, i == 0   ? " What grew most is "
-                                    : i == 1 ? " Also over the limit:\n  "
-                                             : "\n  ");
-        print_growth(text, self, entry);
-        tra_buffer_add_byte(text, '.');
+        tra_say(prose, i == 0   ? " What grew most is "
+                       : i == 1 ? " Also over the limit:\n  "
+                                : "\n  ");
+        say_growth(prose, self, entry);
+        tra_say(prose, ".");
         if (i == 0)
-            tell_of_renaming(text, self, entry->rows[TRA_AFTER]);
+            tell_of_renaming(prose, self, entry->rows[TRA_AFTER]);
     }
     free(order);
 }
@@ -242,31 +246,28 @@ static void describe_growth(tra_buffer *text, const tra_comparison *self)
 static void describe(tra_report *report, const tra_comparison *self)
 {
     int64_t before = checked_wholes(self)[TRA_BEFORE], after = checked_wholes(self)[TRA_AFTER];
-    tra_buffer text = {0};
+    tra_prose prose = {report, LONGEST_NAME};
     if (before != TRA_NULL_INT && after != TRA_NULL_INT) {
-        tra_buffer_add_string(&text, "In all: ");
-        print_figure(&text, self, before);
-        tra_buffer_add_string(&text, tra_measures_counts(self) ? " events before, " : " before, ");
-        print_figure(&text, self, after);
-        tra_buffer_add_string(&text, " after");
+        say_figure(&prose, "In all: ", self, before);
+        say_figure(&prose, tra_measures_counts(self) ? " events before, " : " before, ", self,
+                   after);
+        tra_say(&prose, " after");
         if (before) {
-            tra_buffer_add_string(&text, after >= before ? " (+" : " (");
-            tra_print_fixed(&text, (double)(after - before) * 100 / (double)before, 1);
-            tra_buffer_add_string(&text, "%)");
+            tra_say_share(&prose, after >= before ? " (+" : " (", after - before, before);
+            tra_say(&prose, ")");
         }
-        tra_buffer_add_byte(&text, '.');
+        tra_say(&prose, ".");
     } else {
-        tra_buffer_add_string(&text,
-                              "The whole cannot be measured, as some entry lacks its figure.");
+        tra_say(&prose, "The whole cannot be measured, as some entry lacks its figure.");
     }
     if (tra_has_limit(self) && is_exceeded(self)) {
-        tra_buffer_add_string(&text, " The limit on growth is exceeded.");
-        describe_growth(&text, self);
+        tra_say(&prose, " The limit on growth is exceeded.");
+        describe_growth(&prose, self);
     } else if (tra_has_limit(self)) {
-        tra_buffer_add_string(&text, " Growth is within the limit.");
+        tra_say(&prose, " Growth is within the limit.");
     }
-    tra_report_add_paragraph(report, &text);
-    tra_buffer_free(&text);
+    tra_end_paragraph(&prose, "");
+    tra_prose_release(&prose);
 }
 
 static tra_table *list_overview(const tra_table_request *request)

@@ -20,10 +20,10 @@ static const struct {
                   {"namespace", "groups"},
                   {"extension", "groups"}};
 
-void tra_compare_print_build_keys(tra_buffer *out)
+void tra_compare_list_build_keys(tra_buffer *list)
 {
     for (size_t i = 0; i < TRA_COUNT(build_keys); i++)
-        tra_buffer_format(out, "%s%s", i ? ", " : "", build_keys[i].key);
+        tra_buffer_add_item(list, build_keys[i].key);
 }
 
 const char *tra_compare_build_table(const tra_options *options)
@@ -208,9 +208,10 @@ static tra_error *read_keys(tra_comparison *self)
                                    self->build_table)
                    : NULL;
     tra_keys keys;
-    tra_buffer others = {0};
-    tra_buffer_add_string(&others, "; or for builds, and alone, ");
-    tra_compare_print_build_keys(&others);
+    tra_buffer list = {0}, others = {0};
+    tra_compare_list_build_keys(&list);
+    tra_buffer_format(&others, "; or for builds, and alone, %s", tra_buffer_string(&list));
+    tra_buffer_free(&list);
     tra_error *error =
         tra_keys_resolve(&keys, &self->options->by, NULL, tra_buffer_string(&others));
     tra_buffer_free(&others);

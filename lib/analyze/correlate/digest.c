@@ -1,10 +1,8 @@
 /* What people read: a summary of the metrics, then rankings of the kernels by each. */
 #include "analyze/correlate/correlation.h"
 
-#include "base/number.h"
 #include "table/order.h"
-
-#include <inttypes.h>
+#include "table/prose.h"
 
 typedef struct ranking {
     const char *column, *measure;
@@ -80,16 +78,13 @@ static void add_overview(const tra_correlation *self, tra_report *report, bool h
     tra_sum all = {0};
     for (size_t i = 1; i < self->kernels.count; i++)
         tra_sum_merge(&all, &self->kernels.items[i]);
-    size_t count = self->kernels.count - 1;
-    tra_buffer text = {0};
-    tra_buffer_format(&text, "%zu kernel%s in %" PRIu64 " launch%s, running for ", count,
-                      count == 1 ? "" : "s", all.count, all.count == 1 ? "" : "es");
-    tra_print_duration(&text, (double)all.total);
-    tra_buffer_add_string(&text, " in all.");
-    if (hides_devices)
-        tra_buffer_add_string(&text, " Devices that ran none are not shown.");
-    tra_report_add_paragraph(report, &text);
-    tra_buffer_free(&text);
+    tra_prose prose = {report};
+    tra_say_count(&prose, "", (int64_t)self->kernels.count - 1, "kernel", "kernels");
+    tra_say_count(&prose, " in ", (int64_t)all.count, "launch", "launches");
+    tra_say_time(&prose, ", running for ", all.total);
+    tra_say(&prose, " in all.");
+    tra_end_paragraph(&prose, hides_devices ? " Devices that ran none are not shown." : "");
+    tra_prose_release(&prose);
 }
 
 void tra_correlation_add_digest(const tra_correlation *self, tra_report *report, int64_t top)

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "table/order.h"
+#include "table/prose.h"
 
 #include <inttypes.h>
 
@@ -35,47 +36,8 @@ typedef struct digest {
     tra_int128 lost_ns[NO_LOSS];
     loss lead;
     int tables_left;
-    tra_buffer text; /* the paragraph being written */
+    tra_prose prose;
 } digest;
-
-static void say(digest *self, const char *words)
-{
-    tra_buffer_add_string(&self->text, words);
-}
-
-static void say_count(digest *self, int64_t count, const char *one, const char *many)
-{
-    tra_buffer_format(&self->text, "%" PRId64 " %s", count, count == 1 ? one : many);
-}
-
-static void say_time(digest *self, tra_int128 nanoseconds)
-{
-    tra_print_duration(&self->text, (double)nanoseconds);
-}
-
-static void say_share(digest *self, tra_int128 part, tra_int128 whole)
-{
-    tra_print_fixed(&self->text, whole ? 100 * (double)part / (double)whole : 0, 1);
-    say(self, "%");
-}
-
-static void end_paragraph(digest *self)
-{
-    if (self->text.size || self->text.failed)
-        tra_report_add_paragraph(self->report, &self->text);
-}
-
-static void begin_sentence(digest *self)
-{
-    if (self->text.size)
-        say(self, " ");
-}
-
-static void say_name(digest *self, tra_text name)
-{
-    tra_buffer_add_text(&self->text, tra_text_head(name, LONGEST_NAME));
-    say(self, name.size > LONGEST_NAME ? "..." : "");
-}
 
 static bool reaches(tra_int128 part, tra_int128 whole, int percent)
 {
@@ -113,7 +75,7 @@ static tra_table *first_rows(digest *self, const char *name, int64_t count)
     tra_table *table = tra_request_build(&(tra_table_request){self->findings, spec, NULL, count});
     if (table && !table->failed)
         return table;
-    self->text.failed = true;
+    self->prose.text.failed = true;
     tra_table_free(table);
     return NULL;
 }
@@ -177,16 +139,13 @@ static bool is_notable(const digest *self, loss which)
 static void tell_straggler(digest *self)
 {
     const tra_gpu_waits *waits = &self->findings->waits;
-    begin_sentence(self);
-    tra_buffer_format(&self->text,
-                      "Rank %" PRId64 " is a straggler: it came last to %" PRId64 " of ",
-                      waits->straggler, waits->times_last);
-    say_count(self, waits->times_present, "collective", "collectives");
-    say(self, ", and the others waited ");
-    say_time(self, waits->caused_ns);
-    say(self, " for it, ");
-    say_share(self, waits->caused_ns, self->findings->use.span_ns);
-    say(self, " of all the GPUs' time.");
+    tra_begin_sentence(&self->prose);
+    tra_say_format(&self->prose, "Rank %" PRId64 " is a straggler: it came last to %" PRId64 " of ",
+                   waits->straggler, waits->times_last);
+    tra_say_count(&self->prose, "", waits->times_present, "collective", "collectives");
+    tra_say_time(&self->prose, ", and the others waited ", waits->caused_ns);
+    tra_say_share(&self->prose, " for it, ", waits->caused_ns, self->findings->use.span_ns);
+    tra_say(&self->prose, " of all the GPUs' time.");
 }
 
 /* Names what the host was doing, if one thing stands out. */
@@ -196,10 +155,8 @@ static void tell_host_activity(digest *self)
     tra_text marker = text_at(idle, 0, "host_marker"), call = text_at(idle, 0, "host_call");
     if ((marker.size || call.size) &&
         reaches(time_at(idle, 0, "idle_ns"), self->lost_ns[HOST], 33)) {
-        say(self, ", ");
-        say_share(self, time_at(idle, 0, "idle_ns"), self->lost_ns[HOST]);
-        say(self, " of that in ");
-        say_name(self, call.size ? call : marker);
+        tra_say_share(&self->prose, ", ", time_at(idle, 0, "idle_ns"), self->lost_ns[HOST]);
+        tra_say_name(&self->prose, " of that in ", call.size ? call : marker);
     }
     tra_table_free(idle);
 }
@@ -211,18 +168,19 @@ static void tell_largest_work(digest *self)
     size_t row = 0;
     while (row < 2 && !text_at(operators, row, "operator").size)
         row++;
-    say(self, "The run is bound by its kernels: ");
-    say_share(self, found->use.busy_ns[TRA_BUSY_COMPUTE], found->use.span_ns);
-    say(self, " of the time went to compute");
+    tra_say_share(&self->prose,
+                  "The run is bound by its kernels: ", found->use.busy_ns[TRA_BUSY_COMPUTE],
+                  found->use.span_ns);
+    tra_say(&self->prose, " of the time went to compute");
     if (text_at(operators, row, "operator").size) {
-        say(self, found->has_operators ? ", and the costliest operator is "
-                                       : ", and the costliest innermost marker is ");
-        say_name(self, text_at(operators, row, "operator"));
-        say(self, ", with ");
-        say_share(self, time_at(operators, row, "gpu_ns"), found->work_ns);
-        say(self, " of the work");
+        tra_say_name(&self->prose,
+                     found->has_operators ? ", and the costliest operator is "
+                                          : ", and the costliest innermost marker is ",
+                     text_at(operators, row, "operator"));
+        tra_say_share(&self->prose, ", with ", time_at(operators, row, "gpu_ns"), found->work_ns);
+        tra_say(&self->prose, " of the work");
     }
-    say(self, ".");
+    tra_say(&self->prose, ".");
     tra_table_free(operators);
 }
 
@@ -245,13 +203,14 @@ static void tell_largest_loss(digest *self)
     } else if (self->lead == NO_LOSS) {
         tell_largest_work(self);
     } else {
-        say(self, words[self->lead][0]);
-        say_share(self, self->lost_ns[self->lead], found->use.span_ns);
-        say(self, found->device_rows.count == 1 ? " of the GPU's time" : " of the GPUs' time");
-        say(self, words[self->lead][1]);
+        tra_say_share(&self->prose, words[self->lead][0], self->lost_ns[self->lead],
+                      found->use.span_ns);
+        tra_say(&self->prose,
+                found->device_rows.count == 1 ? " of the GPU's time" : " of the GPUs' time");
+        tra_say(&self->prose, words[self->lead][1]);
         if (self->lead == HOST)
             tell_host_activity(self);
-        say(self, ".");
+        tra_say(&self->prose, ".");
     }
 }
 
@@ -259,16 +218,14 @@ static void tell_idle_time(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
     if (found->device_rows.count == 1)
-        say(self, "The GPU was idle for ");
+        tra_say(&self->prose, "The GPU was idle for ");
     else
-        tra_buffer_format(&self->text, "Together the %zu GPUs were idle for ",
-                          found->device_rows.count);
-    say_time(self, tra_gpu_idle_ns(&found->use));
-    say(self, " of ");
-    say_time(self, found->use.span_ns);
-    say(self, " (");
-    say_share(self, tra_gpu_idle_ns(&found->use), found->use.span_ns);
-    say(self, ").");
+        tra_say_format(&self->prose, "Together the %zu GPUs were idle for ",
+                       found->device_rows.count);
+    tra_say_time(&self->prose, "", tra_gpu_idle_ns(&found->use));
+    tra_say_time(&self->prose, " of ", found->use.span_ns);
+    tra_say_share(&self->prose, " (", tra_gpu_idle_ns(&found->use), found->use.span_ns);
+    tra_say(&self->prose, ").");
 }
 
 static void tell_causes(digest *self)
@@ -288,32 +245,31 @@ static void tell_causes(digest *self)
         idle_ns += causes[i].time;
     if (idle_ns == found->unexplained_ns)
         return;
-    begin_sentence(self);
+    tra_begin_sentence(&self->prose);
     const char *separator = "Of the idle time, ";
     for (size_t i = 0; i < TRA_COUNT(causes); i++) {
         if (!causes[i].time)
             continue;
-        say(self, separator);
-        say_share(self, causes[i].time, idle_ns);
-        say(self, causes[i].words);
+        tra_say_share(&self->prose, separator, causes[i].time, idle_ns);
+        tra_say(&self->prose, causes[i].words);
         separator = ", ";
     }
-    say(self, ".");
+    tra_say(&self->prose, ".");
 }
 
 static void tell_hidden(digest *self, const char *subject, tra_int128 time, tra_int128 hidden)
 {
     if (!reaches(time, self->findings->use.span_ns, 1))
         return;
-    begin_sentence(self);
-    tra_buffer_format(&self->text, "%s took ", subject);
-    say_time(self, time);
-    say(self, ", ");
+    tra_begin_sentence(&self->prose);
+    tra_say_format(&self->prose, "%s took ", subject);
+    tra_say_time(&self->prose, "", time);
+    tra_say(&self->prose, ", ");
     if (hidden)
-        say_share(self, hidden, time);
+        tra_say_share(&self->prose, "", hidden, time);
     else
-        say(self, "none");
-    say(self, " of it hidden behind compute.");
+        tra_say(&self->prose, "none");
+    tra_say(&self->prose, " of it hidden behind compute.");
 }
 
 static void tell_classes(digest *self)
@@ -325,12 +281,11 @@ static void tell_classes(digest *self)
         count = 0;
     for (size_t row = 0; row < count; row++) {
         if (!row)
-            begin_sentence(self);
-        say(self, row ? ", " : "By class, the work is ");
-        say_share(self, time_at(classes, row, "gpu_ns"), found->work_ns);
-        say(self, " ");
-        say_name(self, text_at(classes, row, "class"));
-        say(self, row + 1 == count ? "." : "");
+            tra_begin_sentence(&self->prose);
+        tra_say_share(&self->prose, row ? ", " : "By class, the work is ",
+                      time_at(classes, row, "gpu_ns"), found->work_ns);
+        tra_say_name(&self->prose, " ", text_at(classes, row, "class"));
+        tra_say(&self->prose, row + 1 == count ? "." : "");
     }
     tra_table_free(classes);
 }
@@ -340,15 +295,12 @@ static void tell_slow_steps(digest *self, const tra_gpu_slow_steps *slow, const 
 {
     if (!slow->count)
         return;
-    say(self, " ");
-    say_count(self, slow->count, one, many);
-    say(self, slow->count == 1 ? ": " : ", the longest being ");
-    say_name(self, slow->name);
+    tra_say_count(&self->prose, " ", slow->count, one, many);
+    tra_say_name(&self->prose, slow->count == 1 ? ": " : ", the longest being ", slow->name);
     if (slow->rank != TRA_NULL_INT && self->findings->device_rows.count > 1)
-        tra_buffer_format(&self->text, " of rank %" PRId64, slow->rank);
-    say(self, " at ");
-    say_time(self, slow->longest_ns);
-    say(self, ".");
+        tra_say_format(&self->prose, " of rank %" PRId64, slow->rank);
+    tra_say_time(&self->prose, " at ", slow->longest_ns);
+    tra_say(&self->prose, ".");
 }
 
 static void tell_steps(digest *self)
@@ -356,15 +308,14 @@ static void tell_steps(digest *self)
     const tra_gpu_findings *found = self->findings;
     if (!found->whole_steps)
         return;
-    begin_sentence(self);
+    tra_begin_sentence(&self->prose);
     if (found->whole_steps == 1)
-        say(self, "The one whole step took ");
+        tra_say(&self->prose, "The one whole step took ");
     else
-        tra_buffer_format(&self->text, "The median of %" PRId64 " steps%s took ",
-                          found->whole_steps,
-                          found->device_rows.count > 1 ? ", over all GPUs," : "");
-    say_time(self, found->median_step_ns);
-    say(self, ".");
+        tra_say_format(&self->prose, "The median of %" PRId64 " steps%s took ", found->whole_steps,
+                       found->device_rows.count > 1 ? ", over all GPUs," : "");
+    tra_say_time(&self->prose, "", found->median_step_ns);
+    tra_say(&self->prose, ".");
     tell_slow_steps(self, &found->warm_up, "step is warm-up", "steps are warm-up");
     tell_slow_steps(self, &found->outliers, "step is an outlier", "steps are outliers");
 }
@@ -378,13 +329,14 @@ static void tell_waits(digest *self)
         tell_straggler(self);
         return;
     }
-    begin_sentence(self);
+    tra_begin_sentence(&self->prose);
     if (reaches(waits->doubtful_ns, waits->wait_ns, 25)) {
-        say(self, "The ranks' collectives do not line up in time, so no straggler can be named.");
+        tra_say(&self->prose,
+                "The ranks' collectives do not line up in time, so no straggler can be named.");
     } else if (!has_straggler(waits)) {
-        say(self, "Ranks waited ");
-        say_time(self, waits->wait_ns);
-        say(self, " for one another in collectives, but no one rank stands out as the cause.");
+        tra_say_time(&self->prose, "Ranks waited ", waits->wait_ns);
+        tra_say(&self->prose,
+                " for one another in collectives, but no one rank stands out as the cause.");
     }
 }
 
@@ -392,10 +344,10 @@ static void tell_kernels(digest *self, int64_t count, const char *words)
 {
     if (!reaches(count, self->findings->launched_kernels, LARGE_LOSS))
         return;
-    begin_sentence(self);
-    tra_buffer_format(&self->text, "%" PRId64 " of ", count);
-    say_count(self, self->findings->launched_kernels, "kernel", "kernels");
-    say(self, words);
+    tra_begin_sentence(&self->prose);
+    tra_say_format(&self->prose, "%" PRId64 " of ", count);
+    tra_say_count(&self->prose, "", self->findings->launched_kernels, "kernel", "kernels");
+    tra_say(&self->prose, words);
 }
 
 static void tell_details(digest *self)
@@ -407,17 +359,18 @@ static void tell_details(digest *self)
     tell_kernels(self, found->blocked_kernels,
                  " were launched onto a full queue: the host was far ahead, and only waited.");
     if (found->overlaps) {
-        begin_sentence(self);
-        say_count(self, found->overlaps, "kernel or copy", "kernels or copies");
-        say(self, " began before earlier work on the same queue had ended, by up to ");
-        say_time(self, found->largest_overlap_ns);
-        say(self, ".");
+        tra_begin_sentence(&self->prose);
+        tra_say_count(&self->prose, "", found->overlaps, "kernel or copy", "kernels or copies");
+        tra_say_time(&self->prose,
+                     " began before earlier work on the same queue had ended, by up to ",
+                     found->largest_overlap_ns);
+        tra_say(&self->prose, ".");
     }
     if (found->peak_bytes) {
-        begin_sentence(self);
-        say(self, "The most memory allocated on a GPU was ");
-        tra_print_bytes(&self->text, (double)found->peak_bytes);
-        say(self, ".");
+        tra_begin_sentence(&self->prose);
+        tra_say(&self->prose, "The most memory allocated on a GPU was ");
+        tra_print_bytes(&self->prose.text, (double)found->peak_bytes);
+        tra_say(&self->prose, ".");
     }
 }
 
@@ -426,24 +379,26 @@ static void tell_limits(digest *self)
     const tra_gpu_findings *found = self->findings;
     if ((self->plan->needs & TRA_GPU_LAUNCHES) && (self->plan->needs & TRA_GPU_KERNELS) &&
         !found->launched && found->kernels + found->copies) {
-        say(self, "The trace does not link GPU work to the calls that launched it, so it cannot "
-                  "tell the causes of gaps, launch delays or GPU time per marker.");
+        tra_say(&self->prose,
+                "The trace does not link GPU work to the calls that launched it, so it cannot "
+                "tell the causes of gaps, launch delays or GPU time per marker.");
     } else if (has_table(self, "markers") && !found->has_markers) {
-        say(self, "The trace has no markers (roctx ranges or PyTorch annotations).");
+        tra_say(&self->prose, "The trace has no markers (roctx ranges or PyTorch annotations).");
     } else if (has_table(self, "markers") &&
                reaches(found->work_ns - found->marked_ns, found->work_ns, 1)) {
-        say_share(self, found->work_ns - found->marked_ns, found->work_ns);
-        say(self, " of the GPU time belongs to no marker.");
+        tra_say_share(&self->prose, "", found->work_ns - found->marked_ns, found->work_ns);
+        tra_say(&self->prose, " of the GPU time belongs to no marker.");
     }
     if (found->has_shared_devices) {
-        begin_sentence(self);
-        say(self, "Files that name the same host and GPU number are taken to share that GPU.");
+        tra_begin_sentence(&self->prose);
+        tra_say(&self->prose,
+                "Files that name the same host and GPU number are taken to share that GPU.");
     }
     if (found->unsized_copies) {
-        begin_sentence(self);
-        tra_buffer_format(&self->text, "No size is recorded for %" PRId64 " of ",
-                          found->unsized_copies);
-        say_count(self, found->copies, "copy.", "copies.");
+        tra_begin_sentence(&self->prose);
+        tra_say_format(&self->prose, "No size is recorded for %" PRId64 " of ",
+                       found->unsized_copies);
+        tra_say_count(&self->prose, "", found->copies, "copy.", "copies.");
     }
 }
 
@@ -560,7 +515,7 @@ static void tell_findings(digest *self)
     if (!self->plan->chosen && use->span_ns) {
         weigh_losses(self);
         tell_largest_loss(self);
-        end_paragraph(self);
+        tra_end_paragraph(&self->prose, "");
     }
     if (found->device_rows.count)
         tell_idle_time(self);
@@ -569,25 +524,26 @@ static void tell_findings(digest *self)
                 use->busy_ns[TRA_BUSY_COMMUNICATION] - tra_gpu_exposed_ns(use));
     tell_waits(self);
     tell_hidden(self, "Copying", use->busy_ns[TRA_BUSY_COPY], tra_gpu_hidden_copy_ns(use));
-    end_paragraph(self);
+    tra_end_paragraph(&self->prose, "");
     tell_steps(self);
     tell_classes(self);
     tell_details(self);
-    end_paragraph(self);
+    tra_end_paragraph(&self->prose, "");
     tell_limits(self);
-    end_paragraph(self);
+    tra_end_paragraph(&self->prose, "");
     show_tables(self);
 }
 
 void tra_gpu_write_digest(tra_report *report, tra_gpu_findings *findings, const tra_plan *plan)
 {
-    digest self = {report, findings, plan, .lead = NO_LOSS};
+    digest self = {report, findings, plan, .lead = NO_LOSS, .prose = {report, LONGEST_NAME}};
     if (findings->kernels || findings->copies || findings->device_rows.count || findings->gaps ||
         findings->attributed_idle_ns || findings->memory_rows.count)
         tell_findings(&self);
     else
-        say(&self, findings->has_work ? "There is no GPU work to report within the filters."
-                                      : "There is no GPU work to report.");
-    end_paragraph(&self);
-    tra_buffer_free(&self.text);
+        tra_say(&self.prose, findings->has_work
+                                 ? "There is no GPU work to report within the filters."
+                                 : "There is no GPU work to report.");
+    tra_end_paragraph(&self.prose, "");
+    tra_prose_release(&self.prose);
 }

@@ -1,7 +1,7 @@
 /* The MPI report as text: a verdict, then the evidence. All of it is about the window, which sets
  * start-up aside. */
 #include "analyze/mpi/run.h"
-#include "base/number.h"
+#include "table/prose.h"
 
 #include <inttypes.h>
 
@@ -12,32 +12,12 @@ typedef struct digest {
     tra_report *report;
     tra_mpi_run *run;
     int64_t rows;
-    tra_buffer text;  /* the paragraph being written */
+    tra_prose prose;
     tra_groups calls; /* the waits by state and name */
     uint32_t worst;   /* of those, the longest in MPI; or TRA_NONE */
     tra_mpi_sum waited;
     tra_int128 mpi_ns;
 } digest;
-
-/* Adds the words, then a time. */
-static void say_time(digest *self, const char *words, tra_int128 time)
-{
-    tra_buffer_add_string(&self->text, words);
-    tra_print_duration(&self->text, (double)time);
-}
-
-static void say_share(digest *self, const char *words, double share)
-{
-    tra_buffer_add_string(&self->text, words);
-    tra_print_fixed(&self->text, 100 * share, 1);
-    tra_buffer_add_byte(&self->text, '%');
-}
-
-static void end_paragraph(digest *self, const char *words)
-{
-    tra_buffer_add_string(&self->text, words);
-    tra_report_add_paragraph(self->report, &self->text);
-}
 
 static tra_int128 time_of_call(const digest *self, uint32_t group)
 {
@@ -73,27 +53,26 @@ static void tell_efficiency(digest *self)
 {
     const tra_mpi_run *run = self->run;
     double balance = run->load_balance, communication = run->communication_efficiency;
-    tra_buffer_format(&self->text, "The run on %" PRId64 " rank%s", run->recorded_ranks,
-                      run->recorded_ranks == 1 ? "" : "s");
-    say_share(self, " was ", communication == 0 ? 0 : balance * communication);
-    say_time(self, " efficient over ", run->window_ns);
-    tra_buffer_add_string(&self->text, run->has_user_window ? " of the chosen window. "
-                                       : run->has_init && run->has_finalize && !run->cut_ranks
-                                           ? ", from MPI_Init to MPI_Finalize. "
-                                       : run->has_init ? " after MPI_Init. "
-                                                       : ". ");
+    tra_say_count(&self->prose, "The run on ", run->recorded_ranks, "rank", "ranks");
+    tra_say_ratio(&self->prose, " was ", communication == 0 ? 0 : balance * communication);
+    tra_say_time(&self->prose, " efficient over ", run->window_ns);
+    tra_say(&self->prose, run->has_user_window ? " of the chosen window. "
+                          : run->has_init && run->has_finalize && !run->cut_ranks
+                              ? ", from MPI_Init to MPI_Finalize. "
+                          : run->has_init ? " after MPI_Init. "
+                                          : ". ");
     if (communication == 0) {
-        end_paragraph(self, "No rank did anything but call MPI.");
+        tra_end_paragraph(&self->prose, "No rank did anything but call MPI.");
         return;
     }
-    say_share(self,
-              balance * communication >= GOOD ? "Little was lost: load balance is "
-              : balance < communication
-                  ? "More was lost to uneven work than to communication: load balance is "
-                  : "More was lost to communication than to uneven work: load balance is ",
-              balance);
-    say_share(self, " and communication efficiency ", communication);
-    end_paragraph(self, ".");
+    tra_say_ratio(&self->prose,
+                  balance * communication >= GOOD ? "Little was lost: load balance is "
+                  : balance < communication
+                      ? "More was lost to uneven work than to communication: load balance is "
+                      : "More was lost to communication than to uneven work: load balance is ",
+                  balance);
+    tra_say_ratio(&self->prose, " and communication efficiency ", communication);
+    tra_end_paragraph(&self->prose, ".");
 }
 
 static void tell_cause(digest *self)
@@ -112,12 +91,12 @@ static void tell_cause(digest *self)
     bool is_above_part = share >= 2 / (double)run->recorded_ranks;
     bool stands_out = share >= 2.0 / 3 ||
                       (is_above_part && (share >= 0.1 || ranks[worst].caused.inside >= 2 * second));
-    tra_buffer_format(&self->text, "%s %" PRId64,
-                      stands_out ? " Rank" : " No rank stands out as the cause: the first, rank",
-                      tra_mpi_rank_number(run, worst));
-    say_time(self, stands_out ? " caused " : ", caused ", ranks[worst].caused.inside);
-    say_share(self, " of the waiting (", share);
-    tra_buffer_add_string(&self->text, ").");
+    tra_say_format(&self->prose, "%s %" PRId64,
+                   stands_out ? " Rank" : " No rank stands out as the cause: the first, rank",
+                   tra_mpi_rank_number(run, worst));
+    tra_say_time(&self->prose, stands_out ? " caused " : ", caused ", ranks[worst].caused.inside);
+    tra_say_ratio(&self->prose, " of the waiting (", share);
+    tra_say(&self->prose, ").");
 }
 
 static bool lacks_communication(const tra_mpi_run *run)
@@ -137,28 +116,28 @@ static void tell_waits(digest *self)
                                           [TRA_EARLY_REDUCE] = "at the root, for the last rank",
                                           [TRA_EARLY_SCAN] = "for a late lower rank"};
     const tra_mpi_run *run = self->run;
-    say_time(self, "Together the ranks spent ", self->mpi_ns);
+    tra_say_time(&self->prose, "Together the ranks spent ", self->mpi_ns);
     if (self->worst == TRA_NONE) {
-        end_paragraph(self, run->messages || run->collectives
-                                ? " in MPI. No waiting for another rank was found."
-                                : " in MPI. With no messages or collectives, it is unknown how "
-                                  "much of that was waiting.");
+        tra_end_paragraph(&self->prose,
+                          run->messages || run->collectives
+                              ? " in MPI. No waiting for another rank was found."
+                              : " in MPI. With no messages or collectives, it is unknown how "
+                                "much of that was waiting.");
         return;
     }
     const uint32_t *keys = tra_groups_tuple(&self->calls, self->worst);
-    say_time(self, " in MPI, and waited for each other for ", self->waited.inside);
-    tra_buffer_format(&self->text, "%s. %s waited longest: ",
-                      run->has_dropped_calls ? " in the calls that pass the filters" : "",
-                      tra_trace_name(&run->linked, keys[1]).data);
-    say_time(self, "", time_of_call(self, self->worst));
-    tra_buffer_format(&self->text, " %s.", reasons[keys[0]]);
+    tra_say_time(&self->prose, " in MPI, and waited for each other for ", self->waited.inside);
+    tra_say_name(&self->prose,
+                 run->has_dropped_calls ? " in the calls that pass the filters. " : ". ",
+                 tra_trace_name(&run->linked, keys[1]));
+    tra_say_time(&self->prose, " waited longest: ", time_of_call(self, self->worst));
+    tra_say_format(&self->prose, " %s.", reasons[keys[0]]);
     tell_cause(self);
     if (2 * self->waited.inside < self->mpi_ns && !lacks_communication(run) &&
         !run->has_dropped_calls)
-        tra_buffer_add_string(&self->text,
-                              " Most of the time in MPI went elsewhere, though: to moving data, or "
+        tra_say(&self->prose, " Most of the time in MPI went elsewhere, though: to moving data, or "
                               "to calls whose waits are not seen, such as probes.");
-    end_paragraph(self, "");
+    tra_end_paragraph(&self->prose, "");
 }
 
 static void tell_threads(digest *self)
@@ -177,13 +156,13 @@ static void tell_threads(digest *self)
     }
     if (!workers_ns)
         return;
-    say_time(self, "OpenMP's workers were idle, outside parallel regions, for ", idle);
-    say_share(self, " (", (double)idle / (double)workers_ns);
+    tra_say_time(&self->prose, "OpenMP's workers were idle, outside parallel regions, for ", idle);
+    tra_say_share(&self->prose, " (", idle, workers_ns);
     if (run->has_thread_barriers) {
-        say_time(self, " of their time). Threads waited at barriers for ", waited);
-        say_share(self, " (", (double)waited / (double)teams_ns);
+        tra_say_time(&self->prose, " of their time). Threads waited at barriers for ", waited);
+        tra_say_share(&self->prose, " (", waited, teams_ns);
     }
-    end_paragraph(self, " of their time).");
+    tra_end_paragraph(&self->prose, " of their time).");
 }
 
 /* What makes the figures less than the truth comes before them. */
@@ -191,15 +170,17 @@ static void tell_doubts(digest *self)
 {
     const tra_mpi_run *run = self->run;
     if (run->clocks.violations) {
-        say_time(self, "The ranks' clocks disagree by ", run->clocks.largest_ns);
-        end_paragraph(self, run->job->options.align
-                                ? " or more even when aligned, so a wait may be off by as much."
-                                : " or more, so each wait below, and its cause, may be off by as "
-                                  "much. Try --align.");
+        tra_say_time(&self->prose, "The ranks' clocks disagree by ", run->clocks.largest_ns);
+        tra_end_paragraph(&self->prose,
+                          run->job->options.align
+                              ? " or more even when aligned, so a wait may be off by as much."
+                              : " or more, so each wait below, and its cause, may be off by as "
+                                "much. Try --align.");
     }
     if (lacks_communication(run))
-        end_paragraph(self, "The trace lacks part of the communication, so the ranks may have "
-                            "waited longer than is shown. The warnings say what is missing.");
+        tra_end_paragraph(&self->prose,
+                          "The trace lacks part of the communication, so the ranks may have "
+                          "waited longer than is shown. The warnings say what is missing.");
 }
 
 static void tell_start_up(digest *self)
@@ -210,17 +191,18 @@ static void tell_start_up(digest *self)
     if (run->has_user_window || (!before && !after))
         return;
     if (before) {
-        say_time(self, "Set aside: ", before);
-        tra_buffer_add_string(&self->text, " of start-up");
+        tra_say_time(&self->prose, "Set aside: ", before);
+        tra_say(&self->prose, " of start-up");
     }
     if (after) {
-        say_time(self, before ? " and " : "Set aside: ", after);
-        tra_buffer_add_string(&self->text, " at the end");
+        tra_say_time(&self->prose, before ? " and " : "Set aside: ", after);
+        tra_say(&self->prose, " at the end");
     }
     if (self->waited.whole > self->waited.inside)
-        say_time(self, ", in which the ranks waited for ",
-                 self->waited.whole - self->waited.inside);
-    end_paragraph(self, ". The tables waits, ranks and critical_path include that time.");
+        tra_say_time(&self->prose, ", in which the ranks waited for ",
+                     self->waited.whole - self->waited.inside);
+    tra_end_paragraph(&self->prose,
+                      ". The tables waits, ranks and critical_path include that time.");
 }
 
 static tra_table *calls_table(const tra_table_request *request)
@@ -283,11 +265,12 @@ void tra_mpi_write_digest(tra_report *report, tra_mpi_run *run, int64_t rows)
 {
     if (!report)
         return;
-    digest self = {report, run, rows, .worst = TRA_NONE};
+    digest self = {report, run, rows, .prose = {report}, .worst = TRA_NONE};
     if (run->recorded_ranks && !run->window_ns) {
-        end_paragraph(&self,
-                      "The window holds no time in which the ranks ran, so there is no verdict.");
-        tra_buffer_free(&self.text);
+        tra_end_paragraph(
+            &self.prose,
+            "The window holds no time in which the ranks ran, so there is no verdict.");
+        tra_prose_release(&self.prose);
         return;
     }
     tra_groups_init(&self.calls, 2, 1);
@@ -297,14 +280,14 @@ void tra_mpi_write_digest(tra_report *report, tra_mpi_run *run, int64_t rows)
         tell_doubts(&self);
         tell_waits(&self);
     } else {
-        end_paragraph(&self, run->has_unranked_calls
-                                 ? "The trace has calls of MPI, but no ranks to compare."
-                                 : "The trace has no MPI.");
+        tra_end_paragraph(&self.prose, run->has_unranked_calls
+                                           ? "The trace has calls of MPI, but no ranks to compare."
+                                           : "The trace has no MPI.");
     }
     tell_threads(&self);
     if (run->recorded_ranks)
         tell_start_up(&self);
     show_tables(&self);
     tra_groups_release(&self.calls);
-    tra_buffer_free(&self.text);
+    tra_prose_release(&self.prose);
 }
