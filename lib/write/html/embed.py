@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Joins the page's markup, styles and script modules into a C header of two byte arrays.
+"""Joins a page's markup, styles and script modules into a C header of two byte arrays.
 
-Usage: embed.py OUTPUT MARKUP STYLES MODULE...
+Usage: embed.py OUTPUT MARKUP STYLES... MODULE...
 
 The arrays are the document before and after its data. Modules become one script, in the order
 given, so their top-level names must all differ.
@@ -45,15 +45,17 @@ def c_array(name: str, text: str) -> str:
     return f"static const unsigned char {name}[] = {{\n{body}}};\n"
 
 
-def main(output: str, markup: str, styles: str, *modules: str) -> None:
-    parts = {"style": "\n" + read(styles), "script": join_modules(list(modules))}
+def main(output: str, markup: str, *sources: str) -> None:
+    styles = [read(path) for path in sources if path.endswith(".css")]
+    modules = [path for path in sources if path.endswith(".mjs")]
+    parts = {"style": "\n" + "\n".join(styles), "script": join_modules(modules)}
     for name, text in list(parts.items()):
         if f"</{name}" in text.lower() or "<!--" in text:
             sys.exit(f"embed.py: the page's {name} holds markup that would end its element")
         parts[f"{name}-source"] = policy_source(text)
     head, tail = (fill_in(half, parts) for half in read(markup).split("{{data}}"))
     Path(output).write_text(
-        "/* Made by embed.py from the files in page/. */\n"
+        f"/* Made by embed.py from {Path(markup).name} and the files beside it. */\n"
         + c_array("document_head", head)
         + c_array("document_tail", tail),
         encoding="ascii",

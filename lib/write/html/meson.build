@@ -1,9 +1,16 @@
 # Each module follows those that it imports.
+shared_page_files = files(
+  'shared/base.css',
+  'shared/dom.mjs',
+  'shared/format.mjs',
+  'shared/theme.mjs',
+)
+
+embed_page = [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@']
+
 page_modules = files(
-  'page/dom.mjs',
   'page/model.mjs',
-  'page/format.mjs',
-  'page/theme.mjs',
+  'page/colours.mjs',
   'page/layout.mjs',
   'page/view.mjs',
   'page/canvas.mjs',
@@ -20,9 +27,9 @@ page_modules = files(
 )
 
 library_sources += custom_target('document.h',
-  input: ['page/page.html', 'page/page.css', page_modules],
+  input: ['page/page.html', shared_page_files, 'page/page.css', page_modules],
   output: 'document.h',
-  command: [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@'],
+  command: embed_page,
 )
 
 library_sources += files(

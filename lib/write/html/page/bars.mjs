@@ -1,8 +1,9 @@
 // Drawing spans. Only what is in view is touched, and at most once per pixel of a row.
+import { briefTime } from "../shared/format.mjs";
+import { theme } from "../shared/theme.mjs";
 import { fitted } from "./canvas.mjs";
-import { briefTime } from "./format.mjs";
+import { colourOf } from "./colours.mjs";
 import { FLAGS, bisect, captionOf, ends, spans, starts } from "./model.mjs";
-import { colourOf, theme } from "./theme.mjs";
 import { timeAt, view, xOf } from "./view.mjs";
 
 const NARROWEST_CAPTION = 18;

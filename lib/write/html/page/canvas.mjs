@@ -1,5 +1,5 @@
 // Sharp canvases, and text that fits.
-import { theme } from "./theme.mjs";
+import { theme } from "../shared/theme.mjs";
 import { view } from "./view.mjs";
 
 const characterWidths = new Map();

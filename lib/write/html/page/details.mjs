@@ -1,8 +1,8 @@
 // Everything known about a span or a sample: beside the pointer, and in the panel once selected.
-import { byId, definitions, element } from "./dom.mjs";
-import { exactTime, grouped } from "./format.mjs";
+import { byId, definitions, element } from "../shared/dom.mjs";
+import { exactTime, grouped } from "../shared/format.mjs";
+import { swatch } from "./colours.mjs";
 import { FLAGS, KINDS, data, edgesOf, spans, strings, trackName, trackOf } from "./model.mjs";
-import { swatch } from "./theme.mjs";
 import { repaintMarks, view } from "./view.mjs";
 
 const TOOLTIP_FACTS = 14;

@@ -1,6 +1,6 @@
 // The keys, as the help in page.html lists them.
+import { byId } from "../shared/dom.mjs";
 import { select } from "./details.mjs";
-import { byId } from "./dom.mjs";
 import { endHover, pointer } from "./pointer.mjs";
 import { searchBox, searchFor, stepThroughMatches } from "./search.mjs";
 import { panBy, plotWidth, scroller, showAll, view, zoomBy, zoomToSpan } from "./view.mjs";

@@ -1,6 +1,7 @@
 // Fills in the header, and connects the parts.
-import { byId, definitions, element } from "./dom.mjs";
-import { briefTime, counted, exactTime, grouped } from "./format.mjs";
+import { byId, definitions, element } from "../shared/dom.mjs";
+import { briefTime, counted, exactTime, grouped } from "../shared/format.mjs";
+import { followTheme } from "../shared/theme.mjs";
 import { ZOOM_STEP, listenToKeys } from "./keyboard.mjs";
 import { paintMarks } from "./marks.mjs";
 import { commands, data, starts, strings } from "./model.mjs";
@@ -9,7 +10,6 @@ import { listenToPointer } from "./pointer.mjs";
 import { findTicks, paintRuler } from "./ruler.mjs";
 import { runSearch, searchBox } from "./search.mjs";
 import { buildTable } from "./table.mjs";
-import { applyTheme, isDark } from "./theme.mjs";
 import { arrangeRows, repaint, scroller, showAll, view, zoomBy } from "./view.mjs";
 
 function fillHeader() {
@@ -51,11 +51,6 @@ function chooseView(showsFiles) {
   runSearch();
 }
 
-function switchTheme(dark) {
-  applyTheme(dark);
-  repaint();
-}
-
 function togglePanel() {
   const panel = byId("panel");
   panel.hidden = !panel.hidden;
@@ -71,16 +66,13 @@ function listenToHeader() {
     "zoom-all": showAll,
     "show-table": togglePanel,
     "show-help": () => byId("help").showModal(),
-    theme: () => switchTheme(!isDark()),
   };
   for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
   searchBox.addEventListener("input", runSearch);
 }
 
 function start() {
-  const prefersDark = window.matchMedia("(prefers-color-scheme: dark)");
-  applyTheme(prefersDark.matches);
-  prefersDark.addEventListener("change", () => switchTheme(prefersDark.matches));
+  followTheme(repaint);
   view.paint = (withRows) => {
     const ticks = findTicks();
     paintRuler(ticks);

@@ -1,9 +1,9 @@
 // What is picked out, on a canvas of its own so that moving the pointer redraws no spans.
+import { byId } from "../shared/dom.mjs";
+import { theme } from "../shared/theme.mjs";
 import { boxOf } from "./bars.mjs";
 import { clipToTime, fillBox, freshContext } from "./canvas.mjs";
-import { byId } from "./dom.mjs";
 import { ends, starts } from "./model.mjs";
-import { theme } from "./theme.mjs";
 import { rowOfSpan, scroller, timeAt, view, xOf } from "./view.mjs";
 
 const MOST_EDGES = 100;

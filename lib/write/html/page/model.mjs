@@ -2,10 +2,12 @@
 //
 // Text is an index in `strings`. Times count nanoseconds from `origin`, and any that a double would
 // round is a string of digits: draw with Number(time), and show BigInt(time).
-import { byId } from "./dom.mjs";
+import { byId } from "../shared/dom.mjs";
+import { showTimesAsCycles } from "../shared/format.mjs";
 
 export const data = JSON.parse(byId("data").textContent);
 export const strings = data.strings;
+if (data.clockPeriod === 1) showTimesAsCycles();
 
 /** One array per field. Spans are in order of track, row and time, and a row's never overlap. */
 export const spans = data.spans;

@@ -1,10 +1,11 @@
 // Drawing the rows that are in view: their headings, labels and counters.
+import { byId } from "../shared/dom.mjs";
+import { briefNumber } from "../shared/format.mjs";
+import { theme } from "../shared/theme.mjs";
 import { paintSpans } from "./bars.mjs";
 import { clipToTime, fillBox, fitted, freshContext, setFont } from "./canvas.mjs";
-import { byId } from "./dom.mjs";
-import { briefNumber } from "./format.mjs";
+import { colourOf } from "./colours.mjs";
 import { bisect, strings } from "./model.mjs";
-import { colourOf, theme } from "./theme.mjs";
 import { rowIndexAt, scroller, timeAt, view, xOf } from "./view.mjs";
 
 const LABEL_MARGIN = 12;

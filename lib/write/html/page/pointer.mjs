@@ -1,6 +1,6 @@
 // The mouse, pens and fingers.
+import { byId } from "../shared/dom.mjs";
 import { describeSample, describeSpan, hideTooltip, select, showTooltip } from "./details.mjs";
-import { byId } from "./dom.mjs";
 import { ends, starts, wholeRange } from "./model.mjs";
 import {
   arrangeRows, intervalAt, panBy, repaint, repaintMarks, rowIndexAt, scroller, showRange, timeAt,

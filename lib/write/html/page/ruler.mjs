@@ -1,9 +1,9 @@
 // Above the rows: an overview of the whole trace, and the time axis.
+import { byId } from "../shared/dom.mjs";
+import { briefTime, exactTime, tickText } from "../shared/format.mjs";
+import { theme } from "../shared/theme.mjs";
 import { fillBox, freshContext, setFont } from "./canvas.mjs";
-import { byId } from "./dom.mjs";
-import { briefTime, exactTime, tickText } from "./format.mjs";
 import { commands, ends, starts, wholeRange } from "./model.mjs";
-import { theme } from "./theme.mjs";
 import { plotWidth, view, xOf } from "./view.mjs";
 
 const OVERVIEW_HEIGHT = 32;

@@ -1,7 +1,7 @@
 // Finding spans by name or detail.
+import { byId } from "../shared/dom.mjs";
+import { grouped } from "../shared/format.mjs";
 import { select } from "./details.mjs";
-import { byId } from "./dom.mjs";
-import { grouped } from "./format.mjs";
 import { isCommand, spans, starts, strings } from "./model.mjs";
 import { repaint, reveal, view } from "./view.mjs";
 

@@ -1,9 +1,9 @@
 // The sortable table of the names that took the most time.
-import { byId, element } from "./dom.mjs";
-import { briefTime, exactTime, grouped } from "./format.mjs";
+import { byId, element } from "../shared/dom.mjs";
+import { briefTime, exactTime, grouped } from "../shared/format.mjs";
+import { swatch } from "./colours.mjs";
 import { KINDS, data, strings } from "./model.mjs";
 import { searchBox, searchFor, stepThroughMatches } from "./search.mjs";
-import { swatch } from "./theme.mjs";
 import { view } from "./view.mjs";
 
 const textColumn = (title, text) => ({ title, text, key: text, hint: text, isText: true });

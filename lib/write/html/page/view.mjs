@@ -1,5 +1,5 @@
 // What is on the screen: the visible times, the rows, and what is picked out.
-import { byId } from "./dom.mjs";
+import { byId } from "../shared/dom.mjs";
 import { fileRows, laneRows } from "./layout.mjs";
 import { bisect, data, ends, starts, trackOf, wholeRange } from "./model.mjs";
 

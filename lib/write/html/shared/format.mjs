@@ -1,8 +1,12 @@
 // Times and numbers as text.
-import { data } from "./model.mjs";
 
 const UNITS = ["ns", "µs", "ms", "s"];
-const countsCycles = data.clockPeriod === 1;
+let countsCycles = false;
+
+/** Shows times as counts of cycles from now on. */
+export function showTimesAsCycles() {
+  countsCycles = true;
+}
 
 export function grouped(integer) {
   return String(integer).replace(/\B(?=(\d{3})+$)/g, ",");
