@@ -1,9 +1,11 @@
 # Each module follows those that it imports.
 shared_page_files = files(
   'shared/base.css',
+  'shared/table.css',
   'shared/dom.mjs',
   'shared/format.mjs',
   'shared/theme.mjs',
+  'shared/table.mjs',
 )
 
 embed_page = [find_program('python3'), files('embed.py'), '@OUTPUT@', '@INPUT@']
