@@ -64,7 +64,7 @@ void tra_join_add_command(tra_join *join, const tra_trace *trace, const tra_span
     bool compiles = tra_command_compiles(trace, command);
     tra_text rest = tra_trace_name(trace, command->name);
     tra_argument outputs;
-    if (tra_arguments_find(tra_trace_text(trace, command->arguments), TRA_TEXT("outputs"),
+    if (tra_arguments_find(tra_trace_text(trace, command->arguments), TRA_TEXT(TRA_COMMAND_OUTPUTS),
                            &outputs) &&
         outputs.type == TRA_TYPE_TEXT)
         rest = outputs.text;

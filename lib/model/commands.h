@@ -14,6 +14,8 @@
  * when several are laid end to end. */
 #define TRA_COMMAND_RUN_ORIGIN "run_origin_ns"
 #define TRA_COMMAND_RUN_OFFSET "run_offset_ns"
+/* The files that it wrote, one to a line. */
+#define TRA_COMMAND_OUTPUTS "outputs"
 
 static inline bool tra_command_compiles(const tra_trace *trace, const tra_span *command)
 {

@@ -531,6 +531,21 @@ bool tra_options_have_filters(const tra_options *options)
     return false;
 }
 
+static bool sets_window(const tra_option *option)
+{
+    return strcmp(option->name, TRA_OPTION_FROM) == 0 || strcmp(option->name, TRA_OPTION_TO) == 0 ||
+           strcmp(option->name, TRA_OPTION_WITHIN) == 0 ||
+           strcmp(option->name, TRA_OPTION_OCCURRENCES) == 0;
+}
+
+bool tra_options_filter_beyond_window(const tra_options *options)
+{
+    FOR_EACH_OPTION (each)
+        if (each->group == TRA_GROUP_FILTERS && is_set(options, each) && !sets_window(each))
+            return true;
+    return false;
+}
+
 uint32_t tra_options_kinds(const tra_options *options)
 {
     return options->kinds ? options->kinds : TRA_ALL_KINDS & ~TRA_KIND_BIT(TRA_KIND_SUMMARY);

@@ -216,6 +216,9 @@ void tra_options_release(tra_options *options);
 /* Whether any filter or window is set. */
 bool tra_options_have_filters(const tra_options *options);
 
+/* The same, but for those that only set the window. */
+bool tra_options_filter_beyond_window(const tra_options *options);
+
 static inline bool tra_options_have_relative_window(const tra_options *options)
 {
     return options->from.anchor != TRA_ON_CLOCK || options->to.anchor != TRA_ON_CLOCK;

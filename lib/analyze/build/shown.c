@@ -152,6 +152,6 @@ tra_error *tra_shown_commands_load(tra_shown_commands *shown, tra_job *job, int6
 
 void tra_shown_commands_release(tra_shown_commands *shown)
 {
-    tra_grouping_release(&shown->totals.grouping);
+    tra_totals_release(&shown->totals);
     tra_trace_release(&shown->trace);
 }

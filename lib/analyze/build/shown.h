@@ -6,7 +6,7 @@
 
 typedef struct tra_shown_commands {
     tra_trace trace;
-    tra_loaded_summary totals;
+    tra_totals totals;
     tra_range extent; /* of the hidden commands too, which count towards the build's time */
 } tra_shown_commands;
 

@@ -17,11 +17,28 @@ static tra_error *add_tracks(tra_loaded_summary *summary, tra_job *job, const tr
     return tra_grouping_status(&summary->grouping);
 }
 
-tra_error *tra_loaded_totals(tra_loaded_summary *summary, tra_job *job, const tra_trace *trace,
+static bool has_details(const tra_trace *trace)
+{
+    for (size_t i = 0; i < trace->spans.count; i++)
+        if (trace->spans.items[i].detail)
+            return true;
+    return false;
+}
+
+tra_error *tra_loaded_totals(tra_totals *totals, tra_job *job, const tra_trace *trace,
                              tra_span_choice choice)
 {
-    summary->plan.keys = (tra_keys){{tra_key_named("name"), tra_key_named("category")}, 2};
-    return add_tracks(summary, job, trace, choice, NULL);
+    tra_key name = tra_key_named("name"), category = tra_key_named("category");
+    totals->by_name.plan.keys = (tra_keys){{name, category}, 2};
+    totals->by_detail.plan.keys = (tra_keys){{name, category, tra_key_named("detail")}, 3};
+    TRA_TRY(add_tracks(&totals->by_name, job, trace, choice, NULL));
+    return has_details(trace) ? add_tracks(&totals->by_detail, job, trace, choice, NULL) : NULL;
+}
+
+void tra_totals_release(tra_totals *totals)
+{
+    tra_grouping_release(&totals->by_name.grouping);
+    tra_grouping_release(&totals->by_detail.grouping);
 }
 
 bool tra_is_key_of_stacks(const tra_key *key)

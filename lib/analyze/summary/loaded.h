@@ -17,9 +17,16 @@ typedef struct tra_loaded_summary {
     tra_grouping grouping;
 } tra_loaded_summary;
 
-/* Groups the chosen spans by name and category, in that order. */
-TRA_CHECKED tra_error *tra_loaded_totals(tra_loaded_summary *summary, tra_job *job,
-                                         const tra_trace *trace, tra_span_choice choice);
+/* Zero it to start, and release it even after a failure. */
+typedef struct tra_totals {
+    tra_loaded_summary by_name;   /* the keys are name and category */
+    tra_loaded_summary by_detail; /* those and detail; it has no groups if no span has a detail */
+} tra_totals;
+
+TRA_CHECKED tra_error *tra_loaded_totals(tra_totals *totals, tra_job *job, const tra_trace *trace,
+                                         tra_span_choice choice);
+
+void tra_totals_release(tra_totals *totals);
 
 /* Whether stacks can be told apart by the key: it is part of a frame, or one above the root. */
 bool tra_is_key_of_stacks(const tra_key *key);

@@ -167,7 +167,7 @@ static uint32_t store_arguments(decoder *self, const tra_ninja_command *command)
         tra_buffer_add_text(&self->text, output_of(log, row));
     }
     tra_arguments_add_int(&self->arguments, "run", (int64_t)command->run + 1);
-    tra_arguments_add_text(&self->arguments, "outputs", tra_buffer_text(&self->text));
+    tra_arguments_add_text(&self->arguments, TRA_COMMAND_OUTPUTS, tra_buffer_text(&self->text));
     if (log->version > 4)
         tra_arguments_add_text(&self->arguments, "hash",
                                tra_pool_text(&log->hashes, command->hash));

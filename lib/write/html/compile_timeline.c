@@ -14,7 +14,7 @@ static tra_error *write_commands(tra_job *job, int64_t shortest_ns, const char *
     tra_output output;
     tra_page page = {.job = job,
                      .trace = &shown->trace,
-                     .totals = &shown->totals.grouping,
+                     .totals = &shown->totals,
                      .output = &output,
                      .extent = shown->extent,
                      .opens_on_files = true};

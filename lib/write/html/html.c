@@ -3,33 +3,11 @@
 #include "write/html/document.h"
 #include "write/html/values.h"
 
+#include <limits.h>
+
 enum {
     MOST_NOTES = 8
 };
-
-/* The length of a cycle, if every file counts cycles of one length; else TRA_NULL_INT. */
-static int64_t shared_clock_period(const tra_trace *trace)
-{
-    int64_t period = trace->files.count ? trace->files.items[0].cycle_ns : 0;
-    for (size_t i = 1; i < trace->files.count; i++)
-        if (trace->files.items[i].cycle_ns != period)
-            return TRA_NULL_INT;
-    return period ? period : TRA_NULL_INT;
-}
-
-static void write_clock(tra_page *page)
-{
-    tra_range extent = tra_extent_is_known(page->extent) ? page->extent : (tra_range){0, 0};
-    int64_t period = shared_clock_period(page->trace);
-    /* Cycles, and a clock that starts with the trace, read best as they are. */
-    bool keeps_clock =
-        extent.start >= 0 && (period != TRA_NULL_INT || extent.start <= extent.end / 2);
-    page->origin = keeps_clock ? 0 : extent.start;
-    tra_page_int_member(page, "origin", page->origin);
-    tra_page_int_member(page, "first", (tra_int128)extent.start - page->origin);
-    tra_page_int_member(page, "last", (tra_int128)extent.end - page->origin);
-    tra_page_int_member(page, "clockPeriod", period);
-}
 
 /* The last `count` parts of a path: a page that is passed on need not tell whose it was. */
 static tra_text path_tail(tra_text path, int count)
@@ -42,7 +20,27 @@ static tra_text path_tail(tra_text path, int count)
     return path;
 }
 
-static void write_sources(tra_page *page)
+/* The fewest last parts of their paths in which the files differ as much as they do in all. */
+static int parts_that_tell_apart(tra_page *page)
+{
+    const tra_trace *trace = page->trace;
+    tra_pool tails = {0};
+    for (uint32_t i = 0; i < trace->files.count; i++)
+        tra_pool_add(&tails, path_tail(tra_trace_path(trace, i), INT_MAX));
+    uint32_t different = tra_pool_count(&tails);
+    int parts = 0;
+    while (!tails.failed && (parts == 0 || tra_pool_count(&tails) < different)) {
+        parts++;
+        tra_pool_clear(&tails);
+        for (uint32_t i = 0; i < trace->files.count; i++)
+            tra_pool_add(&tails, path_tail(tra_trace_path(trace, i), parts));
+    }
+    page->scratch.failed |= tails.failed;
+    tra_pool_free(&tails);
+    return parts;
+}
+
+static void write_sources(tra_page *page, int path_parts)
 {
     const tra_trace *trace = page->trace;
     tra_text name = tra_text_of(tra_job_name(page->job));
@@ -51,7 +49,7 @@ static void write_sources(tra_page *page)
     tra_page_text(page, path_tail(name, is_hidden ? 2 : 1));
     tra_page_open(page, "files", '[');
     for (uint32_t i = 0; i < trace->files.count; i++)
-        tra_page_text(page, path_tail(tra_trace_path(trace, i), 2));
+        tra_page_text(page, path_tail(tra_trace_path(trace, i), path_parts > 2 ? path_parts : 2));
     tra_page_close(page, ']');
 }
 
@@ -61,7 +59,7 @@ static bool is_about_output(int32_t code)
 }
 
 /* Whoever is sent the page has not seen the warnings, so it repeats them. */
-static void write_notes(tra_page *page)
+static void write_notes(tra_page *page, int path_parts)
 {
     tra_diagnostics *diagnostics = &page->job->diagnostics;
     tra_diagnostics_settle(diagnostics);
@@ -74,7 +72,7 @@ static void write_notes(tra_page *page)
         if (!is_about_output(entry.code) && (is_note || warnings++ >= MOST_NOTES))
             continue;
         if (entry.path)
-            entry.path += path_tail(tra_text_of(entry.path), 1).data - entry.path;
+            entry.path += path_tail(tra_text_of(entry.path), path_parts).data - entry.path;
         message.size = 0;
         tra_diagnostic_print(&message, &entry);
         tra_page_open(page, NULL, '{');
@@ -103,12 +101,13 @@ static tra_error *write_document(tra_page *page)
     tra_buffer *out = &page->output->buffer;
     tra_buffer_add(out, document_head, sizeof document_head);
     tra_buffer_add_byte(out, '{');
-    write_clock(page);
-    write_sources(page);
+    TRA_TRY(tra_page_write_times(page));
+    int path_parts = parts_that_tell_apart(page);
+    write_sources(page, path_parts);
     TRA_TRY(tra_page_write_spans(page));
     TRA_TRY(tra_page_write_counters(page));
     TRA_TRY(tra_page_write_totals(page));
-    write_notes(page);
+    write_notes(page, path_parts);
     write_strings(page);
     tra_page_int_member(page, "opensOnFiles", page->opens_on_files);
     tra_page_close(page, '}');
@@ -125,7 +124,7 @@ tra_error *tra_page_write(tra_page *page)
     return error;
 }
 
-tra_error *tra_html_write(tra_job *job, const tra_trace *trace, const tra_grouping *totals,
+tra_error *tra_html_write(tra_job *job, const tra_trace *trace, const tra_totals *totals,
                           tra_output *output)
 {
     tra_page page = {.job = job,

@@ -6,9 +6,8 @@
 #include "base/output.h"
 #include "read/job.h"
 
-/* `trace` is laid out as tra_job_load() leaves it, with its files already on one clock. `totals`
- * are from tra_loaded_totals(). */
+/* `trace` is laid out as tra_job_load() leaves it, with its files already on one clock. */
 TRA_CHECKED tra_error *tra_html_write(tra_job *job, const tra_trace *trace,
-                                      const tra_grouping *totals, tra_output *output);
+                                      const tra_totals *totals, tra_output *output);
 
 #endif

@@ -40,6 +40,7 @@ library_sources += files(
   'html.c',
   'rows.c',
   'spans.c',
+  'times.c',
   'totals.c',
   'values.c',
 )

@@ -17,7 +17,7 @@ enum {
 typedef struct tra_page {
     tra_job *job;
     const tra_trace *trace;
-    const tra_grouping *totals; /* see tra_loaded_totals() */
+    const tra_totals *totals;
     tra_output *output;
     tra_range extent;
     bool opens_on_files; /* on the view with a row per command */
@@ -31,6 +31,7 @@ typedef struct tra_page {
 TRA_CHECKED tra_error *tra_page_write(tra_page *page);
 
 /* Each of these adds members to the object, with a comma after each. */
+TRA_CHECKED tra_error *tra_page_write_times(tra_page *page); /* sets `origin`, so it comes first */
 TRA_CHECKED tra_error *tra_page_write_spans(tra_page *page);
 TRA_CHECKED tra_error *tra_page_write_counters(tra_page *page);
 TRA_CHECKED tra_error *tra_page_write_totals(tra_page *page);

@@ -1,6 +1,7 @@
 /* A page's tracks, and its spans as one array per field. */
 #include "base/number.h"
-#include "model/arguments.h"
+#include "base/text.h"
+#include "model/commands.h"
 #include "write/html/rows.h"
 #include "write/html/values.h"
 
@@ -112,7 +113,8 @@ static tra_error *write_columns(span_writer *self)
     return NULL;
 }
 
-/* Each edge between spans that are shown is three numbers: its kind, and the two spans. */
+/* Each edge between spans that are shown is six numbers: its kind and name, and for each end the
+ * span and the time since that began. */
 static tra_error *write_edges(span_writer *self)
 {
     const tra_trace *trace = self->page->trace;
@@ -127,12 +129,26 @@ static tra_error *write_edges(span_writer *self)
         if (!places[edge->from] || !places[edge->to])
             continue;
         tra_page_int(self->page, edge->kind);
+        tra_page_name(self->page, edge->name);
         tra_page_int(self->page, places[edge->from] - 1);
+        tra_page_int(self->page, (tra_int128)edge->from_ns - trace->spans.items[edge->from].start);
         tra_page_int(self->page, places[edge->to] - 1);
+        tra_page_int(self->page, (tra_int128)edge->to_ns - trace->spans.items[edge->to].start);
     }
     tra_page_close(self->page, ']');
     free(places);
     return NULL;
+}
+
+/* A command's outputs come one by one, so that none is lost to the limit on a text's length. */
+static void write_argument(span_writer *self, const tra_argument *argument)
+{
+    bool is_list = tra_text_equals(argument->name, TRA_TEXT(TRA_COMMAND_OUTPUTS));
+    tra_text rest = tra_argument_as_text(argument, &self->text);
+    do {
+        tra_page_text(self->page, argument->name);
+        tra_page_text(self->page, is_list ? tra_text_take_until(&rest, '\n') : rest);
+    } while (is_list && rest.data);
 }
 
 /* Each list is its names and values in turn. */
@@ -142,10 +158,8 @@ static void write_argument_lists(span_writer *self)
     for (uint32_t id = 0; id <= tra_pool_count(&self->argument_lists); id++) {
         tra_text list = tra_pool_text(&self->argument_lists, id);
         tra_page_open(self->page, NULL, '[');
-        for (tra_argument argument; tra_arguments_next(&list, &argument);) {
-            tra_page_text(self->page, argument.name);
-            tra_page_text(self->page, tra_argument_as_text(&argument, &self->text));
-        }
+        for (tra_argument argument; tra_arguments_next(&list, &argument);)
+            write_argument(self, &argument);
         tra_page_close(self->page, ']');
     }
     tra_page_close(self->page, ']');
@@ -165,12 +179,24 @@ static void warn_of_omissions(span_writer *self)
              TRA_PAGE_MOST_SPANS, total, tra_buffer_string(&self->text));
 }
 
+static bool is_build(const tra_trace *trace)
+{
+    for (size_t i = 0; i < trace->spans.count; i++)
+        if (trace->spans.items[i].kind == TRA_KIND_COMMAND ||
+            trace->spans.items[i].role == TRA_SPAN_COMPILE)
+            return true;
+    return false;
+}
+
 static tra_error *write_spans(span_writer *self)
 {
     if (!tra_rows_arrange(&self->rows, self->page->trace, TRA_PAGE_MOST_SPANS))
         return tra_error_memory();
     warn_of_omissions(self);
     tra_page_int_member(self->page, "spanCount", self->page->trace->spans.count);
+    tra_page_int_member(self->page, "isFiltered",
+                        tra_options_filter_beyond_window(&self->page->job->options));
+    tra_page_int_member(self->page, "isBuild", is_build(self->page->trace));
     write_tracks(self->page, &self->rows);
     TRA_TRY(write_columns(self));
     TRA_TRY(write_edges(self));

@@ -48,7 +48,7 @@ static tra_error *check_keys(const tra_options *options, enum tra_timeline_forma
 
 /* What some writers need beside the trace. */
 typedef struct extras {
-    tra_loaded_summary totals;
+    tra_totals totals;
     tra_marking marking;
     uint32_t hanging_kinds;
 } extras;
@@ -84,7 +84,7 @@ static tra_error *write_trace(tra_job *job, enum tra_timeline_format format, con
     case TRA_TIMELINE_CHROME:
         return tra_chrome_write(job, trace, output);
     case TRA_TIMELINE_HTML:
-        return tra_html_write(job, trace, &more->totals.grouping, output);
+        return tra_html_write(job, trace, &more->totals, output);
     default:
         return tra_folded_write(job, trace, more->marking.passes.items, more->hanging_kinds,
                                 output);
@@ -116,7 +116,7 @@ static tra_error *convert(tra_job *job, const char *path)
     tra_error *error = prepare(job, format, &trace, &more);
     if (!error)
         error = write_file(job, format, &trace, &more, path, is_gzip);
-    tra_grouping_release(&more.totals.grouping);
+    tra_totals_release(&more.totals);
     free(more.marking.passes.items);
     tra_trace_release(&trace);
     return error;

@@ -112,6 +112,60 @@ START_TEST(totals_count_recursion_once_in_outer)
 }
 END_TEST
 
+START_TEST(totals_are_also_by_detail_if_there_is_any)
+{
+    tra_trace *trace = new_thread();
+    ASSERT_OK(add(trace, "f", 0, 10));
+    ASSERT_CONTAINS(data_of(trace), "\"byDetail\":{\"count\":0,\"entries\":[]}");
+    ASSERT_OK(
+        tra_trace_add_span(trace, 0, TRA_KIND_REGION, "f", NULL, "a.h", 2, 5, 0, TRA_NULL_INT));
+    const char *data = data_of(trace);
+    ASSERT_CONTAINS(data, "\"byName\":{\"count\":1,");
+    ASSERT_CONTAINS(strstr(data, "\"byDetail\":{\"count\":2,"), "\"total\":3,\"outer\":3,");
+}
+END_TEST
+
+START_TEST(the_window_is_cut_to_the_events_and_is_no_filter)
+{
+    tra_trace *trace = new_thread();
+    ASSERT_OK(add(trace, "step", 100, 110));
+    ASSERT_OK(add(trace, "step", 120, 130));
+    tra_input *input = input_of_trace(trace);
+    const char *data = data_from(tra_input_write_timeline, input, OPTIONS("from=105"));
+    ASSERT_CONTAINS(data, "\"origin\":0,\"first\":100,\"last\":130,\"windows\":[[105,130]]");
+    ASSERT_CONTAINS(data, "\"isFiltered\":0");
+    data = data_from(tra_input_write_timeline, input, OPTIONS("within=step", "name=s*"));
+    ASSERT_CONTAINS(data, "\"windows\":[[100,110,120,130]]");
+    ASSERT_CONTAINS(data, "\"isFiltered\":1");
+    ck_assert_ptr_null(strstr(data_of(trace), "windows"));
+}
+END_TEST
+
+START_TEST(of_too_many_intervals_the_closest_are_joined)
+{
+    tra_trace *trace = new_thread();
+    tra_error *error = add(trace, "step", 0, 1);
+    for (int64_t i = 0; !error && i < TRA_PAGE_MOST_SPANS + 5; i++)
+        error = add(trace, "step", 50 + 2 * i, 51 + 2 * i);
+    ASSERT_OK(error);
+    ASSERT_CONTAINS(
+        data_from(tra_input_write_timeline, input_of_trace(trace), OPTIONS("within=step")),
+        "\"windows\":[[0,1,50,200059]]");
+}
+END_TEST
+
+START_TEST(paths_are_only_as_long_as_tells_them_apart)
+{
+    write_text("runs/old/out/log/.ninja_log", ninja_log);
+    write_text("runs/new/out/log/.ninja_log", ninja_log);
+    tra_input *input = input_of_path(scratch_path("runs/old/out/log/.ninja_log"));
+    ASSERT_OK(tra_input_add_path(input, scratch_path("runs/new/out/log/.ninja_log")));
+    const char *data = data_from(tra_input_write_timeline, input, NULL);
+    ASSERT_CONTAINS(data, "\"old/out/log/.ninja_log\",\"new/out/log/.ninja_log\"");
+    ck_assert_ptr_null(strstr(data, "runs/"));
+}
+END_TEST
+
 START_TEST(too_many_spans_are_reduced_but_all_are_totalled)
 {
     tra_trace *trace = new_thread();
@@ -258,6 +312,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, very_long_text_is_cut_between_characters);
     tcase_add_test(tests, arguments_are_spelled_exactly);
     tcase_add_test(tests, totals_count_recursion_once_in_outer);
+    tcase_add_test(tests, totals_are_also_by_detail_if_there_is_any);
+    tcase_add_test(tests, the_window_is_cut_to_the_events_and_is_no_filter);
+    tcase_add_test(tests, of_too_many_intervals_the_closest_are_joined);
+    tcase_add_test(tests, paths_are_only_as_long_as_tells_them_apart);
     tcase_add_test(tests, too_many_spans_are_reduced_but_all_are_totalled);
     tcase_add_test(tests, thinned_counters_keep_their_peaks);
     tcase_add_test(tests, a_compile_timeline_hides_short_commands_and_links);

@@ -75,8 +75,8 @@ export function trackName(track) {
 /** The edges that lead to or from a span. */
 export function edgesOf(span) {
   const found = [];
-  for (let at = 0; at < data.edges.length; at += 3) {
-    const [from, to] = [data.edges[at + 1], data.edges[at + 2]];
+  for (let at = 0; at < data.edges.length; at += 6) {
+    const [from, to] = [data.edges[at + 2], data.edges[at + 4]];
     if (from === span || to === span) found.push({ kind: EDGE_KINDS[data.edges[at]], from, to });
   }
   return found;

@@ -19,7 +19,7 @@ const totalColumn = timeColumn("Total", (entry) => BigInt(entry.total));
 const outerColumn = timeColumn("Outer", (entry) => BigInt(entry.outer));
 outerColumn.meaning = "The total, counting once a span that lies within another of the same name";
 
-const hasRecursion = data.totals.some((entry) => entry.outer !== entry.total);
+const hasRecursion = data.byName.entries.some((entry) => entry.outer !== entry.total);
 const rankingColumn = hasRecursion ? outerColumn : totalColumn;
 
 const COLUMNS = [
@@ -54,7 +54,7 @@ function makeRow(entry) {
     row.append(cell);
   }
   row.firstChild.prepend(swatch(entry.name));
-  const share = Number(entry.outer) / (Number(data.totals[0].outer) || 1);
+  const share = Number(entry.outer) / (Number(data.byName.entries[0].outer) || 1);
   row.style.setProperty("--share", `${100 * share}%`);
   row.addEventListener("click", () => toggleSearch(entry));
   return row;
@@ -64,7 +64,7 @@ function sortTable(column, direction) {
   for (const { heading } of COLUMNS) heading.removeAttribute("aria-sort");
   column.heading.setAttribute("aria-sort", direction);
   const sign = direction === "ascending" ? 1 : -1;
-  const keyed = data.totals.map((entry) => ({ key: column.key(entry), row: entry.row }));
+  const keyed = data.byName.entries.map((entry) => ({ key: column.key(entry), row: entry.row }));
   keyed.sort((a, b) => sign * ((a.key > b.key) - (a.key < b.key)));
   byId("entries").replaceChildren(...keyed.map(({ row }) => row));
 }
@@ -82,7 +82,7 @@ function addHeading(column) {
 }
 
 function markSearchedRows() {
-  for (const entry of data.totals) {
+  for (const entry of data.byName.entries) {
     if (queryOf(entry) === searchBox.value) entry.row.setAttribute("aria-current", "true");
     else entry.row.removeAttribute("aria-current");
   }
@@ -90,11 +90,11 @@ function markSearchedRows() {
 
 export function buildTable() {
   COLUMNS.forEach(addHeading);
-  for (const entry of data.totals) entry.row = makeRow(entry);
+  for (const entry of data.byName.entries) entry.row = makeRow(entry);
   sortTable(rankingColumn, "descending");
   searchBox.addEventListener("input", markSearchedRows);
-  byId("more").hidden = data.nameCount === data.totals.length;
+  byId("more").hidden = data.byName.count === data.byName.entries.length;
   byId("more").textContent =
-    `These are the ${grouped(data.totals.length)} of ${grouped(data.nameCount)} entries ` +
+    `These are the ${grouped(data.byName.entries.length)} of ${grouped(data.byName.count)} entries ` +
     "that took the most time.";
 }
