@@ -15,15 +15,14 @@ static bool is_folder(const char *path)
 }
 
 /* The folder that the input names, or that holds the log it names; absent if there are several. */
-static tra_text find_folder(const tra_input *input, bool *is_ambiguous)
+static tra_text find_folder(const tra_job *job, bool *is_ambiguous)
 {
     tra_text found = TRA_NO_TEXT;
-    for (size_t i = 0; i < input->entries.count; i++) {
-        const char *given = input->entries.items[i].path;
-        tra_text path = tra_text_of(given);
-        if (given && tra_text_equals(tra_path_base(path), TRA_TEXT(TRA_BUILD_LOG_NAME)))
+    for (uint32_t id = 1; id <= tra_pool_count(&job->given_paths); id++) {
+        tra_text path = tra_pool_text(&job->given_paths, id);
+        if (tra_text_equals(tra_path_base(path), TRA_TEXT(TRA_BUILD_LOG_NAME)))
             path = tra_path_folder(path).size ? tra_path_folder(path) : TRA_TEXT(".");
-        else if (!given || !is_folder(given))
+        else if (!is_folder(path.data))
             continue;
         while (path.size > 1 && tra_text_take_suffix(&path, TRA_TEXT("/")))
             continue;
@@ -45,7 +44,7 @@ static bool holds(tra_buffer *scratch, tra_text folder, const char *name)
 bool tra_job_has_manifest(const tra_job *job)
 {
     tra_buffer path = {0};
-    tra_text folder = find_folder(job->input, &(bool){false});
+    tra_text folder = find_folder(job, &(bool){false});
     bool has_manifest = folder.data && (holds(&path, folder, MANIFEST) || path.failed);
     tra_buffer_free(&path);
     return has_manifest;
@@ -133,7 +132,7 @@ static tra_error *end_reading(const tra_build_folder *self, const tra_job *job, 
 tra_error *tra_build_folder_open(tra_build_folder *folder, const tra_job *job, bool wants_recorded,
                                  tra_diagnostics *diagnostics)
 {
-    tra_text path = find_folder(job->input, &folder->is_ambiguous);
+    tra_text path = find_folder(job, &folder->is_ambiguous);
     if (!path.data)
         return NULL;
     tra_buffer_add_text(&folder->path, path);

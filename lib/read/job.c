@@ -54,7 +54,9 @@ tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *opti
                              "the window is empty: 'from' must be before 'to'");
     job->threads =
         affordable_threads(job->options.threads ? (size_t)job->options.threads : tra_core_count());
-    return NULL;
+    for (size_t i = 0; i < input->entries.count; i++)
+        tra_pool_add(&job->given_paths, tra_text_of(input->entries.items[i].path));
+    return job->given_paths.failed ? tra_error_memory() : NULL;
 }
 
 tra_error *tra_job_end(tra_job *job, tra_error *error)
@@ -77,6 +79,7 @@ tra_error *tra_job_end(tra_job *job, tra_error *error)
     for (size_t i = 0; i < job->folders.count; i++)
         free(job->folders.items[i]);
     tra_descriptor_close_kept();
+    tra_pool_free(&job->given_paths);
     tra_pool_free(&job->depfiles);
     free(job->files.items);
     free(job->folders.items);

@@ -32,6 +32,7 @@ typedef struct tra_job_file {
 
 typedef struct tra_job {
     tra_input *input;      /* NULL once a reader has let go of it */
+    tra_pool given_paths;  /* the input's, which outlast it here */
     tra_options options;   /* the job's own copy, with "templates" spelled out as names */
     size_t threads;        /* at least 1; workers are numbered below it */
     bool reads_build_log;  /* set before reading, to pick up a folder's .ninja_log */

@@ -198,6 +198,23 @@ START_TEST(dependencies_are_edges_and_mark_the_timeline)
 }
 END_TEST
 
+START_TEST(a_reader_finds_dependencies_after_its_input_is_gone)
+{
+    small_build("");
+    tra_input *log;
+    tra_reader *reader;
+    tra_table *edges;
+    ASSERT_OK(tra_input_new(&log));
+    ASSERT_OK(tra_input_add_path(log, scratch_path("out/.ninja_log")));
+    ASSERT_OK(tra_reader_open(log, OPTIONS("table=edges"), &reader));
+    tra_input_free(log);
+    ASSERT_OK(tra_reader_next_table(reader, &edges));
+    ck_assert_int_eq(tra_table_row_count(edges), 6);
+    tra_table_free(edges);
+    tra_reader_free(reader);
+}
+END_TEST
+
 static void write_compile(const char *name)
 {
     WRITE_TRACE(name, 19, {"ExecuteCompiler", NULL, 0, 100});
@@ -355,6 +372,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_faulty_graph_is_warned_of_and_the_rest_is_reported);
     tcase_add_test(tests, builddir_moves_the_log);
     tcase_add_test(tests, dependencies_are_edges_and_mark_the_timeline);
+    tcase_add_test(tests, a_reader_finds_dependencies_after_its_input_is_gone);
     tcase_add_test(tests, traces_of_deleted_sources_and_probes_are_left_out);
     tcase_add_test(tests, traces_that_were_not_read_or_not_rebuilt_are_told_apart);
     tcase_add_test(tests, relative_headers_are_resolved_or_warned_of);
