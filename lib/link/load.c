@@ -202,8 +202,7 @@ tra_error *tra_job_filter_loaded(tra_job *job, uint32_t wants, tra_trace *trace)
 /* A fault in the file is left for the pass that reads it to report. */
 static tra_error *check_forks(tra_job *job, tra_file *file, bool *has_forks)
 {
-    for (size_t i = 0; file->trace && !file->trace_file && i < file->trace->edges.count; i++)
-        *has_forks |= file->trace->edges.items[i].kind == TRA_EDGE_FORK;
+    *has_forks |= file->trace && !file->trace_file && tra_trace_has_forks(file->trace);
     if (!file->format->check_forks)
         return NULL;
     tra_diagnostics unheard = {0};

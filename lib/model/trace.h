@@ -332,6 +332,14 @@ static inline int64_t tra_trace_link(const tra_trace *trace, size_t span)
     return span < trace->links.count ? trace->links.items[span] : 0;
 }
 
+static inline bool tra_trace_has_forks(const tra_trace *trace)
+{
+    for (size_t i = 0; i < trace->edges.count; i++)
+        if (trace->edges.items[i].kind == TRA_EDGE_FORK)
+            return true;
+    return false;
+}
+
 void tra_trace_set_link(tra_trace *trace, size_t span, int64_t link);
 
 /* A span whose track is TRA_NONE, as after a failed tra_trace_push_track(), is dropped. */

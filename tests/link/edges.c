@@ -37,9 +37,7 @@ static tra_input *four_spans(const char *const *events)
 
 static tra_input *written_and_read(tra_input *input, const tra_options *options)
 {
-    const char *path = scratch_path("out.json");
-    ASSERT_OK(tra_input_write_timeline(input, options, path));
-    return input_of_path(path);
+    return input_of_path(converted(input, options, "out.json"));
 }
 
 START_TEST(flows_keep_their_direction)

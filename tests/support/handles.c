@@ -52,6 +52,12 @@ tra_input *input_of_path(const char *path)
     return input;
 }
 
+const char *converted(tra_input *input, const tra_options *options, const char *name)
+{
+    ASSERT_OK(tra_input_write_timeline(input, options, scratch_path(name)));
+    return scratch_path(name);
+}
+
 tra_input *input_of_bytes(const void *data, size_t size)
 {
     void *copy = keep(malloc(size ? size : 1), free);

@@ -72,6 +72,8 @@ tra_options *options_of(const char *const *settings);
 
 tra_input *new_input(void);
 tra_input *input_of_path(const char *path);
+/* Writes a timeline under this name in the scratch folder, and gives its path. */
+const char *converted(tra_input *input, const tra_options *options, const char *name);
 /* The bytes are copied, and called "memory" in messages. */
 tra_input *input_of_bytes(const void *data, size_t size);
 tra_input *input_of_text(const char *text);

@@ -15,6 +15,7 @@
  *   queue, overlay, parallel   booleans, as in tra_track
  *   device, rank, slack_ns     integers
  *   host                       text
+ *   section_of                 the pid of an earlier process that is really the same one
  *   parent                     the tid of an earlier track of this pid, to be drawn beneath
  *   lane_of                    the tid of an earlier track of this pid, which the spans belong to
  */

@@ -233,6 +233,9 @@ static void declare_track(tra_chrome_interpreter *self, uint32_t index)
     track->is_parallel = tra_chrome_flag_argument(event, "parallel");
     known->device = tra_chrome_int_argument(event, "device");
     known->rank = tra_chrome_int_argument(event, "rank");
+    int64_t real_pid = tra_chrome_int_argument(event, "section_of");
+    if (real_pid != TRA_NULL_INT)
+        self->processes.items[known->process].pid = real_pid;
     track->slack_ns =
         (int32_t)tra_min(tra_max(tra_chrome_int_argument(event, "slack_ns"), 0), INT32_MAX);
     known->host = tra_trace_intern(self->trace, tra_chrome_text_argument(event, "host"));

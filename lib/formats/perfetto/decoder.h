@@ -76,7 +76,7 @@ typedef struct perfetto_descriptor {
     } type;
     uint32_t name, host, unit; /* in the trace's names */
     int64_t pid, tid, rank, device;
-    int32_t slack_ns;
+    int32_t slack_ns, section_of;
     bool is_queue, is_overlay, is_parallel;
 
     enum tra_metric_mode mode;

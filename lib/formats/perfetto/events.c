@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "formats/gpu_words.h"
 #include "formats/perfetto/decoder.h"
+#include "formats/pytorch_words.h"
 
 #include <math.h>
 
@@ -192,6 +193,8 @@ static void begin(perfetto_decoder *self, perfetto_event *event)
                  .kind = TRA_KIND_REGION,
                  .flags = event->type == TYPE_INSTANT ? TRA_FLAG_INSTANT : 0},
         .last_child = TRA_EMPTY_EXTENT};
+    slice.span.role = tra_pytorch_role(tra_trace_name(self->trace, event->category),
+                                       tra_trace_name(self->trace, event->name));
     if (self->writer != PERFETTO_FOREIGN && event->annotations.data)
         event->annotations = read_own_annotations(self, event, &slice);
     if (self->writer == PERFETTO_OWN) {

@@ -1,6 +1,7 @@
 /* Recognising a trace, and sending each packet's payload where it belongs. */
 #include "formats/perfetto/perfetto.h"
 
+#include "base/text.h"
 #include "formats/perfetto/decoder.h"
 #include "formats/protobuf/container.h"
 
@@ -125,6 +126,21 @@ static tra_error *check_export(tra_file *file, tra_text head)
     return NULL;
 }
 
+static tra_error *check_forks(tra_listing *listing, bool *has_forks)
+{
+    char bytes[64];
+    tra_text head = {bytes, 0};
+    bool is_gzip;
+    if (listing->file->is_export)
+        TRA_TRY(tra_source_peek(listing->file->source, bytes, sizeof bytes, &head.size, &is_gzip));
+    perfetto_packet second = {0};
+    if (tra_text_take_prefix(&head, TRA_TEXT(OWN_FIRST_PACKET)))
+        split_packet(tra_protobuf_first_record(head, NULL), &second);
+    for (tra_proto_reader fields = tra_proto_read(second.own_file); tra_proto_next(&fields);)
+        *has_forks |= fields.key == TRA_PROTO_INT(OWN_HAS_FORKS);
+    return NULL;
+}
+
 static tra_error *inflate_packets(perfetto_decoder *self, tra_text compressed)
 {
     tra_buffer *out = &self->inflated;
@@ -235,8 +251,8 @@ static void note_unread_packets(perfetto_decoder *self)
     for (size_t field = 0; field < self->unread_packets.count; field++) {
         if (!self->unread_packets.items[field])
             continue;
-        tra_buffer_format(list, "%s%" PRId64 " ", list->size ? ", " : "",
-                          self->unread_packets.items[field]);
+        tra_buffer_add_item(list, "");
+        tra_buffer_format(list, "%" PRId64 " ", self->unread_packets.items[field]);
         print_payload_name(list, field);
     }
     if (list->size)
@@ -342,6 +358,7 @@ const tra_format tra_perfetto_format = {.name = "perfetto",
                                         .container = &tra_protobuf_container,
                                         .recognize = recognize,
                                         .check_export = check_export,
+                                        .check_forks = check_forks,
                                         .open = open_decoder,
                                         .step = step,
                                         .close = close_decoder};

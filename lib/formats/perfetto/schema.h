@@ -178,7 +178,8 @@ enum own_packet_field {
 
 enum own_file_field {
     OWN_ORIGIN = 1,
-    OWN_SHIFT = 2, /* what was added to every time */
+    OWN_SHIFT = 2,     /* what was added to every time */
+    OWN_HAS_FORKS = 3, /* so that a call tree knows to follow them */
 };
 
 enum own_description_field {
@@ -193,6 +194,7 @@ enum own_description_field {
     OWN_LANE_OF = 9, /* the uuid of the track that the spans belong to */
     OWN_MODE = 10,
     OWN_IS_UNMAPPED = 11,
+    OWN_SECTION_OF = 12, /* the pid of an earlier process that is really the same one */
 };
 
 enum own_endpoint_field {

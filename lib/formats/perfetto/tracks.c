@@ -114,6 +114,8 @@ static void read_own_description(perfetto_decoder *self, tra_text message,
             into->tid = (int64_t)fields.value;
         else if (fields.key == TRA_PROTO_INT(OWN_SLACK) && fields.value <= INT32_MAX)
             into->slack_ns = (int32_t)fields.value;
+        else if (fields.key == TRA_PROTO_INT(OWN_SECTION_OF))
+            into->section_of = (int32_t)fields.value;
         else if (fields.key == TRA_PROTO_INT(OWN_LANE_OF))
             into->lane_of = fields.value;
         else if (fields.key == TRA_PROTO_INT(OWN_MODE) && fields.value <= TRA_METRIC_CUMULATIVE)
@@ -188,7 +190,9 @@ uint32_t tra_perfetto_process_of(perfetto_decoder *self, uint32_t descriptor)
     for (size_t depth = 0; depth < DEEPEST_TREE && descriptor != TRA_NONE; depth++) {
         const perfetto_descriptor *above = &self->descriptors.items[descriptor];
         if (above->type == PERFETTO_PROCESS)
-            process = (tra_process){above->name, above->host, 0, above->pid, above->rank};
+            process =
+                (tra_process){above->name, above->host, 0,
+                              above->section_of ? above->section_of : above->pid, above->rank};
         else if (above->type == PERFETTO_THREAD)
             process.pid = above->pid;
         descriptor = parent_of(self, descriptor);

@@ -115,6 +115,10 @@ static void describe_track(chrome *self, uint32_t index)
     tra_json_add_text(self->out, "host",
                       tra_trace_name(self->trace, tra_track_process(self->trace, track)->host));
     tra_json_add_int(self->out, "rank", tra_track_process(self->trace, track)->rank);
+    uint32_t pid = tra_processes_section_of(
+        processes, &processes->list.items[processes->of_track.items[index]]);
+    if (pid)
+        tra_json_add_int(self->out, "section_of", pid);
     if (track->parent != TRA_NONE &&
         processes->of_track.items[track->parent] == processes->of_track.items[index])
         tra_json_add_int(self->out, "parent", processes->tids.items[track->parent]);
@@ -329,13 +333,10 @@ static void warn_of_viewers(chrome *self)
 
 static void announce_forks(chrome *self)
 {
-    for (size_t i = 0; i < self->trace->edges.count; i++) {
-        if (self->trace->edges.items[i].kind != TRA_EDGE_FORK)
-            continue;
-        open_metadata(self, TRA_CHROME_FORKS, (thread){self->processes.list.items[0].pid, 0});
-        ADD(self->out, "}}");
+    if (!tra_trace_has_forks(self->trace))
         return;
-    }
+    open_metadata(self, TRA_CHROME_FORKS, (thread){self->processes.list.items[0].pid, 0});
+    ADD(self->out, "}}");
 }
 
 static tra_error *add_trace(chrome *self)

@@ -321,6 +321,7 @@ static void start_file(perfetto *self)
     if (origin != TRA_NULL_INT)
         tra_proto_add_int(out, OWN_ORIGIN, (uint64_t)origin);
     tra_proto_add_unless_zero(out, OWN_SHIFT, self->shift);
+    tra_proto_add_unless_zero(out, OWN_HAS_FORKS, tra_trace_has_forks(self->trace));
     tra_proto_close(out, file);
     tra_proto_close(out, packet);
 }

@@ -96,6 +96,8 @@ static void describe_process(tra_perfetto_tracks *self, const tra_viewer_process
     open_description(self, &opened);
     tra_proto_add_text(self->out, OWN_NAME, tra_trace_name(self->trace, process->name));
     add_if_known(self->out, OWN_RANK, process->rank);
+    tra_proto_add_unless_zero(self->out, OWN_SECTION_OF,
+                              tra_processes_section_of(&self->processes, process));
     close_descriptor(self, opened);
 }
 

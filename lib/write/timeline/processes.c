@@ -12,6 +12,8 @@ typedef struct grouping {
     /* Per process of the trace, and per file for its counters: the place in `list`, plus 1. */
     tra_indexes of_process, of_file;
     tra_map of_gpu; /* by file and GPU */
+    tra_pool real_processes;
+    tra_indexes first_sections; /* per real process */
     bool failed;
 } grouping;
 
@@ -34,15 +36,32 @@ uint32_t tra_processes_spare_id(tra_processes *processes)
     return processes->last_spare;
 }
 
+/* For the process that is about to be added. */
+static uint32_t find_first_section(grouping *self, tra_process process)
+{
+    uint32_t own = (uint32_t)self->processes->list.count;
+    if (process.pid == TRA_NULL_INT)
+        return own;
+    int64_t key[] = {process.file, process.host, process.pid, process.rank};
+    uint32_t id = tra_pool_add(&self->real_processes, TRA_KEY(key));
+    self->failed |=
+        !id || (id > self->first_sections.count && !TRA_PUSH(&self->first_sections, own));
+    return self->failed ? own : self->first_sections.items[id - 1];
+}
+
 /* `place` remembers it. */
 static uint32_t find_process(grouping *self, uint32_t *place, tra_process process,
                              bool is_for_counters)
 {
     tra_processes *processes = self->processes;
     if (!*place) {
-        tra_viewer_process added = {process.name, process.host,
-                                    process.file, claim(self, AMONG_PROCESSES, process.pid),
-                                    process.rank, is_for_counters};
+        tra_viewer_process added = {process.name,
+                                    process.host,
+                                    process.file,
+                                    claim(self, AMONG_PROCESSES, process.pid),
+                                    find_first_section(self, process),
+                                    process.rank,
+                                    is_for_counters};
         self->failed |= !TRA_PUSH(&processes->list, added);
         *place = (uint32_t)processes->list.count;
     }
@@ -104,6 +123,8 @@ bool tra_processes_find(tra_processes *processes, const tra_trace *trace)
     if (!self.failed)
         fill_in_ids(processes);
     tra_map_free(&self.of_gpu);
+    tra_pool_free(&self.real_processes);
+    free(self.first_sections.items);
     free(self.of_process.items);
     free(self.of_file.items);
     return !self.failed;

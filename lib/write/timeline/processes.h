@@ -13,6 +13,9 @@ typedef struct tra_viewer_process {
     uint32_t name, host; /* in the trace's names; either may be 0 */
     uint32_t file;
     uint32_t pid;
+    /* The first in the list that is the same real process, as the first rocprof's sections are.
+     * Usually itself. */
+    uint32_t first_section;
     int64_t rank;         /* or TRA_NULL_INT */
     bool is_for_counters; /* made for the series that belong to no track or GPU */
 } tra_viewer_process;
@@ -32,6 +35,14 @@ TRA_CHECKED bool tra_processes_find(tra_processes *processes, const tra_trace *t
 /* Adds the rank and the file, each only if the timeline has several. */
 void tra_processes_print_origin(tra_buffer *out, const tra_processes *processes,
                                 const tra_trace *trace, const tra_viewer_process *process);
+
+/* The pid of the process that this one is a further section of, or 0. */
+static inline uint32_t tra_processes_section_of(const tra_processes *processes,
+                                                const tra_viewer_process *process)
+{
+    const tra_viewer_process *first = &processes->list.items[process->first_section];
+    return first == process ? 0 : first->pid;
+}
 
 /* A number that no process or thread has. */
 uint32_t tra_processes_spare_id(tra_processes *processes);

@@ -550,16 +550,23 @@ static const struct {
                {write_rocprof_json, true},  {write_perfetto, true}, {write_rocprof_csv, false},
                {write_first_rocprof, false}};
 
-START_TEST(formats_with_launches_agree_on_every_table)
+static void expect_same_tables(tra_input *input, bool has_sizes)
 {
-    plan_workload();
-    tra_input *input = input_of_path(writers[_i].write());
     expect_same_gpu_side(input);
     expect_same(input, "gaps", "cause,late_ns,launching_ns,queued_ns,host_marker,host_call");
     expect_same(input, "markers", "marker,ranges,host_ns,kernels,copies,gpu_ns,self_gpu_ns");
     expect_same(input, "launches", "kernel,launches,shorter,call_ns,min_delay_ns,max_delay_ns");
-    expect_same(input, "copies",
-                writers[_i].has_sizes ? "direction,sized_copies,bytes" : "direction");
+    expect_same(input, "copies", has_sizes ? "direction,sized_copies,bytes" : "direction");
+}
+
+START_TEST(formats_with_launches_agree_on_every_table)
+{
+    plan_workload();
+    tra_input *input = input_of_path(writers[_i].write());
+    expect_same_tables(input, writers[_i].has_sizes);
+    expect_same_tables(input_of_path(converted(input, NULL, "copy.json")), writers[_i].has_sizes);
+    expect_same_tables(input_of_path(converted(input, NULL, "copy.pftrace")),
+                       writers[_i].has_sizes);
 }
 END_TEST
 

@@ -266,9 +266,12 @@ START_TEST(gradients_belong_to_the_thread_that_ran_the_forward_pass)
     add_marker(trainer, "backward", 10, 40);
     add_call(autograd, "launch", 21, 22, 1);
     add_kernel(add_queue(trace, "q", NULL, 0), "k", 50, 57, 1);
-    ck_assert_str_eq(
-        cells(gpu_table(input_of_trace(trace), "markers", NULL), "marker,ranges,host_ns,gpu_ns"),
-        "backward,1,30,7 log,1,90,0");
+    tra_input *input = input_of_trace(trace);
+    tra_input *ways[] = {input, input_of_path(converted(input, NULL, "out.json")),
+                         input_of_path(converted(input, NULL, "out.pftrace"))};
+    for (int i = 0; i < COUNT_OF(ways); i++)
+        ck_assert_str_eq(cells(gpu_table(ways[i], "markers", NULL), "marker,ranges,host_ns,gpu_ns"),
+                         "backward,1,30,7 log,1,90,0");
 }
 END_TEST
 

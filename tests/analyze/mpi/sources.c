@@ -36,12 +36,6 @@ static tra_input *loaded(tra_input *input, const tra_options *options)
     return input_of_trace(keep_trace(trace));
 }
 
-static const char *converted(tra_input *input, const tra_options *options, const char *name)
-{
-    ASSERT_OK(tra_input_write_timeline(input, options, scratch_path(name)));
-    return scratch_path(name);
-}
-
 START_TEST(messages_are_edges_and_arrows)
 {
     tra_input *input = RUN(SKEWED);
@@ -110,7 +104,8 @@ START_TEST(workers_hang_beneath_their_fork)
     tra_input *input = RUN(TEAMS);
     ck_assert_str_eq(edges_of(input), "fork,a,omp_parallel,0,0 fork,b,omp_parallel,10,10");
     tra_input *sources[] = {input, loaded(input, NULL),
-                            input_of_path(converted(input, NULL, "teams.json"))};
+                            input_of_path(converted(input, NULL, "teams.json")),
+                            input_of_path(converted(input, NULL, "teams.pftrace"))};
     for (int i = 0; i < COUNT_OF(sources); i++) {
         ck_assert_str_eq(
             cells(table_from(tra_input_summarize, sources[i], OPTIONS("by=stack")),

@@ -227,9 +227,7 @@ static tra_input *own_trace(void)
 
 static const char *own_timeline(void)
 {
-    const char *path = scratch_path("out.pftrace");
-    ASSERT_OK(tra_input_write_timeline(own_trace(), NULL, path));
-    return path;
+    return converted(own_trace(), NULL, "out.pftrace");
 }
 
 START_TEST(our_own_timeline_reads_back_the_same)
