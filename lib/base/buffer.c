@@ -19,8 +19,7 @@ bool tra_buffer_grow(tra_buffer *buffer, size_t extra)
 
 void tra_buffer_add_item(tra_buffer *list, const char *item)
 {
-    tra_buffer_add_string(list, list->size ? ", " : "");
-    tra_buffer_add_string(list, item);
+    tra_buffer_format_item(list, list->size > 0, "%s", item);
 }
 
 void tra_buffer_repeat(tra_buffer *buffer, char byte, size_t times)
@@ -46,6 +45,15 @@ void tra_buffer_vformat(tra_buffer *buffer, const char *format, va_list values)
 
 void tra_buffer_format(tra_buffer *buffer, const char *format, ...)
 {
+    va_list values;
+    va_start(values, format);
+    tra_buffer_vformat(buffer, format, values);
+    va_end(values);
+}
+
+void tra_buffer_format_item(tra_buffer *buffer, size_t earlier, const char *format, ...)
+{
+    tra_buffer_add_string(buffer, earlier ? ", " : "");
     va_list values;
     va_start(values, format);
     tra_buffer_vformat(buffer, format, values);

@@ -60,6 +60,10 @@ void tra_buffer_repeat(tra_buffer *buffer, char byte, size_t times);
 void tra_buffer_format(tra_buffer *buffer, const char *format, ...) TRA_PRINTF(2, 3);
 void tra_buffer_vformat(tra_buffer *buffer, const char *format, va_list values) TRA_PRINTF(2, 0);
 
+/* Adds the item of a list for people that has `earlier` items so far, wherever the list began. */
+void tra_buffer_format_item(tra_buffer *buffer, size_t earlier, const char *format, ...)
+    TRA_PRINTF(3, 4);
+
 /* The bytes so far, NUL-terminated; "" after a failure. */
 const char *tra_buffer_string(tra_buffer *buffer);
 

@@ -11,7 +11,7 @@ enum {
     LONGEST_OWNER_PATH = 1024
 };
 
-void tra_sampler_begin(tra_sampler *sampler, tra_trace *trace, uint32_t file, int64_t period_ns)
+void tra_sampler_init(tra_sampler *sampler, tra_trace *trace, uint32_t file, int64_t period_ns)
 {
     *sampler = (tra_sampler){.trace = trace,
                              .file = file,
@@ -275,7 +275,7 @@ tra_error *tra_sampler_new(tra_trace *trace, int64_t period_ns, tra_sampler **sa
     *sampler = malloc(sizeof **sampler);
     if (!*sampler)
         return tra_error_memory();
-    tra_sampler_begin(*sampler, trace, file, period_ns);
+    tra_sampler_init(*sampler, trace, file, period_ns);
     (*sampler)->process = process;
     return NULL;
 }

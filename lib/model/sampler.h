@@ -55,7 +55,7 @@ struct tra_sampler {
     tra_frames given; /* the caller's stack */
 };
 
-void tra_sampler_begin(tra_sampler *sampler, tra_trace *trace, uint32_t file, int64_t period_ns);
+void tra_sampler_init(tra_sampler *sampler, tra_trace *trace, uint32_t file, int64_t period_ns);
 
 /* Whether the tick is not negative, and ends at a time that can be stored. */
 bool tra_sampler_can_time(const tra_sampler *sampler, int64_t tick);

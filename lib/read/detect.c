@@ -90,8 +90,8 @@ static tra_error *refuse_unknown(const tra_file *file, tra_text head)
     for (size_t i = 0; i < TRA_COUNT(formats); i++) {
         if (formats[i]->refusal)
             continue;
-        tra_buffer_add_string(&list, list.size ? ", " : "");
-        tra_buffer_add_text(&list, tra_text_of(last));
+        if (last)
+            tra_buffer_add_item(&list, last);
         last = formats[i]->title ? formats[i]->title : formats[i]->name;
     }
     const char *others = tra_buffer_string(&list);

@@ -121,7 +121,7 @@ static void list_sort_columns(tra_buffer *out, const tra_plan *plan, const tra_r
             tra_pool_add(&listed, tra_text_of(table->columns[at].spec.name));
     }
     for (uint32_t id = 1; id <= tra_pool_count(&listed); id++)
-        tra_buffer_format(out, "%s%s", id > 1 ? ", " : "", tra_pool_text(&listed, id).data);
+        tra_buffer_format_item(out, id - 1, "%s", tra_pool_text(&listed, id).data);
     if (!plan->chosen)
         tra_buffer_add_string(out, "; a table chosen alone can be sorted by any of its own");
     out->failed |= listed.failed;

@@ -49,7 +49,7 @@ static void print_numbers(tra_buffer *out, const char *label, const numbers *lis
 {
     tra_buffer_add_string(out, label);
     for (size_t i = 0; i < list->count; i++)
-        tra_buffer_format(out, "%s%" PRId64, i ? ", " : "", list->items[i]);
+        tra_buffer_format_item(out, i, "%" PRId64, list->items[i]);
     if (list->count == 0)
         tra_buffer_add_string(out, "none");
 }

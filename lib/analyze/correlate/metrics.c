@@ -116,8 +116,7 @@ static size_t list_names(const tra_correlation *self, bool are_sampled, tra_buff
         if ((self->metrics.items[i].series.count > 0) != are_sampled)
             continue;
         if (++count <= MOST_NAMES_LISTED)
-            tra_buffer_format(list, "%s'%s'", count > 1 ? ", " : "",
-                              tra_correlation_metric_name(self, i));
+            tra_buffer_format_item(list, count - 1, "'%s'", tra_correlation_metric_name(self, i));
     }
     if (count > MOST_NAMES_LISTED)
         tra_buffer_format(list, " and %zu more", count - MOST_NAMES_LISTED);

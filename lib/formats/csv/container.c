@@ -82,9 +82,7 @@ static tra_error *list_names(tra_file *file, tra_text head, tra_pool *names)
 {
     TRA_TRY(read_header(file, head));
     const tra_csv_header *header = file->contents;
-    for (uint32_t id = 1; id <= tra_pool_count(&header->names); id++)
-        tra_pool_import(names, &header->names, id);
-    return NULL;
+    return tra_pool_import_all(names, &header->names) ? NULL : tra_error_memory();
 }
 
 tra_error *tra_csv_find_header(tra_file *file)

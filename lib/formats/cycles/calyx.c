@@ -293,7 +293,7 @@ static tra_error *open_calyx(tra_decoding *decoding, void **decoder)
                             .clock_ticks = TRA_NULL_INT,
                             .unclosed_from = NOT_CUT};
     const tra_options *options = decoding->options;
-    tra_sampler_begin(&self->sampler, decoding->trace, 0, options->clock_period_ns);
+    tra_sampler_init(&self->sampler, decoding->trace, 0, options->clock_period_ns);
     self->sampler.keeps_stacks = tra_wants(decoding, TRA_WANT_STACKS);
     self->sampler.from_ns = decoding->from_ns;
     self->sampler.to_ns = decoding->to_ns;

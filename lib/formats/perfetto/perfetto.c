@@ -251,8 +251,8 @@ static void note_unread_packets(perfetto_decoder *self)
     for (size_t field = 0; field < self->unread_packets.count; field++) {
         if (!self->unread_packets.items[field])
             continue;
-        tra_buffer_add_item(list, "");
-        tra_buffer_format(list, "%" PRId64 " ", self->unread_packets.items[field]);
+        tra_buffer_format_item(list, list->size > 0, "%" PRId64 " ",
+                               self->unread_packets.items[field]);
         print_payload_name(list, field);
     }
     if (list->size)

@@ -309,9 +309,10 @@ static void tell_of_unused(json_decoder *self)
 {
     tra_buffer list = {0};
     for (uint32_t i = 0; i < tra_pool_count(&self->unused_kinds) && i < MOST_UNUSED_KINDS; i++)
-        tra_buffer_format(&list, "%s%" PRId64 " of %s", i ? ", " : "", self->unused[i],
-                          i + 1 < MOST_UNUSED_KINDS ? tra_pool_text(&self->unused_kinds, i + 1).data
-                                                    : "other kinds");
+        tra_buffer_format_item(&list, i, "%" PRId64 " of %s", self->unused[i],
+                               i + 1 < MOST_UNUSED_KINDS
+                                   ? tra_pool_text(&self->unused_kinds, i + 1).data
+                                   : "other kinds");
     if (list.size)
         tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
                  tra_in_file(self->decoding->file->name),
