@@ -165,17 +165,29 @@ static bool is_listed_earlier(const void *context, uint32_t a, uint32_t b)
                                        : first->device < second->device;
 }
 
-tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired_only)
+/* It shows the columns that tell its rows apart, such as the track for a metric of each core. */
+static tra_table *new_metric_table(const tra_correlation *self, const uint32_t *order)
 {
+    bool needs_track = false;
+    for (size_t i = 1; i < self->series.count; i++)
+        needs_track |= self->metrics.items[self->series.items[order[i]].metric].is_chosen &&
+                       !is_listed_earlier(self->series.items, order[i - 1], order[i]);
     tra_column_spec columns[TRA_COUNT(metric_columns)];
     memcpy(columns, metric_columns, sizeof columns);
-    if (self->job->files.count > 1)
-        columns[TRA_COUNT(columns) - 1].visibility = TRA_SHOWN;
+    for (size_t i = 0; i < TRA_COUNT(columns); i++)
+        if ((needs_track && strcmp(columns[i].name, "track") == 0) ||
+            (self->job->files.count > 1 && strcmp(columns[i].name, "file") == 0))
+            columns[i].visibility = TRA_SHOWN;
+    return TRA_TABLE_OF(columns);
+}
+
+tra_table *tra_correlation_metric_table(const tra_correlation *self, bool paired_only)
+{
     size_t count = self->series.count;
     uint32_t *order = tra_indexes_up_to(count);
     tra_table *table =
         order && tra_sort_indexes(order, count, is_listed_earlier, self->series.items)
-            ? TRA_TABLE_OF(columns)
+            ? new_metric_table(self, order)
             : NULL;
     for (size_t i = 0; table && i < count; i++) {
         const tra_metric_series *series = &self->series.items[order[i]];

@@ -1,5 +1,7 @@
 #include "fixtures.h"
 
+#include <time.h>
+
 static tra_input *input_of(const char *kernels, const char *samples)
 {
     return input_of_trace(sampled_run(kernels, samples));
@@ -258,6 +260,53 @@ START_TEST(many_series_meet_many_launches)
 }
 END_TEST
 
+typedef struct watcher {
+    int calls, last_call;
+} watcher;
+
+/* Reports are 50 ms apart at least. Waiting so long turns every chance to cancel into one. */
+static int watch(void *context, int64_t done, int64_t total)
+{
+    (void)done, (void)total;
+    watcher *self = context;
+    nanosleep(&(struct timespec){.tv_nsec = 51 * 1000 * 1000}, NULL);
+    return ++self->calls == self->last_call;
+}
+
+static tra_error *correlate_watched(int series, watcher *watching)
+{
+    tra_options *options = OPTIONS("threads=1");
+    ASSERT_OK(tra_options_set_progress(options, watch, watching));
+    tra_report *report = NULL;
+    tra_error *error = tra_input_correlate(many_series(series), options, &report);
+    tra_report_free(report);
+    return error;
+}
+
+START_TEST(it_can_be_cancelled_between_series)
+{
+    watcher one = {0}, three = {0};
+    ASSERT_OK(correlate_watched(1, &one));
+    ASSERT_OK(correlate_watched(3, &three));
+    /* Each further series is placed, and credited. */
+    ck_assert_int_ge(three.calls - one.calls, 2 * 2);
+    /* The last chances come before the two tables, and after the last series. */
+    watcher midway = {.last_call = three.calls - 4};
+    ASSERT_FAILS(correlate_watched(3, &midway), TRA_ERROR_CANCELLED, "cancelled");
+    ck_assert_int_eq(midway.calls, midway.last_call);
+}
+END_TEST
+
+START_TEST(series_that_differ_only_in_their_track_show_it)
+{
+    tra_input *input =
+        input_of_text("[{\"ph\":\"C\",\"name\":\"n\",\"pid\":1,\"ts\":1,\"args\":{\"value\":1}},"
+                      "{\"ph\":\"C\",\"name\":\"n\",\"pid\":2,\"ts\":1,\"args\":{\"value\":2}}]");
+    ASSERT_CONTAINS(digest_of(input, NULL), "  track  ");
+    ck_assert_ptr_null(strstr(digest_of(many_series(2), NULL), "track"));
+}
+END_TEST
+
 START_TEST(running_out_of_memory)
 {
     const char *samples = "n -1 9 9 2; n -1 3 3 4; f 0 0 500 9; f 0 4 4 1; sclk 5 0 999 9;"
@@ -290,5 +339,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, samples_that_fit_several_ranks_say_so);
     tcase_add_test(tests, rises_past_exact_doubles_are_not_believed);
     tcase_add_test(tests, many_series_meet_many_launches);
+    tcase_add_test(tests, it_can_be_cancelled_between_series);
+    tcase_add_test(tests, series_that_differ_only_in_their_track_show_it);
     tcase_add_test(tests, running_out_of_memory);
 }
