@@ -91,16 +91,38 @@ static bool expands_modestly(tra_text symbol)
     return size <= LARGEST_EXPANSION;
 }
 
-#define FLOAT16 "DF16_"
+#define FLOAT16 "DF16"
 
-/* AMD's kernels are full of _Float16, which runtimes before GCC 13 know only as "half". */
-static char *demangle_with_half(const char *symbol, int *status)
+/* AMD's kernels are full of _Float16 and bfloat16, which runtimes before GCC 13 do not know. Other
+ * built-in types stand in, as they too take no number among the back-references: "half" for the
+ * first, and for the second one that no GPU has, whose name is then put right. */
+static char *demangle_with_stand_ins(const char *symbol, int *status)
 {
+    static const char stand_in[] = "decimal128", meant[] = "bfloat16";
     char respelled[LONGEST_SYMBOL + 1], *end = respelled;
-    for (const char *found; (found = strstr(symbol, FLOAT16)); symbol = found + strlen(FLOAT16))
-        end = stpcpy(mempcpy(end, symbol, (size_t)(found - symbol)), "Dh");
-    stpcpy(end, symbol);
-    return __cxa_demangle(respelled, NULL, NULL, status);
+    bool has_bfloat = false;
+    while (*symbol) {
+        bool is_half = strncmp(symbol, FLOAT16 "_", sizeof FLOAT16) == 0;
+        bool is_bfloat = strncmp(symbol, FLOAT16 "b", sizeof FLOAT16) == 0;
+        has_bfloat |= is_bfloat;
+        if (is_half || is_bfloat) {
+            end = stpcpy(end, is_half ? "Dh" : "De");
+            symbol += sizeof FLOAT16;
+        } else {
+            *end++ = *symbol++;
+        }
+    }
+    *end = 0;
+    char *name = __cxa_demangle(respelled, NULL, NULL, status), *to = name;
+    if (!name || !has_bfloat)
+        return name;
+    const char *from = name;
+    for (const char *found; (found = strstr(from, stand_in)); from = found + strlen(stand_in)) {
+        memmove(to, from, (size_t)(found - from));
+        to = mempcpy(to + (found - from), meant, strlen(meant));
+    }
+    memmove(to, from, strlen(from) + 1);
+    return name;
 }
 
 static void demangle_in_place(tra_buffer *text)
@@ -113,7 +135,7 @@ static void demangle_in_place(tra_buffer *text)
     int status = 0;
     char *name = __cxa_demangle(symbol + skip, NULL, NULL, &status);
     if (!name && status != OUT_OF_MEMORY && strstr(symbol, FLOAT16))
-        name = demangle_with_half(symbol + skip, &status);
+        name = demangle_with_stand_ins(symbol + skip, &status);
     text->failed = status == OUT_OF_MEMORY;
     if (name) {
         text->size = 0;

@@ -78,10 +78,12 @@ static const struct {
                   "flashinfer::batchprefill flashinfer::batchdecode"},
     {"normalization", "layernorm rmsnorm batchnorm groupnorm instancenorm bnfw bnbw softmax "
                       "rowwisemoments gammabetabackward"},
-    {"convolution", "convol conv1d conv2d conv3d convfwd convbwd convdepthwise naiveconv groupedconv "
-                    "miopenconv miopensp3 igemmfwd igemmbwd igemmwrw implicitgemm fprop dgrad wgrad "
-                    "winograd im2col im2d2col col2im *cudnn"},
-    {"gemm", "cijk *gemm *gemv matmul bmm nvjet splitkreduce wvsplitk wvspltk tritontem tritonmm"},
+    {"convolution",
+     "convol conv1d conv2d conv3d convfwd convbwd convdepthwise naiveconv groupedconv "
+     "miopenconv miopensp3 igemmfwd igemmbwd igemmwrw implicitgemm fprop dgrad wgrad "
+     "winograd im2col im2d2col col2im *cudnn"},
+    {"gemm",
+     "cijk *gemm *gemv matmul mulmat bmm nvjet splitkreduce wvsplitk wvspltk tritontem tritonmm"},
     {"reduction", "reduce reduction argmax argmin"},
     {"elementwise", "elementwise multitensorapply catarraybatchedcopy actandmul rotaryembedding"},
     {"other", ""},
@@ -111,12 +113,13 @@ static size_t bucket_at(const char *text)
 static void index_patterns(void)
 {
     uint8_t count = 0;
-    for (uint8_t row = 0; row < OTHER; row++) {
-        for (tra_text rest = tra_text_of(classes[row].patterns); rest.data && count < MOST_PATTERNS;) {
+    for (size_t row = 0; row < OTHER; row++) {
+        for (tra_text rest = tra_text_of(classes[row].patterns);
+             rest.data && count < MOST_PATTERNS;) {
             tra_text text = tra_text_take_until(&rest, ' ');
             patterns.items[count].is_anywhere = tra_text_take_prefix(&text, TRA_TEXT("*"));
             patterns.items[count].text = text;
-            patterns.items[count].row = row;
+            patterns.items[count].row = (uint8_t)row;
             patterns.items[count].next = patterns.first[bucket_at(text.data)];
             patterns.first[bucket_at(text.data)] = ++count;
         }
@@ -142,7 +145,8 @@ static size_t first_matching_row(tra_text name)
 {
     size_t row = OTHER;
     for (size_t at = 0; at + 1 < name.size; at++)
-        for (size_t i = patterns.first[bucket_at(name.data + at)]; i; i = patterns.items[i - 1].next)
+        for (size_t i = patterns.first[bucket_at(name.data + at)]; i;
+             i = patterns.items[i - 1].next)
             if (patterns.items[i - 1].row < row &&
                 (patterns.items[i - 1].is_anywhere || starts_word(name, at)) &&
                 starts_with_pattern(tra_text_after(name, at), patterns.items[i - 1].text))

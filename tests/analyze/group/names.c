@@ -54,6 +54,10 @@ START_TEST(symbols_are_demangled)
     ck_assert_str_eq(short_name("_ZN4vllm4normIfEEvPT_"), "vllm::norm<float>");
     const char *name = short_name("_Z4attnIDF16_Li8EEvPKT_");
     ck_assert_msg(!strcmp(name, "attn<half, 8>") || !strcmp(name, "attn<_Float16, 8>"), "%s", name);
+    name = short_name("_Z4normIDF16bDF16bLi8EEvPT0_PT_S1_");
+    ck_assert_msg(!strcmp(name, "norm<bfloat16, bfloat16, 8>") ||
+                      !strcmp(name, "norm<std::bfloat16_t, std::bfloat16_t, 8>"),
+                  "%s", name);
 }
 END_TEST
 
