@@ -20,6 +20,7 @@ typedef struct summarizing {
     worker *workers;
     tra_marking marking; /* if the plan wants links */
     bool has_edges;
+    bool has_operators; /* or markers, which serve as them */
 } summarizing;
 
 static const char *option_against_bins(const tra_options *options, const tra_keys *keys)
@@ -102,8 +103,11 @@ static tra_error *fold_file(void *context, tra_trace *trace)
     summarizing *self = context;
     uint8_t *passes = self->marking.passes.items;
     bool is_by_operator = tra_keys_have(&self->plan.keys, "operator");
-    for (size_t i = 0; is_by_operator && i < trace->spans.count; i++)
-        passes[i] &= tra_span_is_gpu_work(&trace->spans.items[i]);
+    for (size_t i = 0; is_by_operator && i < trace->spans.count; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        passes[i] &= tra_span_is_gpu_work(span);
+        self->has_operators |= tra_is_operator(span->role) || span->kind == TRA_KIND_MARKER;
+    }
     uint32_t file = trace->files.items[0].source;
     tra_filter filter = {0};
     tra_filter_reset(&filter, &self->job.options, trace, tra_job_window(&self->job, file));
@@ -131,6 +135,10 @@ static tra_error *fold_linked_files(summarizing *self)
                  "the trace does not link any work to what launched it, so %s",
                  self->job.options.gpu_stacks ? "each stack stays on its own track"
                                               : "none has an operator");
+    else if (!error && tra_keys_have(&self->plan.keys, "operator") && !self->has_operators)
+        tra_warn(&self->job.diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
+                 tra_in_file(tra_job_name(&self->job)),
+                 "the trace has no operators, nor markers to serve as them");
     return error;
 }
 

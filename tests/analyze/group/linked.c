@@ -71,6 +71,10 @@ START_TEST(work_is_grouped_by_its_operator_in_each_file)
         summary(input, OPTIONS("by=operator", "name=k", "min-duration=25us"), "operator,total_ns"),
         "mm,60000");
     fail_each_allocation_of_table(tra_input_summarize, input, OPTIONS("by=operator"));
+    input = input_of_text(printed("[%s%s{}]", event("kernel", "k", 0, 50, 7, 1),
+                                  event("cuda_runtime", "launch", 9, 2, 2, 1)));
+    ck_assert_str_eq(summary(input, OPTIONS("by=operator"), "operator,total_ns"), "-,7000");
+    ASSERT_CONTAINS(diagnostic_messages(input), "the trace has no operators, nor markers");
 }
 END_TEST
 
