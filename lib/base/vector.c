@@ -18,6 +18,13 @@ void tra_favor_huge_pages(void *memory, size_t bytes)
     (void)madvise((char *)memory - into_page, into_page + bytes, MADV_HUGEPAGE);
 }
 
+void tra_discard_pages(void *memory, size_t bytes)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = (0 - (uintptr_t)memory) % page;
+    if (bytes >= skipped + page)
+        (void)madvise((char *)memory + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
+}
+
 bool tra_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 {
     size_t grown = *capacity ? *capacity * 2 : FIRST_CAPACITY;

@@ -18,6 +18,9 @@ typedef TRA_VECTOR(uint32_t) tra_indexes;
 /* Advises that a fresh allocation, if large, be backed by huge pages. */
 void tra_favor_huge_pages(void *memory, size_t bytes);
 
+/* Gives back the whole pages among these bytes of an allocation. Their contents are lost. */
+void tra_discard_pages(void *memory, size_t bytes);
+
 /* `items` is the address of the vector's pointer. On failure nothing changes. */
 TRA_CHECKED bool tra_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 TRA_CHECKED bool tra_vector_extend(void *items, size_t *count, size_t *capacity, size_t wanted,

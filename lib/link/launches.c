@@ -7,7 +7,6 @@
 typedef struct tra_launch_call {
     int64_t link, start, end;
     uint32_t number, track;
-    int64_t pid;
 } call;
 
 typedef struct tra_launch_target {
@@ -16,26 +15,29 @@ typedef struct tra_launch_target {
     uint32_t track; /* TRA_NONE for GPU work */
 } target;
 
-tra_error *tra_launches_add(tra_launches *launches, const tra_trace *part, const uint32_t *numbers)
+tra_error *tra_launches_add(tra_launches *launches, const tra_trace *part, const uint32_t *numbers,
+                            size_t first, size_t end)
 {
+    if (!part->links.count)
+        return NULL;
     bool is_ok = true;
-    for (size_t i = 0; is_ok && i < part->links.count; i++) {
+    for (size_t i = 0; is_ok && !first && i < part->tracks.count; i++)
+        is_ok = TRA_PUSH(&launches->pids, tra_track_process(part, &part->tracks.items[i])->pid);
+    uint32_t first_track = (uint32_t)(launches->pids.count - part->tracks.count);
+    for (size_t i = first; is_ok && i < end && i < part->links.count; i++) {
         int64_t link = part->links.items[i];
         const tra_span *span = &part->spans.items[i];
         if (!link || span->kind == TRA_KIND_SUMMARY)
             continue;
-        uint32_t track = launches->first_track + span->track;
+        uint32_t track = first_track + span->track;
         if (tra_span_may_launch(part, span))
             is_ok =
-                TRA_PUSH(&launches->calls,
-                         (call){link, span->start, span->end, numbers[i], track,
-                                tra_track_process(part, &part->tracks.items[span->track])->pid});
+                TRA_PUSH(&launches->calls, (call){link, span->start, span->end, numbers[i], track});
         else if (numbers[i] != TRA_NONE)
             is_ok = TRA_PUSH(&launches->targets,
                              (target){link, span->start, numbers[i],
                                       tra_span_is_gpu_work(span) ? TRA_NONE : track});
     }
-    launches->first_track += (uint32_t)part->tracks.count;
     return is_ok ? NULL : tra_error_memory();
 }
 
@@ -57,6 +59,7 @@ static inline bool target_before(const void *context, uint32_t left, uint32_t ri
 typedef struct matching {
     const call *calls;
     const target *targets;
+    const int64_t *pids;
     tra_edge_sink sink;
     int64_t unmatched, ambiguous;
 } matching;
@@ -83,7 +86,7 @@ static tra_error *match_link(matching *self, const uint32_t *calls, size_t call_
     }
     const call *launch = &self->calls[calls[0]];
     for (size_t i = 1; work && i < call_count; i++) {
-        if (self->calls[calls[i]].pid != launch->pid) {
+        if (self->pids[self->calls[calls[i]].track] != self->pids[launch->track]) {
             self->ambiguous += work;
             return NULL;
         }
@@ -119,9 +122,11 @@ tra_error *tra_launches_match(tra_launches *launches, tra_edge_sink sink, int64_
                               int64_t *ambiguous)
 {
     size_t call_count = launches->calls.count, target_count = launches->targets.count;
-    if (call_count == 0 && target_count == 0)
+    if (call_count == 0 && target_count == 0) {
+        launches->pids.count = 0;
         return NULL;
-    matching self = {launches->calls.items, launches->targets.items, sink};
+    }
+    matching self = {launches->calls.items, launches->targets.items, launches->pids.items, sink};
     uint32_t *calls = tra_indexes_up_to(call_count), *targets = tra_indexes_up_to(target_count);
     tra_error *error = calls && targets &&
                                tra_sort_indexes(calls, call_count, call_before, self.calls) &&
@@ -140,5 +145,6 @@ void tra_launches_release(tra_launches *launches)
 {
     free(launches->calls.items);
     free(launches->targets.items);
+    free(launches->pids.items);
     *launches = (tra_launches){0};
 }

@@ -13,12 +13,13 @@
 typedef struct tra_launches {
     TRA_VECTOR(struct tra_launch_call) calls;
     TRA_VECTOR(struct tra_launch_target) targets;
-    uint32_t first_track; /* numbers the tracks through the file's parts */
+    TRA_VECTOR(int64_t) pids; /* per track, as numbered through the file's parts */
 } tra_launches;
 
-/* `numbers` are those of tra_linker_end_part(). */
+/* Takes the part's spans from `first` up to `end`; the first call for a part starts at 0. `numbers`
+ * are those of tra_linker_end_part(). */
 TRA_CHECKED tra_error *tra_launches_add(tra_launches *launches, const tra_trace *part,
-                                        const uint32_t *numbers);
+                                        const uint32_t *numbers, size_t first, size_t end);
 
 /* After the file's last part. It adds the work that has no launch to `unmatched`, and that
  * with launches in several processes to `ambiguous`. `launches` is then ready for another file. */

@@ -43,12 +43,17 @@ tra_error *tra_linker_begin_part(tra_linker *linker, const tra_visit *visit)
         TRA_LAST(&trace->files).source = (uint32_t)visit->file;
     }
     linker->visit = visit;
+    linker->taken_spans = 0;
+    linker->keeps_spans = false;
     tra_transfer_end(&linker->transfer);
     tra_transfer_begin(&linker->transfer, trace, (uint32_t)trace->files.count - 1, visit->trace, 0);
     if (!linker->sink.add)
         return NULL;
     TRA_TRY(tra_resolve_endpoints(visit->trace, &linker->unmatched));
     link_launches(linker, visit->trace);
+    linker->keeps_spans = visit->trace->exchanges.count;
+    for (size_t i = 0; i < visit->trace->edges.count; i++)
+        linker->keeps_spans |= visit->trace->edges.items[i].kind == TRA_EDGE_MESSAGE;
     return tra_trace_status(visit->trace);
 }
 
@@ -83,15 +88,37 @@ uint32_t tra_linker_new_track(tra_linker *linker, uint32_t track)
     return linker->trace->failed ? TRA_NONE : tra_transfer_track(&linker->transfer, track);
 }
 
-static void mark_gpu_work(tra_linker *self)
+/* All that the linker reads of the spans that it has not seen, up to `end`. */
+static tra_error *take_spans(tra_linker *self, const uint32_t *numbers, size_t end)
 {
     const tra_trace *part = self->visit->trace;
     const tra_indexes *linked = &self->transfer.tracks;
-    for (size_t i = 0; i < part->spans.count; i++) {
+    size_t first = self->taken_spans;
+    tra_range extent = TRA_LAST(&self->trace->files).extent;
+    for (size_t i = first; i < end; i++) {
         const tra_span *span = &part->spans.items[i];
+        tra_range_widen(&extent, span->start, span->end);
         if (tra_span_is_gpu_work(span) && span->track < linked->count && linked->items[span->track])
             self->trace->tracks.items[linked->items[span->track] - 1].has_gpu_work = true;
     }
+    TRA_LAST(&self->trace->files).extent = extent;
+    self->taken_spans = end;
+    return self->sink.add && first < end
+               ? tra_launches_add(&self->launches, part, numbers, first, end)
+               : NULL;
+}
+
+tra_error *tra_linker_drop_spans(tra_linker *linker, const uint32_t *numbers, size_t end)
+{
+    tra_trace *part = linker->visit->trace;
+    size_t first = linker->taken_spans, links = end < part->links.count ? end : part->links.count;
+    TRA_TRY(tra_trace_status(linker->trace));
+    TRA_TRY(take_spans(linker, numbers, end));
+    if (first < end && !linker->keeps_spans)
+        tra_discard_pages(part->spans.items + first, (end - first) * sizeof *part->spans.items);
+    if (first < links)
+        tra_discard_pages(part->links.items + first, (links - first) * sizeof *part->links.items);
+    return NULL;
 }
 
 /* Passes on the edges within the part, and keeps the endpoints that may lead out of it. */
@@ -118,8 +145,7 @@ static tra_error *take_edges(tra_linker *self, const uint32_t *numbers)
             endpoint.id |= (int64_t)self->job->files.items[self->visit->file].entry << 32;
         tra_trace_push_endpoint(self->trace, endpoint);
     }
-    TRA_TRY(tra_exchanges_add(&self->exchanges, &self->transfer, numbers));
-    return tra_launches_add(&self->launches, part, numbers);
+    return tra_exchanges_add(&self->exchanges, &self->transfer, numbers);
 }
 
 tra_error *tra_linker_end_part(tra_linker *linker, const uint32_t *numbers)
@@ -128,9 +154,11 @@ tra_error *tra_linker_end_part(tra_linker *linker, const uint32_t *numbers)
     if (linker->sink.add)
         TRA_TRY(take_edges(linker, numbers));
     settle_tracks(linker);
-    mark_gpu_work(linker);
-    tra_range extent = tra_trace_extent(linker->visit->trace, NULL);
-    tra_range_widen(&TRA_LAST(&linker->trace->files).extent, extent.start, extent.end);
+    const tra_trace *part = linker->visit->trace;
+    TRA_TRY(take_spans(linker, numbers, part->spans.count));
+    for (size_t i = 0; i < part->samples.count; i++)
+        tra_range_widen(&TRA_LAST(&linker->trace->files).extent, part->samples.items[i].start,
+                        part->samples.items[i].end);
     return tra_trace_status(linker->trace);
 }
 

@@ -34,6 +34,8 @@ typedef struct tra_linker {
     tra_launches launches;       /* of the current file */
     int64_t made_links;
     size_t settled_tracks;
+    size_t taken_spans; /* of the current part */
+    bool keeps_spans;   /* its messages are read from them at its end */
     tra_pool thread_keys;
     tra_indexes threads; /* per key */
 } tra_linker;
@@ -58,6 +60,12 @@ static inline uint32_t tra_linker_track(tra_linker *linker, uint32_t track)
 /* `numbers` has one for each span of the part, TRA_NONE if it was not kept. It may be NULL if no
  * edges are wanted. */
 TRA_CHECKED tra_error *tra_linker_end_part(tra_linker *linker, const uint32_t *numbers);
+
+/* Optional, between those two: the analysis has done with the part's spans before `end`, and has
+ * numbered them. Their memory is given back, so that a large part is not held beside what is made
+ * of it. */
+TRA_CHECKED tra_error *tra_linker_drop_spans(tra_linker *linker, const uint32_t *numbers,
+                                             size_t end);
 
 /* Gives the last edges, and settles clocks (link/clocks.h) and GPUs (link/devices.h). What had to
  * be assumed about GPUs is told to `diagnostics`, unless that is NULL. */
