@@ -13,6 +13,9 @@
 /* The name of the spans of TRA_SPAN_ALLOCATION. Other roles depend on the category. */
 #define TRA_PYTORCH_ALLOCATION "[memory]"
 
+/* The category of the Python frames that with_stack=True records. */
+#define TRA_PYTORCH_FRAME "python_function"
+
 tra_span_role tra_pytorch_role(tra_text category, tra_text name);
 
 /* What one rank says of its part in a collective. The texts last as long as the arguments. */

@@ -33,27 +33,28 @@ typedef struct tra_gpu_facts {
 
 /* A kernel or a copy. Work outside the window is kept, since it bounds the idle time inside; and so
  * is work that the filters drop, which still fills its queue and has its turn in a collective.
- * Times are on its file's clock. */
+ * Times are on its file's clock. 32 bytes, like a host span. */
 typedef struct tra_gpu_work {
     int64_t start, end;
-    int64_t inside_ns; /* how much of it lies in its file's window */
-    uint32_t name, class, facts;
-    uint32_t queue;
+    uint32_t name, facts;
     uint32_t launch; /* in `calls`, or TRA_NONE */
-    uint8_t use;     /* a tra_gpu_use */
-    bool is_copy, is_dropped;
-    bool is_inside; /* the window, and not dropped */
+    uint32_t queue : 24;
+    uint32_t use : 4; /* a tra_gpu_use */
+    bool is_copy : 1, is_dropped : 1;
+    bool is_inside : 1; /* its file's window, and not dropped */
+    bool is_cut : 1;    /* by that window */
 } tra_gpu_work;
 
 /* A call, an operator or a marker. */
 typedef struct tra_host_span {
     int64_t start, end;
-    uint32_t name, thread, facts;
-    uint32_t kernels, copies; /* that it launched, whatever the filters */
-    uint8_t role;             /* a tra_span_role */
-    bool is_marker;
-    bool is_inherited; /* a marker of the thread that this one works for */
-    bool is_forward;   /* an operator whose gradients another thread computed */
+    uint32_t name, facts;
+    uint32_t launched; /* kernels and copies, whatever the filters */
+    uint32_t thread : 24;
+    uint32_t role : 4; /* a tra_span_role */
+    bool is_marker : 1;
+    bool is_inherited : 1; /* a marker of the thread that this one works for */
+    bool is_forward : 1;   /* an operator whose gradients another thread computed */
 } tra_host_span;
 
 typedef TRA_VECTOR(tra_host_span) tra_host_spans;
@@ -79,14 +80,21 @@ typedef struct tra_gpu_device {
     size_t first, count;   /* its stretch of `timeline` */
 } tra_gpu_device;
 
+typedef struct tra_gpu_class {
+    uint32_t name; /* 0 until it is known */
+    tra_gpu_use use;
+} tra_gpu_class;
+
 typedef struct tra_gpu_activity {
     tra_job *job;
     tra_trace trace; /* linked; it has every name, and the tracks that queues and threads are */
     TRA_VECTOR(tra_gpu_work) work;
     tra_host_spans calls, markers;
-    TRA_VECTOR(tra_gpu_facts) facts; /* the first is blank */
+    TRA_VECTOR(tra_gpu_facts) facts;   /* the first is blank */
+    TRA_VECTOR(tra_gpu_class) classes; /* per name: for a kernel, then for a copy */
     TRA_VECTOR(tra_gpu_allocation) allocations;
     TRA_VECTOR(bool) has_operators; /* per file */
+    bool has_python_frames;
 
     /* Worked out from those, as far as it is needed. */
     TRA_VECTOR(tra_gpu_device) devices;
@@ -104,6 +112,10 @@ typedef tra_error *(*tra_gpu_reducer)(void *context, tra_gpu_activity *activity)
 /* Reads the job's input, and shows each activity to `reduce`: one at a time, on any thread. */
 TRA_CHECKED tra_error *tra_gpu_collect(tra_job *job, uint32_t needs, tra_gpu_reducer reduce,
                                        void *context);
+
+/* Runs task 0 and task 1: at once, if the job has threads and the activity is large enough. */
+void tra_gpu_run_both(const tra_gpu_activity *activity, void (*task)(void *context, size_t number),
+                      void *context);
 
 /* These are false when out of memory. */
 
@@ -158,6 +170,14 @@ static inline const tra_window *tra_gpu_window(const tra_gpu_activity *activity,
                           trace->files.items[trace->tracks.items[track].file].source);
 }
 
+/* How much of the work counts. */
+static inline int64_t tra_gpu_inside_ns(const tra_gpu_activity *activity, const tra_gpu_work *work)
+{
+    if (TRA_UNLIKELY(work->is_cut))
+        return tra_length_within(tra_gpu_window(activity, work->queue), work->start, work->end);
+    return work->is_inside ? work->end - work->start : 0;
+}
+
 /* The times that count as busy or idle on the work's GPU. */
 static inline const tra_window *tra_gpu_watched(const tra_gpu_activity *activity,
                                                 const tra_gpu_work *work)
@@ -192,6 +212,21 @@ static inline uint32_t *tra_host_spans_at(const tra_host_spans *spans, const tra
 {
     return tra_points_find_innermost(
         points, (tra_range_list){spans->count, tra_host_span_range, spans->items});
+}
+
+static inline tra_placed_range tra_host_call_range(const void *calls, uint32_t index)
+{
+    tra_placed_range range = tra_host_span_range(calls, index);
+    range.line = ((const tra_host_span *)calls)[index].is_marker ? TRA_NONE : range.line;
+    return range;
+}
+
+/* The same among the calls, but for the markers that are there because they have a link. */
+static inline uint32_t *tra_gpu_calls_at(const tra_gpu_activity *activity, const tra_points *points)
+{
+    return tra_points_find_innermost(
+        points,
+        (tra_range_list){activity->calls.count, tra_host_call_range, activity->calls.items});
 }
 
 /* The name of one of the spans; 0 for TRA_NONE. */

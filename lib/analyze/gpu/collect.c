@@ -2,6 +2,7 @@
  */
 #include "analyze/gpu/activity.h"
 
+#include "base/workers.h"
 #include "formats/pytorch_words.h"
 #include "link/linker.h"
 #include "model/arguments.h"
@@ -9,16 +10,17 @@
 /* A call's number is its place in `calls`, and work's is its place in `work` plus this. */
 #define FIRST_WORK (UINT32_C(1) << 31)
 
-typedef struct known_class {
-    uint32_t name; /* 0 until it is known */
-    tra_gpu_use use;
-} known_class;
+enum {
+    /* The spans that are read before their memory is given back. */
+    STRETCH = 1 << 17,
+    /* Less work does not repay starting a thread. */
+    LEAST_SHARED_WORK = 1 << 14,
+};
 
 /* An activity that is being filled. */
 typedef struct batch {
     tra_gpu_activity activity;
     tra_linker linker;
-    TRA_VECTOR(known_class) classes; /* per name: for a kernel, then for a copy */
 } batch;
 
 typedef struct collector {
@@ -111,19 +113,18 @@ static uint32_t facts_of_call(collector *self, const tra_span *span, bool is_lin
     return keep_facts(self, facts);
 }
 
-static known_class class_of(collector *self, uint32_t name, bool is_copy)
+static tra_gpu_class class_of(collector *self, uint32_t name, bool is_copy)
 {
-    batch *into = self->batch;
+    tra_gpu_activity *into = &self->batch->activity;
     size_t slot = (size_t)name * 2 + is_copy;
     if (!TRA_EXTEND_AHEAD(&into->classes, slot + 1)) {
         self->failed = true;
-        return (known_class){0};
+        return (tra_gpu_class){0};
     }
     if (!into->classes.items[slot].name) {
-        tra_work_class class =
-            tra_class_of(&into->activity.job->options, tra_trace_name(&into->activity.trace, name),
-                         is_copy, &self->scratch);
-        into->classes.items[slot] = (known_class){intern(self, class.name), class.use};
+        tra_work_class class = tra_class_of(&into->job->options, tra_trace_name(&into->trace, name),
+                                            is_copy, &self->scratch);
+        into->classes.items[slot] = (tra_gpu_class){intern(self, class.name), class.use};
     }
     return into->classes.items[slot];
 }
@@ -140,12 +141,12 @@ static uint32_t take_work(collector *self, const tra_span *span)
                          .is_copy = span->kind == TRA_KIND_COPY,
                          .is_dropped = (window && !window->count) ||
                                        !tra_filter_span(self->visit->filter, span)};
-    known_class class = class_of(self, work.name, work.is_copy);
-    work.class = class.name;
-    work.use = (uint8_t) class.use;
+    tra_gpu_class class = class_of(self, work.name, work.is_copy);
+    work.use = class.use;
     work.is_inside =
         !work.is_dropped && (!window || tra_window_meets(window, span->start, span->end));
-    work.inside_ns = work.is_inside ? tra_length_within(window, span->start, span->end) : 0;
+    work.is_cut = work.is_inside &&
+                  tra_length_within(window, span->start, span->end) != tra_span_length(span);
     if (span->arguments && (self->needs & TRA_GPU_FACTS))
         work.facts = facts_of_work(self, span, class.use);
     self->failed |= activity->work.count == FIRST_WORK - 1 || !TRA_PUSH(&activity->work, work);
@@ -202,7 +203,7 @@ static uint32_t take_host_span(collector *self, const tra_span *span, bool is_li
                           .end = span->end,
                           .name = tra_transfer_name(&self->batch->linker.transfer, span->name),
                           .thread = thread,
-                          .role = (uint8_t)span->role,
+                          .role = span->role,
                           .is_marker = is_marker};
     if (span->arguments && (self->needs & TRA_GPU_FACTS))
         kept.facts = facts_of_call(self, span, is_linked);
@@ -224,8 +225,7 @@ static bool take_edge(void *context, const tra_edge *edge)
             tra_is_operator(from->role) && tra_is_operator(to->role) && from->thread != to->thread;
     } else if (edge->kind == TRA_EDGE_LAUNCH) {
         tra_gpu_work *work = &activity->work.items[edge->to - FIRST_WORK];
-        from->copies += work->is_copy;
-        from->kernels += !work->is_copy;
+        from->launched++;
         work->launch = edge->from;
     }
     return true;
@@ -251,6 +251,7 @@ static void empty(batch *self)
     free(activity->calls.items);
     free(activity->markers.items);
     free(activity->facts.items);
+    free(activity->classes.items);
     free(activity->allocations.items);
     free(activity->has_operators.items);
     free(activity->devices.items);
@@ -261,21 +262,45 @@ static void empty(batch *self)
     free(activity->kept_tracks);
     tra_linker_restart(&self->linker);
     *activity = (tra_gpu_activity){.job = activity->job};
-    TRA_VECTOR_FREE(&self->classes);
+}
+
+void tra_gpu_run_both(const tra_gpu_activity *activity, void (*task)(void *context, size_t number),
+                      void *context)
+{
+    bool shares = activity->job->threads > 1 && activity->work.count >= LEAST_SHARED_WORK;
+    tra_workers_share(shares ? 2 : 1, 2, task, context);
+}
+
+typedef struct preparation {
+    tra_gpu_activity *activity;
+    uint32_t needs;
+    bool failed[2];
+} preparation;
+
+/* Neither half reads what the other fills. */
+static void prepare_half(void *context, size_t half)
+{
+    preparation *self = context;
+    tra_gpu_activity *activity = self->activity;
+    uint32_t needs = self->needs;
+    if (half == 0)
+        self->failed[0] = ((needs & TRA_GPU_TIMELINE) && !tra_gpu_order_work(activity)) ||
+                          ((needs & TRA_GPU_GAPS) && !tra_gpu_find_gaps(activity));
+    else
+        self->failed[1] = ((needs & TRA_GPU_DEPTHS) && !tra_gpu_find_depths(activity)) ||
+                          ((needs & TRA_GPU_MARKERS) &&
+                           !(tra_gpu_inherit_markers(activity) && list_launches(activity)));
 }
 
 static tra_error *reduce_batch(collector *self, batch *filled)
 {
     tra_gpu_activity *activity = &filled->activity;
-    uint32_t needs = self->needs;
     if (!activity->trace.files.count)
         return NULL;
     TRA_TRY(tra_linker_settle(&filled->linker, NULL));
-    if (((needs & TRA_GPU_TIMELINE) && !tra_gpu_order_work(activity)) ||
-        ((needs & TRA_GPU_GAPS) && !tra_gpu_find_gaps(activity)) ||
-        ((needs & TRA_GPU_DEPTHS) && !tra_gpu_find_depths(activity)) ||
-        ((needs & TRA_GPU_MARKERS) &&
-         !(tra_gpu_inherit_markers(activity) && list_launches(activity))))
+    preparation prepared = {activity, self->needs};
+    tra_gpu_run_both(activity, prepare_half, &prepared);
+    if (prepared.failed[0] || prepared.failed[1])
         return tra_error_memory();
     TRA_TRY(self->reduce(self->context, activity));
     empty(filled);
@@ -319,7 +344,11 @@ static tra_error *collect_part(void *context, tra_visit *visit)
     visit->filter->window = NULL; /* work outside it is wanted too */
     if (!TRA_EXTEND(&self->numbers, part->spans.count + 1))
         return tra_error_memory();
+    self->batch->activity.has_python_frames |=
+        tra_pool_find(&part->names, TRA_TEXT(TRA_PYTORCH_FRAME)) != 0;
     for (size_t i = 0; i < part->spans.count && !self->failed; i++) {
+        if (i && i % STRETCH == 0)
+            TRA_TRY(tra_linker_drop_spans(&self->batch->linker, self->numbers.items, i));
         const tra_span *span = &part->spans.items[i];
         bool is_linked = (self->needs & TRA_GPU_LAUNCHES) && tra_trace_link(part, i);
         self->numbers.items[i] = tra_span_is_gpu_work(span) ? take_work(self, span)

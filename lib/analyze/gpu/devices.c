@@ -52,7 +52,7 @@ tra_gpu_usage tra_gpu_measure(const tra_gpu_activity *activity, const uint32_t *
         tra_range_widen(&use.extent, start, end);
         use.kernels += work->is_inside && !work->is_copy;
         use.copies += work->is_inside && work->is_copy;
-        use.work_ns += work->inside_ns;
+        use.work_ns += tra_gpu_inside_ns(activity, work);
         unsigned bits = work->use | (work->is_copy ? COPY : KERNEL);
         uint64_t whole = tra_gpu_share(window, start, end);
 #pragma GCC unroll 8

@@ -69,7 +69,10 @@ static void show(digest *self, bool is_telling, const char *heading, const char 
 /* The first rows of a table in its own order, whatever "sort" and "top" made of the report's. */
 static tra_table *first_rows(digest *self, const char *name, int64_t count)
 {
-    const tra_table_spec *spec = self->plan->spec->tables;
+    static const tra_table_spec kernels = {"kernels", 0, tra_gpu_kernels_table, "gpu_ns",
+                                           TRA_DESCENDING};
+    const tra_table_spec *spec =
+        strcmp(name, kernels.name) == 0 ? &kernels : self->plan->spec->tables;
     while (strcmp(spec->name, name) != 0)
         spec++;
     tra_table *table = tra_request_build(&(tra_table_request){self->findings, spec, NULL, count});
@@ -98,12 +101,18 @@ static bool has_table(const digest *self, const char *name)
     return tra_report_find_table(self->report, name) != NULL;
 }
 
+static bool are_doubtful(const tra_gpu_waits *waits)
+{
+    return reaches(waits->doubtful_ns, waits->wait_ns, 25) ||
+           reaches(waits->doubtful, waits->matched, 25);
+}
+
 /* One rank caused at least twice its even share of the waiting, or of two ranks most of it; and the
  * times bear that out. */
 static bool has_straggler(const tra_gpu_waits *waits)
 {
     return waits->caused_ns && waits->caused_ns * tra_max(waits->ranks, 3) >= 2 * waits->wait_ns &&
-           !reaches(waits->doubtful_ns, waits->wait_ns, 25);
+           !are_doubtful(waits);
 }
 
 static void weigh_losses(digest *self)
@@ -136,6 +145,18 @@ static bool is_notable(const digest *self, loss which)
     return reaches(self->lost_ns[which], self->findings->use.span_ns, NOTABLE_LOSS);
 }
 
+/* Under a graph's replay, for one, operators tell of too little. */
+static bool do_operators_explain(const tra_gpu_findings *found)
+{
+    return reaches(found->operator_ns, found->work_ns, 50);
+}
+
+/* Whether the idle time is in many small gaps, which cheaper launches could close. */
+static bool is_idle_time_scattered(const tra_gpu_findings *found)
+{
+    return !reaches(found->longest_gap_ns, tra_gpu_idle_ns(&found->use), 25);
+}
+
 static void tell_straggler(digest *self)
 {
     const tra_gpu_waits *waits = &self->findings->waits;
@@ -164,24 +185,40 @@ static void tell_host_activity(digest *self)
 static void tell_largest_work(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
-    tra_table *operators = first_rows(self, "operators", 3); /* two may have no operator */
+    bool by_operator = do_operators_explain(found);
+    const char *key = by_operator ? "operator" : "kernel";
+    tra_table *costliest = first_rows(self, by_operator ? "operators" : "kernels", 3);
     size_t row = 0;
-    while (row < 2 && !text_at(operators, row, "operator").size)
+    while (row < 2 && !text_at(costliest, row, key).size) /* two rows may have no operator */
         row++;
     tra_say_share(&self->prose,
                   "The run is bound by its kernels: ", found->use.busy_ns[TRA_BUSY_COMPUTE],
                   found->use.span_ns);
     tra_say(&self->prose, " of the time went to compute");
-    if (text_at(operators, row, "operator").size) {
-        tra_say_name(&self->prose,
-                     found->has_operators ? ", and the costliest operator is "
-                                          : ", and the costliest innermost marker is ",
-                     text_at(operators, row, "operator"));
-        tra_say_share(&self->prose, ", with ", time_at(operators, row, "gpu_ns"), found->work_ns);
+    tra_text name = text_at(costliest, row, key);
+    if (name.size) {
+        tra_buffer scratch = {0};
+        tra_say_format(&self->prose, ", and the costliest %s is ",
+                       by_operator && !found->has_operators ? "innermost marker" : key);
+        tra_say_name(&self->prose, "", by_operator ? name : tra_short_name(&scratch, name));
+        tra_say_share(&self->prose, ", with ", time_at(costliest, row, "gpu_ns"), found->work_ns);
         tra_say(&self->prose, " of the work");
+        self->prose.text.failed |= scratch.failed;
+        tra_buffer_free(&scratch);
     }
     tra_say(&self->prose, ".");
-    tra_table_free(operators);
+    tra_table_free(costliest);
+}
+
+/* Such as a start-up, which says little of the rest of the run. */
+static void tell_dominant_gap(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    if (found->gaps < 2 || !reaches(found->longest_gap_ns, tra_gpu_idle_ns(&found->use), 67))
+        return;
+    tra_say_time(&self->prose, " One gap of ", found->longest_gap_ns);
+    tra_say_share(&self->prose, " is ", found->longest_gap_ns, tra_gpu_idle_ns(&found->use));
+    tra_say(&self->prose, " of the idle time.");
 }
 
 static void tell_largest_loss(digest *self)
@@ -193,10 +230,11 @@ static void tell_largest_loss(digest *self)
                            " went to communicating with no compute running"},
         [COPIES] = {"The largest loss is copying: ",
                     " went to copies and fills with nothing else running"},
-        [OTHER_IDLE] = {"The largest loss is idle time: ",
-                        found->queued_ns > found->unexplained_ns
-                            ? " passed between work that was already queued"
-                            : " passed before work whose launch is not recorded"},
+        [OTHER_IDLE] =
+            {"The largest loss is idle time: ",
+             found->queued_ns > found->unexplained_ns
+                 ? " passed between work that was already queued"
+                 : " passed with nothing running, for a cause that the trace does not record"},
     };
     if (self->lead == STRAGGLER) {
         tell_straggler(self);
@@ -211,6 +249,8 @@ static void tell_largest_loss(digest *self)
         if (self->lead == HOST)
             tell_host_activity(self);
         tra_say(&self->prose, ".");
+        if (self->lead == HOST || self->lead == OTHER_IDLE)
+            tell_dominant_gap(self);
     }
 }
 
@@ -248,7 +288,7 @@ static void tell_causes(digest *self)
     tra_begin_sentence(&self->prose);
     const char *separator = "Of the idle time, ";
     for (size_t i = 0; i < TRA_COUNT(causes); i++) {
-        if (!causes[i].time)
+        if (causes[i].time * 2000 <= idle_ns) /* it would read 0.0% */
             continue;
         tra_say_share(&self->prose, separator, causes[i].time, idle_ns);
         tra_say(&self->prose, causes[i].words);
@@ -277,7 +317,8 @@ static void tell_classes(digest *self)
     const tra_gpu_findings *found = self->findings;
     tra_table *classes = first_rows(self, "classes", MOST_CLASSES);
     size_t count = classes && found->work_ns ? classes->row_count : 0;
-    if (count == 1 && tra_text_equals(text_at(classes, 0, "class"), TRA_TEXT("other")))
+    if (count && tra_text_equals(text_at(classes, 0, "class"), TRA_TEXT("other")) &&
+        reaches(time_at(classes, 0, "gpu_ns"), found->work_ns, 100 - LARGE_LOSS))
         count = 0;
     for (size_t row = 0; row < count; row++) {
         if (!row)
@@ -322,21 +363,27 @@ static void tell_steps(digest *self)
 
 static void tell_waits(digest *self)
 {
-    const tra_gpu_waits *waits = &self->findings->waits;
-    if (self->lead == STRAGGLER || !reaches(waits->wait_ns, self->findings->use.span_ns, 1))
+    const tra_gpu_findings *found = self->findings;
+    const tra_gpu_waits *waits = &found->waits;
+    bool has_waits = reaches(waits->wait_ns, found->use.span_ns, 1);
+    bool communicates = reaches(found->use.busy_ns[TRA_BUSY_COMMUNICATION], found->use.span_ns, 1);
+    if (self->lead == STRAGGLER)
         return;
-    if (has_straggler(waits) && !self->plan->chosen) {
-        tell_straggler(self);
-        return;
-    }
-    tra_begin_sentence(&self->prose);
-    if (reaches(waits->doubtful_ns, waits->wait_ns, 25)) {
+    if (are_doubtful(waits) && (has_waits || communicates)) {
+        tra_begin_sentence(&self->prose);
         tra_say(&self->prose,
                 "The ranks' collectives do not line up in time, so no straggler can be named.");
-    } else if (!has_straggler(waits)) {
+    } else if (has_waits && !has_straggler(waits)) {
+        tra_begin_sentence(&self->prose);
         tra_say_time(&self->prose, "Ranks waited ", waits->wait_ns);
         tra_say(&self->prose,
                 " for one another in collectives, but no one rank stands out as the cause.");
+    } else if (has_waits && !self->plan->chosen) {
+        tell_straggler(self);
+    } else if (communicates && found->collective_rows.count && !waits->matched) {
+        tra_begin_sentence(&self->prose);
+        tra_say(&self->prose, "Some of that may be waiting for other ranks: give the traces of "
+                              "all, each stating its rank, to tell.");
     }
 }
 
@@ -354,7 +401,7 @@ static void tell_details(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
     /* Short kernels cost nothing while the host stays ahead. */
-    if (is_notable(self, HOST) || self->plan->chosen)
+    if ((is_notable(self, HOST) && is_idle_time_scattered(found)) || self->plan->chosen)
         tell_kernels(self, found->shorter_kernels, " took less time to run than to launch.");
     tell_kernels(self, found->blocked_kernels,
                  " were launched onto a full queue: the host was far ahead, and only waited.");
@@ -374,20 +421,50 @@ static void tell_details(digest *self)
     }
 }
 
+static void tell_unowned_work(digest *self, tra_int128 time, const char *words)
+{
+    if (!reaches(time, self->findings->work_ns, 1))
+        return;
+    tra_begin_sentence(&self->prose);
+    tra_say_share(&self->prose, "", time, self->findings->work_ns);
+    tra_say_format(&self->prose, " of the GPU time %s.", words);
+}
+
+/* Says why some or all of the work belongs to no operator or marker. */
+static void tell_missing_owners(digest *self)
+{
+    const tra_gpu_findings *found = self->findings;
+    if (!found->launched && found->kernels + found->copies) {
+        tra_say(&self->prose,
+                "The trace does not link GPU work to the calls that launched it, so it cannot "
+                "tell the causes of gaps, launch delays or GPU time per operator, marker or step.");
+        return;
+    }
+    bool of_markers = has_table(self, "markers"), of_operators = has_table(self, "operators");
+    if (of_markers && !found->has_markers)
+        tra_say_format(&self->prose,
+                       "The trace has no markers (roctx ranges or PyTorch annotations)%s.",
+                       of_operators && !found->has_operators ? " and no operators" : "");
+    if (of_markers || of_operators)
+        tell_unowned_work(self, found->work_ns - found->launched_ns,
+                          "has no recorded launch, and so no operator, marker or step");
+    if (of_operators && found->has_operators)
+        tell_unowned_work(self, found->launched_ns - found->operator_ns,
+                          "was launched outside any operator, as a graph's replay is");
+    else if (of_markers && found->has_markers)
+        tell_unowned_work(self, found->launched_ns - found->marked_ns,
+                          "was launched outside any marker");
+}
+
 static void tell_limits(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
-    if ((self->plan->needs & TRA_GPU_LAUNCHES) && (self->plan->needs & TRA_GPU_KERNELS) &&
-        !found->launched && found->kernels + found->copies) {
+    if ((self->plan->needs & TRA_GPU_LAUNCHES) && (self->plan->needs & TRA_GPU_KERNELS))
+        tell_missing_owners(self);
+    if (found->has_python_frames && is_notable(self, HOST)) {
+        tra_begin_sentence(&self->prose);
         tra_say(&self->prose,
-                "The trace does not link GPU work to the calls that launched it, so it cannot "
-                "tell the causes of gaps, launch delays or GPU time per marker.");
-    } else if (has_table(self, "markers") && !found->has_markers) {
-        tra_say(&self->prose, "The trace has no markers (roctx ranges or PyTorch annotations).");
-    } else if (has_table(self, "markers") &&
-               reaches(found->work_ns - found->marked_ns, found->work_ns, 1)) {
-        tra_say_share(&self->prose, "", found->work_ns - found->marked_ns, found->work_ns);
-        tra_say(&self->prose, " of the GPU time belongs to no marker.");
+                "Recording Python frames slowed the host: judge idle time without with_stack.");
     }
     if (found->has_shared_devices) {
         tra_begin_sentence(&self->prose);
@@ -447,7 +524,16 @@ static void show_spread(digest *self)
     tra_table_free(devices);
 }
 
-/* Markers that launched nothing, or that are the steps or the operators, would say nothing new. */
+static void show_kernels(digest *self)
+{
+    if (self->plan->chosen || !self->tables_left || !self->findings->kernels)
+        return;
+    self->tables_left--;
+    tra_report_add_section(self->report, "GPU time by kernel",
+                           first_rows(self, "kernels", self->plan->digest_rows));
+}
+
+/* Markers that hold next to nothing or everything, or that are the steps, would say nothing new. */
 static bool have_markers_news(digest *self)
 {
     const tra_gpu_findings *found = self->findings;
@@ -457,7 +543,8 @@ static bool have_markers_news(digest *self)
     bool has_news = false;
     for (size_t row = 0; markers && row < markers->row_count; row++)
         has_news |= !tra_gpu_is_step(found->options, text_at(markers, row, "marker")) &&
-                    reaches(time_at(markers, row, "gpu_ns"), found->work_ns, NOTABLE_LOSS);
+                    reaches(time_at(markers, row, "gpu_ns"), found->work_ns, NOTABLE_LOSS) &&
+                    !reaches(time_at(markers, row, "gpu_ns"), found->work_ns, 100 - NOTABLE_LOSS);
     tra_table_free(markers);
     return has_news;
 }
@@ -480,25 +567,31 @@ static void show_tables(digest *self)
     SHOW(self, is_notable(self, STRAGGLER), "Ranks by the waiting that they caused", "ranks",
          "rank", "collectives", "times_last", "waited_ns", "caused_ns");
     SHOW(self,
-         is_notable(self, COMMUNICATION) && !is_notable(self, STRAGGLER) && found->waits.wait_ns,
+         is_notable(self, COMMUNICATION) && !is_notable(self, STRAGGLER) && found->waits.wait_ns &&
+             !are_doubtful(&found->waits),
          "Collectives with the most waiting", "collectives", "name", "group", "index", "ranks",
          "bytes", "straggler", "wait_ns", "shortest_ns", "bus_bytes_per_second");
     SHOW(self, is_notable(self, COPIES), "Copies", "copies", "direction", "copies", "total_ns",
          "bytes", "bytes_per_second");
     SHOW(self, is_notable(self, HOST), "Idle time by what the host was doing", "idle", "cause",
          "host_marker", "host_call", "idle_ns", "share");
-    SHOW(self, found->has_operators && found->launched, "GPU time by operator", "operators",
-         "operator", "reason", "shapes", "dtypes", "calls", "kernels", "gpu_ns", "share");
+    SHOW(self, found->has_operators && reaches(found->operator_ns, found->work_ns, LARGE_LOSS),
+         "GPU time by operator", "operators", "operator", "reason", "shapes", "dtypes", "calls",
+         "kernels", "copies", "gpu_ns", "share");
+    if (!do_operators_explain(found) && self->lead == NO_LOSS)
+        show_kernels(self);
     SHOW(self,
-         is_idle && reaches(found->longest_gap_ns, tra_gpu_idle_ns(&found->use),
-                            is_notable(self, HOST) ? 25 : NOTABLE_LOSS),
+         is_idle && (is_notable(self, HOST) ? !is_idle_time_scattered(found)
+                                            : reaches(found->longest_gap_ns,
+                                                      tra_gpu_idle_ns(&found->use), NOTABLE_LOSS)),
          "Longest gaps", "gaps", "host", "file", found->device_rows.count > 1 ? "rank" : "",
          found->device_rows.count > 1 ? "device" : "", "idle_ns", "cause", "host_marker",
          "host_call", "next");
     SHOW(self, have_markers_news(self), "GPU time by marker", "markers", "marker", "ranges",
          "host_ns", "kernels", "copies", "gpu_ns", "share");
     SHOW(self,
-         is_notable(self, HOST) && reaches(found->shorter_kernels, found->launched_kernels, 25),
+         is_notable(self, HOST) && is_idle_time_scattered(found) &&
+             reaches(found->shorter_kernels, found->launched_kernels, 25),
          "Kernels by the cost of launching them", "launches", "kernel", "launches", "shorter",
          "call_ns", "kernel_ns", "mean_delay_ns");
     /* The sentences say enough of the rest. */

@@ -46,13 +46,15 @@ bool tra_gpu_add_activity(tra_gpu_activity *activity, tra_gpu_findings *findings
     for (size_t i = 0; i < TRA_GPU_GROUPINGS; i++)
         findings->groups[i].values.count = 0;
     findings->has_work |= activity->work.count > 0;
+    findings->has_python_frames |= activity->has_python_frames;
     findings->has_markers |= activity->markers.count > 0;
     for (size_t i = 0; i < activity->work.count; i++) {
         const tra_gpu_work *work = &activity->work.items[i];
         findings->kernels += work->is_inside && !work->is_copy;
         findings->copies += work->is_inside && work->is_copy;
         findings->launched += work->is_inside && work->launch != TRA_NONE;
-        findings->work_ns += work->inside_ns;
+        findings->work_ns += tra_gpu_inside_ns(activity, work);
+        findings->launched_ns += work->launch != TRA_NONE ? tra_gpu_inside_ns(activity, work) : 0;
     }
     return activity->kept_tracks && !findings->trace.failed;
 }

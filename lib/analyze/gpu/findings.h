@@ -86,6 +86,7 @@ typedef enum tra_gpu_grouping {
     TRA_GPU_BY_MARKER,
     TRA_GPU_BY_OPERATOR,
     TRA_GPU_BY_CLASS,
+    TRA_GPU_BY_NAME,
     TRA_GPU_BY_HOST_ACTIVITY,
     TRA_GPU_BY_RANK,
     TRA_GPU_GROUPINGS
@@ -115,9 +116,10 @@ typedef struct tra_gpu_findings {
 
     /* The totals behind the digest's sentences, which hold whatever "top" cuts from the tables. */
     bool has_work; /* before the filters */
-    bool has_markers, has_operators, has_shapes;
+    bool has_markers, has_operators, has_shapes, has_python_frames;
     int64_t kernels, copies, launched; /* of the work in the window */
-    tra_int128 work_ns;
+    tra_int128 work_ns, launched_ns;
+    tra_int128 operator_ns; /* of the work that has an operator, or a marker to serve as one */
 
     tra_gpu_usage use; /* of all the devices */
     bool has_shared_devices;
@@ -180,6 +182,9 @@ tra_table *tra_gpu_collectives_table(const tra_table_request *request);
 tra_table *tra_gpu_ranks_table(const tra_table_request *request);
 tra_table *tra_gpu_queues_table(const tra_table_request *request);
 tra_table *tra_gpu_memory_table(const tra_table_request *request);
+/* The GPU time of each kernel, for a digest that has no operators to show. Filled with the classes.
+ */
+tra_table *tra_gpu_kernels_table(const tra_table_request *request);
 
 /* Adds the text for people about whichever tables the report has. */
 void tra_gpu_write_digest(tra_report *report, tra_gpu_findings *findings, const tra_plan *plan);

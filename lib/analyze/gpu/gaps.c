@@ -79,7 +79,7 @@ static bool add_rows(const tra_gpu_activity *activity, tra_gpu_findings *finding
     }
     is_ok = is_ok && tra_points_sort(&points);
     uint32_t *markers = is_ok ? tra_host_spans_at(&activity->markers, &points) : NULL;
-    uint32_t *calls = markers ? tra_host_spans_at(&activity->calls, &points) : NULL;
+    uint32_t *calls = markers ? tra_gpu_calls_at(activity, &points) : NULL;
     is_ok = calls != NULL;
     for (size_t i = 0; is_ok && i < points.count; i++) {
         gap_row *row = &findings->gap_rows.items[points.items[i].owner];

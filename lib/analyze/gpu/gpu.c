@@ -35,10 +35,12 @@ static const tra_table_spec tables[] = {
 const tra_report_spec tra_gpu_report = {tables, TRA_COUNT(tables), .digest_rows = 5,
                                         .tolerates_any_sort = true};
 
-/* What each table keeps of an activity. */
+/* What each table keeps of an activity. The costliest runs beside the others, so it must change
+ * nothing that they use, such as the findings' names. */
 static const struct {
     const char *table, *other_table;
     bool (*add)(const tra_gpu_activity *activity, tra_gpu_findings *findings);
+    bool runs_beside;
 } reductions[] = {
     {"devices", "", tra_gpu_add_devices},
     {"gaps", "", tra_gpu_add_gaps},
@@ -49,7 +51,7 @@ static const struct {
     {"operators", "", tra_gpu_add_operators},
     {"classes", "", tra_gpu_add_classes},
     {"steps", "", tra_gpu_add_steps},
-    {"idle", "", tra_gpu_add_idle},
+    {"idle", "", tra_gpu_add_idle, .runs_beside = true},
     {"collectives", "ranks", tra_gpu_add_collectives},
     {"queues", "", tra_gpu_add_queues},
     {"memory", "", tra_gpu_add_memory},
@@ -59,17 +61,28 @@ typedef struct reporting {
     tra_job job;
     tra_plan plan;
     tra_gpu_findings findings;
+    const tra_gpu_activity *activity; /* the one being reduced */
+    bool failed[2];
 } reporting;
+
+static void reduce_half(void *context, size_t half)
+{
+    reporting *self = context;
+    for (size_t i = 0; !self->failed[half] && i < TRA_COUNT(reductions); i++)
+        if (reductions[i].runs_beside == (half == 1) &&
+            (tra_plan_wants(&self->plan, reductions[i].table) ||
+             tra_plan_wants(&self->plan, reductions[i].other_table)))
+            self->failed[half] = !reductions[i].add(self->activity, &self->findings);
+}
 
 static tra_error *reduce(void *context, tra_gpu_activity *activity)
 {
     reporting *self = context;
-    bool is_ok = tra_gpu_add_activity(activity, &self->findings);
-    for (size_t i = 0; is_ok && i < TRA_COUNT(reductions); i++)
-        if (tra_plan_wants(&self->plan, reductions[i].table) ||
-            tra_plan_wants(&self->plan, reductions[i].other_table))
-            is_ok = reductions[i].add(activity, &self->findings);
-    return is_ok ? NULL : tra_error_memory();
+    if (!tra_gpu_add_activity(activity, &self->findings))
+        return tra_error_memory();
+    self->activity = activity;
+    tra_gpu_run_both(activity, reduce_half, self);
+    return self->failed[0] || self->failed[1] ? tra_error_memory() : NULL;
 }
 
 static void note_missing_links(tra_job *job, const tra_gpu_findings *findings)

@@ -83,7 +83,7 @@ static bool find_cuts(attribution *self)
             tra_points_sort(&self->cuts);
     free(waits.items);
     self->markers = is_ok ? tra_host_spans_at(&activity->markers, &self->cuts) : NULL;
-    self->calls = self->markers ? tra_host_spans_at(&activity->calls, &self->cuts) : NULL;
+    self->calls = self->markers ? tra_gpu_calls_at(activity, &self->cuts) : NULL;
     return self->calls != NULL;
 }
 

@@ -26,11 +26,12 @@ static void add_launch(tra_gpu_findings *findings, tra_sum *sums, const tra_gpu_
                        const tra_host_span *call, bool is_blocked)
 {
     /* A graph launch is one call for many kernels and copies, which share its cost. */
-    int64_t call_ns = (call->end - call->start) / ((int64_t)call->kernels + call->copies);
+    int64_t call_ns = call->end - call->start;
+    if (call->launched > 1)
+        call_ns /= call->launched;
     tra_int128 delay = (tra_int128)kernel->start - call->start;
     int64_t fitted = tra_gpu_clamp(delay, INT64_MIN, INT64_MAX);
     tra_sum_add(&sums[CALL], call_ns);
-    tra_sum_add(&sums[KERNEL], kernel->inside_ns);
     tra_sum_add(&sums[DELAY], fitted);
     sums[DELAY].total += delay - fitted;
     /* The length of a call that waited for room says nothing of what a launch costs. */
@@ -73,6 +74,7 @@ bool tra_gpu_add_launches(const tra_gpu_activity *activity, tra_gpu_findings *fi
         tra_sum *sums = tra_gpu_sums_of(groups, activity, work->name);
         if (!sums)
             return false;
+        tra_sum_add(&sums[KERNEL], tra_gpu_inside_ns(activity, work));
         add_launch(findings, sums, work, call, tra_gpu_is_blocked(activity, i));
     }
     return true;

@@ -49,7 +49,8 @@ static bool sum_launches(attribution *self)
     for (size_t i = 0; self->before && i < launches->count; i++) {
         const tra_gpu_work *work = &self->activity->work.items[launches->items[i].owner];
         work_total total = self->before[i];
-        *(work->is_copy ? &total.copy_ns : &total.kernel_ns) += work->inside_ns;
+        *(work->is_copy ? &total.copy_ns : &total.kernel_ns) +=
+            tra_gpu_inside_ns(self->activity, work);
         *(work->is_copy ? &total.copies : &total.kernels) += work->is_inside;
         self->before[i + 1] = total;
     }
@@ -63,7 +64,8 @@ static bool credit_innermost(attribution *self, tra_gpu_findings *findings)
     if (!innermost)
         return false;
     for (size_t i = 0; i < activity->launches.count; i++) {
-        int64_t length = activity->work.items[activity->launches.items[i].owner].inside_ns;
+        int64_t length =
+            tra_gpu_inside_ns(activity, &activity->work.items[activity->launches.items[i].owner]);
         uint32_t name = tra_host_span_name(&activity->markers, innermost[i]);
         tra_sum *sums = name && length ? tra_gpu_sums_of(self->groups, activity, name) : NULL;
         if (sums) {

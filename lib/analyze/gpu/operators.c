@@ -36,13 +36,14 @@ uint32_t *tra_gpu_operators_at(const tra_gpu_activity *activity, const tra_point
 }
 
 /* `sums` is NULL when out of memory, which the groups remember. */
-static void add_work(tra_sum *sums, const tra_gpu_work *work, bool is_new_call)
+static inline void add_work(const tra_gpu_activity *activity, tra_sum *sums,
+                            const tra_gpu_work *work, bool is_new_call)
 {
     if (!sums)
         return;
     sums[CALLS].total += is_new_call;
     sums[work->is_copy ? COPIES : KERNELS].total++;
-    sums[TIME].total += work->inside_ns;
+    sums[TIME].total += tra_gpu_inside_ns(activity, work);
 }
 
 static tra_sum *sums_without_operator(tra_gpu_groups *groups, tra_text reason)
@@ -75,19 +76,23 @@ bool tra_gpu_add_operators(const tra_gpu_activity *activity, tra_gpu_findings *f
         if (!work->is_inside)
             continue;
         if (operators[i] == TRA_NONE) {
-            add_work(sums_without_operator(groups, TRA_TEXT("launched outside any operator")), work,
+            add_work(activity,
+                     sums_without_operator(groups, TRA_TEXT("launched outside any operator")), work,
                      false);
             continue;
         }
         const tra_host_span *span = tra_gpu_host_span(activity, operators[i]);
-        add_work(sums_of_operator(activity, groups, span), work, !has_launched[operators[i]]);
+        add_work(activity, sums_of_operator(activity, groups, span), work,
+                 !has_launched[operators[i]]);
         has_launched[operators[i]] = true;
+        findings->operator_ns += tra_gpu_inside_ns(activity, work);
         findings->has_shapes |= activity->facts.items[span->facts].shapes != 0;
     }
     for (size_t i = 0; is_ok && i < activity->work.count; i++) {
         const tra_gpu_work *work = &activity->work.items[i];
         if (work->is_inside && work->launch == TRA_NONE)
-            add_work(sums_without_operator(groups, TRA_TEXT("no launch is recorded")), work, false);
+            add_work(activity, sums_without_operator(groups, TRA_TEXT("no launch is recorded")),
+                     work, false);
     }
     free(operators);
     free(has_launched);
@@ -97,10 +102,16 @@ bool tra_gpu_add_operators(const tra_gpu_activity *activity, tra_gpu_findings *f
 bool tra_gpu_add_classes(const tra_gpu_activity *activity, tra_gpu_findings *findings)
 {
     tra_gpu_groups *groups = tra_gpu_groups_for(findings, TRA_GPU_BY_CLASS, 1, SUM_COUNT);
+    tra_gpu_groups *kernels = tra_gpu_groups_for(findings, TRA_GPU_BY_NAME, 1, 1);
     for (size_t i = 0; i < activity->work.count; i++) {
         const tra_gpu_work *work = &activity->work.items[i];
-        if (work->is_inside)
-            add_work(tra_gpu_sums_of(groups, activity, work->class), work, false);
+        uint32_t class = activity->classes.items[(size_t)work->name * 2 + work->is_copy].name;
+        if (!work->is_inside)
+            continue;
+        add_work(activity, tra_gpu_sums_of(groups, activity, class), work, false);
+        tra_sum *time = work->is_copy ? NULL : tra_gpu_sums_of(kernels, activity, work->name);
+        if (time)
+            tra_sum_add(time, tra_gpu_inside_ns(activity, work));
     }
     return true;
 }
@@ -143,4 +154,19 @@ tra_table *tra_gpu_classes_table(const tra_table_request *request)
     static const tra_column_spec columns[] = {{"class", TRA_AS_TEXT}, WORK_COLUMNS};
     return tra_gpu_list_groups(TRA_TABLE_OF(columns), request->analysis, TRA_GPU_BY_CLASS,
                                put_work);
+}
+
+static void put_runs(tra_table *table, const tra_gpu_findings *findings, const tra_sum *time)
+{
+    tra_table_put_sum(table, time->count);
+    tra_gpu_put_time_and_share(table, time->total, findings->work_ns);
+}
+
+tra_table *tra_gpu_kernels_table(const tra_table_request *request)
+{
+    static const tra_column_spec columns[] = {{"kernel", TRA_AS_TEXT},
+                                              {"runs", TRA_AS_COUNT},
+                                              {"gpu_ns", TRA_AS_DURATION},
+                                              {"share", TRA_AS_SHARE}};
+    return tra_gpu_list_groups(TRA_TABLE_OF(columns), request->analysis, TRA_GPU_BY_NAME, put_runs);
 }

@@ -54,8 +54,8 @@ bool tra_gpu_find_depths(tra_gpu_activity *activity)
 bool tra_gpu_is_blocked(const tra_gpu_activity *activity, uint32_t work)
 {
     /* A graph takes one place, however much work it holds. */
-    const tra_host_span *call = tra_gpu_call_of(activity, &activity->work.items[work]);
-    return activity->depths[work] >= FULL_DEPTH && call->kernels + call->copies == 1;
+    return activity->depths[work] >= FULL_DEPTH &&
+           tra_gpu_call_of(activity, &activity->work.items[work])->launched == 1;
 }
 
 static inline uint32_t depth_of(const void *context, uint32_t work)

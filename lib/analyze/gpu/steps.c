@@ -130,11 +130,13 @@ static bool add_row(const tra_gpu_activity *activity, tra_gpu_findings *findings
     if (!row.host_ns && !row.kernels && !row.copies)
         return true;
     row.step = tra_trace_name(&findings->trace, tra_gpu_keep_name(findings, activity, step->name));
-    if (row.host_ns != step->end - step->start ||
-        use.span_ns != tra_gpu_share(NULL, use.extent.start, use.extent.end))
+    /* A window of steps has a small hole after each, which the work of a GPU that lags runs over.
+     */
+    tra_int128 whole_ns = tra_gpu_share(NULL, use.extent.start, use.extent.end);
+    if (row.host_ns != step->end - step->start || (whole_ns - use.span_ns) * 100 > whole_ns)
         row.note = "cut";
     else if (count)
-        row.length = tra_gpu_clamp(use.span_ns, row.host_ns, INT64_MAX);
+        row.length = tra_gpu_clamp(whole_ns, row.host_ns, INT64_MAX);
     return TRA_PUSH(&findings->step_rows, row);
 }
 

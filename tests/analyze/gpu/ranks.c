@@ -27,8 +27,7 @@ static void describe(tra_trace *trace, const char *name, int64_t ranks)
 
 static void add_operator(lane on, const char *name, int64_t start, int64_t end)
 {
-    ASSERT_OK(tra_trace_add_span(on.trace, on.track, TRA_KIND_REGION, name, "cpu_op", NULL, start,
-                                 end, 0, NO_LINK));
+    add_in_category(on, "cpu_op", name, start, end);
 }
 
 /* A trace for each rank. All but `slow` compute for 100 us, and it for 900; then they meet. Its

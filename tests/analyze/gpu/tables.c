@@ -81,6 +81,44 @@ START_TEST(gaps_tell_their_cause)
 }
 END_TEST
 
+START_TEST(a_marker_with_a_link_is_no_call)
+{
+    tra_trace *trace = new_trace("t");
+    lane thread = add_thread(trace, "t"), queue = add_queue(trace, "q", NULL, 0);
+    add_span(thread, TRA_KIND_MARKER, "range", 0, 100, 1);
+    add_call(thread, "launch", 90, 95, 2);
+    add_kernel(queue, "a", 0, 10, 1);
+    add_kernel(queue, "b", 95, 99, 2);
+    tra_input *input = input_of_trace(trace);
+    EXPECT(input, "gaps", NULL, "host_marker,host_call", "range,-");
+    EXPECT(input, "idle", NULL, "host_marker,host_call,idle_ns", "range,-,80 range,launch,5");
+}
+END_TEST
+
+/* Large enough to be given back while it is read, and to be reduced on two threads. */
+START_TEST(a_large_part_loses_nothing)
+{
+    enum {
+        KERNELS = 100000
+    };
+    tra_trace *trace = new_trace("t");
+    lane thread = add_thread(trace, "t"), queue = add_queue(trace, "q", NULL, 0);
+    for (int64_t i = 0; i < KERNELS; i++) {
+        add_in_category(thread, "cpu_op", "mm", 10 * i, 10 * i + 5);
+        add_call(thread, "launch", 10 * i + 1, 10 * i + 3, i + 1);
+    }
+    for (int64_t i = 0; i < KERNELS; i++)
+        add_kernel(queue, "k", 10 * i + 3, 10 * i + 10, i + 1);
+    tra_report *report = report_from(tra_input_analyze_gpu, input_of_trace(trace),
+                                     OPTIONS(_i ? "threads=2" : "threads=1", "top=5"));
+    ck_assert_str_eq(cells(table_in(report, "operators"), "operator,calls,gpu_ns"),
+                     "mm,100000,700000");
+    ck_assert_str_eq(cells(table_in(report, "idle"), "host_call,idle_ns"),
+                     "launch,199998 mm,99999");
+    ck_assert_str_eq(cells(table_in(report, "queues"), "launches,max_depth"), "100000,1");
+}
+END_TEST
+
 START_TEST(top_keeps_the_longest_gaps_and_the_earlier_of_a_tie)
 {
     EXPECT(training_step(), "gaps", OPTIONS("top=3"), "start_ns", "205 30 140");
@@ -299,8 +337,9 @@ START_TEST(the_text_leads_with_the_answer)
     ck_assert_ptr_eq(strstr(text, "The run is host-bound: 56.7% of the GPU's time went to"), text);
     ASSERT_CONTAINS(text, answer);
     ASSERT_CONTAINS(text, "Communication took 20 ns, 50.0% of it hidden");
-    ASSERT_CONTAINS(text, "3 of 5 kernels took less time to run than to launch.");
-    ASSERT_CONTAINS(text, "22.2% of the GPU time belongs to no marker.");
+    ASSERT_CONTAINS(gpu_text(training_step(), OPTIONS("table=launches")),
+                    "3 of 5 kernels took less time to run than to launch.");
+    ASSERT_CONTAINS(text, "22.2% of the GPU time has no recorded launch");
 }
 END_TEST
 
@@ -345,6 +384,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, devices_are_unions_of_intervals);
     tcase_add_test(tests, communication_is_known_by_name);
     tcase_add_test(tests, gaps_tell_their_cause);
+    tcase_add_test(tests, a_marker_with_a_link_is_no_call);
+    tcase_add_loop_test(tests, a_large_part_loses_nothing, 0, 2);
     tcase_add_test(tests, top_keeps_the_longest_gaps_and_the_earlier_of_a_tie);
     tcase_add_test(tests, markers_own_what_was_launched_inside_them);
     tcase_add_test(tests, markers_may_recur_and_cross_but_stay_on_their_thread);

@@ -1,7 +1,7 @@
 /* The tables about operators, steps and ranks, against a model that looks at each microsecond of
- * small random PyTorch traces: as a file for each rank, and merged into one. */
+ * small random PyTorch traces: as a file for each rank, merged into one, and built by a caller. */
+#include "analyze/gpu/workload.h"
 #include "support/random.h"
-#include "support/support.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,10 +68,12 @@ typedef struct model {
     tra_report *report;
 } model;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared */
 #define EACH_RANK(each) for (const rank *each = self->ranks; each < self->ranks + RANKS; each++)
 #define EACH_SPAN(each, of)                                                                        \
     for (const span *each = (of)->spans; each < (of)->spans + (of)->span_count; each++)
 #define EACH_WORK(each, of) for (const work *each = (of)->work; each < (of)->work + WORK; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static int add(rank *self, span added)
 {
@@ -173,6 +175,65 @@ static const char *write_input(const model *self, bool is_merged)
         free(text);
     }
     return scratch_path(is_merged ? "merged.json" : "ranks");
+}
+
+static void build_host_span(lane on, const span *each, int64_t link)
+{
+    int64_t start = (int64_t)each->start * US, end = (int64_t)each->end * US;
+    if (each->type == MARKER) {
+        add_marker(on, each->name, start, end);
+    } else if (each->type == CALL) {
+        add_call(on, each->name, start, end, link);
+    } else if (each->type == OPERATOR) {
+        add_in_category(on, "cpu_op", each->name, start, end);
+        ASSERT_OK(
+            tra_trace_add_argument_text(on.trace, "Input Dims", printed("[[%d,8]]", each->value)));
+    } else {
+        add_call(on, each->name, start, end, NO_LINK);
+        ASSERT_OK(tra_trace_add_argument_int(on.trace, "Total Allocated", each->value));
+        ASSERT_OK(tra_trace_add_argument_int(on.trace, "Total Reserved", 5000 - each->value));
+        ASSERT_OK(tra_trace_add_argument_int(on.trace, "Device Id", 0));
+    }
+}
+
+static void build_work(lane on, const work *each, int64_t link)
+{
+    add_span(on, each->kind == COPY ? TRA_KIND_COPY : TRA_KIND_KERNEL, work_names[each->kind],
+             (int64_t)each->start * US, (int64_t)each->end * US, link);
+    if (each->kind != NCCL)
+        return;
+    ASSERT_OK(tra_trace_add_argument_text(on.trace, "Collective name", "allreduce"));
+    ASSERT_OK(
+        tra_trace_add_argument_text(on.trace, "Process Group Name", printed("%d", each->group)));
+    ASSERT_OK(tra_trace_add_argument_text(on.trace, "dtype", "Half"));
+    ASSERT_OK(tra_trace_add_argument_int(on.trace, "Group size", RANKS));
+    ASSERT_OK(tra_trace_add_argument_int(on.trace, "In msg nelems", 500));
+}
+
+static tra_input *build_input(const model *self)
+{
+    tra_trace *trace = new_trace("built");
+    EACH_RANK(of)
+    {
+        int64_t number = of - self->ranks, first_link = 1 + number * SPANS;
+        lane lanes[THREADS + STREAMS];
+        for (int i = 0; i < THREADS + STREAMS; i++) {
+            lanes[i] = i < THREADS ? add_thread(trace, printed("t%d", i))
+                                   : add_queue(trace, printed("Thread %d", i - THREADS), NULL, 0);
+            ASSERT_OK(tra_trace_set_rank(trace, lanes[i].track, number));
+        }
+        /* With no main thread, an edge to a gradient tells who called backward. */
+        int64_t forward = tra_trace_span_count(trace);
+        add_in_category(lanes[MAIN], "cpu_op", "forward", 0, 1);
+        add_in_category(lanes[AUTOGRAD], "cpu_op", operator_names[2], 1, 2);
+        ASSERT_OK(tra_trace_add_edge(trace, TRA_EDGE_FLOW, NULL, forward, forward + 1));
+        EACH_SPAN(each, of)
+        build_host_span(lanes[each->thread], each, first_link + (each - of->spans));
+        EACH_WORK(each, of)
+        build_work(lanes[THREADS + each->stream], each,
+                   each->call == NONE ? NO_LINK : first_link + each->call);
+    }
+    return input_of_trace(trace);
 }
 
 static void check(const model *self, const char *what, int64_t found, int64_t expected)
@@ -449,7 +510,7 @@ static const work *collective(const rank *of, int group, int index)
 static void check_collectives(const model *self)
 {
     const char *expected = "", *ranks = "";
-    int waited[RANKS] = {0}, caused[RANKS] = {0}, present[RANKS] = {0};
+    int waited[RANKS] = {0}, caused[RANKS] = {0}, present[RANKS] = {0}, times_last[RANKS] = {0};
     for (int i = 0; i < GROUPS * WORK; i++) {
         const work *parts[RANKS];
         int count = 0, first = TICKS, last = 0, straggler = 0, shortest = TICKS, inside = 0,
@@ -474,6 +535,7 @@ static void check_collectives(const model *self)
                 caused[straggler] += US;
             }
         }
+        times_last[straggler] += inside && first < last;
         const char *waits = count < 2 ? "-,-,-"
                             : first == last
                                 ? "-,0,0"
@@ -484,10 +546,10 @@ static void check_collectives(const model *self)
     }
     for (int r = 0; r < RANKS; r++)
         if (present[r])
-            APPEND(ranks, "%d,%d,%d,%d", r, present[r], waited[r], caused[r]);
+            APPEND(ranks, "%d,%d,%d,%d,%d", r, present[r], times_last[r], waited[r], caused[r]);
     check_rows(self, "collectives", "group,index,ranks,bytes,straggler,skew_ns,wait_ns,shortest_ns",
                expected);
-    check_rows(self, "ranks", "rank,collectives,waited_ns,caused_ns", ranks);
+    check_rows(self, "ranks", "rank,collectives,times_last,waited_ns,caused_ns", ranks);
 }
 
 static void check_queues(const model *self)
@@ -575,8 +637,10 @@ START_TEST(every_table_agrees_with_the_model)
             ASSERT_OK(tra_options_set_int(options, "from", (int64_t)self.from * US));
             ASSERT_OK(tra_options_set_int(options, "to", (int64_t)self.to * US));
         }
-        for (int is_merged = 0; is_merged < 2; is_merged++) {
-            tra_input *input = input_of_path(write_input(&self, is_merged));
+        tra_input *inputs[] = {input_of_path(write_input(&self, false)),
+                               input_of_path(write_input(&self, true)), build_input(&self)};
+        for (int form = 0; form < COUNT_OF(inputs); form++) {
+            tra_input *input = inputs[form];
             self.report = report_from(tra_input_analyze_gpu, input, options);
             check_operators(&self);
             check_classes(&self);
@@ -605,6 +669,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_table_agrees_with_the_model, 0, 8);
+    tcase_add_loop_test(tests, every_table_agrees_with_the_model, 0, 6);
     tcase_add_test(tests, running_out_of_memory_is_an_error);
 }

@@ -51,6 +51,12 @@ void add_marker(lane on, const char *name, int64_t start, int64_t end)
     add_span(on, TRA_KIND_MARKER, name, start, end, NO_LINK);
 }
 
+void add_in_category(lane on, const char *category, const char *name, int64_t start, int64_t end)
+{
+    expect_ok(tra_trace_add_span(on.trace, on.track, TRA_KIND_REGION, name, category, NULL, start,
+                                 end, 0, NO_LINK));
+}
+
 void add_copy(lane on, const char *direction, int64_t bytes, int64_t start, int64_t end,
               int64_t link)
 {

@@ -22,6 +22,7 @@ void add_span(lane on, int32_t kind, const char *name, int64_t start, int64_t en
 void add_kernel(lane on, const char *name, int64_t start, int64_t end, int64_t link);
 void add_call(lane on, const char *name, int64_t start, int64_t end, int64_t link);
 void add_marker(lane on, const char *name, int64_t start, int64_t end);
+void add_in_category(lane on, const char *category, const char *name, int64_t start, int64_t end);
 /* `direction` may be NULL, and `bytes` TRA_NULL_INT. */
 void add_copy(lane on, const char *direction, int64_t bytes, int64_t start, int64_t end,
               int64_t link);
