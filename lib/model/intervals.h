@@ -54,6 +54,47 @@ static inline tra_sweep_step tra_sweep_add(tra_sweep *sweep, int64_t start, int6
     return step;
 }
 
+/* Stretches in which the same intervals run, for intervals in order of start. Zero it to start.
+ *
+ *     for (each interval, and then for a start of INT64_MAX) {
+ *         for (tra_range stretch; tra_running_next(&running, start, &stretch);) {
+ *             ...running.by_end holds what ran...
+ *             for (uint32_t item; (item = tra_running_take_ended(&running)) != TRA_NONE;)
+ *         }
+ *         tra_running_add(&running, start, end, item);
+ *     }
+ */
+typedef struct tra_running {
+    tra_heap by_end;
+    int64_t now;
+} tra_running;
+
+/* Moves on to the next end, but not past `limit`. False if nothing runs before that. */
+static inline bool tra_running_next(tra_running *running, int64_t limit, tra_range *stretch)
+{
+    if (!running->by_end.count || running->now >= limit)
+        return false;
+    *stretch = (tra_range){running->now, tra_min(running->by_end.items[0].key, limit)};
+    running->now = stretch->end;
+    return true;
+}
+
+/* An item that has ended by now, or TRA_NONE. */
+static inline uint32_t tra_running_take_ended(tra_running *running)
+{
+    return running->by_end.count && running->by_end.items[0].key <= running->now
+               ? tra_heap_pop(&running->by_end).value
+               : TRA_NONE;
+}
+
+/* False when out of memory. */
+TRA_CHECKED static inline bool tra_running_add(tra_running *running, int64_t start, int64_t end,
+                                               uint32_t item)
+{
+    running->now = start;
+    return tra_heap_push(&running->by_end, end, item);
+}
+
 /* Lanes and concurrency. Each interval takes the lowest lane that is free, which for intervals in
  * order of start makes the fewest lanes. Zero it to start. */
 typedef struct tra_lane_picker {

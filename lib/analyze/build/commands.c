@@ -1,6 +1,5 @@
 #include "analyze/build/commands.h"
 
-#include "base/heap.h"
 #include "base/number.h"
 #include "base/sort.h"
 #include "model/commands.h"
@@ -21,8 +20,7 @@ typedef struct listed {
 typedef struct sweep {
     tra_build_log *log;
     tra_run *run;
-    tra_heap running; /* by end */
-    int64_t now;
+    tra_running running;
     tra_uint128 share;   /* what a command that had run all along would have got by now */
     tra_uint128 *shares; /* per command */
 } sweep;
@@ -67,33 +65,31 @@ static bool add_command(tra_build_log *log, tra_visit *visit, const listed *item
     return TRA_PUSH(&log->commands, command);
 }
 
-static bool add_stretch(sweep *self, int64_t until)
+static bool add_serial_stretch(sweep *self, tra_range time)
 {
     tra_build_log *log = self->log;
-    uint32_t command = self->running.items[0].value;
-    self->run->serial += until - self->now;
+    uint32_t command = self->running.by_end.items[0].value;
+    self->run->serial += time.end - time.start;
     if (log->stretches.count && TRA_LAST(&log->stretches).command == command &&
-        TRA_LAST(&log->stretches).end == self->now) {
-        TRA_LAST(&log->stretches).end = until;
+        TRA_LAST(&log->stretches).end == time.start) {
+        TRA_LAST(&log->stretches).end = time.end;
         return true;
     }
-    return TRA_PUSH(&log->stretches, (tra_stretch){self->now, until, command});
+    return TRA_PUSH(&log->stretches, (tra_stretch){time.start, time.end, command});
 }
 
-/* Moves on to `time`, ending the commands on the way. */
-static bool advance(sweep *self, int64_t time)
+/* Shares out the time up to `limit`, ending the commands on the way. */
+static bool advance(sweep *self, int64_t limit)
 {
-    tra_heap *running = &self->running;
-    while (running->count && self->now < time) {
-        int64_t until = tra_min(running->items[0].key, time);
-        if (running->count == 1 && !add_stretch(self, until))
+    for (tra_range time; tra_running_next(&self->running, limit, &time);) {
+        size_t count = self->running.by_end.count;
+        if (count == 1 && !add_serial_stretch(self, time))
             return false;
-        self->share += ((tra_uint128)(until - self->now) << FRACTION_BITS) / running->count;
-        self->now = until;
-        while (running->count && running->items[0].key <= until)
-            self->shares[tra_heap_pop(running).value] += self->share;
+        self->run->busy += time.end - time.start;
+        self->share += ((tra_uint128)(time.end - time.start) << FRACTION_BITS) / count;
+        for (uint32_t ended; (ended = tra_running_take_ended(&self->running)) != TRA_NONE;)
+            self->shares[ended] += self->share;
     }
-    self->now = time;
     return true;
 }
 
@@ -111,7 +107,6 @@ static void round_shares(const sweep *self)
 static bool sweep_run(sweep *self, tra_run *run)
 {
     tra_range extent = TRA_EMPTY_EXTENT;
-    tra_sweep covered = TRA_NEW_SWEEP;
     self->run = run;
     self->share = 0;
     run->first_stretch = self->log->stretches.count;
@@ -122,15 +117,13 @@ static bool sweep_run(sweep *self, tra_run *run)
         run->kept++;
         run->total += command->end - command->start;
         tra_range_widen(&extent, command->start, command->end);
-        tra_range added = tra_sweep_add(&covered, command->start, command->end, (uint32_t)i).added;
-        run->busy += added.start < added.end ? added.end - added.start : 0;
         if (command->start == command->end)
             continue;
         if (!advance(self, command->start) ||
-            !tra_heap_push(&self->running, command->end, (uint32_t)i))
+            !tra_running_add(&self->running, command->start, command->end, (uint32_t)i))
             return false;
         self->shares[i] = -self->share;
-        run->most_at_once = tra_max(run->most_at_once, (int64_t)self->running.count);
+        run->most_at_once = tra_max(run->most_at_once, (int64_t)self->running.by_end.count);
     }
     if (!advance(self, INT64_MAX))
         return false;
@@ -147,7 +140,7 @@ static bool sweep_runs(tra_build_log *log)
     for (size_t i = 0; ok && i < log->runs.count; i++)
         ok = sweep_run(&self, &log->runs.items[i]);
     free(self.shares);
-    free(self.running.items);
+    free(self.running.by_end.items);
     return ok;
 }
 

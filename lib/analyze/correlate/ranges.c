@@ -1,7 +1,7 @@
 #include "analyze/correlate/ranges.h"
 
-#include "base/heap.h"
 #include "base/sort.h"
+#include "model/intervals.h"
 
 enum {
     BLOCK = 16,
@@ -61,30 +61,27 @@ static void set_leaf(tra_weighted_sum *tree, size_t leaf, tra_weighted_sum total
 }
 
 /* Cuts time wherever a sample starts or ends. The root of `open` describes those that hold. */
-static bool cut_into_stretches(tra_ranges *self, tra_weighted_sum *open, tra_heap *ends)
+static bool cut_into_stretches(tra_ranges *self, tra_weighted_sum *open, tra_running *running)
 {
     const tra_timed *samples = self->items;
     size_t count = self->count;
-    int64_t now = 0;
-    for (size_t next = 0; next < count || ends->count;) {
-        if (!ends->count)
-            now = samples[next].start;
+    for (size_t next = 0; next < count;) {
+        int64_t start = samples[next].start;
         uint32_t begun = 0;
-        for (; next < count && samples[next].start == now; next++, begun++) {
+        for (; next < count && samples[next].start == start; next++, begun++) {
             set_leaf(open, count + next, tra_weighted_of(samples[next].value, 1));
-            if (!tra_heap_push(ends, samples[next].end, (uint32_t)next))
+            if (!tra_running_add(running, start, samples[next].end, (uint32_t)next))
                 return false;
         }
-        int64_t until = ends->count ? ends->items[0].key : now;
-        if (next < count)
-            until = tra_min(until, samples[next].start);
-        tra_layers layers = {(uint32_t)open[1].count, begun, open[1].min, open[1].max};
-        if (!TRA_PUSH(&self->stretches, (tra_timed){now, until, {open[1].sum}}) ||
-            !TRA_PUSH(&self->layers, layers))
-            return false;
-        now = until;
-        while (ends->count && ends->items[0].key == now)
-            set_leaf(open, count + tra_heap_pop(ends).value, (tra_weighted_sum){0});
+        int64_t limit = next < count ? samples[next].start : INT64_MAX;
+        for (tra_range time; tra_running_next(running, limit, &time); begun = 0) {
+            tra_layers layers = {(uint32_t)open[1].count, begun, open[1].min, open[1].max};
+            if (!TRA_PUSH(&self->stretches, (tra_timed){time.start, time.end, {open[1].sum}}) ||
+                !TRA_PUSH(&self->layers, layers))
+                return false;
+            for (uint32_t ended; (ended = tra_running_take_ended(running)) != TRA_NONE;)
+                set_leaf(open, count + ended, (tra_weighted_sum){0});
+        }
     }
     return true;
 }
@@ -106,11 +103,11 @@ tra_ranges tra_ranges_of(const tra_timeds *samples)
     if (!overlaps(samples))
         return self;
     tra_weighted_sum *open = calloc(2 * samples->count, sizeof *open);
-    tra_heap ends = {0};
-    self.failed = !open || !cut_into_stretches(&self, open, &ends);
+    tra_running running = {0};
+    self.failed = !open || !cut_into_stretches(&self, open, &running);
     self.items = self.stretches.items;
     self.count = self.failed ? 0 : self.stretches.count;
-    free(ends.items);
+    free(running.by_end.items);
     free(open);
     return self;
 }
