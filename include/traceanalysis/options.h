@@ -124,8 +124,8 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_TOUCH "touch"
 /** DIR, repeatable. A build report lists only the files beneath these folders. Since 1.1. */
 #define TRA_OPTION_PROJECT "project"
-/** OLD=NEW, repeatable. Rewrites the start of paths in a build report or a comparison. Since 1.1.
- */
+/** OLD=NEW, repeatable. Rewrites the start of paths in a summary, a build report or a comparison.
+ * Since 1.1. */
 #define TRA_OPTION_PATH_MAP "path-map"
 
 /** BOOL. Ranks on one host that have a GPU of the same number share it. By default they do not,

@@ -14,24 +14,6 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-/* The folder that the input names, or that holds the log it names; absent if there are several. */
-static tra_text find_folder(const tra_job *job, bool *is_ambiguous)
-{
-    tra_text found = TRA_NO_TEXT;
-    for (uint32_t id = 1; id <= tra_pool_count(&job->given_paths); id++) {
-        tra_text path = tra_pool_text(&job->given_paths, id);
-        if (tra_text_equals(tra_path_base(path), TRA_TEXT(TRA_BUILD_LOG_NAME)))
-            path = tra_path_folder(path).size ? tra_path_folder(path) : TRA_TEXT(".");
-        else if (!is_folder(path.data))
-            continue;
-        while (path.size > 1 && tra_text_take_suffix(&path, TRA_TEXT("/")))
-            continue;
-        *is_ambiguous |= found.data && !tra_text_equals(found, path);
-        found = path;
-    }
-    return *is_ambiguous ? TRA_NO_TEXT : found;
-}
-
 static bool holds(tra_buffer *scratch, tra_text folder, const char *name)
 {
     struct stat status;
@@ -41,11 +23,55 @@ static bool holds(tra_buffer *scratch, tra_text folder, const char *name)
     return stat(tra_buffer_string(scratch), &status) == 0;
 }
 
+static bool has_build_tool(tra_buffer *scratch, tra_text folder)
+{
+    static const char *const signs[] = {MANIFEST, "Makefile", "CMakeCache.txt"};
+    for (size_t i = 0; i < TRA_COUNT(signs); i++)
+        if (holds(scratch, folder, signs[i]))
+            return true;
+    return false;
+}
+
+/* The folder that a path names, or that holds the log it names; otherwise absent. */
+static tra_text folder_of(tra_text path)
+{
+    if (tra_text_equals(tra_path_base(path), TRA_TEXT(TRA_BUILD_LOG_NAME)))
+        path = tra_path_folder(path).size ? tra_path_folder(path) : TRA_TEXT(".");
+    else if (!is_folder(path.data))
+        return TRA_NO_TEXT;
+    while (path.size > 1 && tra_text_take_suffix(&path, TRA_TEXT("/")))
+        continue;
+    return path;
+}
+
+/* The input's one folder, or else its one folder that a build ran in: the others may be where
+ * -ftime-trace=DIR put the traces. Absent if there is none. */
+static tra_text find_folder(const tra_job *job, tra_buffer *scratch, bool *is_ambiguous)
+{
+    tra_text found = TRA_NO_TEXT;
+    for (int builds_only = 0; builds_only <= 1; builds_only++) {
+        bool has_several = false;
+        found = TRA_NO_TEXT;
+        for (uint32_t id = 1; !has_several && id <= tra_pool_count(&job->given_paths); id++) {
+            tra_text path = folder_of(tra_pool_text(&job->given_paths, id));
+            if (!path.data || (builds_only && !has_build_tool(scratch, path) &&
+                               !holds(scratch, path, TRA_BUILD_LOG_NAME)))
+                continue;
+            has_several = found.data && !tra_text_equals(found, path);
+            found = path;
+        }
+        *is_ambiguous = has_several || (builds_only && !found.data);
+        if (!*is_ambiguous)
+            return found;
+    }
+    return TRA_NO_TEXT;
+}
+
 bool tra_job_has_manifest(const tra_job *job)
 {
     tra_buffer path = {0};
-    tra_text folder = find_folder(job, &(bool){false});
-    bool has_manifest = folder.data && (holds(&path, folder, MANIFEST) || path.failed);
+    tra_text folder = find_folder(job, &path, &(bool){false});
+    bool has_manifest = (folder.data && holds(&path, folder, MANIFEST)) || path.failed;
     tra_buffer_free(&path);
     return has_manifest;
 }
@@ -132,9 +158,9 @@ static tra_error *end_reading(const tra_build_folder *self, const tra_job *job, 
 tra_error *tra_build_folder_open(tra_build_folder *folder, const tra_job *job, bool wants_recorded,
                                  tra_diagnostics *diagnostics)
 {
-    tra_text path = find_folder(job, &folder->is_ambiguous);
-    if (!path.data)
-        return NULL;
+    tra_text path = find_folder(job, &folder->scratch, &folder->is_ambiguous);
+    if (!path.data || folder->scratch.failed)
+        return folder->scratch.failed ? tra_error_memory() : NULL;
     tra_buffer_add_text(&folder->path, path);
     tra_diagnostics faults = {0};
     tra_graph_reading reading = {&folder->graph, tra_buffer_string(&folder->path),
@@ -182,6 +208,18 @@ static tra_text original_root(const tra_build_folder *self)
     return common.size > 1 ? common : root;
 }
 
+static void add_base_name(tra_build_folder *self, tra_text output, uint32_t step, bool is_object)
+{
+    uint32_t name = tra_pool_add(&self->base_names, tra_path_stem(tra_path_base(output)));
+    if (!TRA_EXTEND(&self->last_namesakes, (size_t)name + 1) ||
+        !TRA_EXTEND(&self->earlier_namesakes, (size_t)step + 1)) {
+        self->base_names.failed = true;
+    } else if (is_object) {
+        self->earlier_namesakes.items[step] = self->last_namesakes.items[name];
+        self->last_namesakes.items[name] = step + 1;
+    }
+}
+
 static void index_outputs(tra_build_folder *self, bool of_compiles)
 {
     const tra_graph *graph = &self->graph;
@@ -198,7 +236,7 @@ static void index_outputs(tra_build_folder *self, bool of_compiles)
                 path = tra_text_after(path, root.size + 1);
             tra_join_add_object(&self->objects, path, i);
             if (graph->moves_traces)
-                tra_pool_add(&self->base_names, tra_path_stem(tra_path_base(path)));
+                add_base_name(self, path, i, of_compiles && at == step->outputs);
         }
     }
 }
@@ -207,13 +245,11 @@ static void index_outputs(tra_build_folder *self, bool of_compiles)
  * in a folder beneath, or a command that both compiles and links, whose trace is PROGRAM-SOURCE. */
 static bool has_other_maker(tra_build_folder *self, tra_text path)
 {
-    static const char *const signs[] = {MANIFEST, "Makefile", "CMakeCache.txt"};
     size_t root_size = strlen(self->root);
     for (tra_text folder = tra_path_folder(path); folder.size > root_size;
          folder = tra_path_folder(folder))
-        for (size_t i = 0; i < TRA_COUNT(signs); i++)
-            if (holds(&self->joined, folder, signs[i]))
-                return true;
+        if (has_build_tool(&self->joined, folder))
+            return true;
     tra_text name = tra_text_after(path, root_size + 1);
     for (size_t at = name.size - tra_path_base(name).size; at < name.size; at++) {
         uint32_t step = name.data[at] == '-'
@@ -225,12 +261,17 @@ static bool has_other_maker(tra_build_folder *self, tra_text path)
     return false;
 }
 
+static uint32_t base_name_of(const tra_build_folder *self, tra_text trace_path)
+{
+    tra_text name = tra_text_without_suffix(tra_path_base(trace_path), TRA_TEXT(".gz"));
+    return tra_pool_find(&self->base_names, tra_path_stem(name));
+}
+
 static bool is_named_like_object(const tra_build_folder *self, tra_text path)
 {
     if (tra_join_architecture(path, NULL).data)
         return self->graph.moves_traces;
-    path = tra_text_without_suffix(tra_path_base(path), TRA_TEXT(".gz"));
-    return tra_pool_find(&self->base_names, tra_path_stem(path));
+    return base_name_of(self, path);
 }
 
 tra_error *tra_build_folder_match(tra_build_folder *folder, const tra_job *job, uint32_t *steps,
@@ -252,17 +293,43 @@ tra_error *tra_build_folder_match(tra_build_folder *folder, const tra_job *job, 
         steps[i] = path.data ? tra_join_find(&folder->objects, path) : TRA_NONE;
         bool is_known = steps[i] != TRA_NONE || (path.data && is_named_like_object(folder, path));
         describes_traces |= is_known;
-        is_left_over[i] = path.data && !is_known && file->is_optional && folder->has_manifest &&
-                          !folder->graph.is_damaged && !has_other_maker(folder, path);
+        if (is_left_over)
+            is_left_over[i] = path.data && !is_known && file->is_optional && folder->has_manifest &&
+                              !folder->graph.is_damaged && !has_other_maker(folder, path);
     }
     /* A graph that accounts for no trace at all is not theirs. */
-    if (!describes_traces)
+    if (!describes_traces && is_left_over)
         memset(is_left_over, 0, job->files.count * sizeof *is_left_over);
     return tra_join_failed(&folder->objects) || folder->base_names.failed ||
                    folder->scratch.failed || folder->joined.failed ||
                    tra_graph_failed(&folder->graph)
                ? tra_error_memory()
                : NULL;
+}
+
+/* Whether `a`, taken from some folder, could be `b`. */
+static bool may_be_same_file(tra_text a, tra_text b)
+{
+    while (tra_text_take_prefix(&a, TRA_TEXT("../")) || tra_text_take_prefix(&a, TRA_TEXT("./")))
+        continue;
+    return tra_text_take_suffix(&b, a) && (!b.size || tra_text_ends_with(b, TRA_TEXT("/")));
+}
+
+tra_moved_trace tra_build_folder_match_moved(const tra_build_folder *folder, tra_text trace_path,
+                                             tra_text source)
+{
+    const tra_graph *graph = &folder->graph;
+    uint32_t name = base_name_of(folder, trace_path), namesakes = 0, matches = 0, found = TRA_NONE;
+    for (uint32_t next = name ? folder->last_namesakes.items[name] : 0; next;
+         next = folder->earlier_namesakes.items[next - 1]) {
+        tra_text own = tra_graph_path(graph, tra_step_source(graph, &graph->steps.items[next - 1]));
+        namesakes++;
+        if (!source.size || may_be_same_file(source, own) || may_be_same_file(own, source)) {
+            matches++;
+            found = next - 1;
+        }
+    }
+    return (tra_moved_trace){matches == 1 ? found : TRA_NONE, matches && namesakes > 1};
 }
 
 void tra_build_folder_close(tra_build_folder *folder)
@@ -276,5 +343,7 @@ void tra_build_folder_close(tra_build_folder *folder)
     tra_buffer_free(&folder->joined);
     tra_join_release(&folder->objects);
     tra_pool_free(&folder->base_names);
+    free(folder->last_namesakes.items);
+    free(folder->earlier_namesakes.items);
     *folder = (tra_build_folder){0};
 }

@@ -1,7 +1,8 @@
 /* The graph that a build folder holds beside its log and its traces.
  *
- * An input has one if its paths name exactly one folder, or one .ninja_log. It is read from
- * build.ninja and .ninja_deps; or failing those, from compile_commands.json and .d files.
+ * An input has one if its paths name exactly one folder or .ninja_log, or exactly one that a build
+ * ran in. It is read from build.ninja and .ninja_deps; or failing those, from
+ * compile_commands.json and .d files.
  */
 #ifndef TRA_LINK_BUILD_FOLDER_H
 #define TRA_LINK_BUILD_FOLDER_H
@@ -21,6 +22,9 @@ typedef struct tra_build_folder {
     tra_buffer manifest, moved_log;
     tra_join objects;    /* gives steps */
     tra_pool base_names; /* of objects without their extension, if traces are put elsewhere */
+    /* The compiles whose objects have one such name, as a list of steps plus 1. */
+    tra_indexes last_namesakes;    /* per name */
+    tra_indexes earlier_namesakes; /* per step */
     tra_buffer scratch, joined;
 } tra_build_folder;
 
@@ -37,9 +41,20 @@ TRA_CHECKED tra_error *tra_build_folder_find_files(tra_build_folder *folder, tra
 bool tra_job_has_manifest(const tra_job *job);
 
 /* For each of the job's files, the step that wrote it as its trace, or TRA_NONE; and whether it is
- * left over from an object that the build no longer has. Both have room for every file. */
+ * left over from an object that the build no longer has. Both have room for every file; the second
+ * may be NULL. */
 TRA_CHECKED tra_error *tra_build_folder_match(tra_build_folder *folder, const tra_job *job,
                                               uint32_t *steps, bool *is_left_over);
+
+typedef struct tra_moved_trace {
+    uint32_t step;       /* or TRA_NONE */
+    bool is_overwritten; /* several compiles write a trace of its name */
+} tra_moved_trace;
+
+/* For a trace that the above gave no step. Under -ftime-trace=DIR it has only the base name of its
+ * object, so its normalized source, if known, must agree too. Threads may call this at once. */
+tra_moved_trace tra_build_folder_match_moved(const tra_build_folder *folder, tra_text trace_path,
+                                             tra_text source);
 
 void tra_build_folder_close(tra_build_folder *folder);
 

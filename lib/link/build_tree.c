@@ -73,7 +73,8 @@ static tra_error *place(layout *self, uint32_t index)
 {
     placed_file *file = &self->files.items[index];
     uint32_t source = self->trace->files.items[index].source;
-    TRA_TRY(tra_compiles_match(&self->compiles, self->job, source, file->compile, &file->match));
+    TRA_TRY(tra_compiles_match(&self->compiles, self->job->files.items[source].file.name,
+                               file->compile, &file->match));
     if (file->match.log != TRA_NONE && !file->match.is_stale) {
         file->placement = INSIDE;
         return TRA_PUSH(&self->placed, index) ? NULL : tra_error_memory();

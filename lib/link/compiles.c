@@ -130,12 +130,11 @@ static int64_t claim_of(const tra_indexed_log *log, tra_text path, const tra_com
     return (2 * depth + !match->is_stale) * ((int64_t)TRA_NONE + 1) + (TRA_NONE - log->source);
 }
 
-tra_error *tra_compiles_match(tra_compiles *compiles, const tra_job *job, size_t source,
-                              tra_compile compile, tra_compile_match *match)
+tra_error *tra_compiles_match(tra_compiles *compiles, const char *trace_path, tra_compile compile,
+                              tra_compile_match *match)
 {
     *match = (tra_compile_match){.log = TRA_NONE, .command = TRA_NONE};
-    tra_text path =
-        tra_path_normalize(&compiles->path, tra_text_of(job->files.items[source].file.name));
+    tra_text path = tra_path_normalize(&compiles->path, tra_text_of(trace_path));
     bool has_own_log = false;
     for (size_t i = 0; i < compiles->logs.count; i++)
         has_own_log |= is_beneath(path, &compiles->logs.items[i]);

@@ -54,8 +54,8 @@ tra_compile tra_compile_of(const tra_trace *trace, uint32_t file);
 TRA_CHECKED tra_error *tra_compiles_add_log(tra_compiles *compiles, const tra_job *job,
                                             const tra_trace *trace, uint32_t file, size_t source);
 
-/* Finds the command for the job's file `source`. */
-TRA_CHECKED tra_error *tra_compiles_match(tra_compiles *compiles, const tra_job *job, size_t source,
+/* Finds the command for a compile, given the path of its trace or of its object. */
+TRA_CHECKED tra_error *tra_compiles_match(tra_compiles *compiles, const char *trace_path,
                                           tra_compile compile, tra_compile_match *match);
 
 /* Whether the compile began while some log's commands were running. */

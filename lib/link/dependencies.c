@@ -212,6 +212,20 @@ tra_error *tra_dependencies_settle(tra_dependencies *dependencies, tra_diagnosti
                : tra_error_memory();
 }
 
+int64_t tra_length_without(const tra_dependencies *dependencies, uint32_t node)
+{
+    const tra_node *nodes = dependencies->nodes.items;
+    int64_t *finishes = calloc(dependencies->count, sizeof *finishes), length = finishes ? 0 : -1;
+    for (uint32_t i = 0; finishes && i < dependencies->count; i++) {
+        for (uint32_t need = nodes[i].first_need; need < nodes[i + 1].first_need; need++)
+            finishes[i] = tra_max(finishes[i], finishes[dependencies->needs.items[need].node]);
+        finishes[i] += i == node ? 0 : nodes[i].duration;
+        length = tra_max(length, finishes[i]);
+    }
+    free(finishes);
+    return length;
+}
+
 void tra_dependencies_release(tra_dependencies *dependencies)
 {
     free(dependencies->durations.items);
@@ -315,6 +329,65 @@ tra_error *tra_link_dependencies(tra_job *job, const tra_trace *trace, const uin
     return release_joined(&self, error ? error : add_edges(&self, trace, numbers, sink));
 }
 
+/* Clang lists the source of a precompiled header in place of the header itself. A source such as
+ * CMake's cmake_pch.hxx.cxx is included in no other way. */
+static void let_sources_stand_for_precompiled(tra_graph *graph)
+{
+    for (uint32_t i = 0; i < graph->steps.count; i++) {
+        const tra_step *step = &graph->steps.items[i];
+        uint32_t source = tra_step_source(graph, step);
+        tra_text path = tra_graph_path(graph, source);
+        if (tra_text_ends_with(tra_graph_path(graph, tra_step_output(graph, step)),
+                               TRA_TEXT(".pch")) &&
+            (tra_text_ends_with(path, TRA_TEXT(".cxx")) ||
+             tra_text_ends_with(path, TRA_TEXT(".c"))))
+            graph->producers.items[source] = i;
+    }
+}
+
+static tra_error *add_compile_edges(joined *self, tra_job *job, const tra_traced_compile *compiles,
+                                    uint32_t *steps, tra_edge_sink sink)
+{
+    const tra_graph *graph = &self->folder.graph;
+    TRA_TRY(tra_build_folder_match(&self->folder, job, steps, NULL));
+    let_sources_stand_for_precompiled(&self->folder.graph);
+    tra_indexes *files = &self->spans; /* per step: its trace plus 1 */
+    if (!TRA_EXTEND(files, graph->steps.count))
+        return tra_error_memory();
+    for (uint32_t i = 0; i < job->files.count; i++)
+        if (steps[i] != TRA_NONE && compiles[i].span != TRA_NONE)
+            files->items[steps[i]] = i + 1;
+    for (size_t i = 0; i < graph->steps.count; i++) {
+        const tra_step *step = &graph->steps.items[i];
+        for (uint32_t at = step->first_recorded; files->items[i] && at < step->end_recorded; at++) {
+            uint32_t needed = graph->producers.items[graph->recorded.items[at]];
+            if (needed == TRA_NONE || needed == i || !files->items[needed])
+                continue;
+            tra_traced_compile from = compiles[files->items[needed] - 1],
+                               to = compiles[files->items[i] - 1];
+            TRA_TRY(tra_edge_sink_add(sink, (tra_edge){from.times.end, to.times.start, from.span,
+                                                       to.span, .kind = TRA_EDGE_DEPENDS}));
+        }
+    }
+    return NULL;
+}
+
+tra_error *tra_link_traced_compiles(tra_job *job, const tra_traced_compile *compiles,
+                                    tra_edge_sink sink)
+{
+    joined self = {0};
+    uint32_t *steps = calloc(job->files.count + 1, sizeof *steps);
+    tra_error *error = steps ? tra_build_folder_open(&self.folder, job, true, &job->diagnostics)
+                             : tra_error_memory();
+    if (!error)
+        error = tra_build_folder_find_files(&self.folder, job);
+    if (!error && steps)
+        error = add_compile_edges(&self, job, compiles, steps, sink);
+    job->moved_log = NULL; /* it was the folder's */
+    free(steps);
+    return release_joined(&self, error);
+}
+
 static tra_error *mark(const joined *self, tra_trace *trace)
 {
     const tra_dependencies *all = &self->dependencies;
@@ -331,6 +404,9 @@ static tra_error *mark(const joined *self, tra_trace *trace)
     uint32_t previous = TRA_NONE;
     for (size_t i = 0; i < all->critical_path.count; i++) {
         uint32_t span = span_of(self, all->critical_path.items[i]);
+        if (span != TRA_NONE)
+            trace->spans.items[span].detail =
+                tra_pool_add(&trace->texts, TRA_TEXT("on the critical path"));
         if (span != TRA_NONE && previous != TRA_NONE) {
             tra_edge edge = edge_between(trace, previous, span);
             edge.name = tra_trace_intern(trace, TRA_TEXT("critical path"));

@@ -64,6 +64,9 @@ static inline const tra_step *tra_node_step(const tra_dependencies *dependencies
     return &dependencies->folder->graph.steps.items[dependencies->nodes.items[node].step];
 }
 
+/* How long the longest chain would be if this node took no time; -1 when out of memory. */
+int64_t tra_length_without(const tra_dependencies *dependencies, uint32_t node);
+
 void tra_dependencies_release(tra_dependencies *dependencies);
 
 /* The next two read the graph of the job's build, if it has one, and time it by the commands among
@@ -75,7 +78,19 @@ TRA_CHECKED tra_error *tra_link_dependencies(tra_job *job, const tra_trace *trac
                                              const uint32_t *numbers, tra_edge_sink sink,
                                              tra_diagnostics *diagnostics);
 
-/* Adds edges named "critical path" along that, and the argument "slack_ns" to every command. */
+/* Adds edges named "critical path" along that, in order; a detail to its commands; and the argument
+ * "slack_ns" to every command. */
 TRA_CHECKED tra_error *tra_mark_critical_path(tra_job *job, tra_trace *trace);
+
+/* What is known of one of a job's files, if it is a compiler's trace. */
+typedef struct tra_traced_compile {
+    uint32_t span; /* the number of the whole compile; TRA_NONE in any other file */
+    tra_range times;
+} tra_traced_compile;
+
+/* For a build without a log, such as make's: gives an edge from each compile to each whose .d file
+ * names its output, as with a precompiled header. There is one of `compiles` for each file. */
+TRA_CHECKED tra_error *tra_link_traced_compiles(tra_job *job, const tra_traced_compile *compiles,
+                                                tra_edge_sink sink);
 
 #endif

@@ -53,7 +53,7 @@ TRA_OPTION(limit, fail_above, TRA_NO_LIMIT, TRA_OPTION_FAIL_ABOVE, TRA_GROUP_ANA
            "LIMIT", "exit with 3 if the whole or one entry grew by over 5% of the whole, 2s or "
            "500events; given a share and an amount, by over both")
 TRA_OPTION(prefixes, path_map, {0}, TRA_OPTION_PATH_MAP, TRA_GROUP_ANALYSIS,
-           TRA_CALL_COMPARE | TRA_CALL_BUILD,
+           TRA_CALL_SUMMARY | TRA_CALL_COMPARE | TRA_CALL_BUILD,
            "OLD=NEW", "rewrite the start of paths")
 TRA_OPTION(numbers, jobs, {0}, TRA_OPTION_JOBS, TRA_GROUP_ANALYSIS, TRA_CALL_BUILD,
            "N", "the wall time of a build on N jobs", .least = 1)

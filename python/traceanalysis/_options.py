@@ -112,6 +112,7 @@ class SummaryOptions(ReadOptions, MergeOptions, total=False):
     across: Literal["process", "track", "rank"] | None
     measure: Literal["total", "self", "outer"] | None
     bins: int | None
+    path_map: Mapping[str, StrPath] | Names | None
     class_: Mapping[str, Names] | Names | None
     gpu_stacks: bool | None
 

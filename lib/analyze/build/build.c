@@ -202,6 +202,11 @@ static void note_files(tra_build *build)
         const tra_job_file *source = &job->files.items[i];
         build->has_traces |= file->is_compile;
         approximate += file->has_old_source;
+        if (file->is_overwritten && file->is_compile)
+            tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_APPROXIMATE, tra_in_file(tra_job_name(job)),
+                     "units are missing: under -ftime-trace=DIR, compiles whose objects have one "
+                     "name overwrite each other's trace, such as %s; use plain -ftime-trace",
+                     source->file.name);
         if (file->is_compile || file->is_log || file->is_probe || file->link_time ||
             !source->was_read || !source->has_events)
             continue;
@@ -238,7 +243,8 @@ static tra_error *settle_logs(tra_build *build)
     qsort(logs, build->logs.count, sizeof *logs, compare_logs);
     for (size_t i = 0; i < build->logs.count; i++)
         TRA_TRY(tra_build_log_choose(&logs[i], build->job->options.run));
-    return tra_units_join(&build->units, build->job, &build->compiles, logs, build->logs.count);
+    return tra_units_join(&build->units, build->job, &build->folder, &build->compiles, logs,
+                          build->logs.count);
 }
 
 /* Under make there is no log, and a compile takes the time of its traces. */

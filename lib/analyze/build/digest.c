@@ -80,34 +80,54 @@ static bool say_useful_jobs(digest *self)
     return is_capped;
 }
 
+static uint32_t longest_on_path(const tra_dependencies *all)
+{
+    uint32_t longest = all->critical_path.items[0];
+    for (size_t i = 1; i < all->critical_path.count; i++)
+        if (all->nodes.items[all->critical_path.items[i]].duration >
+            all->nodes.items[longest].duration)
+            longest = all->critical_path.items[i];
+    return longest;
+}
+
+/* Shortening a command helps only until another chain is the longest. */
+static void say_what_to_split(digest *self, uint32_t longest)
+{
+    const tra_dependencies *all = &self->build->dependencies;
+    const tra_graph *graph = &self->build->folder.graph;
+    const tra_node *node = &all->nodes.items[longest];
+    int64_t rest = tra_length_without(all, longest), gain = all->length - rest;
+    uint32_t source = node->is_compile ? tra_step_source(graph, tra_node_step(all, longest)) : 0;
+    tra_buffer scratch = {0};
+    tra_text name = source ? tra_path_map(&scratch, &self->build->job->options.path_map,
+                                          tra_graph_path(graph, source))
+                           : tra_node_output(self->build, longest, &scratch);
+    if (gain >= all->length / 10) {
+        tra_say_name(&self->prose,
+                     source ? " To shorten the path, split " : " To shorten the path, speed up ",
+                     name);
+        tra_say_time(&self->prose, ", which takes ", node->duration);
+        if (gain < node->duration)
+            tra_say_time(&self->prose, "; the longest chain without it takes ", rest);
+    } else {
+        tra_say_name(&self->prose, " Its longest command is ", name);
+        tra_say_time(&self->prose, ", but others are about as slow: a chain without it takes ",
+                     rest);
+    }
+    tra_say(&self->prose, ".");
+    self->prose.text.failed |= scratch.failed || rest < 0;
+    tra_buffer_free(&scratch);
+}
+
 static void describe_graph(digest *self)
 {
     const tra_dependencies *all = &self->build->dependencies;
     tra_say_time(&self->prose, "A full build is ", all->work);
     tra_say_time(&self->prose, " of work, and its critical path takes ", all->length);
     tra_say(&self->prose, ".");
-    bool is_capped = say_useful_jobs(self);
-    uint32_t longest = all->critical_path.items[0];
-    for (size_t i = 1; i < all->critical_path.count; i++)
-        if (all->nodes.items[all->critical_path.items[i]].duration >
-            all->nodes.items[longest].duration)
-            longest = all->critical_path.items[i];
-    const tra_node *node = &all->nodes.items[longest];
-    if (is_capped && node->duration >= all->length / 4) {
-        const tra_graph *graph = &self->build->folder.graph;
-        uint32_t source =
-            node->is_compile ? tra_step_source(graph, tra_node_step(all, longest)) : 0;
-        tra_buffer name = {0};
-        tra_say_name(&self->prose,
-                     source ? " To shorten the path, split " : " To shorten the path, speed up ",
-                     source ? tra_path_map(&name, &self->build->job->options.path_map,
-                                           tra_graph_path(graph, source))
-                            : tra_node_output(self->build, longest, &name));
-        tra_say_time(&self->prose, ", which takes ", node->duration);
-        tra_say(&self->prose, ".");
-        self->prose.text.failed |= name.failed;
-        tra_buffer_free(&name);
-    }
+    uint32_t longest = longest_on_path(all);
+    if (say_useful_jobs(self) && all->nodes.items[longest].duration >= all->length / 4)
+        say_what_to_split(self, longest);
     tra_end_paragraph(&self->prose, "");
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "link/clocks.h"
+#include "link/dependencies.h"
 #include "link/load.h"
 #include "model/commands.h"
 #include "read/walk.h"
@@ -31,16 +32,35 @@ static void count_hidden(selection *self, const tra_span *span)
     }
 }
 
-/* Leaves the trace laid out as it was loaded, but for the spans that are not shown. */
-static void select_commands(selection *self, tra_trace *trace)
+/* The edges are the critical path's, in order. They now pass over the commands that are hidden. */
+static void shorten_path(tra_trace *trace, const uint32_t *places)
 {
+    size_t kept = 0;
+    uint32_t last = TRA_NONE;
+    for (size_t i = 0; i < trace->edges.count; i++) {
+        tra_edge edge = trace->edges.items[i];
+        edge.from = last = places[edge.from] != TRA_NONE ? places[edge.from] : last;
+        edge.to = places[edge.to];
+        if (edge.from != TRA_NONE && edge.to != TRA_NONE)
+            trace->edges.items[kept++] = edge;
+    }
+    trace->edges.count = kept;
+}
+
+/* Leaves the trace laid out as it was loaded, but for the spans that are not shown. */
+static tra_error *select_commands(selection *self, tra_trace *trace)
+{
+    uint32_t *places = calloc(trace->spans.count + 1, sizeof *places);
+    if (!places)
+        return tra_error_memory();
     for (size_t i = 0; i < trace->tracks.count; i++)
         trace->tracks.items[i].count = 0;
     size_t kept = 0;
     self->commands = trace->spans.count;
     for (size_t i = 0; i < trace->spans.count; i++) {
         tra_span span = trace->spans.items[i];
-        if (!is_shown(self, &span)) {
+        places[i] = is_shown(self, &span) ? (uint32_t)kept : TRA_NONE;
+        if (places[i] == TRA_NONE) {
             count_hidden(self, &span);
             continue;
         }
@@ -51,6 +71,9 @@ static void select_commands(selection *self, tra_trace *trace)
         trace->spans.items[kept++] = span;
     }
     trace->spans.count = kept;
+    shorten_path(trace, places);
+    free(places);
+    return NULL;
 }
 
 static void describe_hidden(const selection *self, tra_buffer *out)
@@ -145,7 +168,8 @@ tra_error *tra_shown_commands_load(tra_shown_commands *shown, tra_job *job, int6
                               (tra_span_choice){.keeps = is_shown, .context = &chosen}));
     TRA_TRY(tra_align_files(trace, &job->diagnostics));
     shown->extent = tra_trace_extent(trace, NULL);
-    select_commands(&chosen, trace);
+    TRA_TRY(tra_mark_critical_path(job, trace));
+    TRA_TRY(select_commands(&chosen, trace));
     report_hidden(&chosen, job);
     return NULL;
 }

@@ -419,6 +419,18 @@ static bool keep_source(tra_unit_scan *scan, tra_text source)
     return scan->file->source != NULL;
 }
 
+static void find_moved_step(tra_unit_scan *scan, tra_text source)
+{
+    tra_unit_file *file = scan->file;
+    tra_moved_trace moved = tra_build_folder_match_moved(
+        &scan->build->folder,
+        tra_text_of(scan->build->job->files.items[scan->visit->file].file.name),
+        source.size ? tra_path_normalize(&scan->text, source) : source);
+    file->step = moved.step;
+    file->is_moved = moved.step != TRA_NONE;
+    file->is_overwritten = moved.is_overwritten;
+}
+
 tra_error *tra_unit_scan_add(tra_unit_scan *scan, tra_build *build, tra_visit *visit)
 {
     tra_unit_file *file = scan->file = &build->units.files.items[visit->file];
@@ -427,6 +439,8 @@ tra_error *tra_unit_scan_add(tra_unit_scan *scan, tra_build *build, tra_visit *v
     if (!find_roles(scan))
         return tra_error_memory();
     tra_text source = describe_file(scan);
+    if (file->step == TRA_NONE && file->is_compile && build->folder.graph.moves_traces)
+        find_moved_step(scan, source);
     file->is_probe = build->job->files.items[visit->file].is_optional && file->step == TRA_NONE &&
                      tra_is_in_probe_folder(source);
     file->is_left_over &= file->is_compile && !file->is_probe;

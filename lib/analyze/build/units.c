@@ -143,15 +143,28 @@ tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t fi
     return sum;
 }
 
-static tra_error *join_unit(tra_units *units, const tra_job *job, tra_compiles *compiles,
-                            size_t first, tra_build_log *logs, size_t log_count)
+/* The unit's object, as the input would spell its path. */
+static const char *object_of(tra_build_folder *folder, const tra_unit_file *unit)
+{
+    const tra_graph *graph = &folder->graph;
+    tra_path_resolve(
+        &folder->scratch, &folder->joined, tra_buffer_text(&folder->path),
+        tra_graph_path(graph, tra_step_output(graph, &graph->steps.items[unit->step])));
+    return tra_buffer_string(&folder->scratch);
+}
+
+static tra_error *join_unit(tra_units *units, const tra_job *job, tra_build_folder *folder,
+                            tra_compiles *compiles, size_t first, tra_build_log *logs,
+                            size_t log_count)
 {
     tra_unit_file *unit = &units->files.items[first];
     for (size_t i = first; i != TRA_NONE; i = units->files.items[i].next) {
         const tra_unit_file *file = &units->files.items[i];
         tra_compile_match match = {.log = TRA_NONE};
         if (file->is_compile)
-            TRA_TRY(tra_compiles_match(compiles, job, i, file->compile, &match));
+            TRA_TRY(tra_compiles_match(
+                compiles, unit->is_moved ? object_of(folder, unit) : path_of(job, i).data,
+                file->compile, &match));
         if (match.log == TRA_NONE)
             continue;
         size_t at;
@@ -168,13 +181,13 @@ static tra_error *join_unit(tra_units *units, const tra_job *job, tra_compiles *
     return NULL;
 }
 
-tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_compiles *compiles,
-                          tra_build_log *logs, size_t log_count)
+tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_build_folder *folder,
+                          tra_compiles *compiles, tra_build_log *logs, size_t log_count)
 {
     for (size_t i = 0; i < units->files.count; i++)
         if (units->files.items[i].unit == i)
-            TRA_TRY(join_unit(units, job, compiles, i, logs, log_count));
-    return NULL;
+            TRA_TRY(join_unit(units, job, folder, compiles, i, logs, log_count));
+    return folder->scratch.failed || folder->joined.failed ? tra_error_memory() : NULL;
 }
 
 tra_text tra_unit_name(const tra_job *job, size_t file)

@@ -26,9 +26,11 @@ typedef struct tra_unit_file {
     tra_unit_times times;
     bool has_relative_headers; /* and no folder to take them from */
     tra_compile compile;
-    uint32_t step; /* of the graph, or TRA_NONE */
-    char *source;  /* as the trace has it, or NULL */
-    int64_t count; /* of the parsed classes and the instantiations; TRA_NULL_INT if unknown */
+    uint32_t step;       /* of the graph, or TRA_NONE */
+    bool is_moved;       /* by -ftime-trace=DIR, so its path does not lead to that step */
+    bool is_overwritten; /* by each compile whose object has its name */
+    char *source;        /* as the trace has it, or NULL */
+    int64_t count;       /* of the parsed classes and the instantiations; TRA_NULL_INT if unknown */
     tra_int128 link_time, lto_time; /* in a linker's trace */
 
     /* About the whole unit. */
@@ -58,7 +60,8 @@ TRA_CHECKED tra_error *tra_units_plan(tra_units *units, const tra_job *job,
                                       tra_build_folder *folder);
 
 /* After the scan: finds each unit's command, and tells the command how much of it was traced. */
-TRA_CHECKED tra_error *tra_units_join(tra_units *units, const tra_job *job, tra_compiles *compiles,
+TRA_CHECKED tra_error *tra_units_join(tra_units *units, const tra_job *job,
+                                      tra_build_folder *folder, tra_compiles *compiles,
                                       tra_build_log *logs, size_t log_count);
 
 tra_unit_sum tra_units_sum(const tra_units *units, const tra_job *job, size_t file);

@@ -70,7 +70,8 @@ static tra_error *add_build_edges(listing *self, tra_job *job)
         const known_file *file = &self->files.items[i];
         tra_compile_match match = {.log = TRA_NONE};
         if (file->compile.root != TRA_NONE)
-            TRA_TRY(tra_compiles_match(&self->compiles, job, i, file->compile, &match));
+            TRA_TRY(tra_compiles_match(&self->compiles, job->files.items[i].file.name,
+                                       file->compile, &match));
         if (match.log != TRA_NONE && !match.is_stale)
             TRA_TRY(tra_edge_sink_add(
                 self->linker.sink,
@@ -81,10 +82,30 @@ static tra_error *add_build_edges(listing *self, tra_job *job)
     return NULL;
 }
 
-static tra_error *find_build(listing *self, tra_job *job)
+/* Make logs no commands, so its edges join the compiles themselves. */
+static tra_error *add_make_edges(listing *self, tra_job *job)
+{
+    tra_traced_compile *compiles = calloc(self->files.count + 1, sizeof *compiles);
+    if (!compiles)
+        return tra_error_memory();
+    for (size_t i = 0; i < self->files.count; i++)
+        compiles[i] = (tra_traced_compile){self->files.items[i].compile.root,
+                                           self->files.items[i].compile.extent};
+    tra_error *error = tra_link_traced_compiles(job, compiles, self->linker.sink);
+    free(compiles);
+    return error;
+}
+
+tra_error *tra_edge_table_find_files(tra_job *job)
 {
     job->reads_build_log = true;
-    TRA_TRY(tra_job_find_files(job));
+    return tra_job_find_files(job);
+}
+
+static tra_error *find_build(listing *self, tra_job *job)
+{
+    TRA_TRY(tra_edge_table_find_files(job));
+    self->is_build = tra_pool_count(&job->depfiles) > 0;
     for (size_t i = 0; i < job->files.count; i++)
         self->is_build |= (tra_file_traits(&job->files.items[i].file) & TRA_TRAIT_BUILD_LOG) != 0;
     for (size_t i = 0; self->is_build && i < job->files.count; i++)
@@ -181,6 +202,8 @@ tra_error *tra_edge_table_fill(tra_job *job, tra_table *table)
         error = tra_job_scan(job, &scan);
     if (!error)
         error = add_build_edges(&self, job);
+    if (!error && self.is_build && !self.compiles.logs.count)
+        error = add_make_edges(&self, job);
     number_spans(&self);
     if (!error)
         error = tra_linker_finish(&self.linker, NULL);

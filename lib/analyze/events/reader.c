@@ -27,6 +27,8 @@ static tra_error *start(tra_reader *self)
     tra_job *job = &self->job;
     const tra_options *options = &job->options;
     TRA_TRY(tra_content_of(options, &self->content));
+    if (self->content == TRA_CONTENT_EDGES)
+        TRA_TRY(tra_edge_table_find_files(job));
     TRA_TRY(tra_job_find_windows(job));
     bool nests = options->nesting || tra_filters_test_tracks(options);
     tra_needs needs = {.wants = options->table ? tra_content_wants(job, self->content)
@@ -40,7 +42,7 @@ static tra_error *start(tra_reader *self)
     TRA_TRY(tra_table_status(self->tracks));
     self->rows_left = options->top ? (size_t)options->top : SIZE_MAX;
     if (self->content == TRA_CONTENT_EDGES)
-        return tra_job_find_files(job);
+        return NULL;
     return tra_pass_begin(&self->pass, job, needs, nests);
 }
 

@@ -1,6 +1,7 @@
 #include "analyze/group/keys.h"
 
 #include "analyze/group/names.h"
+#include "base/paths.h"
 #include "formats/format.h"
 #include "model/arguments.h"
 
@@ -11,6 +12,15 @@ static uint32_t named(const tra_key_query *query, uint32_t name)
     return tra_groups_pooled(query->groups, &query->trace->names, name);
 }
 
+/* Text that may be a path, or hold one. */
+static uint32_t mapped(const tra_key_query *query, const tra_pool *pool, uint32_t id)
+{
+    if (!id || !query->options || !tra_pool_count(&query->options->path_map))
+        return tra_groups_pooled(query->groups, pool, id);
+    return tra_groups_text(query->groups, tra_path_map(query->scratch, &query->options->path_map,
+                                                       tra_pool_text(pool, id)));
+}
+
 static const tra_process *process_in(const tra_key_query *query)
 {
     return tra_track_process(query->trace, query->track);
@@ -18,7 +28,7 @@ static const tra_process *process_in(const tra_key_query *query)
 
 static uint32_t name_of(const tra_key_query *query)
 {
-    return named(query, query->span->name);
+    return mapped(query, &query->trace->names, query->span->name);
 }
 
 static uint32_t short_name_of(const tra_key_query *query)
@@ -46,7 +56,7 @@ static uint32_t operator_of(const tra_key_query *query)
 
 static uint32_t detail_of(const tra_key_query *query)
 {
-    return tra_groups_pooled(query->groups, &query->trace->texts, query->span->detail);
+    return mapped(query, &query->trace->texts, query->span->detail);
 }
 
 static uint32_t category_of(const tra_key_query *query)
@@ -86,7 +96,7 @@ static uint32_t device_of(const tra_key_query *query)
 
 static uint32_t file_of(const tra_key_query *query)
 {
-    return named(query, query->trace->files.items[query->track->file].path);
+    return mapped(query, &query->trace->names, query->trace->files.items[query->track->file].path);
 }
 
 static uint32_t argument_of(const tra_key_query *query)

@@ -9,6 +9,7 @@
 #include "base/diagnostics.h"
 #include "base/pool.h"
 #include "base/source.h"
+#include "base/text.h"
 
 enum {
     TRA_NO_POOL,
@@ -93,6 +94,11 @@ static inline uint32_t tra_step_input(const tra_graph *graph, const tra_step *st
     uint32_t recorded = step->end_recorded - step->first_recorded;
     return number < recorded ? graph->recorded.items[step->first_recorded + number]
                              : graph->lists.items[step->inputs + number - recorded];
+}
+
+static inline bool tra_moves_traces(tra_text command)
+{
+    return tra_text_contains(command, TRA_TEXT("-ftime-trace="));
 }
 
 static inline bool tra_graph_failed(const tra_graph *graph)

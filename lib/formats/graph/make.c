@@ -162,6 +162,8 @@ static tra_error *add_entry(void *context, const tra_json_record *entry)
     tra_text directory = tra_json_record_text(entry, "directory");
     tra_text source = tra_json_record_text(entry, "file");
     tra_buffer scratch = {0};
+    graph->moves_traces |= tra_moves_traces(tra_json_record_text(entry, "command")) ||
+                           tra_moves_traces(tra_json_record_text(entry, "arguments"));
     if (directory.size && source.size)
         add_compile(graph, tra_graph_add_path(graph, 0, directory), output_of(entry, &scratch),
                     source);

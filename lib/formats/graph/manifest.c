@@ -424,7 +424,7 @@ static tra_error *add_line(parser *self, tra_lines *lines, tra_text line)
         goes_on = is_continued(line);
         tra_buffer_add(&self->statement, line.data, line.size - goes_on);
         self->expansion_left += EXPANSION_PER_BYTE * (int64_t)line.size;
-        self->graph->moves_traces |= tra_text_contains(line, TRA_TEXT("-ftime-trace="));
+        self->graph->moves_traces |= tra_moves_traces(line);
         if (goes_on)
             TRA_TRY(tra_lines_next(lines, &line));
     }

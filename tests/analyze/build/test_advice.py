@@ -139,8 +139,34 @@ def rebuild_unchanged(original, folder):
     assert passed.returncode == 0, passed
 
 
+def split_a_unit(folder):
+    """One unit is nearly all of the work, so that no load on the machine changes the advice."""
+    folder.mkdir()
+    halves = [
+        f"template <int> struct {name} {{}};\n"
+        + "".join(f"{name}<{n}> {name}{n};\n" for n in range(10000))
+        for name in ("left", "right")
+    ]
+    (folder / "big.cpp").write_text("".join(halves))
+    (folder / "small.cpp").write_text("int small;\n")
+    build(folder, ["big", "small"])
+    digest = subprocess.check_output([sys.argv[1], folder, "--width=0", "--quiet"], text=True)
+    assert "more cores would not help. To shorten the path, split big.cpp," in digest, digest
+
+    def count_on_path():
+        on_path = {row["output"] for row in table(folder, "critical_path")}
+        return sum(row["count"] for row in table(folder, "units") if row["output"] in on_path)
+
+    before = count_on_path()
+    for name, half in zip(("big", "other"), halves):
+        (folder / f"{name}.cpp").write_text(half)
+    build(folder, ["big", "other", "small"])
+    assert count_on_path() == before // 2 > 0
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
+        split_a_unit(Path(scratch) / "split")
         original = Path(scratch) / "original"
         original.mkdir()
         for name, text in SOURCES.items():

@@ -215,10 +215,77 @@ START_TEST(a_reader_finds_dependencies_after_its_input_is_gone)
 }
 END_TEST
 
+START_TEST(the_compile_timeline_marks_the_critical_path)
+{
+    /* Of gen.h, a.o, lib.a and app, the last two are hidden. */
+    tra_input *input = small_build("");
+    const char *page = scratch_path("page.html");
+    ASSERT_OK(tra_input_write_compile_timeline(input, NULL, page));
+    ASSERT_CONTAINS(read_file(page, NULL), "\"on the critical path\"");
+    ASSERT_CONTAINS(read_file(page, NULL), "\"edges\":[4,0,1]");
+    ASSERT_OK(tra_input_write_compile_timeline(
+        input, OPTIONS("include-linking=1", "min-duration=2ms"), page));
+    ASSERT_CONTAINS(read_file(page, NULL), "\"edges\":[4,0,1,4,1,2]");
+}
+END_TEST
+
+START_TEST(a_unit_is_not_split_while_others_are_as_slow)
+{
+    write_text("out/build.ninja", RULES "build a.o: cc a.c\nbuild b.o: cc b.c\n");
+    write_text("out/.ninja_log", "# ninja log v5\n0\t95\t0\tb.o\t1\n0\t100\t0\ta.o\t2\n");
+    tra_input *input = input_of_path(scratch_path("out"));
+    ASSERT_CONTAINS(digest_of(input, OPTIONS("width=0")),
+                    "help. Its longest command is a.c, but others are about as slow: a chain "
+                    "without it takes 95.0 ms.");
+    write_text("out/.ninja_log", "# ninja log v5\n0\t60\t0\tb.o\t1\n0\t100\t0\ta.o\t2\n");
+    ASSERT_CONTAINS(digest_of(input, OPTIONS("width=0")),
+                    "split a.c, which takes 100 ms; the longest chain without it takes 60.0 ms.");
+}
+END_TEST
+
 static void write_compile(const char *name)
 {
     WRITE_TRACE(name, 19, {"ExecuteCompiler", NULL, 0, 100});
 }
+
+static const char *edges_by_reader(tra_input *input)
+{
+    tra_reader *reader;
+    tra_table *table;
+    ASSERT_OK(tra_reader_open(input, OPTIONS("table=edges"), &reader));
+    ASSERT_OK(tra_reader_next_table(reader, &table));
+    const char *text = table ? cells(table, "kind,from_id,to_id") : "";
+    tra_table_free(table);
+    tra_reader_free(reader);
+    return text;
+}
+
+START_TEST(a_reader_gives_the_edges_of_a_build_folder)
+{
+    write_text("out/build.ninja", RULES "build a.o: cc a.c\nbuild app: ld a.o\n");
+    write_text("out/.ninja_log", "# ninja log v5\n0\t4\t0\ta.o\t1\n4\t5\t0\tapp\t2\n");
+    tra_input *input = input_of_path(scratch_path("out"));
+    ck_assert_str_eq(edges_by_reader(input), "depends,0,1");
+    write_compile("out/a.json");
+    ck_assert_str_eq(edges_by_reader(input), "depends,1,2 contains,1,0");
+}
+END_TEST
+
+START_TEST(under_make_compiles_depend_on_precompiled_headers)
+{
+    const char *const files[][2] = {{"a", "a.o: a.c all.h.c all.h"},
+                                    {"all.h", "all.h.pch: all.h.c all.h"},
+                                    {"b", "b.o: b.c all.h m.pcm"},
+                                    {"m", "m.pcm: m.cppm"}};
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        write_compile(printed("p/%s.json", files[i][0]));
+        write_text(printed("p/%s.d", files[i][0]), files[i][1]);
+    }
+    tra_input *input = input_of_path(scratch_path("p"));
+    ck_assert_str_eq(edges_by_reader(input), "depends,1,0 depends,3,2");
+    fail_each_allocation_of_table(tra_input_list_events, input, OPTIONS("table=edges"));
+}
+END_TEST
 
 START_TEST(traces_of_deleted_sources_and_probes_are_left_out)
 {
@@ -336,6 +403,27 @@ START_TEST(only_the_last_way_to_a_header_saves_time)
 }
 END_TEST
 
+START_TEST(traces_in_a_folder_of_their_own_are_matched_by_name_and_source)
+{
+    tra_input *input = two_ways_to_a_header();
+    const char *includes = table_cells(input, "includes", "line,units,saving_ns", NULL);
+    write_text("p/build.ninja", RULES "flags = -ftime-trace=../traces\nbuild one.o: cc one.c\n"
+                                      "build two.o: cc two.c\nbuild x/same.o: cc x/same.c\n"
+                                      "build y/same.o: cc y/same.c\n");
+    write_text("p/.ninja_log", "# ninja log v5\n0\t1\t0\tone.o\t1\n0\t2\t0\ttwo.o\t2\n"
+                               "0\t3\t0\ty/same.o\t3\n0\t4\t0\tx/same.o\t4\n");
+    WRITE_TRACE("traces/same.json", 19, {"ExecuteCompiler", NULL, 0, 100},
+                {"OptModule", "./x/same.c", 5, 9});
+    ck_assert_int_eq(rename(scratch_path("p/one.json"), scratch_path("traces/one.json")), 0);
+    ck_assert_int_eq(rename(scratch_path("p/two.json"), scratch_path("traces/two.json")), 0);
+    ASSERT_OK(tra_input_add_path(input, scratch_path("traces")));
+    ck_assert_str_eq(table_cells(input, "includes", "line,units,saving_ns", NULL), includes);
+    ck_assert_str_eq(table_cells(input, "units", "output", NULL), "one.o two.o x/same.o");
+    ASSERT_CONTAINS(diagnostic_messages(input), "overwrite each other's trace");
+    fail_each_allocation_of_report(tra_input_analyze_build, input, OPTIONS("table=units"));
+}
+END_TEST
+
 START_TEST(groups_add_up)
 {
     tra_input *input = two_ways_to_a_header();
@@ -377,5 +465,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, traces_that_were_not_read_or_not_rebuilt_are_told_apart);
     tcase_add_test(tests, relative_headers_are_resolved_or_warned_of);
     tcase_add_test(tests, only_the_last_way_to_a_header_saves_time);
+    tcase_add_test(tests, the_compile_timeline_marks_the_critical_path);
+    tcase_add_test(tests, a_unit_is_not_split_while_others_are_as_slow);
+    tcase_add_test(tests, a_reader_gives_the_edges_of_a_build_folder);
+    tcase_add_test(tests, under_make_compiles_depend_on_precompiled_headers);
+    tcase_add_test(tests, traces_in_a_folder_of_their_own_are_matched_by_name_and_source);
     tcase_add_test(tests, groups_add_up);
 }

@@ -42,6 +42,18 @@ START_TEST(ranks_and_devices_are_integers)
 }
 END_TEST
 
+#define HEADER(path)                                                                               \
+    "{\"ph\":\"X\",\"name\":\"Source\",\"ts\":0,\"dur\":1,\"args\":{\"detail\":\"" path "\"}}"
+
+START_TEST(paths_are_mapped_before_rows_are_summed)
+{
+    tra_input *input =
+        input_of_text("[" HEADER("/old/a.h") "," HEADER("/new/a.h") "," HEADER("/older/a.h") "]");
+    ck_assert_str_eq(summary_of(input, OPTIONS("path-map=/old=/new", "by=detail"), "detail,count"),
+                     "/new/a.h,2 /older/a.h,1");
+}
+END_TEST
+
 START_TEST(an_argument_is_text_and_arrays_are_compact)
 {
     tra_input *input =
@@ -210,6 +222,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, ranks_and_devices_are_integers);
+    tcase_add_test(tests, paths_are_mapped_before_rows_are_summed);
     tcase_add_test(tests, an_argument_is_text_and_arrays_are_compact);
     tcase_add_test(tests, what_does_not_exist_is_answered_with_what_does);
     tcase_add_test(tests, integers_add_up_exactly);
