@@ -7,9 +7,9 @@ cd "$(dirname "$0")/.."
 source examples/packages.sh
 
 install_packages "${build_packages[@]}" "${sample_packages[@]}" "${test_packages[@]}"
-# Ubuntu has Chromium only as a snap. Without one, the browser tests are skipped.
+# Ubuntu has these browsers only as snaps. Without one, its tests are skipped.
 if grep -qx ID=debian /etc/os-release 2>/dev/null; then
-    install_packages chromium
+    install_packages chromium firefox-esr
 fi
 
 TRA_BUILD=$(realpath -m "${TRA_BUILD:-build}")

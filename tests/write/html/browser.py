@@ -10,6 +10,8 @@ from typing import Any
 
 TIMEOUT_SECONDS = 120
 CONTROL, SHIFT = 2, 8
+# The browser acts on these keys itself only if it is told their codes.
+KEY_CODES = {"Tab": 9, "Enter": 13, " ": 32}
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -166,11 +168,12 @@ class Page:
     def press(self, *keys: str, modifiers: int = 0) -> None:
         """Presses each key: a character, or a name such as Enter."""
         for key in keys:
-            text = key if len(key) == 1 else ""
+            text = key if len(key) == 1 else "\r" if key == "Enter" else ""
+            event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
             self.call(
-                "Input.dispatchKeyEvent", type="keyDown", key=key, text=text, modifiers=modifiers
+                "Input.dispatchKeyEvent", type="keyDown", text=text, modifiers=modifiers, **event
             )
-            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
         self.settle()
 
     def screenshot(self) -> bytes:

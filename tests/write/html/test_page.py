@@ -1,93 +1,20 @@
 """The timeline page, used in headless Chromium as a person would use it."""
 
 import json
-import os
-import shutil
-import subprocess
-from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import pytest
-from browser import CONTROL, SHIFT, Browser, Page
-
-EXAMPLES = Path(os.environ.get("TRA_BUILD", "build")).resolve() / "examples"
-HOSTILE_NAME = "</script><b>x</b><!--"
-# The middle of the first row of spans, below the heading of its process; and a row's height.
-FIRST_ROW, ROW = 39, 20
-
-Opener = Callable[..., Page]
-
-
-def span(name: str, start_us: float, length_us: float, **more: object) -> dict[str, object]:
-    return {"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": start_us, "dur": length_us, **more}
-
-
-def sample(time_us: float, value: float) -> dict[str, object]:
-    return {"ph": "C", "pid": 1, "name": "memory", "ts": time_us, "args": {"value": value}}
-
-
-PROGRAM = json.dumps(
-    [
-        span("main", 0, 1000),
-        span("parse", 0, 300, args={"detail": "vector.h", "lines": 12}),
-        span(HOSTILE_NAME, 300, 400),
-        span("parse", 800, 200, args={"detail": "map.h"}),
-        sample(0, 5),
-        sample(600, 1234567),
-        sample(1000, 0),
-    ]
+from browser import CONTROL, SHIFT
+from pages import (
+    FIRST_ROW,
+    HOSTILE_NAME,
+    PROGRAM,
+    ROW,
+    Opener,
+    at,
+    colour_at,
+    name_at,
+    span,
 )
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Browser]:
-    program = shutil.which("chromium")
-    if not program:
-        pytest.skip("chromium is not on PATH")
-    started = Browser(program, tmp_path_factory.mktemp("profile"))
-    yield started
-    started.close()
-
-
-@pytest.fixture
-def open_page(browser: Browser, tmp_path: Path) -> Iterator[Opener]:
-    """Opens the page of a trace. Afterwards it must have logged nothing and fetched nothing."""
-    pages: list[Page] = []
-
-    def opener(trace: str, *flags: str, program: str = "tra-convert", dark: bool = False) -> Page:
-        source, output = tmp_path / "trace", tmp_path / "page.html"
-        source.write_text(trace)
-        subprocess.run([EXAMPLES / program, source, *flags, "-o", output], check=True)
-        pages.append(Page(browser, output, dark=dark))
-        return pages[-1]
-
-    yield opener
-    for page in pages:
-        page.settle()
-        complaints, requests = page.complaints(), page.requests()
-        page.close()
-        assert complaints == []
-        assert requests == [page.url]
-
-
-def at(page: Page, x: float, y: float = FIRST_ROW) -> tuple[float, float]:
-    """A point of the window, from its place on the timeline."""
-    return x, page.box("#plot")["y"] + y
-
-
-def name_at(page: Page, x: float, y: float = FIRST_ROW) -> str:
-    page.hover(*at(page, x, y))
-    return page.text("#tooltip h2")
-
-
-def colour_at(page: Page, x: int, y: int) -> list[int]:
-    # Through a copy, since Chromium logs advice if a canvas is read twice.
-    script = f"""{{
-        const copy = new OffscreenCanvas(1, 1).getContext("2d");
-        copy.drawImage(document.getElementById("plot"), -{x}, -{y});
-        [...copy.getImageData(0, 0, 1, 1).data];
-    }}"""
-    return list(page.evaluate(script))
 
 
 def test_hover_gives_details_and_a_click_keeps_them(open_page: Opener) -> None:
@@ -164,7 +91,7 @@ def test_search_counts_dims_and_steps(open_page: Opener) -> None:
     page.press("Enter", "Enter")
     assert (page.text("#found"), page.facts("#selection")["Detail"]) == ("2 / 2", "map.h")
     page.press("Escape", *"/map.h")
-    assert page.text("#found") == "1 found"
+    assert page.text("#found") == "1 / 1"
     page.press("Escape", *'/"pars"', "Enter")
     assert page.text("#found") == "0 found"
 
@@ -178,7 +105,7 @@ def test_the_table_sorts_and_finds(open_page: Opener) -> None:
     page.click("th.longest")
     assert page.texts("td.name") == ["parse", HOSTILE_NAME, "main"]
     page.click("td.name")
-    assert page.text("#found") == "2 found"
+    assert page.text("#found") == "1 / 2"
 
 
 def test_counters_give_their_values(open_page: Opener) -> None:

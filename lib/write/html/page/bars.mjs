@@ -3,17 +3,26 @@ import { briefTime } from "../shared/format.mjs";
 import { theme } from "../shared/theme.mjs";
 import { fitted } from "./canvas.mjs";
 import { colourOf } from "./colours.mjs";
-import { FLAGS, bisect, captionOf, ends, spans, starts } from "./model.mjs";
-import { timeAt, view, xOf } from "./view.mjs";
+import { FLAGS, bisect, ends, spans, starts } from "./model.mjs";
+import { captionOf } from "./names.mjs";
+import { rowOfSpan, timeAt, view, xOf } from "./view.mjs";
 
 const NARROWEST_CAPTION = 18;
 const INSTANT = 1 << FLAGS.indexOf("instant");
 
 /** Where a span is drawn, in the coordinates of the rows, clipped to just outside the plot. */
-export function boxOf(span, row) {
+function boxOf(span, row) {
   const x = Math.max(xOf(starts[span]), view.left - 4);
   const width = Math.max(Math.min(xOf(ends[span]), view.width + 4) - x, 1);
   return { x, width, y: row.y + row.top, height: row.height - row.top - row.bottom - 1 };
+}
+
+export function outlineSpan(context, span, colour, lineWidth = 2) {
+  const row = rowOfSpan(span);
+  if (!row || ends[span] < view.from || starts[span] > timeAt(view.width)) return;
+  const { x, y, width, height } = boxOf(span, row);
+  Object.assign(context, { strokeStyle: colour, lineWidth });
+  context.strokeRect(Math.floor(x), y, Math.max(Math.round(width) - 1, 1), height);
 }
 
 function paintInstant(context, colour, { x, y, height }) {

@@ -1,6 +1,7 @@
 // Sharp canvases, and text that fits.
 import { theme } from "../shared/theme.mjs";
-import { view } from "./view.mjs";
+import { plotWidth, view } from "./view.mjs";
+import { windows } from "./windows.mjs";
 
 const characterWidths = new Map();
 
@@ -24,10 +25,10 @@ export function freshContext(canvas, width, height) {
   return context;
 }
 
-/** Keeps further drawing off the labels. */
+/** Keeps further drawing off the labels, and off the margin if that is past a window. */
 export function clipToTime(context, top, height) {
   context.beginPath();
-  context.rect(view.left, top, view.width, height);
+  context.rect(view.left, top, windows.length ? plotWidth() : view.width, height);
   context.clip();
 }
 

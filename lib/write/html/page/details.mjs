@@ -1,77 +1,71 @@
-// Everything known about a span or a sample: beside the pointer, and in the panel once selected.
-import { byId, definitions, element } from "../shared/dom.mjs";
-import { exactTime, grouped } from "../shared/format.mjs";
+// A subject's details: beside the pointer, and in the panel once it is selected.
+import { byId, element } from "../shared/dom.mjs";
+import { grouped } from "../shared/format.mjs";
 import { swatch } from "./colours.mjs";
-import { FLAGS, KINDS, data, edgesOf, spans, strings, trackName, trackOf } from "./model.mjs";
-import { repaintMarks, view } from "./view.mjs";
+import { describe } from "./describe.mjs";
+import { edgesOf } from "./edges.mjs";
+import { reveal } from "./folding.mjs";
+import { spanSubject } from "./subjects.mjs";
+import { repaintMarks, scroller, view } from "./view.mjs";
 
 const TOOLTIP_FACTS = 14;
 const TOOLTIP_TEXT = 300;
+const FIRST_EDGES = 4;
+const MORE_EDGES = 500;
 
-function timeFacts(start, length) {
-  const [from, size] = [BigInt(start), BigInt(length)];
-  const origin = BigInt(data.origin);
-  const facts = [
-    ["Duration", size ? exactTime(size) : "0"],
-    ["Start", exactTime(from)],
-    ["End", size ? exactTime(from + size) : ""],
-    ["Start on its clock", origin ? `${grouped(origin + from)} ns` : ""],
-  ];
-  if (data.clockPeriod === undefined) return facts;
-  const period = BigInt(data.clockPeriod);
-  const [first, last] = [from / period, (from + size) / period - 1n].map(grouped);
-  const cycles = first === last ? ["Cycle", first] : ["Cycles", `${first} to ${last}`];
-  return period === 1n ? [facts[0], cycles] : [...facts, cycles];
+export function linkButton(text, action) {
+  const button = element("button", text, "link");
+  button.title = text;
+  button.addEventListener("click", (event) => {
+    event.stopPropagation();
+    action();
+  });
+  return button;
 }
 
-function argumentFacts(span) {
-  const list = data.argumentLists[spans.arguments[span]];
-  const names = list.filter((_, at) => at % 2 === 0);
-  return names.map((name, at) => [strings[name], strings[list[2 * at + 1]]]);
+function followLink(span) {
+  goTo(spanSubject(span));
+  scroller.focus();
 }
 
-export function describeSpan(span) {
-  const track = data.tracks[trackOf[span]];
-  const [title, name] = [track.group.title, trackName(track)];
-  const isOrdinary = (flag) => flag === "overlaps" && track.isByCategory;
-  const flags = FLAGS.filter((flag, bit) => spans.flags[span] & (1 << bit) && !isOrdinary(flag));
-  const facts = [
-    ["Detail", strings[spans.detail[span]]],
-    ...timeFacts(spans.start[span], spans.length[span]),
-    ["Category", strings[spans.category[span]] || KINDS[spans.kind[span]]],
-    ["Track", name.startsWith(title) ? name : `${title} › ${name}`],
-    ["Flags", flags.join(", ")],
-    ...argumentFacts(span),
-  ];
-  return { name: spans.name[span], facts };
+function factValue({ text, isFigure, link, after, action }) {
+  const value = element("dd", "", isFigure ? "figure" : "");
+  const follow = link === undefined ? action : () => followLink(link);
+  value.append(follow ? linkButton(text, follow) : text);
+  if (after) value.append(" ", element("span", after, "faint"));
+  return value;
 }
 
-export function describeSample(counter, at) {
-  const value = counter.value[at];
-  const text = `${Number.isSafeInteger(value) ? grouped(value) : value} ${strings[counter.unit]}`;
-  const times = timeFacts(counter.start[at], counter.length[at]);
-  return { name: counter.name, facts: [["Value", text], ...times.slice(1)] };
-}
-
-function fillCard(card, { name, facts }, shorten) {
-  const heading = element("h2", shorten(strings[name]));
-  heading.prepend(swatch(name));
+function fillCard(card, { title, colour, facts }) {
+  const heading = element("h2");
+  heading.append(colour === undefined ? "" : swatch(colour), element("span", title, "title"));
   const list = element("dl");
-  for (const part of definitions(facts.map((fact) => fact.map(shorten)))) list.append(part);
+  for (const each of facts) list.append(element("dt", each.term), factValue(each));
   card.replaceChildren(heading, list);
+}
+
+/** The facts that have a text. Edges past the first `most` make one, which has the `action`. */
+function factsToShow(facts, most, action) {
+  const edges = facts.filter(({ isEdge }) => isEdge);
+  const further = new Set(edges.slice(most + 1));
+  const summary = { term: "…", text: `${grouped(further.size + 1)} more`, action };
+  return facts
+    .filter((each) => each.text && !further.has(each))
+    .map((each) => (further.size && each === edges[most] ? summary : each));
 }
 
 export function hideTooltip() {
   byId("tooltip").hidden = true;
 }
 
-export function showTooltip({ name, facts }, { clientX, clientY }) {
+export function showTooltip(subject, { clientX, clientY }) {
   const tooltip = byId("tooltip");
-  const known = facts.filter(([, value]) => value);
-  const shown = known.slice(0, TOOLTIP_FACTS);
-  if (shown.length < known.length) shown.push(["…", "click for the rest"]);
+  const description = describe(subject);
+  const known = factsToShow(description.facts, FIRST_EDGES);
   const shorten = (text) => (text.length > TOOLTIP_TEXT ? `${text.slice(0, TOOLTIP_TEXT)}…` : text);
-  fillCard(tooltip, { name, facts: shown }, shorten);
+  const facts = known.slice(0, TOOLTIP_FACTS).map((one) => ({ ...one, text: shorten(one.text) }));
+  if (facts.length < known.length) facts.push({ term: "…", text: "click for the rest" });
+  fillCard(tooltip, { ...description, facts });
   tooltip.hidden = false;
   const beside = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 12 - size, 0);
   const x = beside(clientX, tooltip.offsetWidth, window.innerWidth);
@@ -79,11 +73,27 @@ export function showTooltip({ name, facts }, { clientX, clientY }) {
   tooltip.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`;
 }
 
-/** Selects a span, or none with -1. */
-export function select(span) {
-  view.selected = span;
-  view.edges = span < 0 ? [] : edgesOf(span);
-  byId("selection").hidden = span < 0;
-  if (span >= 0) fillCard(byId("selection"), describeSpan(span), (text) => text);
+function fillSelection(description, mostEdges) {
+  const showMore = () => {
+    fillSelection(description, mostEdges + MORE_EDGES);
+    byId("details").querySelectorAll(".link")[mostEdges].focus();
+  };
+  const facts = factsToShow(description.facts, mostEdges, showMore);
+  fillCard(byId("details"), { ...description, facts });
+}
+
+/** Selects a subject, or nothing with null. */
+export function select(subject) {
+  view.selected = subject;
+  view.cursor = null;
+  view.edges = subject && subject.span !== undefined ? edgesOf(subject.span) : [];
+  byId("selection").hidden = !subject;
+  if (subject) fillSelection(describe(subject), FIRST_EDGES);
+  byId("details").scrollTop = 0;
   repaintMarks();
+}
+
+export function goTo(subject, mayZoom = true) {
+  select(subject);
+  reveal(subject, mayZoom);
 }

@@ -1,15 +1,24 @@
 // The keys, as the help in page.html lists them.
 import { byId } from "../shared/dom.mjs";
+import { foldAtCursor, moveAlongRow, moveCursor } from "./cursor.mjs";
 import { select } from "./details.mjs";
+import { toggleAllFolds } from "./folding.mjs";
 import { endHover, pointer } from "./pointer.mjs";
-import { searchBox, searchFor, stepThroughMatches } from "./search.mjs";
-import { panBy, plotWidth, scroller, showAll, view, zoomBy, zoomToSpan } from "./view.mjs";
+import { isSearching, searchBox, searchFor, stepThroughMatches } from "./search.mjs";
+import { panBy, plotWidth, scroller, showAll, view, zoomBy, zoomTo } from "./view.mjs";
 
 export const ZOOM_STEP = 1.5;
 
 function clearAll() {
   searchFor("");
-  select(-1);
+  select(null);
+  scroller.focus();
+}
+
+/** It leaves the search box, so that the other keys act on the match. */
+function pressEnter(event) {
+  if (isSearching()) stepThroughMatches(event.shiftKey ? -1 : 1);
+  else if (event.target === scroller) foldAtCursor();
   scroller.focus();
 }
 
@@ -18,20 +27,28 @@ const KEY_ACTIONS = [
   [["s", "-"], () => zoomBy(ZOOM_STEP, pointer.x)],
   [["a", "arrowleft"], () => panBy(-plotWidth() / 8)],
   [["d", "arrowright"], () => panBy(plotWidth() / 8)],
+  [["arrowup"], () => moveCursor(-1)],
+  [["arrowdown"], () => moveCursor(1)],
+  [[","], () => moveAlongRow(-1)],
+  [["."], () => moveAlongRow(1)],
+  [[" "], foldAtCursor],
+  [["c"], toggleAllFolds],
   [["0"], showAll],
-  [["f"], () => view.selected >= 0 && zoomToSpan(view.selected)],
+  [["f"], () => view.selected && zoomTo(view.selected)],
   [["t"], () => byId("show-table").click()],
   [["?"], () => byId("show-help").click()],
   [["/"], () => searchBox.select()],
-  [["enter"], (event) => stepThroughMatches(event.shiftKey ? -1 : 1)],
+  [["enter"], pressEnter],
   [["escape"], clearAll],
 ];
 
 /** Whether the key means something else where the focus is. */
-function isTaken(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || byId("help").open) return true;
-  if (event.target === searchBox) return !["Enter", "Escape"].includes(event.key);
-  return event.key === "Enter" && event.target.tagName === "BUTTON";
+function isTaken({ key, target, ctrlKey, metaKey, altKey }) {
+  if (ctrlKey || metaKey || altKey || byId("help").open) return true;
+  if (target === searchBox) return !["Enter", "Escape"].includes(key);
+  if (target.tagName === "INPUT") return true;
+  if (["ArrowUp", "ArrowDown", " "].includes(key) && target.closest("#panel, #notes")) return true;
+  return ["Enter", " "].includes(key) && target.tagName === "BUTTON";
 }
 
 export function listenToKeys() {

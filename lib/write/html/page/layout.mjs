@@ -2,12 +2,17 @@
 //
 // A row has `y`, `height` and a `label`, and is one of: a heading (`group`), a stretch of spans
 // (`first` up to `end`, with `top` and `bottom` margins) or a `counter`. The rows of one track
-// share a label object, and `band` names the category that begins at a row.
-import { captionOf, commands, data, isCommand, spans, strings, trackName } from "./model.mjs";
+// share a label object, and `band` names the category that begins at a row. A row's `owner` is
+// its group, track or counter, or among the files its span; it is that owner's row number `depth`.
+import { commands, data, isCommand, spans, strings, trackOf } from "./model.mjs";
+import { captionOf, trackName } from "./names.mjs";
 
 const HEIGHTS = { heading: 26, spans: 20, counter: 40, gap: 3 };
 const DEEPEST_INDENT = 6;
-const RANKS = { commands: 0, gpu: 1, devices: 2, host: 3, counters: 4 };
+const PLACES = { commands: 0, gpu: 1, devices: 2, host: 3, counters: 4 };
+
+const shownFiles = new Set([...data.tracks, ...data.counters].map(({ file }) => file));
+const hasSeveralRanks = new Set(data.tracks.flatMap(({ rank }) => rank ?? [])).size > 1;
 
 function groupTitle(track) {
   const process = strings[track.process];
@@ -17,10 +22,10 @@ function groupTitle(track) {
   return [`process ${track.pid}`, ""];
 }
 
-function newGroup(rank, title, notes, file) {
-  const source = data.files.length > 1 ? strings[data.files[file]] : "";
-  const note = [...notes, source].filter((text) => text && !title.includes(text)).join("  ·  ");
-  return { rank, title, note, tracks: [], counters: [], isFolded: false };
+function newGroup(place, title, notes, file) {
+  const source = shownFiles.size > 1 ? strings[data.files[file]] : "";
+  const shown = [...notes, source].filter((text) => text && !title.includes(text));
+  return { place, title, notes: shown, file, tracks: [], counters: [], isFolded: false };
 }
 
 function findOrAdd(groups, key, make) {
@@ -29,12 +34,15 @@ function findOrAdd(groups, key, make) {
 }
 
 function groupOfTrack(groups, track) {
-  const key = [track.file, track.pid, track.process, track.host, track.device].join();
+  const key = [track.file, track.pid, track.rank, track.process, track.host, track.device].join();
   return findOrAdd(groups, key, () => {
     const [title, owner] = groupTitle(track);
-    const rank = track.device === undefined ? RANKS.host : RANKS.gpu;
-    const group = newGroup(rank, title, [owner, strings[track.host]], track.file);
-    return Object.assign(group, { file: track.file, device: track.device });
+    const place = track.device === undefined ? PLACES.host : PLACES.gpu;
+    const rankName = hasSeveralRanks && track.rank !== undefined ? `rank ${track.rank}` : "";
+    const unlessIn = (text) => (new RegExp(`${rankName}\\b`, "i").test(text) ? "" : rankName);
+    const notes = [unlessIn(`${title} ${owner}`), owner, strings[track.host]];
+    const group = newGroup(place, title, notes, track.file);
+    return Object.assign(group, { rankName: unlessIn(title), device: track.device });
   });
 }
 
@@ -45,7 +53,7 @@ function addTracks(groups) {
     Object.assign(track, { group, children: [], counters: [] });
     track.indent = parent ? Math.min(parent.indent + 1, DEEPEST_INDENT) : 0;
     (parent ? parent.children : group.tracks).push(track);
-    if (track.end > track.first && isCommand(track.first)) group.rank = RANKS.commands;
+    if (track.end > track.first && isCommand(track.first)) group.place = PLACES.commands;
   }
 }
 
@@ -57,13 +65,14 @@ function addCounters(groups) {
     const { file, device, isUnmapped } = counter;
     const hasDevice = device !== undefined;
     const title = !hasDevice ? "Counters" : isUnmapped ? "Sampled devices" : `GPU ${device}`;
-    const rank = hasDevice && isUnmapped ? RANKS.devices : RANKS.counters;
-    const make = () => newGroup(rank, title, [], file);
+    const place = hasDevice && isUnmapped ? PLACES.devices : PLACES.counters;
+    const make = () => newGroup(place, title, [], file);
     const owner =
       data.tracks[counter.track] ||
       (hasDevice && !isUnmapped && gpus.get([file, device].join())) ||
       findOrAdd(groups, [file, title].join(), make);
     owner.counters.push(counter);
+    counter.group = owner.group || owner;
   }
 }
 
@@ -72,22 +81,33 @@ function findGroups() {
   addTracks(groups);
   addCounters(groups);
   const deviceOf = (group) => Number(group.device || 0);
-  return [...groups.values()].sort((a, b) => a.rank - b.rank || deviceOf(a) - deviceOf(b));
+  return [...groups.values()].sort((a, b) => a.place - b.place || deviceOf(a) - deviceOf(b));
 }
 
-const allGroups = findGroups();
+export const allGroups = findGroups();
+export const hasHeadings =
+  allGroups.length > 1 || allGroups.some(({ title, notes }) => title || notes.length);
+
+/** Whether a group or track is drawn folded: see folding.mjs. */
+export function isShut({ isFolded, isOpened }) {
+  return Boolean(isFolded && !isOpened);
+}
+
+export function counterName(counter) {
+  const needsDevice = counter.isUnmapped && counter.device !== undefined;
+  return `${strings[counter.name]}${needsDevice ? `, device ${counter.device}` : ""}`;
+}
 
 function addRow(rows, height, row) {
   const last = rows[rows.length - 1];
-  rows.push({ y: last ? last.y + last.height : 0, height, top: 0, bottom: 0, ...row });
+  const y = last ? last.y + last.height : 0;
+  rows.push({ y, height, top: 0, bottom: 0, depth: 0, file: row.owner.file, ...row });
 }
 
 function addCounterRows(rows, counters, indent) {
   for (const counter of counters) {
-    const needsDevice = counter.isUnmapped && counter.device !== undefined;
-    const text = `${strings[counter.name]}${needsDevice ? `, device ${counter.device}` : ""}`;
-    const label = { text, indent };
-    addRow(rows, HEIGHTS.counter, { label, counter, endsTrack: true });
+    const label = { text: counterName(counter), indent };
+    addRow(rows, HEIGHTS.counter, { label, counter, owner: counter, endsTrack: true });
   }
 }
 
@@ -102,8 +122,8 @@ function trackLabel(track) {
 function addTrackRows(rows, track) {
   const label = { ...trackLabel(track), foldable: track.rows.length > 1 ? track : undefined };
   const all = track.rows.length || !track.children.length ? track.rows : [0];
-  const sizes = track.isFolded ? all.slice(0, 1) : all;
-  if (track.isFolded) label.text += ` (+${all.length - 1})`;
+  const sizes = isShut(track) ? all.slice(0, 1) : all;
+  if (isShut(track)) label.text += ` (+${all.length - 1})`;
   let first = track.first;
   sizes.forEach((size, index) => {
     const top = index === 0 ? HEIGHTS.gap : 0;
@@ -111,7 +131,7 @@ function addTrackRows(rows, track) {
     const row = { label, first, end: first + size, endsTrack: bottom > 0 };
     if (track.isByCategory && index > 0 && spans.category[first] !== spans.category[first - 1])
       row.band = strings[spans.category[first]];
-    addRow(rows, HEIGHTS.spans + top + bottom, { ...row, top, bottom });
+    addRow(rows, HEIGHTS.spans + top + bottom, { ...row, top, bottom, owner: track, depth: index });
     first += size;
   });
   addCounterRows(rows, track.counters, track.indent + 1);
@@ -120,9 +140,8 @@ function addTrackRows(rows, track) {
 export function laneRows() {
   const rows = [];
   for (const group of allGroups) {
-    if (group.title || group.note || allGroups.length > 1)
-      addRow(rows, HEIGHTS.heading, { group, endsTrack: true });
-    if (group.isFolded) continue;
+    if (hasHeadings) addRow(rows, HEIGHTS.heading, { group, owner: group, endsTrack: true });
+    if (isShut(group)) continue;
     for (const pending = [...group.tracks].reverse(); pending.length; ) {
       const track = pending.pop();
       addTrackRows(rows, track);
@@ -138,7 +157,7 @@ export function fileRows() {
   for (const span of commands) {
     const label = { text: captionOf(span), indent: 0 };
     const row = { label, first: span, end: span + 1, isFile: true, top: 1, bottom: 1 };
-    addRow(rows, HEIGHTS.spans + 2, row);
+    addRow(rows, HEIGHTS.spans + 2, { ...row, owner: span, file: data.tracks[trackOf[span]].file });
   }
   return rows;
 }

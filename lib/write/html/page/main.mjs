@@ -1,90 +1,77 @@
-// Fills in the header, and connects the parts.
-import { byId, definitions, element } from "../shared/dom.mjs";
-import { briefTime, counted, exactTime, grouped } from "../shared/format.mjs";
+// Connects the parts.
+import { byId } from "../shared/dom.mjs";
 import { followTheme } from "../shared/theme.mjs";
+import { select } from "./details.mjs";
+import { chooseView, foldedTogether, isAllFolded, toggleAllFolds } from "./folding.mjs";
+import { fillHeader } from "./header.mjs";
 import { ZOOM_STEP, listenToKeys } from "./keyboard.mjs";
 import { paintMarks } from "./marks.mjs";
-import { commands, data, starts, strings } from "./model.mjs";
+import { commands, data } from "./model.mjs";
 import { labelWidth, paintPlot } from "./plot.mjs";
 import { listenToPointer } from "./pointer.mjs";
 import { findTicks, paintRuler } from "./ruler.mjs";
-import { runSearch, searchBox } from "./search.mjs";
+import { listenToSearch, recountMatches } from "./search.mjs";
 import { buildTable } from "./table.mjs";
-import { arrangeRows, repaint, scroller, showAll, view, zoomBy } from "./view.mjs";
-
-function fillHeader() {
-  const title = strings[data.title] || "Timeline";
-  document.title = byId("title").textContent = byId("title").title = title;
-  const total = BigInt(data.last) - BigInt(data.first);
-  const others = starts.length - commands.length;
-  const left = data.spanCount > starts.length ? ` of ${grouped(data.spanCount)}` : "";
-  const facts = definitions([
-    ["Total time", briefTime(Number(total))],
-    ["Commands", commands.length ? grouped(commands.length) : ""],
-    ["Spans", others || left ? grouped(starts.length) + left : ""],
-  ]);
-  facts[1].title = exactTime(total);
-  byId("facts").append(...facts);
-}
-
-function fillNotes() {
-  const add = (text, warns) => byId("notes").append(element("p", text, warns ? "warning" : ""));
-  for (const note of data.notes) {
-    // A note that starts with a file's name must keep its case.
-    const text = strings[note.text].replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
-    add(text, note.isWarning);
-  }
-  if (data.furtherWarnings) add(`And ${counted(data.furtherWarnings, "more warning")}`, true);
-}
+import { repaint, scroller, showAll, view, zoomBy } from "./view.mjs";
 
 function measure() {
   view.width = scroller.clientWidth;
   view.left = labelWidth();
 }
 
-function chooseView(showsFiles) {
-  view.showsFiles = showsFiles;
-  byId("view-files").setAttribute("aria-pressed", showsFiles);
-  byId("view-lanes").setAttribute("aria-pressed", !showsFiles);
-  arrangeRows();
-  measure();
-  runSearch();
+function paintAll(withRows) {
+  const ticks = findTicks();
+  paintRuler(ticks);
+  if (withRows) paintPlot(ticks);
+  paintMarks();
+  byId("crowded").hidden = !view.hasTooManyArrows;
 }
 
-function togglePanel() {
-  const panel = byId("panel");
-  panel.hidden = !panel.hidden;
-  byId("show-table").setAttribute("aria-pressed", !panel.hidden);
+function followRows() {
+  const hasSwitched = byId("view-files").getAttribute("aria-pressed") !== String(view.showsFiles);
+  byId("view-files").setAttribute("aria-pressed", view.showsFiles);
+  byId("view-lanes").setAttribute("aria-pressed", !view.showsFiles);
+  byId("fold-all").hidden = view.showsFiles || !foldedTogether.length;
+  byId("fold-all").textContent = isAllFolded() ? "Unfold all" : "Fold all";
+  if (hasSwitched) measure();
+  recountMatches();
 }
 
-function listenToHeader() {
+function toggleTable() {
+  const totals = byId("totals");
+  totals.hidden = !totals.hidden;
+  byId("show-table").setAttribute("aria-pressed", !totals.hidden);
+}
+
+function closeDetails() {
+  select(null);
+  scroller.focus();
+}
+
+function listenToButtons() {
   const actions = {
     "view-files": () => chooseView(true),
     "view-lanes": () => chooseView(false),
     "zoom-in": () => zoomBy(1 / ZOOM_STEP),
     "zoom-out": () => zoomBy(ZOOM_STEP),
     "zoom-all": showAll,
-    "show-table": togglePanel,
+    "fold-all": toggleAllFolds,
+    "show-table": toggleTable,
     "show-help": () => byId("help").showModal(),
+    "close-details": closeDetails,
   };
   for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
-  searchBox.addEventListener("input", runSearch);
 }
 
 function start() {
   followTheme(repaint);
-  view.paint = (withRows) => {
-    const ticks = findTicks();
-    paintRuler(ticks);
-    if (withRows) paintPlot(ticks);
-    paintMarks();
-  };
+  Object.assign(view, { paint: paintAll, onArrange: followRows });
   fillHeader();
-  fillNotes();
+  listenToSearch();
   buildTable();
   byId("views").hidden = !commands.length;
   chooseView(Boolean(data.opensOnFiles));
-  listenToHeader();
+  listenToButtons();
   listenToPointer();
   listenToKeys();
   new ResizeObserver(() => {

@@ -15,11 +15,7 @@ export const starts = Float64Array.from(spans.start, Number);
 export const ends = starts.map((start, span) => start + Number(spans.length[span]));
 
 export const KINDS = ["region", "marker", "kernel", "copy", "command", "summary"];
-const EDGE_KINDS = ["launch", "flow", "message", "fork", "depends", "contains"];
 export const FLAGS = ["instant", "overlaps", "unclosed", "mismatched", "ambiguous"];
-
-/** The time that can be shown, which is never empty. */
-export const wholeRange = { from: 0, to: Math.max(Number(data.last), 1) };
 
 export const trackOf = new Uint32Array(starts.length);
 
@@ -61,25 +57,22 @@ export const commands = Array.from(starts.keys())
   .filter(isCommand)
   .sort((a, b) => starts[a] - starts[b] || ends[a] - ends[b]);
 
-/** What is written on a span: a command's file without its folders, or its name and detail. */
-export function captionOf(span) {
-  const name = strings[spans.name[span]];
-  if (isCommand(span)) return name.slice(name.search(/[^/\\]*$/)) || name;
-  return spans.detail[span] ? `${name}  ${strings[spans.detail[span]]}` : name;
-}
-
-export function trackName(track) {
-  return strings[track.name] || (track.tid === undefined ? "track" : `thread ${track.tid}`);
-}
-
-/** The edges that lead to or from a span. */
-export function edgesOf(span) {
-  const found = [];
-  for (let at = 0; at < data.edges.length; at += 6) {
-    const [from, to] = [data.edges[at + 2], data.edges[at + 4]];
-    if (from === span || to === span) found.push({ kind: EDGE_KINDS[data.edges[at]], from, to });
+/** The command during which a compiler's span ran, on its track or the one above; or -1. */
+export function commandAround(span) {
+  if (isCommand(span)) return -1;
+  for (let track = data.tracks[trackOf[span]]; track; track = data.tracks[track.parent]) {
+    const end = track.first + (track.rows[0] || 0);
+    const top = bisect(track.first, end, (at) => starts[at] > starts[span]) - 1;
+    if (top >= track.first && isCommand(top) && ends[top] >= starts[span]) return top;
   }
-  return found;
+  return -1;
+}
+
+/** Pairs of a name and a value. */
+export function argumentsOf(span) {
+  const list = data.argumentLists[spans.arguments[span]];
+  const names = list.filter((_, at) => at % 2 === 0);
+  return names.map((name, at) => [strings[name], strings[list[2 * at + 1]]]);
 }
 
 /** The first index from `low` up to `high` at which `isPast` holds; it must hold from there on. */

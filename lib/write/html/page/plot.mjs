@@ -2,10 +2,13 @@
 import { byId } from "../shared/dom.mjs";
 import { briefNumber } from "../shared/format.mjs";
 import { theme } from "../shared/theme.mjs";
+import { paintCriticalPath, paintMessages } from "./arrows.mjs";
 import { paintSpans } from "./bars.mjs";
 import { clipToTime, fillBox, fitted, freshContext, setFont } from "./canvas.mjs";
 import { colourOf } from "./colours.mjs";
+import { isShut } from "./layout.mjs";
 import { bisect, strings } from "./model.mjs";
+import { shadeRows } from "./shading.mjs";
 import { rowIndexAt, scroller, timeAt, view, xOf } from "./view.mjs";
 
 const LABEL_MARGIN = 12;
@@ -57,12 +60,12 @@ function paintCounter(context, row) {
 }
 
 function paintHeading(context, row) {
-  const { title, note, isFolded } = row.group;
+  const { title, notes } = row.group;
   const middle = row.y + row.height / 2;
   fillBox(context, theme.band, 0, row.y, view.width, row.height - 1);
   context.fillStyle = theme.faint;
   context.beginPath();
-  const corners = isFolded ? [[2, -4], [7, 0], [2, 4]] : [[0, -3], [8, -3], [4, 2]];
+  const corners = isShut(row.group) ? [[2, -4], [7, 0], [2, 4]] : [[0, -3], [8, -3], [4, 2]];
   for (const [x, y] of corners) context.lineTo(LABEL_MARGIN + x, middle + y);
   context.fill();
   setFont(context, 12, 600);
@@ -71,7 +74,7 @@ function paintHeading(context, row) {
   const after = LABEL_MARGIN + 15 + (title ? context.measureText(title).width + 12 : 0);
   setFont(context, 12);
   context.fillStyle = theme.faint;
-  context.fillText(note, after, middle);
+  context.fillText(notes.join("  ·  "), after, middle);
 }
 
 function paintLabel(context, row) {
@@ -106,11 +109,16 @@ export function paintPlot(ticks) {
     if (row.group) paintHeading(context, row);
     else if (labelled(row, at)) paintLabel(context, row);
     else if (row.band) paintBand(context, row);
+    if (view.matchedOwners.has(row.owner))
+      fillBox(context, theme.wash, 0, row.y, row.group ? view.width : view.left, row.height);
   });
   context.save();
   clipToTime(context, top, height);
   for (const row of rows) if (row.counter) paintCounter(context, row);
   paintSpans(context, rows.filter((row) => row.end > row.first));
+  shadeRows(context, rows);
+  paintCriticalPath(context);
+  paintMessages(context);
   context.restore();
   context.fillStyle = theme.faint;
   if (!view.rows.length) context.fillText("Nothing to show", LABEL_MARGIN, 30);

@@ -1,13 +1,17 @@
 // The mouse, pens and fingers.
 import { byId } from "../shared/dom.mjs";
-import { describeSample, describeSpan, hideTooltip, select, showTooltip } from "./details.mjs";
-import { ends, starts, wholeRange } from "./model.mjs";
+import { hideTooltip, select, showTooltip } from "./details.mjs";
+import { foldableOf, toggleFold } from "./folding.mjs";
+import { bisect, ends, starts } from "./model.mjs";
+import { emptinessAt, sampleSubject, spanSubject } from "./subjects.mjs";
 import {
-  arrangeRows, intervalAt, panBy, repaint, repaintMarks, rowIndexAt, scroller, showRange, timeAt,
-  view, zoomBy, zoomToSpan,
+  intervalAt, panBy, repaint, repaintMarks, rowIndexAt, scrollToRow, scroller, showRange, timeAt,
+  view, xOf, zoomBy, zoomTo,
 } from "./view.mjs";
+import { wholeRange } from "./windows.mjs";
 
 const DRAG_THRESHOLD = 3;
+const WIDE_SPAN = 8;
 
 /** Where the pointer is across the plot, for the keys to zoom around; undefined if elsewhere. */
 export const pointer = { x: undefined };
@@ -17,52 +21,77 @@ function rowUnder(event) {
   return view.rows[rowIndexAt(y)] || {};
 }
 
-function spanUnder(event) {
+/** The span at `x` among some, in ascending order, or -1. */
+function spanAmong(some, row, x) {
+  const [first, end] = [row.first, row.end].map((span) =>
+    bisect(0, some.length, (at) => some[at] >= span));
+  const inRow = some.slice(first, end);
+  const times = { starts: inRow.map((one) => starts[one]), ends: inRow.map((one) => ends[one]) };
+  const at = intervalAt(times, 0, inRow.length, x);
+  return at < 0 ? -1 : inRow[at];
+}
+
+/** Many spans may share a pixel. The one that is outlined or lit there is the one that is meant. */
+function spanAtPixel(row, x) {
+  const outlined = view.edges.map(({ other }) => other);
+  if (view.selected && view.selected.span !== undefined) outlined.push(view.selected.span);
+  const plain = intervalAt({ starts, ends }, row.first, row.end, x);
+  const isNarrow = (span) => xOf(ends[span]) - xOf(starts[span]) < WIDE_SPAN;
+  const picked = [outlined.sort((a, b) => a - b), view.matches || []]
+    .map((some) => spanAmong(some, row, x))
+    .find((span) => span >= 0 && isNarrow(span));
+  return picked === undefined ? plain : picked;
+}
+
+/** What is under the pointer, or null: see subjects.mjs. */
+function subjectUnder(event) {
   const row = rowUnder(event);
-  if (row.isFile) return row.first;
-  if (row.first === undefined || event.clientX < view.left) return -1;
-  return intervalAt({ starts, ends }, row.first, row.end, event.clientX);
+  const { counter } = row;
+  const x = event.clientX;
+  if (row.isFile) return spanSubject(row.first);
+  if (!row.label || x < view.left) return null;
+  const at = counter ? intervalAt(counter, 0, counter.starts.length, x) : spanAtPixel(row, x);
+  const empty = at < 0 || counter ? emptinessAt(row.owner, timeAt(x)) : null;
+  // A sample is drawn until the next, but says nothing of a time outside the window.
+  if (at < 0 || empty) return empty;
+  return counter ? sampleSubject(counter, at) : spanSubject(at);
 }
 
 /** The group whose heading, or the deep track whose label, is under the pointer. */
 function foldableUnder(event) {
-  const { group, label } = rowUnder(event);
-  return group || (label && event.clientX < view.left && label.foldable);
+  const row = rowUnder(event);
+  return row.group || event.clientX < view.left ? foldableOf(row) : undefined;
 }
 
 export function endHover() {
   hideTooltip();
-  view.hovered = -1;
+  view.hovered = null;
   repaintMarks();
 }
 
 function hover(event) {
-  const { counter, label } = rowUnder(event);
+  const { label } = rowUnder(event);
   const isOverTime = event.clientX >= view.left;
-  const span = spanUnder(event);
-  const sampleCount = counter && isOverTime ? counter.starts.length : 0;
-  const sample = intervalAt(counter, 0, sampleCount, event.clientX);
-  if (span >= 0) showTooltip(describeSpan(span), event);
-  else if (sample >= 0) showTooltip(describeSample(counter, sample), event);
+  const subject = (view.hovered = subjectUnder(event));
+  if (subject) showTooltip(subject, event);
   else hideTooltip();
   pointer.x = isOverTime ? event.clientX : undefined;
-  event.target.title = label && !isOverTime && span < 0 ? label.text : "";
-  event.target.style.cursor = foldableUnder(event) || span >= 0 ? "pointer" : "";
-  if (span !== view.hovered) repaintMarks();
-  view.hovered = span;
+  event.target.title = label && !isOverTime && !subject ? label.text : "";
+  const isOnSpan = subject && subject.span !== undefined;
+  event.target.style.cursor = foldableUnder(event) || isOnSpan ? "pointer" : "";
+  repaintMarks();
 }
 
 function click(event) {
   const foldable = foldableUnder(event);
   if (foldable) {
-    foldable.isFolded = !foldable.isFolded;
-    // A track folded from its middle would otherwise leave the screen.
-    const top = view.rows.find((row) => row.label && row.label.foldable === foldable);
-    if (top) scroller.scrollTop = Math.min(scroller.scrollTop, top.y);
-    arrangeRows();
-  } else {
-    select(spanUnder(event));
+    toggleFold(foldable);
+    return;
   }
+  const row = rowUnder(event);
+  select(subjectUnder(event));
+  // In a narrow window, the details take their room from the rows.
+  if (row.y >= scroller.scrollTop + scroller.clientHeight) scrollToRow(row, true);
 }
 
 /** Follows a press: `move` for each step once it is a drag, then `finish` with whether it was. */
@@ -142,7 +171,7 @@ export function listenToPointer() {
     endHover();
   });
   plot.addEventListener("dblclick", (event) => {
-    if (spanUnder(event) >= 0) zoomToSpan(spanUnder(event));
+    if (subjectUnder(event)) zoomTo(subjectUnder(event));
   });
   for (const target of [plot, byId("ruler")])
     target.addEventListener("wheel", turnWheel, { passive: false });

@@ -2,9 +2,13 @@
 import { byId } from "../shared/dom.mjs";
 import { briefTime, exactTime, tickText } from "../shared/format.mjs";
 import { theme } from "../shared/theme.mjs";
+import { criticalColour } from "./arrows.mjs";
 import { fillBox, freshContext, setFont } from "./canvas.mjs";
-import { commands, ends, starts, wholeRange } from "./model.mjs";
+import { criticalPath } from "./edges.mjs";
+import { commands, ends, starts } from "./model.mjs";
+import { shadeOutside } from "./shading.mjs";
 import { plotWidth, view, xOf } from "./view.mjs";
+import { wholeRange, windows, withinWhole } from "./windows.mjs";
 
 const OVERVIEW_HEIGHT = 32;
 const AXIS_HEIGHT = 24;
@@ -16,7 +20,7 @@ function measureActivity(width) {
   const changes = new Float64Array(width + 2);
   const scale = width / (wholeRange.to - wholeRange.from);
   const step = (time, by) => {
-    const x = (time - wholeRange.from) * scale;
+    const x = (withinWhole(time) - wholeRange.from) * scale;
     changes[Math.floor(x)] += by * (1 - (x % 1));
     changes[Math.floor(x) + 1] += by * (x % 1);
   };
@@ -28,6 +32,15 @@ function measureActivity(width) {
   const levels = changes.subarray(0, width).map((change) => (open += change));
   const most = Math.max(...levels);
   return levels.map((level) => (most > 0 ? level / most : 0));
+}
+
+/** Its commands may all be on lanes that are off the screen. */
+function underlineCriticalPath(context) {
+  const colour = criticalColour();
+  for (const span of criticalPath) {
+    const [from, to] = [starts[span], ends[span]].map((time) => xOf(withinWhole(time), wholeRange));
+    fillBox(context, colour, from, OVERVIEW_HEIGHT - 4, Math.max(to - from - 1, 1), 4);
+  }
 }
 
 function paintOverview() {
@@ -43,7 +56,9 @@ function paintOverview() {
     fillBox(context, colour, x, OVERVIEW_HEIGHT - 1 - height, 1, height);
   });
   context.globalAlpha = 1;
+  if (windows.length === 1) shadeOutside(context, windows[0], 0, OVERVIEW_HEIGHT, wholeRange);
   fillBox(context, theme.line, view.left, OVERVIEW_HEIGHT - 1, plotWidth(), 1);
+  underlineCriticalPath(context);
   if (right - left < plotWidth() - 0.5) {
     fillBox(context, theme.wash, left, 0, right - left, OVERVIEW_HEIGHT);
     for (const x of [left, right]) fillBox(context, theme.accent, x - 0.5, 0, 1, OVERVIEW_HEIGHT);

@@ -1,10 +1,11 @@
 // What is on the screen: the visible times, the rows, and what is picked out.
 import { byId } from "../shared/dom.mjs";
 import { fileRows, laneRows } from "./layout.mjs";
-import { bisect, data, ends, starts, trackOf, wholeRange } from "./model.mjs";
+import { bisect, starts } from "./model.mjs";
+import { wholeRange, withinWhole } from "./windows.mjs";
 
 const RIGHT_MARGIN = 14;
-const HIT_SLOP = 3;
+export const HIT_SLOP = 3;
 
 export const scroller = byId("scroller");
 
@@ -15,12 +16,17 @@ export const view = {
   rows: [],
   width: 0,
   left: 0, // where the labels end and time begins
-  hovered: -1,
-  selected: -1,
+  hovered: null, // these two are subjects: see subjects.mjs
+  selected: null,
+  cursor: null, // the `owner` and `depth` of the row that the keys act on
   edges: [], // of the selected span
-  matches: null, // while searching: the spans found, in ascending order
+  matches: null, // while searching: the spans to light up, in ascending order
+  matchedOwners: new Set(),
   marked: null, // while dragging out a range: its two times
+  showsMessages: true,
+  hasTooManyArrows: false,
   paint: () => {},
+  onArrange: () => {},
 };
 
 let isPaintPending = false;
@@ -85,16 +91,33 @@ export function panBy(pixels) {
   showRange(view.from + shift, view.to + shift);
 }
 
-export function zoomToSpan(span, margin = 0.1) {
-  const room = (ends[span] - starts[span]) * margin || (view.to - view.from) / 20;
-  showRange(starts[span] - room, ends[span] + room);
+/** Shows a subject, with `margin` times its length on each side. */
+export function zoomTo(subject, margin = 0.1) {
+  const [from, to] = [subject.from, subject.to].map(withinWhole);
+  const room = (to - from) * margin || (view.to - view.from) / 20;
+  showRange(from - room, to + room);
+}
+
+const rowIndexOfSpan = new Int32Array(starts.length);
+const rowsByOwner = new Map();
+
+function indexRows() {
+  rowIndexOfSpan.fill(-1);
+  rowsByOwner.clear();
+  view.rows.forEach((row, at) => {
+    if (row.first !== undefined) rowIndexOfSpan.fill(at, row.first, row.end);
+    if (row.depth === 0) rowsByOwner.set(row.owner, []);
+    rowsByOwner.get(row.owner).push(row);
+  });
 }
 
 export function arrangeRows() {
   view.rows = view.showsFiles ? fileRows() : laneRows();
+  indexRows();
   const last = view.rows[view.rows.length - 1];
   const height = Math.max(last ? last.y + last.height + 4 : 0, 60);
   byId("content").style.height = scroller.style.flexBasis = `${height}px`;
+  view.onArrange();
   repaint();
 }
 
@@ -103,7 +126,25 @@ export function rowIndexAt(y) {
 }
 
 export function rowOfSpan(span) {
-  return view.rows.find((row) => row.first <= span && span < row.end);
+  return view.rows[rowIndexOfSpan[span]];
+}
+
+/** The rows of a subject, or of an { owner }; none if it is folded away or in the other view. */
+export function rowsOf({ span, owner }) {
+  return span === undefined ? rowsByOwner.get(owner) || [] : [rowOfSpan(span)].filter(Boolean);
+}
+
+export function cursorRow() {
+  return view.cursor ? rowsOf(view.cursor)[view.cursor.depth] : undefined;
+}
+
+/** Brings a row that is off the screen to its middle, or `justInside` its edge. */
+export function scrollToRow(row, justInside = false) {
+  if (!row) return;
+  const lowest = row.y + row.height - scroller.clientHeight;
+  const nearest = Math.min(Math.max(scroller.scrollTop, lowest), row.y);
+  if (nearest !== scroller.scrollTop)
+    scroller.scrollTop = justInside ? nearest : (lowest + row.y) / 2;
 }
 
 /** The interval under `x`, or the nearest within a few pixels, from `first` up to `end`; or -1. */
@@ -114,21 +155,4 @@ export function intervalAt(intervals, first, end, x) {
   const ahead = next < end ? xOf(intervals.starts[next]) - x : Infinity;
   if (Math.min(behind, ahead) > HIT_SLOP) return -1;
   return behind <= ahead ? next - 1 : next;
-}
-
-/** Scrolls, pans and zooms as little as makes the span plain to see. */
-export function reveal(span) {
-  if (!rowOfSpan(span)) {
-    const track = data.tracks[trackOf[span]];
-    track.isFolded = track.group.isFolded = false;
-    arrangeRows();
-  }
-  const row = rowOfSpan(span);
-  if (row.y < scroller.scrollTop || row.y + row.height > scroller.scrollTop + scroller.clientHeight)
-    scroller.scrollTop = row.y - scroller.clientHeight / 2;
-  const [left, right] = [xOf(starts[span]), xOf(ends[span])];
-  if (right > left && right - left < HIT_SLOP) zoomToSpan(span, 20);
-  else if (right - left > plotWidth()) zoomToSpan(span);
-  else if (starts[span] < view.from || ends[span] > view.to)
-    panBy((left + right - plotWidth()) / 2 - view.left);
 }
