@@ -41,8 +41,10 @@ static void shorten_path(tra_trace *trace, const uint32_t *places)
         tra_edge edge = trace->edges.items[i];
         edge.from = last = places[edge.from] != TRA_NONE ? places[edge.from] : last;
         edge.to = places[edge.to];
-        if (edge.from != TRA_NONE && edge.to != TRA_NONE)
-            trace->edges.items[kept++] = edge;
+        if (edge.from == TRA_NONE || edge.to == TRA_NONE)
+            continue;
+        edge.from_ns = trace->spans.items[edge.from].end;
+        trace->edges.items[kept++] = edge;
     }
     trace->edges.count = kept;
 }

@@ -1,6 +1,8 @@
 /* The tables that come from a build's graph. */
 #include "fixtures.h"
 
+#include "analyze/build/shown.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -215,17 +217,27 @@ START_TEST(a_reader_finds_dependencies_after_its_input_is_gone)
 }
 END_TEST
 
-START_TEST(the_compile_timeline_marks_the_critical_path)
+START_TEST(the_compile_timeline_marks_the_critical_path_past_hidden_commands)
 {
-    /* Of gen.h, a.o, lib.a and app, the last two are hidden. */
     tra_input *input = small_build("");
-    const char *page = scratch_path("page.html");
-    ASSERT_OK(tra_input_write_compile_timeline(input, NULL, page));
-    ASSERT_CONTAINS(read_file(page, NULL), "\"on the critical path\"");
-    ASSERT_CONTAINS(read_file(page, NULL), "\"edges\":[4,0,1]");
-    ASSERT_OK(tra_input_write_compile_timeline(
-        input, OPTIONS("include-linking=1", "min-duration=2ms"), page));
-    ASSERT_CONTAINS(read_file(page, NULL), "\"edges\":[4,0,1,4,1,2]");
+    tra_job job;
+    tra_shown_commands shown = {0};
+    ASSERT_OK(tra_shown_commands_begin_job(&job, input, OPTIONS("include-linking=1")));
+    ASSERT_OK(tra_shown_commands_load(&shown, &job, 2000000));
+    const tra_trace *trace = &shown.trace;
+    const char *path = "";
+    for (size_t i = 0; i < trace->edges.count; i++) {
+        const tra_edge *edge = &trace->edges.items[i];
+        const tra_span *from = &trace->spans.items[edge->from], *to = &trace->spans.items[edge->to];
+        ck_assert_int_eq(edge->from_ns, from->end);
+        path = printed("%s%s>%s ", path, tra_trace_name(trace, from->name).data,
+                       tra_trace_name(trace, to->name).data);
+    }
+    ck_assert_str_eq(path, "gen.h>a.o a.o>app ");
+    tra_shown_commands_release(&shown);
+    ASSERT_OK(tra_job_end(&job, NULL));
+    ASSERT_OK(tra_input_write_compile_timeline(input, NULL, scratch_path("page.html")));
+    ASSERT_CONTAINS(read_file(scratch_path("page.html"), NULL), "on the critical path");
 }
 END_TEST
 
@@ -465,7 +477,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, traces_that_were_not_read_or_not_rebuilt_are_told_apart);
     tcase_add_test(tests, relative_headers_are_resolved_or_warned_of);
     tcase_add_test(tests, only_the_last_way_to_a_header_saves_time);
-    tcase_add_test(tests, the_compile_timeline_marks_the_critical_path);
+    tcase_add_test(tests, the_compile_timeline_marks_the_critical_path_past_hidden_commands);
     tcase_add_test(tests, a_unit_is_not_split_while_others_are_as_slow);
     tcase_add_test(tests, a_reader_gives_the_edges_of_a_build_folder);
     tcase_add_test(tests, under_make_compiles_depend_on_precompiled_headers);
