@@ -109,7 +109,9 @@ def test_a_message_is_an_arrow_from_its_send_to_its_arrival(
     page.click("#legend .link")
     assert colour_at(page, *point) == CLEAR
     page.click_at(*at(page, across(page, 0.25)))
-    assert page.facts("#selection")["Message to"] == "MPI_Recv 600 ns later, on MPI Rank 1 › main"
+    assert (
+        page.facts("#selection")["Message to"] == "MPI_Recv 600 ns later, on MPI Rank 1 \u203a main"
+    )
     page.click("#selection .link")
     assert page.facts("#selection")["Message from"].startswith("MPI_Send 600 ns earlier")
 

@@ -44,7 +44,7 @@ def test_search_finds_ranks_and_tracks(open_page: Opener) -> None:
     assert lit != dim
     assert search(page, "worker 40") == "1 / 1"
     page.press("Enter", ".")
-    assert page.facts("#selection")["Track"] == "Rank 40 › worker 40"
+    assert page.facts("#selection")["Track"] == "Rank 40 \u203a worker 40"
 
 
 def test_search_finds_counters_and_arguments_and_ignores_outer_spaces(open_page: Opener) -> None:
