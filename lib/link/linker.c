@@ -4,6 +4,10 @@
 #include "link/devices.h"
 #include "link/endpoints.h"
 
+enum {
+    FEWEST_TO_DISCARD = 1 << 17 /* spans: a few huge pages */
+};
+
 void tra_linker_init(tra_linker *linker, tra_job *job, tra_trace *trace, tra_edge_sink sink)
 {
     *linker = (tra_linker){.job = job, .trace = trace, .sink = sink};
@@ -43,7 +47,7 @@ tra_error *tra_linker_begin_part(tra_linker *linker, const tra_visit *visit)
         TRA_LAST(&trace->files).source = (uint32_t)visit->file;
     }
     linker->visit = visit;
-    linker->taken_spans = 0;
+    linker->taken_spans = linker->discarded_spans = 0;
     linker->keeps_spans = false;
     tra_transfer_end(&linker->transfer);
     tra_transfer_begin(&linker->transfer, trace, (uint32_t)trace->files.count - 1, visit->trace, 0);
@@ -111,10 +115,14 @@ static tra_error *take_spans(tra_linker *self, const uint32_t *numbers, size_t e
 tra_error *tra_linker_drop_spans(tra_linker *linker, const uint32_t *numbers, size_t end)
 {
     tra_trace *part = linker->visit->trace;
-    size_t first = linker->taken_spans, links = end < part->links.count ? end : part->links.count;
+    size_t first = linker->discarded_spans,
+           links = end < part->links.count ? end : part->links.count;
     TRA_TRY(tra_trace_status(linker->trace));
     TRA_TRY(take_spans(linker, numbers, end));
-    if (first < end && !linker->keeps_spans)
+    if (end - first < FEWEST_TO_DISCARD)
+        return NULL;
+    linker->discarded_spans = end;
+    if (!linker->keeps_spans)
         tra_discard_pages(part->spans.items + first, (end - first) * sizeof *part->spans.items);
     if (first < links)
         tra_discard_pages(part->links.items + first, (links - first) * sizeof *part->links.items);

@@ -34,8 +34,8 @@ typedef struct tra_linker {
     tra_launches launches;       /* of the current file */
     int64_t made_links;
     size_t settled_tracks;
-    size_t taken_spans; /* of the current part */
-    bool keeps_spans;   /* its messages are read from them at its end */
+    size_t taken_spans, discarded_spans; /* of the current part */
+    bool keeps_spans;                    /* its messages are read from them at its end */
     tra_pool thread_keys;
     tra_indexes threads; /* per key */
 } tra_linker;

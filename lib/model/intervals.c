@@ -72,15 +72,10 @@ size_t tra_points_seek(const tra_points *points, size_t near, uint32_t line, int
     return seek(points, near, line, time);
 }
 
-typedef struct candidate {
+typedef struct tra_swept_range {
     int64_t start, end;
     uint32_t line, index;
 } candidate;
-
-typedef struct candidates {
-    TRA_VECTOR(candidate) list;
-    uint32_t *order; /* by line and start, outer ones first */
-} candidates;
 
 static inline bool candidate_before(const void *context, uint32_t left, uint32_t right)
 {
@@ -90,73 +85,101 @@ static inline bool candidate_before(const void *context, uint32_t left, uint32_t
     return is_earlier(a->line, a->start, b->line, b->start);
 }
 
-static bool is_open_at(const candidate *range, const tra_point *point)
+static bool is_open_at(const candidate *range, uint32_t line, int64_t time)
 {
-    return range->line == point->line && range->start <= point->time && point->time < range->end;
+    return range->line == line && range->start <= time && time < range->end;
 }
 
-/* Sorts the ranges, and gives room for a result per point. Often few ranges are open at any point,
- * so `only_open` spares sorting the rest. */
-static uint32_t *prepare(candidates *found, const tra_points *points, tra_range_list ranges,
-                         bool only_open)
+/* Often few ranges are open at any of the points that will be asked about, so giving those as
+ * `open_at` spares sorting the rest. */
+static bool sort_ranges(tra_nest_sweep *sweep, tra_range_list ranges, const tra_points *open_at)
 {
+    *sweep = (tra_nest_sweep){0};
     size_t at = 0;
-    for (uint32_t i = 0; points->count && i < ranges.count; i++) {
+    for (uint32_t i = 0; (!open_at || open_at->count) && i < ranges.count; i++) {
         tra_placed_range range = ranges.get(ranges.context, i);
         if (range.line == TRA_NONE)
             continue;
         candidate each = {range.start, range.end, range.line, i};
-        at = only_open ? seek(points, at, range.line, range.start) : 0;
-        if (only_open && (at == points->count || !is_open_at(&each, &points->items[at])))
+        at = open_at ? seek(open_at, at, range.line, range.start) : 0;
+        if (open_at && (at == open_at->count ||
+                        !is_open_at(&each, open_at->items[at].line, open_at->items[at].time)))
             continue;
-        if (!TRA_PUSH(&found->list, each))
-            return NULL;
+        if (!TRA_PUSH(&sweep->ranges, each))
+            return false;
     }
-    found->order = tra_indexes_up_to(found->list.count);
-    return found->order && tra_sort_indexes(found->order, found->list.count, candidate_before,
-                                            found->list.items)
-               ? calloc(points->count + 1, sizeof(uint32_t))
-               : NULL;
+    sweep->order = tra_indexes_up_to(sweep->ranges.count);
+    return sweep->order && tra_sort_indexes(sweep->order, sweep->ranges.count, candidate_before,
+                                            sweep->ranges.items);
+}
+
+bool tra_nest_sweep_init(tra_nest_sweep *sweep, tra_range_list ranges)
+{
+    return sort_ranges(sweep, ranges, NULL);
+}
+
+/* A range that ends beneath one that crosses it stays on the stack until it comes to the top. */
+static inline const candidate *innermost_at(tra_nest_sweep *sweep, uint32_t line, int64_t time)
+{
+    const candidate *all = sweep->ranges.items;
+    uint32_t *order = sweep->order;
+    while (sweep->begun < sweep->ranges.count &&
+           !is_earlier(line, time, all[order[sweep->begun]].line, all[order[sweep->begun]].start))
+        order[sweep->depth++] = order[sweep->begun++];
+    while (sweep->depth && !is_open_at(&all[order[sweep->depth - 1]], line, time))
+        sweep->depth--;
+    return sweep->depth ? &all[order[sweep->depth - 1]] : NULL;
+}
+
+uint32_t tra_nest_sweep_at(tra_nest_sweep *sweep, uint32_t line, int64_t time, int64_t *until)
+{
+    const candidate *open = innermost_at(sweep, line, time);
+    const candidate *next = sweep->begun < sweep->ranges.count
+                                ? &sweep->ranges.items[sweep->order[sweep->begun]]
+                                : NULL;
+    if (next && next->line == line)
+        *until = tra_min(*until, next->start);
+    if (open)
+        *until = tra_min(*until, open->end);
+    return open ? open->index : TRA_NONE;
+}
+
+void tra_nest_sweep_release(tra_nest_sweep *sweep)
+{
+    free(sweep->ranges.items);
+    free(sweep->order);
 }
 
 uint32_t *tra_points_find_innermost(const tra_points *points, tra_range_list ranges)
 {
-    candidates found = {0};
-    uint32_t *results = prepare(&found, points, ranges, true), *order = found.order;
-    const candidate *all = found.list.items;
-    /* The ranges that have begun form a stack, kept in the part of `order` that has been read. One
-     * that ends beneath a range that crosses it stays there until it comes to the top. */
-    size_t begun = 0, depth = 0;
+    tra_nest_sweep sweep;
+    uint32_t *results =
+        sort_ranges(&sweep, ranges, points) ? calloc(points->count + 1, sizeof *results) : NULL;
     for (size_t i = 0; results && i < points->count; i++) {
-        const tra_point *point = &points->items[i];
-        while (
-            begun < found.list.count &&
-            !is_earlier(point->line, point->time, all[order[begun]].line, all[order[begun]].start))
-            order[depth++] = order[begun++];
-        while (depth && !is_open_at(&all[order[depth - 1]], point))
-            depth--;
-        results[i] = depth ? all[order[depth - 1]].index : TRA_NONE;
+        const candidate *open = innermost_at(&sweep, points->items[i].line, points->items[i].time);
+        results[i] = open ? open->index : TRA_NONE;
     }
-    free(found.list.items);
-    free(order);
+    tra_nest_sweep_release(&sweep);
     return results;
 }
 
 uint32_t *tra_points_find_next(const tra_points *points, tra_range_list ranges)
 {
-    candidates found = {0};
-    uint32_t *results = prepare(&found, points, ranges, false), *order = found.order;
-    const candidate *all = found.list.items;
+    tra_nest_sweep sorted;
+    uint32_t *results = sort_ranges(&sorted, ranges, points->count ? NULL : points)
+                            ? calloc(points->count + 1, sizeof *results)
+                            : NULL;
+    const candidate *all = sorted.ranges.items;
+    const uint32_t *order = sorted.order;
     for (size_t i = 0, next = 0; results && i < points->count; i++) {
         const tra_point *point = &points->items[i];
-        while (next < found.list.count &&
+        while (next < sorted.ranges.count &&
                is_earlier(all[order[next]].line, all[order[next]].start, point->line, point->time))
             next++;
-        results[i] = next < found.list.count && all[order[next]].line == point->line
+        results[i] = next < sorted.ranges.count && all[order[next]].line == point->line
                          ? all[order[next]].index
                          : TRA_NONE;
     }
-    free(found.list.items);
-    free(order);
+    tra_nest_sweep_release(&sorted);
     return results;
 }

@@ -155,4 +155,22 @@ uint32_t *tra_points_find_innermost(const tra_points *points, tra_range_list ran
 /* The same for the first range to start at or after each point; of several, the longest. */
 uint32_t *tra_points_find_next(const tra_points *points, tra_range_list ranges);
 
+/* The search for the innermost, at times that are not known beforehand. */
+typedef struct tra_nest_sweep {
+    TRA_VECTOR(struct tra_swept_range) ranges;
+    /* By line and start, outer ones first. Those that have begun form a stack, kept in the part
+     * that has been read. */
+    uint32_t *order;
+    size_t begun, depth;
+} tra_nest_sweep;
+
+/* False when out of memory; release the sweep either way. */
+TRA_CHECKED bool tra_nest_sweep_init(tra_nest_sweep *sweep, tra_range_list ranges);
+
+/* The innermost range open then, or TRA_NONE. Ask in order of line and time. It lowers `until`, if
+ * need be, to a later time before which the answer stays the same. */
+uint32_t tra_nest_sweep_at(tra_nest_sweep *sweep, uint32_t line, int64_t time, int64_t *until);
+
+void tra_nest_sweep_release(tra_nest_sweep *sweep);
+
 #endif

@@ -101,6 +101,24 @@ def pytorch_events(size: float) -> Iterator[str]:
         yield from events
 
 
+def write_ranks(folder: Path, ranks: int, size: float) -> None:
+    """A PyTorch trace for each rank. They differ only in when they come to 1,000 all-reduces."""
+    folder.mkdir()
+    common = ",".join(pytorch_events(size))
+    described = '"Collective name":"allreduce","Group size":%d,"dtype":"Half","In msg nelems":4096'
+    for rank in range(ranks):
+        lateness = (10 * rank % 800 + 7 * n % 13 for n in range(1000))
+        collectives = ",".join(
+            f'{{"ph":"X","cat":"kernel","name":"ncclDevKernel_Generic","pid":0,"tid":20,'
+            f'"ts":{4203669604595 + 1000 * n + late},"dur":{900 - late},'
+            f'"args":{{"device":0,{described % ranks}}}}}'
+            for n, late in enumerate(lateness)
+        )
+        (folder / f"rank{rank}.json").write_text(
+            f'{{"distributedInfo":{{"rank":{rank}}},"traceEvents":[{common},{collectives}]}}'
+        )
+
+
 def dispatches(count: int) -> Iterator[tuple[int, int, int, int]]:
     """The number, kernel, start and end of each."""
     generator = random.Random(3)
@@ -254,6 +272,9 @@ class Workloads:
     def chrome(self, megabytes: int) -> Path:
         events = pytorch_events(self._scaled(megabytes * MB))
         return self._made(f"chrome{megabytes}.json", lambda path: write_events(path, events))
+
+    def pytorch_ranks(self) -> Path:
+        return self._made("pytorch", lambda path: write_ranks(path, self._scaled(64), 10 * MB))
 
     def perfetto(self) -> Path:
         def make(path: Path) -> None:

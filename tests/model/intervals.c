@@ -87,6 +87,16 @@ START_TEST(points_find_the_innermost_and_the_next)
     const uint32_t *innermost = keep(tra_points_find_innermost(&points, list), free);
     const uint32_t *next = keep(tra_points_find_next(&points, list), free);
     keep(points.items, free);
+    tra_nest_sweep sweep;
+    ck_assert(tra_nest_sweep_init(&sweep, list));
+    for (size_t at = 0; at < points.count;) {
+        int64_t until = TIMES;
+        uint32_t found = tra_nest_sweep_at(&sweep, points.items[at].line, points.items[at].time, &until);
+        ck_assert_int_gt(until, points.items[at].time);
+        for (int64_t time = points.items[at].time; time < until; time++)
+            ck_assert_uint_eq(innermost[at++], found);
+    }
+    tra_nest_sweep_release(&sweep);
     for (size_t at = 0; at < points.count; at++) {
         tra_point point = points.items[at];
         uint32_t inner = TRA_NONE, later = TRA_NONE;

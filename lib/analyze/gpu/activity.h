@@ -214,21 +214,6 @@ static inline uint32_t *tra_host_spans_at(const tra_host_spans *spans, const tra
         points, (tra_range_list){spans->count, tra_host_span_range, spans->items});
 }
 
-static inline tra_placed_range tra_host_call_range(const void *calls, uint32_t index)
-{
-    tra_placed_range range = tra_host_span_range(calls, index);
-    range.line = ((const tra_host_span *)calls)[index].is_marker ? TRA_NONE : range.line;
-    return range;
-}
-
-/* The same among the calls, but for the markers that are there because they have a link. */
-static inline uint32_t *tra_gpu_calls_at(const tra_gpu_activity *activity, const tra_points *points)
-{
-    return tra_points_find_innermost(
-        points,
-        (tra_range_list){activity->calls.count, tra_host_call_range, activity->calls.items});
-}
-
 /* The name of one of the spans; 0 for TRA_NONE. */
 static inline uint32_t tra_host_span_name(const tra_host_spans *spans, uint32_t index)
 {

@@ -11,8 +11,8 @@
 #define FIRST_WORK (UINT32_C(1) << 31)
 
 enum {
-    /* The spans that are read before their memory is given back. */
-    STRETCH = 1 << 17,
+    /* The linker is shown spans while they are still in the cache. */
+    STRETCH = 1 << 12,
     /* Less work does not repay starting a thread. */
     LEAST_SHARED_WORK = 1 << 14,
 };

@@ -27,7 +27,7 @@ typedef struct tra_gpu_gap_row {
 } gap_row;
 
 /* A gap's idle time before, during and after the call that launched the next work. */
-static gap_row stages_of(const tra_gpu_activity *activity, const tra_gpu_gap *idle)
+static inline gap_row stages_of(const tra_gpu_activity *activity, const tra_gpu_gap *idle)
 {
     const tra_gpu_work *next = &activity->work.items[idle->next];
     const tra_window *watched = tra_gpu_watched(activity, next);
@@ -57,6 +57,13 @@ static bool add_row(const tra_gpu_activity *activity, tra_gpu_findings *findings
     return TRA_PUSH(&findings->gap_rows, row);
 }
 
+/* Markers that have a link are among the calls too. */
+static tra_placed_range call_range(const void *calls, uint32_t index)
+{
+    const tra_host_span *call = (const tra_host_span *)calls + index;
+    return (tra_placed_range){call->start, call->end, call->is_marker ? TRA_NONE : call->thread};
+}
+
 /* Looks at the thread that launched the next work, in the middle of each of these gaps. */
 static bool add_rows(const tra_gpu_activity *activity, tra_gpu_findings *findings,
                      const uint32_t *gaps, size_t count)
@@ -79,7 +86,11 @@ static bool add_rows(const tra_gpu_activity *activity, tra_gpu_findings *finding
     }
     is_ok = is_ok && tra_points_sort(&points);
     uint32_t *markers = is_ok ? tra_host_spans_at(&activity->markers, &points) : NULL;
-    uint32_t *calls = markers ? tra_gpu_calls_at(activity, &points) : NULL;
+    uint32_t *calls =
+        markers
+            ? tra_points_find_innermost(&points, (tra_range_list){activity->calls.count, call_range,
+                                                                  activity->calls.items})
+            : NULL;
     is_ok = calls != NULL;
     for (size_t i = 0; is_ok && i < points.count; i++) {
         gap_row *row = &findings->gap_rows.items[points.items[i].owner];

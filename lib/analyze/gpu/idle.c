@@ -19,73 +19,23 @@ enum {
     CAUSES
 };
 
+/* The part of a gap in which the GPU waited for the host, on the clock of the host's file. */
+typedef struct host_wait {
+    const tra_window *watched;
+    tra_int128 shift; /* from that clock to the GPU's */
+    int64_t called, end;
+} host_wait;
+
 typedef struct attribution {
     const tra_gpu_activity *activity;
-    tra_points cuts;           /* on threads and their files' clocks */
-    uint32_t *markers, *calls; /* per cut */
-    size_t near;               /* in the cuts */
+    tra_points starts;          /* of the waits, on the launching threads; the owners are gaps */
+    TRA_VECTOR(host_wait) open; /* at most one for each GPU */
+    tra_nest_sweep markers, calls;
     tra_groups *groups;
     uint32_t causes[CAUSES]; /* among the groups' values */
     tra_map known[CAUSES];   /* the groups, by the activity's names of marker and call */
     tra_buffer scratch;
 } attribution;
-
-/* The part of a gap in which the GPU waited for the host, and the launching thread. */
-static inline tra_placed_range wait_of(const tra_gpu_activity *activity, const tra_gpu_gap *idle)
-{
-    const tra_gpu_work *next = &activity->work.items[idle->next];
-    const tra_host_span *launch = tra_gpu_call_of(activity, next);
-    if (!launch || idle->start == idle->returned)
-        return (tra_placed_range){.line = TRA_NONE};
-    tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
-    return (tra_placed_range){tra_gpu_clamp(idle->start - shift, INT64_MIN, INT64_MAX),
-                              tra_gpu_clamp(idle->returned - shift, INT64_MIN, INT64_MAX),
-                              launch->thread};
-}
-
-/* `near` is where to start looking in `waits`. */
-static inline bool cut_at(attribution *self, const tra_window *waits, size_t *near, int64_t time,
-                          uint32_t thread)
-{
-    size_t at = *near;
-    TRA_SEARCH_NEAR(at, waits->count, waits->items[at].end <= time);
-    *near = at;
-    return at == waits->count || time < waits->items[at].start ||
-           TRA_PUSH(&self->cuts, (tra_point){time, thread});
-}
-
-static bool cut_at_spans(attribution *self, const tra_host_spans *spans, const tra_window *waits)
-{
-    for (size_t i = 0, near_start = 0, near_end = 0; i < spans->count; i++) {
-        const tra_host_span *span = &spans->items[i];
-        if (!cut_at(self, waits, &near_start, span->start, span->thread) ||
-            !cut_at(self, waits, &near_end, span->end, span->thread))
-            return false;
-    }
-    return true;
-}
-
-static bool find_cuts(attribution *self)
-{
-    const tra_gpu_activity *activity = self->activity;
-    tra_window waits = {0};
-    bool is_ok = true;
-    for (size_t i = 0; is_ok && i < activity->gaps.count; i++) {
-        tra_placed_range wait = wait_of(activity, &activity->gaps.items[i]);
-        is_ok =
-            wait.line == TRA_NONE || (tra_window_add(&waits, wait.start, wait.end) &&
-                                      TRA_PUSH(&self->cuts, (tra_point){wait.start, wait.line}));
-    }
-    tra_window_settle(&waits);
-    is_ok = is_ok &&
-            (!waits.count || (cut_at_spans(self, &activity->markers, &waits) &&
-                              cut_at_spans(self, &activity->calls, &waits))) &&
-            tra_points_sort(&self->cuts);
-    free(waits.items);
-    self->markers = is_ok ? tra_host_spans_at(&activity->markers, &self->cuts) : NULL;
-    self->calls = self->markers ? tra_gpu_calls_at(activity, &self->cuts) : NULL;
-    return self->calls != NULL;
-}
 
 static uint32_t short_name_of(attribution *self, uint32_t name)
 {
@@ -95,7 +45,8 @@ static uint32_t short_name_of(attribution *self, uint32_t name)
                 : 0;
 }
 
-static void add_time(attribution *self, int cause, uint32_t marker, uint32_t call, uint64_t time)
+static inline void add_time(attribution *self, int cause, uint32_t marker, uint32_t call,
+                            uint64_t time)
 {
     if (!time)
         return;
@@ -112,31 +63,108 @@ static void add_time(attribution *self, int cause, uint32_t marker, uint32_t cal
         tra_groups_sums(self->groups, group)->total += time;
 }
 
-static void add_gap(attribution *self, const tra_gpu_gap *idle)
+static inline int64_t on_host(int64_t time, tra_int128 shift)
+{
+    return tra_gpu_clamp(time - shift, INT64_MIN, INT64_MAX);
+}
+
+/* Adds the time that needs no look at the host, and lists the waits, also as a window. */
+static bool add_gap(attribution *self, uint32_t index, tra_window *waits)
 {
     const tra_gpu_activity *activity = self->activity;
+    const tra_gpu_gap *idle = &activity->gaps.items[index];
     const tra_gpu_work *next = &activity->work.items[idle->next];
-    const tra_window *watched = tra_gpu_watched(activity, next);
-    if (!tra_gpu_call_of(activity, next)) {
+    const tra_host_span *launch = tra_gpu_call_of(activity, next);
+    if (!launch) {
         add_time(self, UNKNOWN, 0, 0, idle->idle_ns);
-        return;
+        return true;
     }
-    add_time(self, QUEUED, 0, 0, tra_gpu_share(watched, idle->returned, idle->end));
-    tra_placed_range wait = wait_of(activity, idle);
-    if (wait.line == TRA_NONE)
-        return;
+    add_time(self, QUEUED, 0, 0,
+             tra_gpu_share(tra_gpu_watched(activity, next), idle->returned, idle->end));
     tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
-    size_t at = self->near = tra_points_seek(&self->cuts, self->near, wait.line, wait.start);
-    for (int64_t from = idle->start, to; from < idle->returned; from = to, at++) {
-        const tra_point *cut = &self->cuts.items[at + 1];
-        to = at + 1 < self->cuts.count && cut->line == wait.line
-                 ? tra_gpu_clamp(cut->time + shift, from, idle->returned)
-                 : idle->returned;
-        add_time(self, from < idle->called ? LATE : LAUNCHING,
-                 tra_host_span_name(&activity->markers, self->markers[at]),
-                 tra_host_span_name(&activity->calls, self->calls[at]),
-                 tra_gpu_share(watched, from, to));
+    int64_t start = on_host(idle->start, shift), end = on_host(idle->returned, shift);
+    /* Another file's work may have ended before this file's clock can tell. */
+    add_time(self, LATE, 0, 0,
+             tra_gpu_share(tra_gpu_watched(activity, next), idle->start,
+                           tra_gpu_clamp(start + shift, idle->start, idle->returned)));
+    return start == end || (tra_window_add(waits, start, end) &&
+                            TRA_PUSH(&self->starts, (tra_point){start, launch->thread, index}));
+}
+
+typedef struct span_choice {
+    const tra_host_span *spans;
+    const tra_window *waits;
+    size_t *near; /* where to start looking in `waits` */
+    bool of_markers;
+} span_choice;
+
+/* A GPU that is kept busy leaves few spans to sort. */
+static tra_placed_range range_if_awaited(const void *context, uint32_t index)
+{
+    const span_choice *choice = context;
+    const tra_host_span *span = &choice->spans[index];
+    const tra_interval *waits = choice->waits->items;
+    size_t at = *choice->near;
+    TRA_SEARCH_NEAR(at, choice->waits->count, waits[at].end <= span->start);
+    *choice->near = at;
+    bool counts = span->is_marker == choice->of_markers && at < choice->waits->count &&
+                  waits[at].start < span->end;
+    return (tra_placed_range){span->start, span->end, counts ? span->thread : TRA_NONE};
+}
+
+static bool begin_sweep(tra_nest_sweep *sweep, const tra_host_spans *spans, bool of_markers,
+                        const tra_window *waits)
+{
+    span_choice choice = {spans->items, waits, &(size_t){0}, of_markers};
+    return tra_nest_sweep_init(sweep, (tra_range_list){spans->count, range_if_awaited, &choice});
+}
+
+static host_wait wait_of(const tra_gpu_activity *activity, const tra_gpu_gap *idle)
+{
+    const tra_gpu_work *next = &activity->work.items[idle->next];
+    tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
+    return (host_wait){tra_gpu_watched(activity, next), shift, on_host(idle->called, shift),
+                       on_host(idle->returned, shift)};
+}
+
+/* Gives each open wait the piece of time from `from` until the thread does something else or
+ * `until`, and returns the end of that piece. */
+static int64_t add_piece(attribution *self, uint32_t thread, int64_t from, int64_t until)
+{
+    const tra_gpu_activity *activity = self->activity;
+    uint32_t marker = tra_host_span_name(&activity->markers,
+                                         tra_nest_sweep_at(&self->markers, thread, from, &until));
+    uint32_t call =
+        tra_host_span_name(&activity->calls, tra_nest_sweep_at(&self->calls, thread, from, &until));
+    for (size_t i = self->open.count; i-- > 0;) {
+        host_wait *each = &self->open.items[i];
+        int64_t to = tra_min(until, each->end), called = tra_gpu_clamp(each->called, from, to);
+        add_time(self, LATE, marker, call,
+                 tra_gpu_share(each->watched, (int64_t)(from + each->shift),
+                               (int64_t)(called + each->shift)));
+        add_time(self, LAUNCHING, marker, call,
+                 tra_gpu_share(each->watched, (int64_t)(called + each->shift),
+                               (int64_t)(to + each->shift)));
+        if (to == each->end)
+            *each = self->open.items[--self->open.count];
     }
+    return until;
+}
+
+static bool add_waits(attribution *self)
+{
+    const tra_point *starts = self->starts.items;
+    for (size_t i = 0; i < self->starts.count; i++) {
+        if (!TRA_PUSH(&self->open,
+                      wait_of(self->activity, &self->activity->gaps.items[starts[i].owner])))
+            return false;
+        int64_t until = i + 1 < self->starts.count && starts[i + 1].line == starts[i].line
+                            ? starts[i + 1].time
+                            : INT64_MAX;
+        for (int64_t time = starts[i].time; self->open.count && time < until;)
+            time = add_piece(self, starts[i].line, time, until);
+    }
+    return true;
 }
 
 bool tra_gpu_add_idle(const tra_gpu_activity *activity, tra_gpu_findings *findings)
@@ -146,14 +174,24 @@ bool tra_gpu_add_idle(const tra_gpu_activity *activity, tra_gpu_findings *findin
         activity, .groups = &tra_gpu_groups_for(findings, TRA_GPU_BY_HOST_ACTIVITY, 3, 1)->all};
     for (int cause = 0; cause < CAUSES; cause++)
         self.causes[cause] = tra_groups_text(self.groups, tra_text_of(causes[cause]));
-    bool is_ok = find_cuts(&self);
-    for (size_t i = 0; is_ok && i < activity->gaps.count; i++) {
-        add_gap(&self, &activity->gaps.items[i]);
-        findings->attributed_idle_ns += activity->gaps.items[i].idle_ns;
+    tra_window waits = {0};
+    tra_int128 idle_ns = 0;
+    bool is_ok = true;
+    for (uint32_t i = 0; is_ok && i < activity->gaps.count; i++) {
+        is_ok = add_gap(&self, i, &waits);
+        idle_ns += activity->gaps.items[i].idle_ns;
     }
-    free(self.cuts.items);
-    free(self.markers);
-    free(self.calls);
+    findings->attributed_idle_ns += idle_ns;
+    tra_window_settle(&waits);
+    is_ok = is_ok && tra_points_sort(&self.starts) &&
+            begin_sweep(&self.markers, &activity->markers, true, &waits) &&
+            begin_sweep(&self.calls, &activity->calls, false, &waits);
+    free(waits.items);
+    is_ok = is_ok && add_waits(&self);
+    free(self.starts.items);
+    free(self.open.items);
+    tra_nest_sweep_release(&self.markers);
+    tra_nest_sweep_release(&self.calls);
     for (int cause = 0; cause < CAUSES; cause++)
         tra_map_free(&self.known[cause]);
     tra_buffer_free(&self.scratch);

@@ -95,6 +95,23 @@ START_TEST(a_marker_with_a_link_is_no_call)
 }
 END_TEST
 
+START_TEST(gpus_that_wait_for_one_thread_are_each_idle)
+{
+    tra_trace *trace = new_trace("t");
+    lane thread = add_thread(trace, "t");
+    lane first = add_queue(trace, "q", NULL, 0), second = add_queue(trace, "q", NULL, 1);
+    add_call(thread, "read", 20, 50, NO_LINK);
+    add_call(thread, "launch", 60, 64, 1);
+    add_call(thread, "launch", 80, 85, 2);
+    add_kernel(first, "a", 0, 10, NO_LINK);
+    add_kernel(second, "a", 0, 30, NO_LINK);
+    add_kernel(second, "b", 64, 70, 1);
+    add_kernel(first, "b", 87, 90, 2);
+    EXPECT(input_of_trace(trace), "idle", NULL, "cause,host_call,idle_ns",
+           "late,read,50 late,-,46 launching,launch,9 late,launch,4 queued,-,2");
+}
+END_TEST
+
 /* Large enough to be given back while it is read, and to be reduced on two threads. */
 START_TEST(a_large_part_loses_nothing)
 {
@@ -385,6 +402,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, communication_is_known_by_name);
     tcase_add_test(tests, gaps_tell_their_cause);
     tcase_add_test(tests, a_marker_with_a_link_is_no_call);
+    tcase_add_test(tests, gpus_that_wait_for_one_thread_are_each_idle);
     tcase_add_loop_test(tests, a_large_part_loses_nothing, 0, 2);
     tcase_add_test(tests, top_keeps_the_longest_gaps_and_the_earlier_of_a_tie);
     tcase_add_test(tests, markers_own_what_was_launched_inside_them);
