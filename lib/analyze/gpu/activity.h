@@ -68,7 +68,6 @@ typedef struct tra_gpu_allocation {
 /* A time when a GPU ran nothing: on the device's clock, and trimmed to the times watched. */
 typedef struct tra_gpu_gap {
     int64_t start, end;
-    int64_t called, returned; /* the launch of the next work, if it has one, cut to the gap */
     uint64_t idle_ns;
     uint32_t previous, next; /* the work on either side */
 } tra_gpu_gap;
@@ -223,6 +222,16 @@ static inline uint32_t tra_host_span_name(const tra_host_spans *spans, uint32_t 
 static inline int64_t tra_gpu_clamp(tra_int128 time, int64_t least, int64_t most)
 {
     return time < least ? least : time > most ? most : (int64_t)time;
+}
+
+/* The call that launched the work after the gap, which must have one, cut to the gap. */
+static inline tra_range tra_gpu_call_in(const tra_gpu_activity *activity, const tra_gpu_gap *idle)
+{
+    const tra_gpu_work *next = &activity->work.items[idle->next];
+    const tra_host_span *call = &activity->calls.items[next->launch];
+    tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
+    return (tra_range){tra_gpu_clamp(call->start + shift, idle->start, idle->end),
+                       tra_gpu_clamp(call->end + shift, idle->start, idle->end)};
 }
 
 /* How much of an interval lies in a window, where NULL is all of time. It is unsigned since a gap,

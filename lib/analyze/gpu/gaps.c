@@ -34,8 +34,9 @@ static inline gap_row stages_of(const tra_gpu_activity *activity, const tra_gpu_
     gap_row row = {.idle_ns = idle->idle_ns};
     row.has_stages = tra_gpu_call_of(activity, next) != NULL;
     if (row.has_stages) {
-        row.late_ns = tra_gpu_share(watched, idle->start, idle->called);
-        row.queued_ns = tra_gpu_share(watched, idle->returned, idle->end);
+        tra_range call = tra_gpu_call_in(activity, idle);
+        row.late_ns = tra_gpu_share(watched, idle->start, call.start);
+        row.queued_ns = tra_gpu_share(watched, call.end, idle->end);
         row.launching_ns = idle->idle_ns - row.late_ns - row.queued_ns;
     }
     return row;

@@ -79,14 +79,15 @@ static bool add_gap(attribution *self, uint32_t index, tra_window *waits)
         add_time(self, UNKNOWN, 0, 0, idle->idle_ns);
         return true;
     }
+    int64_t returned = tra_gpu_call_in(activity, idle).end;
     add_time(self, QUEUED, 0, 0,
-             tra_gpu_share(tra_gpu_watched(activity, next), idle->returned, idle->end));
+             tra_gpu_share(tra_gpu_watched(activity, next), returned, idle->end));
     tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
-    int64_t start = on_host(idle->start, shift), end = on_host(idle->returned, shift);
+    int64_t start = on_host(idle->start, shift), end = on_host(returned, shift);
     /* Another file's work may have ended before this file's clock can tell. */
     add_time(self, LATE, 0, 0,
              tra_gpu_share(tra_gpu_watched(activity, next), idle->start,
-                           tra_gpu_clamp(start + shift, idle->start, idle->returned)));
+                           tra_gpu_clamp(start + shift, idle->start, returned)));
     return start == end || (tra_window_add(waits, start, end) &&
                             TRA_PUSH(&self->starts, (tra_point){start, launch->thread, index}));
 }
@@ -123,8 +124,9 @@ static host_wait wait_of(const tra_gpu_activity *activity, const tra_gpu_gap *id
 {
     const tra_gpu_work *next = &activity->work.items[idle->next];
     tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
-    return (host_wait){tra_gpu_watched(activity, next), shift, on_host(idle->called, shift),
-                       on_host(idle->returned, shift)};
+    tra_range call = tra_gpu_call_in(activity, idle);
+    return (host_wait){tra_gpu_watched(activity, next), shift, on_host(call.start, shift),
+                       on_host(call.end, shift)};
 }
 
 /* Gives each open wait the piece of time from `from` until the thread does something else or

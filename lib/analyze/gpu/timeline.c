@@ -98,13 +98,6 @@ static bool add_gap(tra_gpu_activity *activity, const tra_window *watched, tra_g
         return true;
     if (idle.idle_ns != tra_gpu_share(NULL, idle.start, idle.end))
         trim(&idle, watched);
-    const tra_gpu_work *next = &activity->work.items[idle.next];
-    const tra_host_span *launch = tra_gpu_call_of(activity, next);
-    if (launch) {
-        tra_int128 shift = tra_gpu_file_of(activity, next)->shift_ns;
-        idle.called = tra_gpu_clamp(launch->start + shift, idle.start, idle.end);
-        idle.returned = tra_gpu_clamp(launch->end + shift, idle.start, idle.end);
-    }
     return TRA_PUSH(&activity->gaps, idle);
 }
 
