@@ -91,7 +91,8 @@ START_TEST(points_find_the_innermost_and_the_next)
     ck_assert(tra_nest_sweep_init(&sweep, list));
     for (size_t at = 0; at < points.count;) {
         int64_t until = TIMES;
-        uint32_t found = tra_nest_sweep_at(&sweep, points.items[at].line, points.items[at].time, &until);
+        uint32_t found =
+            tra_nest_sweep_at(&sweep, points.items[at].line, points.items[at].time, &until);
         ck_assert_int_gt(until, points.items[at].time);
         for (int64_t time = points.items[at].time; time < until; time++)
             ck_assert_uint_eq(innermost[at++], found);

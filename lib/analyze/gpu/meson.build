@@ -5,6 +5,8 @@ library_sources += files(
   'copies.c',
   'devices.c',
   'digest.c',
+  'digest_lead.c',
+  'digest_tables.c',
   'findings.c',
   'gaps.c',
   'gpu.c',
