@@ -71,8 +71,9 @@ function describeSpan({ span, owner: track }) {
   const facts = [
     duration,
     figure("In the window", isCut ? exactTime(inside) : ""),
-    fact("Detail", strings[spans.detail[span]]),
-    fact("Critical path", step ? `command ${step} of ${criticalPath.length}` : ""),
+    step
+      ? fact("Critical path", `command ${step} of ${criticalPath.length}`)
+      : fact("Detail", strings[spans.detail[span]]),
     ...edgesOf(span).map((edge) => edgeFact(span, edge)),
     linkFact("Command", commandAround(span)),
     ...times,

@@ -1,5 +1,5 @@
 // What leads from one span to another: launches, messages and a build's critical path.
-import { argumentsOf, commands, data, starts, strings } from "./model.mjs";
+import { commands, data, spans, starts, strings } from "./model.mjs";
 
 /** Per kind, what a span's details call the edge's start and its end. */
 const EDGE_KINDS = [
@@ -24,16 +24,9 @@ const allEdges = Array.from({ length: data.edges.length / 6 }, (_, index) => rea
 export const messages = allEdges.filter(({ type }) => type.kind === "message");
 export const criticalEdges = allEdges.filter(({ name }) => name === CRITICAL_PATH);
 
-/** A path of one command has no edge, and is told by its lack of slack. */
-function findCriticalPath() {
-  const joined = new Set(criticalEdges.flatMap(({ from, to }) => [from, to]));
-  if (joined.size) return [...joined];
-  return commands.filter((span) =>
-    argumentsOf(span).some(([name, value]) => name === "slack_ns" && value === "0"));
-}
-
 /** Its commands, in order. */
-export const criticalPath = findCriticalPath().sort((a, b) => starts[a] - starts[b]);
+export const criticalPath = commands.filter(
+  (span) => strings[spans.detail[span]] === `on the ${CRITICAL_PATH}`);
 
 /** The edges that lead to a span, then those that lead from it, each with its `other` end. */
 export function edgesOf(span) {

@@ -71,7 +71,8 @@ function fillLegend() {
   if (messages.length) addMessageKey();
   if (criticalPath.length) {
     const text = counted(criticalPath.length, "command");
-    addKey("critical", "Critical path: ", linkButton(text, showCriticalPath));
+    const among = windows.length || data.isFiltered ? " of the commands shown" : "";
+    addKey("critical", `Critical path${among}: `, linkButton(text, showCriticalPath));
   }
 }
 

@@ -81,7 +81,8 @@ function paintLabel(context, row) {
   const x = LABEL_MARGIN + row.label.indent * INDENT;
   const room = view.left - x - 8;
   context.fillStyle = row.label.indent ? theme.faint : theme.ink;
-  const middle = row.y + (row.counter ? 12 : row.top + 10);
+  const isCut = row.y < scroller.scrollTop && !row.counter && !row.bottom;
+  const middle = isCut ? scroller.scrollTop + 10 : row.y + (row.counter ? 12 : row.top + 10);
   context.fillText(fitted(context, row.label.text, room), x, middle);
   if (!row.counter) return;
   const { low, high, unit } = row.counter;

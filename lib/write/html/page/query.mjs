@@ -1,5 +1,4 @@
 // What a search finds. Text is found anywhere and in any case; in quotes it is a whole name.
-import { CRITICAL_PATH, criticalPath } from "./edges.mjs";
 import { allGroups, counterName, hasHeadings } from "./layout.mjs";
 import { data, spans, strings } from "./model.mjs";
 import { shortText, trackName } from "./names.mjs";
@@ -42,15 +41,13 @@ function looseTests(query) {
   const wanted = query.toLowerCase();
   const holds = searchedStrings.map((text) => text.includes(wanted));
   const listHolds = testArgumentLists(wanted, holds);
-  const onPath = new Set(wanted === CRITICAL_PATH ? criticalPath : []);
   return {
     testText: (text) => text.toLowerCase().includes(wanted),
     testSpan: (span) =>
       holds[spans.name[span]] ||
       holds[spans.detail[span]] ||
       strings[spans.category[span]].toLowerCase() === wanted ||
-      listHolds[spans.arguments[span]] ||
-      onPath.has(span),
+      listHolds[spans.arguments[span]],
   };
 }
 

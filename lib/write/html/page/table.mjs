@@ -47,11 +47,13 @@ function decorateLongest(cell, { span }) {
 }
 
 /** A file's short name comes first, and its whole path follows if there is room. */
-function decorateName(cell, { name, detail }) {
-  const last = detail || name;
-  cell.replaceChildren(swatch(name), detail ? element("span", `${strings[name]} `, "faint") : "");
-  cell.append(shortText(last));
-  if (shortText(last) !== strings[last]) cell.append(element("span", strings[last], "faint path"));
+function decorateName(cell, { name, detail, kind }) {
+  const isByDetail = detail && KINDS[kind] !== "command";
+  const main = isByDetail ? detail : name;
+  const faint = (text, className = "") => element("span", text, `faint ${className}`);
+  cell.replaceChildren(swatch(name), isByDetail ? faint(`${strings[name]} `) : "", shortText(main));
+  if (shortText(main) !== strings[main]) cell.append(faint(strings[main], "path"));
+  if (detail && !isByDetail) cell.append(faint(strings[detail], "path"));
 }
 
 const wholeName = ({ name, detail }) => strings[name] + (detail ? ` ${strings[detail]}` : "");
