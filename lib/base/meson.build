@@ -13,6 +13,7 @@ library_sources += files(
   'output.c',
   'paths.c',
   'pool.c',
+  'read_ahead.c',
   'source.c',
   'text.c',
   'vector.c',

@@ -107,14 +107,22 @@ static size_t copy_from(tra_text bytes, int64_t position, void *into, size_t cap
     return size;
 }
 
+tra_error *tra_stream_read_at(const tra_stream *stream, int64_t offset, char *into, size_t capacity,
+                              size_t *size)
+{
+    const tra_source *source = stream->source;
+    if (source->type != TRA_SOURCE_MEMORY)
+        return tra_descriptor_read(source->name, stream->descriptor, source->start + offset, into,
+                                   capacity, size);
+    *size = copy_from(source->memory, offset, into, capacity);
+    return NULL;
+}
+
 static tra_error *read_stored(tra_stream *stream, void *into, size_t capacity, size_t *size)
 {
     const tra_source *source = stream->source;
-    if (source->type == TRA_SOURCE_MEMORY) {
-        *size = copy_from(source->memory, stream->position, into, capacity);
-    } else if (source->type != TRA_SOURCE_PIPE) {
-        TRA_TRY(tra_descriptor_read(source->name, stream->descriptor,
-                                    source->start + stream->position, into, capacity, size));
+    if (source->type != TRA_SOURCE_PIPE) {
+        TRA_TRY(tra_stream_read_at(stream, stream->position, into, capacity, size));
     } else {
         *size = copy_from(tra_buffer_text(&source->peeked), stream->position, into, capacity);
         if (*size == 0 && !stream->peeks && source->peeked.size == CHUNK_BYTES)
@@ -243,6 +251,11 @@ tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity, size
         TRA_TRY(inflate_step(stream));
     *size = capacity - stream->inflater.avail_out;
     return NULL;
+}
+
+bool tra_stream_is_gzip(const tra_stream *stream)
+{
+    return stream->is_gzip;
 }
 
 const char *tra_stream_damage(const tra_stream *stream)

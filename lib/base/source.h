@@ -67,6 +67,14 @@ TRA_CHECKED tra_error *tra_stream_open(tra_source *source, tra_stream **stream);
 TRA_CHECKED tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity,
                                        size_t *size);
 
+/* Known after the first read. */
+bool tra_stream_is_gzip(const tra_stream *stream);
+
+/* For a stream that is neither gzip nor a pipe. It does not move, so threads may call it at once.
+ */
+TRA_CHECKED tra_error *tra_stream_read_at(const tra_stream *stream, int64_t offset, char *into,
+                                          size_t capacity, size_t *size);
+
 /* After the end: what was wrong with the compression, or NULL. */
 const char *tra_stream_damage(const tra_stream *stream);
 

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-typedef struct thread {
+typedef struct tra_thread {
     pthread_t id;
     tra_worker_fn work;
     void *context;
@@ -46,6 +46,25 @@ static size_t start_threads(thread *threads, size_t count, tra_worker_fn work, v
     return started;
 }
 
+static void join_threads(const thread *threads, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pthread_join(threads[i].id, NULL);
+}
+
+void tra_workers_start(tra_workers *workers, size_t count, tra_worker_fn work, void *context)
+{
+    workers->threads = calloc(count + 1, sizeof *workers->threads);
+    workers->count = workers->threads ? start_threads(workers->threads, count, work, context) : 0;
+}
+
+void tra_workers_join(tra_workers *workers)
+{
+    join_threads(workers->threads, workers->count);
+    free(workers->threads);
+    *workers = (tra_workers){0};
+}
+
 /* Runs `work` on up to `count` new threads, and `own_work`, if given, on this one meanwhile. */
 static void run_with_threads(size_t count, tra_worker_fn work, tra_worker_fn own_work,
                              void *context)
@@ -55,8 +74,7 @@ static void run_with_threads(size_t count, tra_worker_fn work, tra_worker_fn own
     size_t started = count ? start_threads(slots, threads ? count : 1, work, context) : 0;
     if (own_work)
         own_work(context, 0);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(slots[i].id, NULL);
+    join_threads(slots, started);
     free(threads);
 }
 

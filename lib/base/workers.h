@@ -13,6 +13,16 @@ size_t tra_core_count(void);
  * that cannot be started are done without, so workers must take their work from a shared queue. */
 void tra_workers_run(size_t count, tra_worker_fn work, void *context);
 
+/* Threads that work beside the caller. Zeroed, there are none. */
+typedef struct tra_workers {
+    struct tra_thread *threads;
+    size_t count;
+} tra_workers;
+
+/* Starts workers 1 to `count`, or as many as can be started. */
+void tra_workers_start(tra_workers *workers, size_t count, tra_worker_fn work, void *context);
+void tra_workers_join(tra_workers *workers);
+
 /* Runs `task` once for each number below `task_count`, on up to `threads` threads. */
 void tra_workers_share(size_t threads, size_t task_count,
                        void (*task)(void *context, size_t number), void *context);

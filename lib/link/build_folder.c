@@ -125,7 +125,8 @@ static tra_text from_root(tra_build_folder *self, tra_text path)
         return TRA_NO_TEXT;
     while (tra_text_take_prefix(&path, TRA_TEXT("/")))
         continue;
-    return tra_path_resolve(&self->scratch, &self->joined, tra_text_of(self->root), path);
+    path = tra_path_resolve(&self->scratch, &self->joined, tra_text_of(self->root), path);
+    return self->scratch.failed || self->joined.failed ? TRA_NO_TEXT : path;
 }
 
 static tra_error *read_make(tra_build_folder *self, tra_job *job, const tra_graph_reading *reading)

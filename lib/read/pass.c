@@ -137,6 +137,13 @@ void tra_pass_end(tra_pass *pass)
     tra_filter_tally_release(&pass->tally);
 }
 
+/* By its size, to the nearest thread. */
+static size_t threads_for(const tra_job *job, const tra_part *part)
+{
+    double share = (double)part->bytes / (double)tra_max(job->bytes_total, 1);
+    return (size_t)tra_max((int64_t)(share * (double)job->threads + 0.5), 1);
+}
+
 tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
 {
     tra_job *job = pass->job;
@@ -152,6 +159,7 @@ tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
                                       .to_ns = job->files.items[cursor->part->file].to_ns,
                                       .kinds = pass->needs.kinds,
                                       .is_held = pass->is_held,
+                                      .threads = threads_for(job, &cursor->part->part),
                                       .trace = &cursor->trace,
                                       .diagnostics = &cursor->diagnostics};
     if (pass->needs.is_unfiltered) {

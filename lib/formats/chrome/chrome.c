@@ -4,6 +4,7 @@
 
 #include "formats/chrome/export.h"
 #include "formats/chrome/interpreter.h"
+#include "formats/chrome/split.h"
 #include "formats/json/container.h"
 #include "formats/json/framer.h"
 
@@ -12,6 +13,9 @@ enum {
     NON_EVENTS_TOLERATED = 256,
     /* A step ends after this much text, however few its events. */
     STEP_BYTES = 4 << 20,
+    /* Less text than this is read sooner than threads are started. */
+    LEAST_SPLIT_BYTES = 2 << 20,
+    USUAL_COMPRESSION = 8,
 };
 
 /* How a stream keeps its tracks' names steady, when the file may give them last. */
@@ -28,6 +32,7 @@ typedef struct chrome_decoder {
     tra_decoding *decoding;
     tra_json_framer framer;
     tra_chrome_interpreter interpreter;
+    tra_chrome_split *split; /* or NULL */
     naming naming;
     bool has_seen_event, has_yielded;
     /* Elements that are no events. They are warned of only once the file is known to be a trace. */
@@ -56,6 +61,13 @@ static tra_error *open_framer(chrome_decoder *self)
 {
     return tra_json_framer_open(&self->framer, self->decoding->file->source, &tra_chrome_layout,
                                 self->decoding->options);
+}
+
+static void close_framer(chrome_decoder *self)
+{
+    tra_chrome_split_close(self->split);
+    self->split = NULL;
+    tra_json_framer_close(&self->framer);
 }
 
 static tra_error *open_chrome(tra_decoding *decoding, void **decoder)
@@ -100,6 +112,8 @@ static tra_error *add_element(chrome_decoder *self, bool is_object)
         if (self->non_events > NON_EVENTS_TOLERATED && !is_trace(self))
             return refuse_array(self);
     }
+    if (self->split)
+        tra_chrome_split_take_run(self->split);
     return NULL;
 }
 
@@ -133,7 +147,7 @@ static tra_error *read_again(chrome_decoder *self)
     tra_chrome_interpreter_restart(&self->interpreter);
     tra_diagnostics_free(self->decoding->diagnostics);
     self->non_events = 0;
-    tra_json_framer_close(&self->framer);
+    close_framer(self);
     self->framer = (tra_json_framer){0};
     return open_framer(self);
 }
@@ -182,11 +196,34 @@ static tra_error *finish(chrome_decoder *self, tra_json_item ending)
     return NULL;
 }
 
+/* A stream's events go to a caller, between whose calls no thread of ours may be left running. */
+static bool is_worth_splitting(const chrome_decoder *self)
+{
+    const tra_decoding *decoding = self->decoding;
+    const tra_json_cursor *cursor = &self->framer.cursor;
+    return decoding->threads > 1 && self->framer.scanner && can_reread(decoding) &&
+           (self->naming == AT_END || self->naming == LEARNING) && !cursor->has_ended &&
+           (decoding->options->piece_bytes ||
+            (decoding->file->source->size - tra_stream_position(cursor->stream)) *
+                    (decoding->file->is_gzip ? USUAL_COMPRESSION : 1) >=
+                LEAST_SPLIT_BYTES);
+}
+
 static tra_error *read_batch(chrome_decoder *self)
 {
     tra_json_framer *framer = &self->framer;
+    if (!self->split && is_worth_splitting(self))
+        TRA_TRY(tra_chrome_split_open(framer, &self->interpreter, &self->split));
     int64_t last_offset = framer->item_offset + STEP_BYTES;
     for (int i = 0; i < TRA_BATCH_EVENTS && framer->item_offset < last_offset; i++) {
+        int taken = self->split
+                        ? tra_chrome_split_interpret(self->split, TRA_BATCH_EVENTS - i, last_offset)
+                        : 0;
+        if (taken) {
+            self->has_seen_event = true;
+            i += taken - 1;
+            continue;
+        }
         tra_json_item item;
         TRA_TRY(tra_json_framer_next(framer, &item));
         if (TRA_LIKELY(item <= TRA_JSON_STRAY))
@@ -221,7 +258,7 @@ static tra_error *step_chrome(void *decoder)
     if (self->naming == LEARNING)
         tra_trace_clear_events(decoding->trace);
     else
-        decoding->bytes_done = tra_stream_position(self->framer.cursor.stream);
+        decoding->bytes_done = tra_json_stored_position(&self->framer.cursor);
     if (self->naming >= AT_FIRST_USE && !decoding->is_done)
         tra_chrome_settle_tracks(&self->interpreter, true);
     self->has_yielded = true;
@@ -231,7 +268,7 @@ static tra_error *step_chrome(void *decoder)
 static void close_chrome(void *decoder)
 {
     chrome_decoder *self = decoder;
-    tra_json_framer_close(&self->framer);
+    close_framer(self);
     tra_chrome_interpreter_release(&self->interpreter);
     free(self);
 }

@@ -45,6 +45,13 @@ static inline bool tra_chrome_time(const tra_raw_event *event, tra_json_field fi
     return tra_chrome_usual_time(text, time) || tra_parse_scaled(text, 3, time);
 }
 
+/* The letter in "ph", or '?'. */
+static inline char tra_chrome_phase(const tra_raw_event *event)
+{
+    tra_text phase = tra_raw_event_text(event, TRA_FIELD_PH);
+    return (char)(phase.size == 1 && phase.data[0] ? phase.data[0] : '?');
+}
+
 /* TRA_NULL_INT if the text is no integer. */
 static inline int64_t tra_chrome_number(tra_text text)
 {

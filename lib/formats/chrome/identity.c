@@ -12,8 +12,6 @@
 
 enum {
     CLANG_ROUNDING_NS = 1000,
-    /* Each further rank of a merged file has its links this many bits up. */
-    CORRELATION_BITS = 36,
 };
 
 /* The member "rank" of a JSON object. The parser takes apart only an event's arguments, so it is
@@ -54,8 +52,10 @@ int64_t tra_chrome_link_of(tra_chrome_interpreter *self, uint32_t process, int64
     if (!rank_key && stated_rank >= 0)
         rank_key = tra_pool_add(&self->rank_keys, TRA_KEY(stated_rank));
     self->trace->failed |= self->rank_keys.failed;
-    bool fits = correlation >> CORRELATION_BITS == 0 && rank_key >> (62 - CORRELATION_BITS) == 0;
-    return rank_key && fits ? correlation + ((rank_key - 1) << CORRELATION_BITS) : correlation;
+    bool fits = tra_chrome_leaves_room_for_rank(correlation) &&
+                rank_key >> (62 - TRA_CHROME_CORRELATION_BITS) == 0;
+    return rank_key && fits ? correlation + ((rank_key - 1) << TRA_CHROME_CORRELATION_BITS)
+                            : correlation;
 }
 
 static int64_t first_number_in(tra_text text)

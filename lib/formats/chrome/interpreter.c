@@ -89,8 +89,7 @@ void tra_chrome_interpret(tra_chrome_interpreter *self, const tra_raw_event *eve
 {
     self->event = event;
     self->offset = offset;
-    tra_text phase = tra_raw_event_text(event, TRA_FIELD_PH);
-    char letter = (char)(phase.size == 1 && phase.data[0] ? phase.data[0] : '?');
+    char letter = tra_chrome_phase(event);
     if (TRA_LIKELY(letter == 'X') || strchr("beBEiInRCstfSF", letter))
         add_timed(self, letter);
     else if (letter == 'M')

@@ -108,9 +108,10 @@ typedef struct tra_chrome_interpreter {
     tra_trace *trace;
     uint32_t wants; /* the decoding's, but in a pass that only learns names */
     const tra_raw_event *event;
-    int64_t offset;      /* of the event, for warnings */
-    int64_t latest_time; /* where spans that never end are ended */
-    bool is_clang, has_declarations, has_correlations;
+    int64_t offset;                          /* of the event, for warnings */
+    int64_t latest_time;                     /* where spans that never end are ended */
+    int64_t latest_correlation, latest_rank; /* of the latest span that was read */
+    bool is_clang, has_declarations, has_correlations, has_rpd_gpu;
     bool has_late_gpu; /* a process's name proved to matter only after it had spans */
     tra_buffer key, arguments;
     TRA_VECTOR(uint8_t) roles; /* per name of the trace, plus 1; 0 if not yet known */
@@ -231,6 +232,16 @@ void tra_chrome_adjust_flow(tra_chrome_interpreter *self, tra_endpoint *endpoint
 
 /* Takes in a member of the root object. */
 void tra_chrome_describe_file(tra_chrome_interpreter *self, tra_text key, tra_text value);
+
+enum {
+    /* Each further rank of a merged file has its links this many bits up. */
+    TRA_CHROME_CORRELATION_BITS = 36,
+};
+
+static inline bool tra_chrome_leaves_room_for_rank(int64_t correlation)
+{
+    return correlation >> TRA_CHROME_CORRELATION_BITS == 0;
+}
 
 /* The link for a correlation id, which a merged file repeats in each rank. */
 int64_t tra_chrome_link_of(tra_chrome_interpreter *self, uint32_t process, int64_t correlation,

@@ -9,5 +9,6 @@ library_sources += files(
   'pairs.c',
   'roles.c',
   'spans.c',
+  'split.c',
   'tracks.c',
 )

@@ -216,6 +216,8 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         tra_text_equals(name, TRA_TEXT(TRA_PYTORCH_ALLOCATION)))
         span->role = tra_pytorch_role(category, name);
     tra_chrome_read_arguments(self, read);
+    self->latest_correlation = read->correlation;
+    self->latest_rank = read->rank;
     if (TRA_UNLIKELY(habits.direction.data) && (self->wants & TRA_WANT_ARGUMENTS))
         tra_chrome_state_direction(self, habits.direction);
     /* Clang gives each of its many summary rows a thread, so they are dropped before one is made.

@@ -209,6 +209,7 @@ static void describe_process(tra_chrome_interpreter *self, bool is_label)
     process->device = device;
     self->has_late_gpu |= !is_label && !process->is_rpd_gpu && process->has_spans;
     process->is_rpd_gpu |= !is_label;
+    self->has_rpd_gpu |= !is_label;
 }
 
 static uint32_t earlier_thread(tra_chrome_interpreter *self, const char *argument, uint32_t track)

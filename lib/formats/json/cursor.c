@@ -7,6 +7,7 @@
 enum {
     /* Small enough to stay in the cache between the kernel's copy and our scan. */
     BUFFER_BYTES = 128 * 1024,
+    PIECE_BYTES = 256 * 1024,
     SMALLEST_BUFFER = 4096,
     /* An event may be this much longer than its longest string may be. */
     EVENT_ALLOWANCE = 64 << 20,
@@ -49,10 +50,13 @@ tra_error *tra_json_refill(tra_json_cursor *cursor)
     memmove(cursor->buffer, cursor->at, size);
     if (size > cursor->capacity / 2)
         TRA_TRY(resize(cursor, cursor->capacity * 2));
-    while (size < cursor->capacity && !cursor->has_ended) {
-        size_t got;
-        TRA_TRY(
-            tra_stream_read(cursor->stream, cursor->buffer + size, cursor->capacity - size, &got));
+    size_t least = 2 * size;
+    for (bool pauses = false; size < cursor->capacity && !cursor->has_ended && !pauses;) {
+        size_t got, room = cursor->capacity - size;
+        TRA_TRY(cursor->pieces
+                    ? tra_json_pieces_read(cursor->pieces, cursor->buffer + size, room,
+                                           least > size ? least - size : 0, &got, &pauses)
+                    : tra_stream_read(cursor->stream, cursor->buffer + size, room, &got));
         size += got;
         cursor->has_ended = got == 0;
     }
@@ -60,6 +64,37 @@ tra_error *tra_json_refill(tra_json_cursor *cursor)
     cursor->at = cursor->buffer;
     cursor->end = cursor->buffer + size;
     return NULL;
+}
+
+tra_error *tra_json_read_in_pieces(tra_json_cursor *cursor, tra_json_pieces *pieces, size_t threads)
+{
+    cursor->pieces = pieces;
+    return tra_json_pieces_open(
+        pieces, cursor->stream, cursor->buffer_offset + (cursor->end - cursor->buffer), threads,
+        cursor->options->piece_bytes ? cursor->options->piece_bytes : PIECE_BYTES);
+}
+
+void tra_json_jump(tra_json_cursor *cursor, int64_t offset)
+{
+    if (offset <= cursor->pieces->position) {
+        cursor->at += offset - tra_json_offset(cursor);
+        return;
+    }
+    cursor->pieces->position = cursor->buffer_offset = offset;
+    cursor->buffer_column = 0;
+    cursor->at = cursor->end = memset(cursor->buffer, 0, TRA_SCANNER_PADDING);
+}
+
+int64_t tra_json_stored_position(const tra_json_cursor *cursor)
+{
+    return cursor->pieces ? cursor->pieces->current->block.stored_end
+                          : tra_stream_position(cursor->stream);
+}
+
+/* Before the end, it would depend on how far the stream has been read ahead. */
+const char *tra_json_compression_damage(const tra_json_cursor *cursor)
+{
+    return cursor->has_ended ? tra_stream_damage(cursor->stream) : NULL;
 }
 
 tra_error *tra_json_look_ahead(tra_json_cursor *cursor, size_t size)
@@ -74,9 +109,9 @@ tra_error *tra_json_cursor_open(tra_json_cursor *cursor, tra_source *source,
 {
     *cursor = (tra_json_cursor){.path = source->name, .options = options};
     TRA_TRY(tra_stream_open(source, &cursor->stream));
-    TRA_TRY(resize(cursor, source->size
-                               ? (size_t)tra_min(source->size + SMALLEST_BUFFER, BUFFER_BYTES)
-                               : BUFFER_BYTES));
+    int64_t most = options->piece_bytes ? (int64_t)options->piece_bytes : BUFFER_BYTES;
+    TRA_TRY(resize(cursor,
+                   (size_t)(source->size ? tra_min(source->size + SMALLEST_BUFFER, most) : most)));
     cursor->at = cursor->end = cursor->buffer;
     TRA_TRY(tra_json_refill(cursor));
     cursor->at = tra_text_without_bom(tra_json_unread(cursor)).data;

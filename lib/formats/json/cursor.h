@@ -8,6 +8,7 @@
 #include "base/source.h"
 #include "formats/json/mend.h"
 #include "formats/json/parser.h"
+#include "formats/json/pieces.h"
 #include "model/options.h"
 
 typedef struct tra_json_cursor {
@@ -18,6 +19,7 @@ typedef struct tra_json_cursor {
     tra_text event_key; /* optional: one that every event has */
 
     tra_stream *stream;
+    tra_json_pieces *pieces; /* that read the stream in its place; or NULL */
     const char *path;
     const tra_options *options;
     char *buffer;
@@ -52,6 +54,17 @@ int64_t tra_json_column(const tra_json_cursor *cursor);
 
 /* Reads more. This and all that follow may move the unread bytes. */
 TRA_CHECKED tra_error *tra_json_refill(tra_json_cursor *cursor);
+
+/* From here on, the stream is read through `pieces`, which must last as long as the reading. */
+TRA_CHECKED tra_error *tra_json_read_in_pieces(tra_json_cursor *cursor, tra_json_pieces *pieces,
+                                               size_t threads);
+
+/* Moves on to the end of a run of the current piece. */
+void tra_json_jump(tra_json_cursor *cursor, int64_t offset);
+
+/* As tra_stream_position() and tra_stream_damage(). */
+int64_t tra_json_stored_position(const tra_json_cursor *cursor);
+const char *tra_json_compression_damage(const tra_json_cursor *cursor);
 
 /* Refills until `size` bytes are unread, or the stream is over. */
 TRA_CHECKED tra_error *tra_json_look_ahead(tra_json_cursor *cursor, size_t size);

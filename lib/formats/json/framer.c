@@ -247,6 +247,16 @@ static bool take_punctuation(tra_json_framer *self)
     return true;
 }
 
+/* Only its checksum tells whether the text is at fault, or the compression. */
+static tra_error *skip_rest_of_gzip(tra_json_cursor *cursor)
+{
+    while (tra_stream_is_gzip(cursor->stream) && !cursor->has_ended) {
+        cursor->at = cursor->end;
+        TRA_TRY(tra_json_refill(cursor));
+    }
+    return NULL;
+}
+
 static tra_error *advance(tra_json_framer *self, tra_json_item *item)
 {
     if (self->state == IN_DAMAGE) {
@@ -281,6 +291,7 @@ static tra_error *advance(tra_json_framer *self, tra_json_item *item)
     } else if (self->state == AT_ROOT || self->state == AFTER_ROOT) {
         self->has_trailing_text = true;
         *item = TRA_JSON_END;
+        return skip_rest_of_gzip(&self->cursor);
     } else {
         begin_search(self, is_stray, 0,
                      is_stray           ? "a bracket too many"
@@ -333,7 +344,7 @@ void tra_json_framer_warn(const tra_json_framer *framer, tra_json_item last,
     if (last == TRA_JSON_CUT)
         tra_warn(diagnostics, TRA_DIAGNOSTIC_TRUNCATED, place,
                  "the file is cut short; only the whole events before the cut are read");
-    const char *compression = tra_stream_damage(framer->cursor.stream);
+    const char *compression = tra_json_compression_damage(&framer->cursor);
     if (compression)
         tra_warn(diagnostics, TRA_DIAGNOSTIC_DAMAGED, place, "%s", compression);
 }

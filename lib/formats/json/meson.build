@@ -5,6 +5,7 @@ library_sources += files(
   'framer.c',
   'mend.c',
   'parser.c',
+  'pieces.c',
   'records.c',
   'scanner.c',
   'walker.c',

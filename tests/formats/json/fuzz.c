@@ -1,58 +1,47 @@
 /* These are failures: a disagreement between the scanner and yajl, on one object or a whole file; a
- * result that depends on where the buffer ends; and recovery slow enough to pass the time limit. */
+ * result that depends on where the buffer ends, or on threads; and recovery slow enough to pass the
+ * time limit. */
 #include "fuzz/fuzz.h"
 #include "agreement.h"
-#include "base/buffer.h"
-
-#include <traceanalysis/traceanalysis.h>
+#include "model/options.h"
+#include "outcome.h"
 
 enum {
     BUFFER_BYTES = 128 * 1024, /* the cursor's */
+    SMALLEST_PIECE = 16,
     REPEATED_BYTES = 600 * 1024,
 };
 
-static void add_table(tra_buffer *out, tra_table *table, const tra_options *options)
+static tra_options *options_for(const char *scanner, const char *content)
 {
-    char *text;
-    FUZZ_ASSERT(!tra_table_render(table, options, &text));
-    tra_buffer_add_string(out, text);
-    tra_text_free(text);
-    tra_table_free(table);
-}
-
-/* Without `has_places` it leaves out all that tells of offsets. */
-static tra_buffer outcome(tra_text file, const char *scanner, const char *content, bool has_places)
-{
-    tra_input *input;
-    FUZZ_ASSERT(!tra_input_new(&input) &&
-                !tra_input_add_memory(input, "fuzz", file.data, file.size));
     tra_options *options;
     FUZZ_ASSERT(!tra_options_new(&options) &&
                 !tra_options_set(options, TRA_OPTION_SCANNER, scanner) &&
-                !tra_options_set(options, TRA_OPTION_FORMAT, "json") &&
                 !tra_options_set(options, TRA_OPTION_TABLE, content) &&
                 !tra_options_set(options, TRA_OPTION_MAX_DEPTH, "20") &&
                 !tra_options_set(options, TRA_OPTION_MAX_STRING, "900"));
-    tra_buffer out = {0};
-    tra_table *table;
-    tra_error *error = tra_input_list_events(input, options, &table);
-    /* Whatever is mended must then be valid. */
-    FUZZ_ASSERT(!error || !strstr(tra_error_message(error), ": invalid JSON ("));
-    if (!error)
-        add_table(&out, table, options);
-    else if (has_places)
-        tra_buffer_add_string(&out, tra_error_message(error));
-    FUZZ_ASSERT(!tra_input_list_diagnostics(input, &table));
-    if (has_places) {
-        add_table(&out, table, options);
-    } else {
-        tra_buffer_format(&out, "%lld", (long long)tra_table_row_count(table));
-        tra_table_free(table);
-    }
-    tra_error_free(error);
+    return options;
+}
+
+/* It frees the options. */
+static tra_buffer outcome_with(tra_text file, tra_options *options, bool has_places)
+{
+    tra_buffer out = outcome_of(tra_input_list_events, file, options, has_places);
     tra_options_free(options);
-    tra_input_free(input);
     return out;
+}
+
+static tra_buffer outcome(tra_text file, const char *scanner, const char *content, bool has_places)
+{
+    return outcome_with(file, options_for(scanner, content), has_places);
+}
+
+static tra_buffer outcome_on_threads(tra_text file, size_t piece_bytes, const char *content)
+{
+    tra_options *options = options_for("auto", content);
+    options->threads = 2;
+    options->piece_bytes = piece_bytes;
+    return outcome_with(file, options, true);
 }
 
 static void assert_same(tra_buffer a, tra_buffer b)
@@ -101,6 +90,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (choice % 16 == 0 && size < BUFFER_BYTES / 2)
         assert_same(outcome_split(file, 0, content),
                     outcome_split(file, choice / 16 % size, content));
+    if (choice % 4 == 2)
+        assert_same(outcome(file, "auto", content, true),
+                    outcome_on_threads(file, SMALLEST_PIECE + choice / 4 % (size / 2), content));
     if (choice % 512 == 1)
         read_repeated(file, first + choice / 512 % (size - first));
     return 0;
