@@ -30,6 +30,7 @@ public_include = include_directories('include')
 library_include = include_directories('lib')
 
 math = cc.find_library('m')
+isal = dependency('libisal', required: get_option('isal'))
 otf2 = dependency('otf2', version: '>=3.0')
 sqlite = dependency('sqlite3')
 threads = dependency('threads')

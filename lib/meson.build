@@ -1,7 +1,7 @@
 # Each folder adds to these.
 library_sources = []
 library_arguments = []
-library_dependencies = [math, otf2, sqlite, threads, xxhash, yajl, yaml, zlib]
+library_dependencies = [isal, math, otf2, sqlite, threads, xxhash, yajl, yaml, zlib]
 other_link_flags = ['-lm', '-pthread']  # for the dependencies that pkg-config does not know
 
 subdir('base')

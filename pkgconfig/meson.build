@@ -1,7 +1,7 @@
 # Requires.private would make even users of the shared library install our dependencies' -dev
 # packages, though no public header includes theirs. So their flags are spelled out instead.
 private_libraries = run_command(find_program('pkg-config', 'pkgconf'),
-  '--libs', 'otf2', 'sqlite3', 'yajl', 'yaml-0.1', 'zlib',
+  '--libs', 'otf2', 'sqlite3', 'yajl', 'yaml-0.1', 'zlib', isal.found() ? ['libisal'] : [],
   check: true,
 ).stdout().split() + other_link_flags
 

@@ -21,6 +21,8 @@ library_sources += files(
   'workers.c',
 )
 
+library_sources += files(isal.found() ? 'inflater_isal.c' : 'inflater_zlib.c')
+
 # Without a C++ runtime, function names stay mangled.
 foreach name : ['stdc++', 'c++abi']
   cxx_runtime = cc.find_library(name, required: false)

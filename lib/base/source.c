@@ -1,16 +1,15 @@
 #include "base/source.h"
 
 #include "base/descriptor.h"
+#include "base/inflater.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     CHUNK_BYTES = 64 * 1024,
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
 struct tra_stream {
@@ -21,7 +20,8 @@ struct tra_stream {
     bool has_started; /* the compression is known */
     bool is_gzip, in_member, has_ended;
     const char *damage;
-    z_stream inflater;
+    tra_inflater *inflater;
+    tra_inflating bytes;
     unsigned char *stored; /* compressed bytes on their way to the inflater */
     size_t stored_capacity;
 };
@@ -191,45 +191,39 @@ static tra_error *start_gzip(tra_stream *stream, const char *first, size_t size)
 {
     stream->stored_capacity = size > CHUNK_BYTES ? size : CHUNK_BYTES;
     stream->stored = malloc(stream->stored_capacity);
-    if (!stream->stored || inflateInit2(&stream->inflater, GZIP_WINDOW_BITS) != Z_OK)
+    stream->inflater = tra_inflater_new();
+    if (!stream->stored || !stream->inflater)
         return tra_error_memory();
-    memcpy(stream->stored, first, size);
-    stream->inflater.next_in = stream->stored;
-    stream->inflater.avail_in = (uInt)size;
+    stream->bytes = (tra_inflating){.in = memcpy(stream->stored, first, size), .in_size = size};
     stream->is_gzip = true;
     return NULL;
 }
 
 static tra_error *inflate_step(tra_stream *stream)
 {
-    z_stream *inflater = &stream->inflater;
-    if (inflater->avail_in == 0) {
-        size_t size;
-        TRA_TRY(read_stored(stream, stream->stored, stream->stored_capacity, &size));
-        inflater->next_in = stream->stored;
-        inflater->avail_in = (uInt)size;
+    tra_inflating *bytes = &stream->bytes;
+    if (bytes->in_size == 0) {
+        bytes->in = stream->stored;
+        TRA_TRY(read_stored(stream, bytes->in, stream->stored_capacity, &bytes->in_size));
     }
+    bool is_used_up = bytes->in_size == 0;
     if (!stream->in_member) {
         /* Members may follow one another, and zeros may pad any of them. */
-        stream->has_ended = inflater->avail_in == 0;
-        for (; inflater->avail_in && *inflater->next_in == 0; inflater->avail_in--)
-            inflater->next_in++;
-        if (inflater->avail_in == 0)
+        stream->has_ended = is_used_up;
+        for (; bytes->in_size && *bytes->in == 0; bytes->in_size--)
+            bytes->in++;
+        if (bytes->in_size == 0)
             return NULL;
     }
-    int status = inflate(inflater, Z_NO_FLUSH);
-    stream->in_member = status != Z_STREAM_END;
-    if (status == Z_MEM_ERROR)
-        return tra_error_memory();
-    if (status == Z_STREAM_END) {
-        inflateReset(inflater);
-    } else if (status != Z_OK) {
-        stream->has_ended = true;
-        stream->damage = status == Z_BUF_ERROR
-                             ? "the gzip data is cut short"
-                             : "the gzip data is corrupt, so what was read from it may be wrong";
-    }
-    return NULL;
+    size_t room = bytes->out_size;
+    tra_inflated result = tra_inflate(stream->inflater, bytes);
+    stream->in_member = result != TRA_INFLATED_MEMBER;
+    if (result == TRA_INFLATED_CORRUPT)
+        stream->damage = "the gzip data is corrupt, so what was read from it may be wrong";
+    else if (result == TRA_INFLATED_SOME && is_used_up && bytes->out_size == room)
+        stream->damage = "the gzip data is cut short";
+    stream->has_ended = stream->damage != NULL;
+    return result == TRA_INFLATED_NO_MEMORY ? tra_error_memory() : NULL;
 }
 
 tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity, size_t *size)
@@ -245,11 +239,11 @@ tra_error *tra_stream_read(tra_stream *stream, char *into, size_t capacity, size
             return NULL;
         TRA_TRY(start_gzip(stream, into, *size));
     }
-    stream->inflater.next_out = (unsigned char *)into;
-    stream->inflater.avail_out = (uInt)capacity;
-    while (!stream->has_ended && stream->inflater.avail_out == capacity)
+    stream->bytes.out = (unsigned char *)into;
+    stream->bytes.out_size = capacity;
+    while (!stream->has_ended && stream->bytes.out_size == capacity)
         TRA_TRY(inflate_step(stream));
-    *size = capacity - stream->inflater.avail_out;
+    *size = capacity - stream->bytes.out_size;
     return NULL;
 }
 
@@ -274,8 +268,7 @@ void tra_stream_close(tra_stream *stream)
         return;
     if (stream->source->type == TRA_SOURCE_PATH)
         tra_descriptor_close(stream->descriptor);
-    if (stream->is_gzip)
-        inflateEnd(&stream->inflater);
+    tra_inflater_free(stream->inflater);
     free(stream->stored);
     free(stream);
 }

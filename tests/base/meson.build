@@ -1,5 +1,6 @@
 check_suites += {
   'containers': files('containers.c'),
+  'inflater': files('inflater.c'),
   'number': files('number.c'),
   'output': files('output.c'),
   'source': files('source.c'),

@@ -9,6 +9,13 @@
 #define PICK(seed, ...)                                                                            \
     ((const char *[]){__VA_ARGS__})[random_below(seed, COUNT_OF(((const char *[]){__VA_ARGS__})))]
 
+/* A variety of file has the rare events before VALID_KINDS, or before DAMAGED_KINDS; one past that
+ * also has the last event before it. */
+enum {
+    VALID_KINDS = 13,
+    DAMAGED_KINDS = 16,
+};
+
 static void add_usual_event(tra_buffer *out, uint64_t *seed, int64_t time)
 {
     int64_t what = random_below(seed, 8), id = time / 40 + 1;
@@ -22,11 +29,11 @@ static void add_usual_event(tra_buffer *out, uint64_t *seed, int64_t time)
         return;
     }
     tra_buffer_format(
-        out, "{'ph': 'X',%s, 'cat':'%s','name':'%s%d',\n 'ts':%lld.250,'dur':%d,'args':{%s", where,
+        out, "{'ph': 'X',%s, 'cat':'%s','name':'%s%d',\n 'ts':%lld,'dur':%d,'args':{%s", where,
         what == 0 ? PICK(seed, "kernel", "kernel", "gpu_memcpy", "gpu_user_annotation")
                   : PICK(seed, "cpu_op", "cuda_runtime", "user_annotation", ""),
         PICK(seed, "aten::mm", "Memcpy HtoD", "a\\n\\'b", "x},{\\'ph\\':\\'X\\',\\'ts\\':1},{"),
-        (int)random_below(seed, 3), (long long)time, (int)random_below(seed, 30),
+        (int)random_below(seed, 3), (long long)time / 50 * 50, 50 * (int)random_below(seed, 3),
         PICK(seed, "'device':0", "'detail':'a<b>'", "'dims':[[1, 2], []]",
              "'desc':'KernelExecution'",
              "'inner':[{'ph':'X','ts':1,'dur':1},{'ph':'X','ts':2,'dur':1},{'ph':'i','ts':3}]"));
@@ -35,7 +42,8 @@ static void add_usual_event(tra_buffer *out, uint64_t *seed, int64_t time)
     tra_buffer_add_string(out, time % 11 ? "}}" : PICK(seed, ",'rank':1}}", ",'rank':2}}"));
 }
 
-/* Each of these changes what later events mean, or is left to yajl or the recovery. */
+/* Times are coarse, so that the order of events has to break ties. Each of these changes what later
+ * events mean, or is left to yajl or the recovery. */
 static void add_rare_event(tra_buffer *out, uint64_t *seed, int64_t time, int64_t variety)
 {
     static const char *const starts[] = {
@@ -56,18 +64,14 @@ static void add_rare_event(tra_buffer *out, uint64_t *seed, int64_t time, int64_
         "'ph':'X','pid':1,'tid':7,'dur':9,'name':'C:\\x','args':{'loss':NaN}",
         "'ph':'X','pid':1,'tid':7,'dur':9,'name':'a 'quoted' word'",
         "'ph':'X','pid':1,'tid':7,'dur':9,'args':{'open':[1,2",
-        "'ph':'M','pid':0,'name':'process_name','args':{'name':'GPU0'}",
+        "'ph':'M','pid':1,'name':'process_name','args':{'name':'GPU0'}",
         "'ph':'M','pid':3,'name':'process_name','args':{'name':'/device:GPU:1/stream:2 Compute'}",
         "'ph':'M','pid':1,'tid':7,'name':'tra.track','args':{'queue':true}",
     };
-    tra_buffer_format(out, "{%s,'ts':%lld}", starts[random_below(seed, variety)], (long long)time);
+    int64_t kind = random_below(seed, variety);
+    tra_buffer_format(out, "{%s,'ts':%lld}", starts[kind < DAMAGED_KINDS ? kind : variety - 1],
+                      (long long)time / 50 * 50);
 }
-
-enum {
-    VALID_KINDS = 13,
-    DAMAGED_KINDS = 16,
-    ALL_KINDS = 19
-};
 
 static tra_text made_file(uint64_t *seed, int events, int64_t variety)
 {
@@ -121,8 +125,7 @@ static void assert_split_changes_nothing(outcome_call *call, tra_text file, cons
 START_TEST(results_and_warnings_are_those_of_one_thread)
 {
     uint64_t seed = (uint64_t)_i;
-    static const int64_t varieties[] = {VALID_KINDS, DAMAGED_KINDS, ALL_KINDS};
-    tra_text file = made_file(&seed, 600, varieties[_i % 3]);
+    tra_text file = made_file(&seed, 600, _i % 3 ? DAMAGED_KINDS + _i / 3 % 4 : VALID_KINDS);
     if (_i % 4 == 1)
         file = gzipped(file);
     if (_i % 5 == 2)
