@@ -43,7 +43,7 @@ typedef struct perfetto_sequence {
     bool has_packets, has_lost_state;
 } perfetto_sequence;
 
-/* A packet's fields. Messages are absent text if it lacks them. */
+/* A packet's fields. Messages are absent text if it lacks them. See clear_packet(). */
 typedef struct perfetto_packet {
     tra_text whole, event, descriptor, interned, defaults, snapshot, compressed;
     tra_text own_file, own_description;

@@ -184,17 +184,21 @@ static tra_text read_own_annotations(perfetto_decoder *self, const perfetto_even
 static void begin(perfetto_decoder *self, perfetto_event *event)
 {
     const perfetto_packet *packet = event->packet;
-    perfetto_slice slice = {
-        .span = {.start = event->time,
-                 .end = event->time,
-                 .name = event->name ? event->name
-                                     : tra_trace_intern(self->trace, TRA_TEXT("(unnamed)")),
-                 .category = event->category,
-                 .kind = TRA_KIND_REGION,
-                 .flags = event->type == TYPE_INSTANT ? TRA_FLAG_INSTANT : 0},
-        .last_child = TRA_EMPTY_EXTENT};
-    slice.span.role = tra_pytorch_role(tra_trace_name(self->trace, event->category),
-                                       tra_trace_name(self->trace, event->name));
+    uint32_t name =
+        event->name ? event->name : tra_trace_intern(self->trace, TRA_TEXT("(unnamed)"));
+    /* The rest is set below and on its stack. Clearing it all would be slow, as for a packet. */
+    perfetto_slice slice;
+    slice.span = (tra_span){.start = event->time,
+                            .end = event->time,
+                            .name = name,
+                            .category = event->category,
+                            .kind = TRA_KIND_REGION,
+                            .flags = event->type == TYPE_INSTANT ? TRA_FLAG_INSTANT : 0,
+                            .role = tra_pytorch_role(tra_trace_name(self->trace, event->category),
+                                                     tra_trace_name(self->trace, name))};
+    slice.link = 0;
+    slice.detail = 0;
+    slice.last_child = TRA_EMPTY_EXTENT;
     if (self->writer != PERFETTO_FOREIGN && event->annotations.data)
         event->annotations = read_own_annotations(self, event, &slice);
     if (self->writer == PERFETTO_OWN) {

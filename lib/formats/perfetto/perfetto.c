@@ -54,9 +54,23 @@ static inline void take_message(perfetto_packet *packet, const tra_proto_reader 
     }
 }
 
-static inline tra_proto_reader split_packet(tra_text whole, perfetto_packet *packet)
+/* Field by field: GCC clears so large a structure with an instruction that is slow to start. */
+static inline void clear_packet(perfetto_packet *packet)
 {
-    *packet = (perfetto_packet){.whole = whole};
+    packet->event = packet->descriptor = packet->interned = packet->defaults = TRA_NO_TEXT;
+    packet->snapshot = packet->compressed = TRA_NO_TEXT;
+    packet->own_file = packet->own_description = TRA_NO_TEXT;
+    packet->timestamp = packet->clock = packet->sequence = packet->flags = 0;
+    packet->own_kind = packet->own_link = packet->own_length = 0;
+    packet->unread = 0;
+    packet->has_timestamp = packet->follows_loss = false;
+    packet->is_own_instant = packet->has_own_endpoints = false;
+}
+
+static TRA_ALWAYS_INLINE tra_proto_reader split_packet(tra_text whole, perfetto_packet *packet)
+{
+    clear_packet(packet);
+    packet->whole = whole;
     tra_proto_reader fields = tra_proto_read(whole);
     while (tra_proto_next(&fields)) {
         if ((fields.key & 7) == TRA_WIRE_BYTES) {
