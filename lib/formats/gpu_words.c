@@ -93,6 +93,17 @@ enum tra_kind tra_gpu_kind(tra_text category, tra_text name)
                : TRA_KIND_REGION;
 }
 
+/* Each of the tracer's back ends has its own words. What is left, such as a barrier, is no work. */
+enum tra_kind tra_gpu_op_kind(tra_text type)
+{
+    if (tra_gpu_mentions(type, "copy") || tra_gpu_mentions(type, "memcpy") ||
+        tra_gpu_mentions(type, "fill") || tra_gpu_mentions(type, "memset"))
+        return TRA_KIND_COPY;
+    if (tra_gpu_mentions(type, "kernel") || tra_text_equals(type, TRA_TEXT("Task")))
+        return TRA_KIND_KERNEL;
+    return TRA_KIND_REGION;
+}
+
 bool tra_gpu_is_sampled_frame(tra_text category)
 {
     return tra_text_equals(category, TRA_TEXT("timer_sampling")) ||

@@ -13,6 +13,8 @@
 #define TRA_GPU_COPY_CATEGORY "MEMORY_COPY"
 #define TRA_GPU_ALLOCATION_CATEGORY "MEMORY_ALLOCATION"
 #define TRA_GPU_SCRATCH_CATEGORY "SCRATCH_MEMORY"
+/* That of an RPD file's markers. */
+#define TRA_GPU_MARKER_CATEGORY "roctx"
 
 /* Our name for what one of AMD's columns, keys or annotations holds, in any case: "grid_x" for
  * "Grid_Size_X", "bytes" for "copy_bytes". NULL if it has none. */
@@ -26,6 +28,9 @@ tra_text tra_gpu_copy_direction(tra_text name);
 
 /* What a record of rocprofv3 or rocprofiler-systems is: a kernel, a copy, a marker or a region. */
 enum tra_kind tra_gpu_kind(tra_text category, tra_text name);
+
+/* The same for an op of an RPD file, by its type. */
+enum tra_kind tra_gpu_op_kind(tra_text type);
 
 /* Whether a category is that of the frames of rocprofiler-systems' sampled stacks. */
 bool tra_gpu_is_sampled_frame(tra_text category);

@@ -11,4 +11,7 @@ extern const tra_json_layout tra_chrome_layout;
 /* The names of Clang's events about templates, then NULL. */
 extern const char *const tra_clang_template_events[];
 
+/* The kind of the events of a category, such as PyTorch's "gpu_memcpy". */
+enum tra_kind tra_chrome_category_kind(tra_text category);
+
 #endif

@@ -182,6 +182,7 @@ static inline uint32_t tra_chrome_key_find(tra_chrome_interpreter *self, tra_poo
 /* roles.c */
 
 tra_chrome_role tra_chrome_learn_role(tra_chrome_interpreter *self, uint32_t name);
+tra_chrome_role tra_chrome_role_named(tra_text text);
 
 static inline tra_chrome_role tra_chrome_role_of(tra_chrome_interpreter *self, uint32_t name)
 {

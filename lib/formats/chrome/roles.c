@@ -45,13 +45,17 @@ static const struct {
     ROLE("critical path component", TRA_ROLE_SUMMARY),
 };
 
+tra_chrome_role tra_chrome_role_named(tra_text text)
+{
+    for (size_t i = 0; i < TRA_COUNT(roles); i++)
+        if (tra_text_equals(text, (tra_text){roles[i].text, roles[i].size}))
+            return roles[i].role;
+    return TRA_ROLE_NONE;
+}
+
 tra_chrome_role tra_chrome_learn_role(tra_chrome_interpreter *self, uint32_t name)
 {
-    tra_text text = tra_trace_name(self->trace, name);
-    tra_chrome_role role = TRA_ROLE_NONE;
-    for (size_t i = 0; role == TRA_ROLE_NONE && i < TRA_COUNT(roles); i++)
-        if (tra_text_equals(text, (tra_text){roles[i].text, roles[i].size}))
-            role = roles[i].role;
+    tra_chrome_role role = tra_chrome_role_named(tra_trace_name(self->trace, name));
     /* Without memory for the answer, it is merely worked out again. */
     if (TRA_EXTEND(&self->roles, (size_t)name + 1))
         self->roles.items[name] = (uint8_t)(role + 1);

@@ -1,4 +1,5 @@
 /* Reading a span's kind, track, detail and arguments from its event. */
+#include "formats/chrome/chrome.h"
 #include "formats/chrome/interpreter.h"
 #include "formats/chrome/reserved.h"
 #include "formats/gpu_words.h"
@@ -122,6 +123,11 @@ static uint32_t kind_of(tra_chrome_role category)
     default:
         return TRA_KIND_REGION;
     }
+}
+
+enum tra_kind tra_chrome_category_kind(tra_text category)
+{
+    return (enum tra_kind)kind_of(tra_chrome_role_named(category));
 }
 
 /* rpd2tracing gives the type of an operation as "desc". */

@@ -83,9 +83,11 @@ typedef struct perfetto_descriptor {
     bool is_described, is_incremental, is_unmapped;
     double multiplier, sum;
 
-    uint32_t track, series; /* in the trace; TRA_NONE until an event needs them */
-    uint32_t latest_stack;  /* plus 1 */
-    bool is_disordered;     /* its events cannot be paired in the order of the file */
+    uint32_t track, series;   /* in the trace; TRA_NONE until an event needs them */
+    uint32_t latest_category; /* in a timeline of 1.0, with the kind that it gave */
+    enum tra_kind latest_kind;
+    uint32_t latest_stack; /* plus 1 */
+    bool is_disordered;    /* its events cannot be paired in the order of the file */
 } perfetto_descriptor;
 
 /* A span that has begun. */
@@ -245,6 +247,13 @@ void tra_perfetto_add_endpoints(perfetto_decoder *self, const perfetto_event *ev
 
 /* Tells apart the chains that use one id in turn, now that all are known. */
 void tra_perfetto_settle_flows(perfetto_decoder *self);
+
+/* release_1_0.c */
+
+void tra_perfetto_restore_series(perfetto_decoder *self, tra_series *series);
+
+/* Also tells whether the event's track is a GPU's, so call it before that track is made. */
+void tra_perfetto_restore_kind(perfetto_decoder *self, const perfetto_event *event, tra_span *span);
 
 /* rocm.c */
 

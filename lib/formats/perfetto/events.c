@@ -208,6 +208,8 @@ static void begin(perfetto_decoder *self, perfetto_event *event)
             tra_wants(self->decoding, TRA_WANT_LINKS) ? tra_max((int64_t)packet->own_link, 0) : 0;
     }
     if (self->writer == PERFETTO_OWN || !tra_perfetto_read_rocm_slice(self, event, &slice)) {
+        if (self->writer == PERFETTO_OWN_1_0)
+            tra_perfetto_restore_kind(self, event, &slice.span);
         slice.span.track = tra_perfetto_track_of(self, event->descriptor);
         add_arguments(self, event, event->annotations);
     }

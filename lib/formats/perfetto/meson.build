@@ -3,6 +3,7 @@ library_sources += files(
   'events.c',
   'flows.c',
   'perfetto.c',
+  'release_1_0.c',
   'rocm.c',
   'sequences.c',
   'slices.c',

@@ -270,6 +270,8 @@ uint32_t tra_perfetto_series_of(perfetto_decoder *self, uint32_t descriptor)
                          .is_unmapped = own->is_unmapped};
     if (self->writer == PERFETTO_FOREIGN)
         tra_perfetto_name_rocm_series(self, &series);
+    else if (self->writer == PERFETTO_OWN_1_0)
+        tra_perfetto_restore_series(self, &series);
     /* A track of its own says which process a counter is of, or tells it from one of its name. */
     size_t known = self->trace->series.count;
     if (series.track != TRA_NONE || self->writer == PERFETTO_OWN)

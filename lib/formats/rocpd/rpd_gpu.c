@@ -29,24 +29,13 @@ enum {
     MONITOR_METRIC
 };
 
-/* Each of the tracer's back ends has its own words. What is left, such as a barrier, is no work. */
-static enum tra_kind kind_of_type(tra_text type)
-{
-    if (tra_gpu_mentions(type, "copy") || tra_gpu_mentions(type, "memcpy") ||
-        tra_gpu_mentions(type, "fill") || tra_gpu_mentions(type, "memset"))
-        return TRA_KIND_COPY;
-    if (tra_gpu_mentions(type, "kernel") || tra_text_equals(type, TRA_TEXT("Task")))
-        return TRA_KIND_KERNEL;
-    return TRA_KIND_REGION;
-}
-
 static enum tra_kind kind_of(rocpd_decoder *self, const tra_span *span)
 {
     if (!span->category)
         return span->name ? TRA_KIND_KERNEL : TRA_KIND_REGION;
     uint32_t kind = tra_map_get(&self->memo, span->category);
     if (kind == TRA_NONE) {
-        kind = kind_of_type(tra_trace_name(self->trace, span->category));
+        kind = tra_gpu_op_kind(tra_trace_name(self->trace, span->category));
         tra_rocpd_remember(self, span->category, kind);
     }
     return (enum tra_kind)kind;

@@ -61,7 +61,7 @@ static uint32_t guess_category(rocpd_decoder *self, uint32_t call)
                   tra_text_equals(name, TRA_TEXT("hcc_activity_callback")) ||
                   tra_text_equals(name, TRA_TEXT("BLOCKING"));
     bool is_marker = tra_text_equals(name, TRA_TEXT("UserMarker"));
-    category = tra_trace_intern(self->trace, tra_text_of(is_marker ? "roctx"
+    category = tra_trace_intern(self->trace, tra_text_of(is_marker ? TRA_GPU_MARKER_CATEGORY
                                                          : is_own  ? "tracer"
                                                                    : "api"));
     tra_rocpd_remember(self, call, category);
@@ -86,7 +86,7 @@ static void read_call(void *decoder, sqlite3_value **cells)
     bool is_named_in_arguments =
         tra_text_equals(tra_trace_name(trace, span.name), TRA_TEXT("UserMarker"));
     if (is_named_in_arguments ||
-        tra_text_equals(tra_trace_name(trace, span.category), TRA_TEXT("roctx"))) {
+        tra_text_equals(tra_trace_name(trace, span.category), TRA_TEXT(TRA_GPU_MARKER_CATEGORY))) {
         span.kind = TRA_KIND_MARKER;
         span.depth = 0;
         span.flags = span.start == span.end ? TRA_FLAG_INSTANT : 0;

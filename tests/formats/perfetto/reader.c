@@ -257,6 +257,29 @@ START_TEST(a_timeline_of_release_1_0_keeps_details_and_flags)
 }
 END_TEST
 
+/* PyTorch's trace, an RPD file's, a ninja log's, and one GPU of a timeline of several files. */
+static const char release_1_0[] =
+    "1{10:1 13:1 87:1} 1{60{1:1 3{1:1 6'app'}}} 1{60{1:2 4{1:1 2:1}}}"
+    "1{60{1:3 3{1:2 6'GPU 2'}}} 1{60{1:4 5:3 2'stream 7'}} 1{60{1:5 5:3 2'GPU 2 queue 0'}}"
+    "1{60{1:6 3{1:3 6'ninja'}}} 1{60{1:7 5:6 2'lane 1'}}"
+    "1{60{1:8 3{1:4 6'GPU 2 (b.json)'}}} 1{60{1:9 5:8 2'stream 7'}}"
+    "1{60{1:10 5:3 2'sclk (device 4)' 8{}}} 1{8:5 10:1 11{9:4 11:10 44=900}}" ON(
+        2, 0, 9, "22'user_annotation' 23'step'") ON(2, 1, 2, "22'cuda_runtime' 23'launch' 47#1")
+        ON(2, 3, 4, "22'roctx' 23'range'") ON(4, 10, 20, "22'kernel' 23'a' 48#1")
+            ON(5, 20, 30, "22'Task' 23'b'") ON(5, 30, 40, "22'CopyHostToDevice' 23'c'")
+                ON(7, 0, 5, "22'compile' 23'a.o'") ON(9, 10, 20, "22'kernel' 23'd'");
+
+START_TEST(a_timeline_of_release_1_0_regains_kinds_and_gpus)
+{
+    tra_input *input = trace_of(release_1_0);
+    ck_assert_str_eq(listed(input, NULL, "name,kind,device"),
+                     "step,marker,- launch,region,- range,marker,- a,kernel,2 b,kernel,2 c,copy,2 "
+                     "a.o,command,- d,kernel,-");
+    ck_assert_str_eq(listed(input, "table=edges", "kind,from_name,to_name"), "launch,launch,a");
+    ck_assert_str_eq(listed(input, "table=samples", "metric,device"), "sclk,4");
+}
+END_TEST
+
 START_TEST(what_cannot_be_read_is_named)
 {
     tra_table *table;
@@ -316,7 +339,7 @@ START_TEST(running_out_of_memory)
 {
     tra_input *inputs[] = {
         trace_of(printed("%s" TRACK END(9) BEGIN(2, "b") BEGIN(0, "a") "1{1{}}", general)),
-        trace_of(systems), input_of_path(own_timeline())};
+        trace_of(systems), input_of_path(own_timeline()), trace_of(release_1_0)};
     static const char *const tables[] = {"table=spans", "table=edges", "table=samples"};
     for (int i = 0; i < COUNT_OF(tables); i++)
         fail_each_allocation_of_table(tra_input_list_events, inputs[_i], OPTIONS(tables[i]));
@@ -331,8 +354,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stream_of_rocprofv3_is_split_by_gpu);
     tcase_add_test(tests, our_own_timeline_reads_back_the_same);
     tcase_add_test(tests, a_timeline_of_release_1_0_keeps_details_and_flags);
+    tcase_add_test(tests, a_timeline_of_release_1_0_regains_kinds_and_gpus);
     tcase_add_test(tests, what_cannot_be_read_is_named);
     tcase_add_loop_test(tests, a_cut_at_any_byte_keeps_the_whole_events, 0, 3);
     tcase_add_loop_test(tests, reading_resumes_after_damage, 0, 2);
-    tcase_add_loop_test(tests, running_out_of_memory, 0, 3);
+    tcase_add_loop_test(tests, running_out_of_memory, 0, 4);
 }
