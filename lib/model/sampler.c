@@ -189,10 +189,9 @@ static bool continue_lane(tra_sampler *sampler, const tra_frames *frames)
                                      .detail = tra_pool_add(&sampler->details, given->detail),
                                      .track = lane->track,
                                      .depth = depth};
-        const tra_sampled_element *open =
-            depth < lane->frames.count ? &lane->frames.items[depth] : NULL;
-        if (!open || open->name != frame.name || open->category != frame.category ||
-            open->detail != frame.detail) {
+        const tra_sampled_element *open = lane->frames.items;
+        if (depth >= lane->frames.count || open[depth].name != frame.name ||
+            open[depth].category != frame.category || open[depth].detail != frame.detail) {
             end_frames(sampler, lane, depth, INT64_MAX);
             if (!TRA_PUSH(&lane->frames, frame))
                 return false;
