@@ -118,19 +118,20 @@ bool tra_parse_int(tra_text text, int64_t *value)
     return true;
 }
 
+static const double exact_powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
 /* Exact when both the digits and the power of ten are exact doubles. */
 static bool convert_short_real(const decimal *number, int64_t exponent, double *magnitude)
 {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (digit_count(number) > DBL_DIG || llabs(exponent) >= (int64_t)TRA_COUNT(powers))
+    if (digit_count(number) > DBL_DIG || llabs(exponent) >= (int64_t)TRA_COUNT(exact_powers))
         return false;
     int64_t digits = 0;
     for (int64_t i = 0; i < digit_count(number); i++)
         digits = digits * 10 + digit_at(number, i);
-    *magnitude =
-        exponent < 0 ? (double)digits / powers[-exponent] : (double)digits * powers[exponent];
+    *magnitude = exponent < 0 ? (double)digits / exact_powers[-exponent]
+                              : (double)digits * exact_powers[exponent];
     return true;
 }
 
@@ -149,13 +150,29 @@ static double convert_long_real(const decimal *number, int64_t exponent)
     return strtod(spelled, NULL);
 }
 
+/* The usual spelling, in one pass: a few digits, perhaps with a point among them. */
+static bool parse_plain_real(tra_text text, double *value)
+{
+    if (text.size == 0 || text.size > DBL_DIG)
+        return false;
+    int64_t digits = 0;
+    size_t decimals = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (tra_is_digit(text.data[i]))
+            digits = digits * 10 + (text.data[i] - '0');
+        else if (text.data[i] == '.' && !decimals && i && i + 1 < text.size)
+            decimals = text.size - i - 1;
+        else
+            return false;
+    }
+    *value = (double)digits / exact_powers[decimals];
+    return true;
+}
+
 bool tra_parse_real(tra_text text, double *value)
 {
-    int64_t integer;
-    if (text.size <= DBL_DIG && tra_parse_int(text, &integer) && integer) {
-        *value = (double)integer;
+    if (parse_plain_real(text, value))
         return true;
-    }
     decimal number;
     if (!split_decimal(text, &number))
         return false;

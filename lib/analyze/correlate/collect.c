@@ -9,8 +9,8 @@ typedef struct collector {
     tra_linker linker;
     tra_pool list_keys;
     bool has_numbered_gpu;
-    /* Per track and name of the current part: a launch list or a kernel, plus 1. */
-    tra_indexes lists, names;
+    /* Per track, name and series of the current part: a launch list, kernel or series, plus 1. */
+    tra_indexes lists, names, series;
 } collector;
 
 /* Gives the index plus 1, or 0 when out of memory. */
@@ -51,15 +51,15 @@ static void adopt_declarations(tra_correlation *self, const tra_visit *visit,
     }
 }
 
-/* NULL when out of memory. */
-static tra_metric_series *find_series(collector *state, const tra_visit *visit, uint32_t own)
+/* Gives the index plus 1, or 0 when out of memory. */
+static uint32_t find_series(collector *state, const tra_visit *visit, uint32_t own)
 {
     tra_correlation *self = state->correlation;
     uint32_t index = tra_transfer_series(&state->linker.transfer, own);
     if (index < self->series.count)
-        return &self->series.items[index];
+        return index + 1;
     if (self->trace.failed)
-        return NULL;
+        return 0;
     const tra_series *linked = &self->trace.series.items[index];
     tra_text name = linked->name ? tra_trace_name(&self->trace, linked->name) : TRA_TEXT("");
     tra_metric_series series = {.metric = tra_correlation_find_metric(self, name),
@@ -67,12 +67,12 @@ static tra_metric_series *find_series(collector *state, const tra_visit *visit, 
                                 .device = tra_series_device(&self->trace, linked)};
     series.is_unmapped = linked->is_unmapped && series.device != TRA_NULL_INT;
     if (series.metric == TRA_NONE)
-        return NULL;
+        return 0;
     adopt_declarations(self, visit, linked, series.metric);
     return TRA_PUSH(&self->series, series) &&
                    TRA_PUSH(&self->metrics.items[series.metric].series, index)
-               ? &TRA_LAST(&self->series)
-               : NULL;
+               ? index + 1
+               : 0;
 }
 
 /* A launch that the filters hide is kept, since it still takes its share of a counter. */
@@ -104,9 +104,12 @@ static bool collect_samples(collector *state, tra_visit *visit)
     int64_t skew = self->job->options.skew_ns;
     for (size_t i = 0; i < trace->samples.count; i++) {
         const tra_sample *sample = &trace->samples.items[i];
-        tra_metric_series *series = find_series(state, visit, sample->series);
-        if (!series)
+        uint32_t *known = &state->series.items[sample->series];
+        if (!*known)
+            *known = find_series(state, visit, sample->series);
+        if (!*known)
             return false;
+        tra_metric_series *series = &self->series.items[*known - 1];
         const tra_metric *metric = &self->metrics.items[series->metric];
         if (!metric->is_chosen && !(metric->tells_activity && series->is_unmapped))
             continue;
@@ -125,8 +128,9 @@ static tra_error *collect_part(void *context, tra_visit *visit)
 {
     collector *state = context;
     TRA_TRY(tra_linker_begin_part(&state->linker, visit));
-    state->lists.count = state->names.count = 0;
+    state->lists.count = state->names.count = state->series.count = 0;
     bool is_whole = TRA_EXTEND(&state->lists, visit->trace->tracks.count) &&
+                    TRA_EXTEND(&state->series, visit->trace->series.count) &&
                     collect_launches(state, visit) && collect_samples(state, visit);
     return is_whole && !state->correlation->kernel_names.failed
                ? tra_linker_end_part(&state->linker, NULL)
@@ -152,5 +156,6 @@ tra_error *tra_correlation_collect(tra_correlation *self)
     tra_pool_free(&state.list_keys);
     free(state.lists.items);
     free(state.names.items);
+    free(state.series.items);
     return error;
 }
