@@ -138,16 +138,20 @@ static inline bool view_before(const void *context, uint32_t a, uint32_t b)
     return compare_views(self->trace, &self->views.items[a], &self->views.items[b]) < 0;
 }
 
-static void note_ranks_apart(const identifying *self, const view *earlier, const view *later)
+/* All cases are told of `file`, the first that has one, so that many ranks make one note. */
+static void note_ranks_apart(const identifying *self, const view *earlier, const view *later,
+                             uint32_t *file)
 {
-    if (self->diagnostics && earlier->device.rank != TRA_NULL_INT &&
-        earlier->device.rank != later->device.rank && later->device.number != TRA_NULL_INT &&
-        compare_places(self->trace, &earlier->device, &later->device) == 0)
-        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_GPUS_BY_RANK,
-                 tra_in_file(tra_trace_path(self->trace, later->file).data),
-                 "ranks %" PRId64 " and %" PRId64 " both have a GPU %" PRId64
-                 ", and these are taken for different GPUs; if they are one, set 'shared-gpus'",
-                 earlier->device.rank, later->device.rank, later->device.number);
+    if (!self->diagnostics || earlier->device.rank == TRA_NULL_INT ||
+        earlier->device.rank == later->device.rank || later->device.number == TRA_NULL_INT ||
+        compare_places(self->trace, &earlier->device, &later->device) != 0)
+        return;
+    *file = *file == TRA_NONE ? later->file : *file;
+    tra_warn(self->diagnostics, TRA_DIAGNOSTIC_GPUS_BY_RANK,
+             tra_in_file(tra_trace_path(self->trace, *file).data),
+             "ranks %" PRId64 " and %" PRId64 " both have a GPU %" PRId64
+             ", and these are taken for different GPUs; if they are one, set 'shared-gpus'",
+             earlier->device.rank, later->device.rank, later->device.number);
 }
 
 static bool unite_views(identifying *self)
@@ -156,6 +160,7 @@ static bool unite_views(identifying *self)
     uint32_t *order = tra_indexes_up_to(self->views.count);
     bool is_ok = order && tra_sort_indexes(order, self->views.count, view_before, self);
     const view *previous = NULL, *previous_used = NULL;
+    uint32_t noted_file = TRA_NONE;
     trace->devices.count = 0;
     for (size_t i = 0; is_ok && i < self->views.count; i++) {
         view *each = &self->views.items[order[i]];
@@ -167,7 +172,7 @@ static bool unite_views(identifying *self)
         is_ok = is_same || TRA_PUSH(&trace->devices, each->device);
         each->gpu = (uint32_t)trace->devices.count - 1;
         if (each->has_work && previous_used)
-            note_ranks_apart(self, previous_used, each);
+            note_ranks_apart(self, previous_used, each, &noted_file);
         previous = each;
         previous_used = each->has_work ? each : previous_used;
     }

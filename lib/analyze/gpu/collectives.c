@@ -42,6 +42,7 @@ enum {
     TIMES_LAST,
     WAITED,
     CAUSED,
+    CAUSED_ALONE, /* no column */
     SUM_COUNT
 };
 
@@ -237,6 +238,11 @@ static bool add_waits(const instance *self, collective_row *row)
     row->skew_ns = (tra_int128)self->last->start - self->first_start;
     row->straggler = row->skew_ns ? self->last->rank : TRA_NULL_INT;
     row->wait_ns = 0;
+    int64_t last_but_one = self->first_start;
+    for (size_t i = 0; i < self->count; i++)
+        if (member(self, i) != self->last)
+            last_but_one = tra_max(last_but_one, member(self, i)->start);
+    tra_int128 alone_ns = 0;
     uint32_t last = 0;
     for (size_t i = 0; i < self->count; i++) {
         const arrival *each = member(self, i);
@@ -247,10 +253,12 @@ static bool add_waits(const instance *self, collective_row *row)
         tra_groups_sums(ranks, group)[COLLECTIVES].total++;
         tra_groups_sums(ranks, group)[WAITED].total += wait;
         row->wait_ns += wait;
+        alone_ns += tra_gpu_share(NULL, tra_max(last_but_one, each->start), each->start + wait);
         last = each == self->last ? group : last;
     }
     tra_groups_sums(ranks, last)[TIMES_LAST].total += row->skew_ns > 0;
     tra_groups_sums(ranks, last)[CAUSED].total += row->wait_ns;
+    tra_groups_sums(ranks, last)[CAUSED_ALONE].total += alone_ns;
     return true;
 }
 
@@ -290,6 +298,7 @@ static void find_straggler(tra_gpu_findings *findings)
         waits->times_last = (int64_t)sums[TIMES_LAST].total;
         waits->times_present = (int64_t)sums[COLLECTIVES].total;
         waits->caused_ns = sums[CAUSED].total;
+        waits->alone_ns = sums[CAUSED_ALONE].total;
     }
 }
 
@@ -335,7 +344,7 @@ tra_table *tra_gpu_collectives_table(const tra_table_request *request)
 static void put_sums(tra_table *table, const tra_gpu_findings *findings, const tra_sum *sums)
 {
     (void)findings;
-    for (size_t i = 0; i < SUM_COUNT; i++)
+    for (size_t i = 0; i <= CAUSED; i++)
         tra_table_put_sum(table, sums[i].total);
 }
 

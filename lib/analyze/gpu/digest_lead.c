@@ -38,6 +38,11 @@ void tra_gpu_tell_straggler(digest *self)
     tra_say_time(&self->prose, ", and the others waited ", waits->caused_ns);
     tra_say_share(&self->prose, " for it, ", waits->caused_ns, self->findings->use.span_ns);
     tra_say(&self->prose, " of all the GPUs' time.");
+    if (reaches(waits->alone_ns, waits->caused_ns, 50))
+        return;
+    tra_say_time(&self->prose, " Other ranks were late too: mending this one alone would save ",
+                 waits->alone_ns);
+    tra_say(&self->prose, " of that.");
 }
 
 /* Names what the host was doing, if one thing stands out. */

@@ -78,6 +78,7 @@ typedef struct tra_gpu_waits {
     /* The rank that caused the most waiting, and how often it came last. */
     int64_t straggler, times_last, times_present;
     tra_int128 caused_ns;
+    tra_int128 alone_ns; /* the part of that in which all the others had arrived */
 } tra_gpu_waits;
 
 typedef enum tra_gpu_grouping {

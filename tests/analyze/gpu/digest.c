@@ -115,6 +115,29 @@ START_TEST(a_few_lucky_matches_name_no_straggler)
 }
 END_TEST
 
+static const char *digest_of_arrivals(int64_t second, int64_t third)
+{
+    tra_trace *trace = new_trace("t");
+    const int64_t starts[] = {0, second, third};
+    for (int rank = 0; rank < COUNT_OF(starts); rank++) {
+        lane queue = add_queue(trace, "q", NULL, rank);
+        ASSERT_OK(tra_trace_set_rank(trace, queue.track, rank));
+        add_kernel(queue, "ncclKernel", starts[rank], 100, NO_LINK);
+    }
+    return gpu_text(input_of_trace(trace), NULL);
+}
+
+START_TEST(a_straggler_is_not_blamed_for_ranks_that_are_nearly_as_late)
+{
+    const char *text = digest_of_arrivals(80, 90);
+    ASSERT_CONTAINS(text, "the others waited 100 ns for it");
+    ASSERT_CONTAINS(text, "mending this one alone would save 20 ns of that.");
+    text = digest_of_arrivals(10, 90);
+    ASSERT_CONTAINS(text, "Rank 2 is a straggler");
+    ASSERT_LACKS(text, "late too");
+}
+END_TEST
+
 START_TEST(chosen_steps_are_whole_though_the_gpu_lags)
 {
     run made = new_run();
@@ -139,5 +162,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, python_frames_cast_doubt_on_a_slow_host);
     tcase_add_test(tests, one_rank_alone_cannot_tell_waiting_from_communicating);
     tcase_add_test(tests, a_few_lucky_matches_name_no_straggler);
+    tcase_add_test(tests, a_straggler_is_not_blamed_for_ranks_that_are_nearly_as_late);
     tcase_add_test(tests, chosen_steps_are_whole_though_the_gpu_lags);
 }

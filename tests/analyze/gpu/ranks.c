@@ -107,7 +107,10 @@ END_TEST
 
 START_TEST(the_digest_of_many_ranks_is_short_and_leads_with_the_straggler)
 {
-    const char *text = gpu_text(job(64, 41, "allreduce", 0), NULL);
+    tra_input *input = job(64, 41, "allreduce", 0);
+    const char *text = gpu_text(input, NULL);
+    ASSERT_CONTAINS(diagnostic_messages(input), "ranks 0 and 1 both have a GPU 0");
+    ck_assert_ptr_null(strstr(diagnostic_messages(input), "ranks 1 and 2"));
     ck_assert_ptr_eq(strstr(text, "Rank 41 is a straggler: it came last to 1 of 1"), text);
     ASSERT_CONTAINS(text, "Spread over the GPUs");
     ASSERT_CONTAINS(text, "rank 41, GPU 0");
