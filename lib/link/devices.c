@@ -206,11 +206,11 @@ static bool place_series(tra_trace *trace)
     }
     for (size_t i = 0; is_ok && i < trace->series.count; i++) {
         tra_series *series = &trace->series.items[i];
-        const tra_track *track =
-            series->track == TRA_NONE ? NULL : &trace->tracks.items[series->track];
+        const tra_track *tracks = trace->tracks.items;
         int64_t key[] = {series->file, series->device};
-        if (track && (series->device == TRA_NULL_INT || series->device == track->device))
-            series->gpu = track->gpu;
+        if (series->track != TRA_NONE &&
+            (series->device == TRA_NULL_INT || series->device == tracks[series->track].device))
+            series->gpu = tracks[series->track].gpu;
         else
             series->gpu = sole_value(&by_number, TRA_KEY(key));
         /* The only one with that number may still be another host's, or another rank's. */

@@ -215,7 +215,7 @@ void tra_argument_names_print(tra_buffer *out, const tra_pool *names)
     out->failed |= !order || !tra_sort_indexes(order, count, name_before, names);
     tra_buffer_add_string(out, count ? "" : "none");
     for (uint32_t i = 0; order && i < count && i < MOST_LISTED; i++)
-        tra_buffer_format_item(out, i, "'%s'", tra_pool_text(names, order[i] + 1).data);
+        tra_buffer_format_item(out, i, "'%s'", names->entries.items[order[i]].data);
     if (count > MOST_LISTED)
         tra_buffer_format(out, " and %u more", count - MOST_LISTED);
     free(order);

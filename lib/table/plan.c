@@ -120,8 +120,8 @@ static void list_sort_columns(tra_buffer *out, const tra_plan *plan, const tra_r
         for (size_t at = 0; table && takes_sort(plan, spec) && at < table->column_count; at++)
             tra_pool_add(&listed, tra_text_of(table->columns[at].spec.name));
     }
-    for (uint32_t id = 1; id <= tra_pool_count(&listed); id++)
-        tra_buffer_format_item(out, id - 1, "%s", tra_pool_text(&listed, id).data);
+    for (uint32_t i = 0; i < tra_pool_count(&listed); i++)
+        tra_buffer_format_item(out, i, "%s", tra_pool_text(&listed, i + 1).data);
     if (!plan->chosen)
         tra_buffer_add_string(out, "; a table chosen alone can be sorted by any of its own");
     out->failed |= listed.failed;
