@@ -4,6 +4,8 @@ enum {
     /* A large store is mostly out of cache, so its memory is asked for this many names at once. */
     FETCHED_TOGETHER = 32,
     CACHE_LINE = 64,
+    MOST_FETCHED_BYTES = 1024, /* of one name */
+    FETCHED_AHEAD = 8,
 };
 
 typedef struct batch {
@@ -99,8 +101,10 @@ static TRA_ALWAYS_INLINE void prefetch_names(const batch *work, const tra_shard 
     }
     for (size_t i = 0; i < found; i++) {
         const tra_pool_entry *entry = &keys->entries.items[ids[i] - 1];
-        __builtin_prefetch(entry->data);
-        __builtin_prefetch(entry->data + tra_min(entry->size, CACHE_LINE));
+        size_t size = (size_t)tra_min(entry->size, MOST_FETCHED_BYTES);
+        for (size_t at = 0; at < size; at += CACHE_LINE)
+            __builtin_prefetch(entry->data + at);
+        __builtin_prefetch(entry->data + size);
     }
 }
 
@@ -153,11 +157,20 @@ static inline size_t shard_of_charge(const batch *work, size_t item)
     return ((const tra_charge *)work->items)[item].id % TRA_SHARDS;
 }
 
+static TRA_ALWAYS_INLINE void prefetch_cost(const tra_shard *shard, uint32_t id)
+{
+    const tra_cost *cost = &shard->entries.items[id / TRA_SHARDS].cost;
+    __builtin_prefetch(cost, 1);
+    __builtin_prefetch(&cost->parent, 1);
+}
+
 static inline bool add_charges(const batch *work, tra_shard *shard, const uint32_t *items,
                                size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const tra_charge *charge = (const tra_charge *)work->items + items[i];
+        if (i + FETCHED_AHEAD < count)
+            prefetch_cost(shard, ((const tra_charge *)work->items)[items[i + FETCHED_AHEAD]].id);
         tra_cost *sum = &shard->entries.items[charge->id / TRA_SHARDS].cost;
         sum->count += charge->cost.count;
         if (charge->cost.units && (!sum->units || charge->cost.first_unit < sum->first_unit))

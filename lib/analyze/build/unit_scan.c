@@ -33,12 +33,15 @@ static tra_text describe_file(tra_unit_scan *scan)
     const tra_trace *trace = scan->visit->trace;
     tra_unit_file *file = scan->file;
     tra_text source = TRA_NO_TEXT;
+    scan->backend_start = INT64_MAX;
     for (size_t i = 0; i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
         tra_clang_role role = scan->roles.items[span->name];
         if (role == TRA_CLANG_OTHER && span->kind != TRA_KIND_SUMMARY)
             continue;
         file->is_compile |= span->kind == TRA_KIND_REGION && role >= TRA_CLANG_COMPILER;
+        if (role == TRA_CLANG_BACKEND || role == TRA_CLANG_OPTIMIZER)
+            scan->backend_start = tra_min(scan->backend_start, span->start);
         /* A compile that has no classes has no totals for them either. */
         if (span->kind == TRA_KIND_SUMMARY && file->count == TRA_NULL_INT)
             file->count = 0;
@@ -110,14 +113,22 @@ static inline bool ask(tra_lookup *lookup, uint32_t text)
 }
 
 /* Stored spans lack nesting, so a pass is told from the frontend's events by its time. */
-static bool collect_function(tra_unit_scan *scan, const tra_span *span, int64_t backend_start)
+static bool collect_function(tra_unit_scan *scan, const tra_span *span)
 {
-    if (span->start < backend_start || !is_new(&scan->functions, span->detail))
+    if (span->start < scan->backend_start || !is_new(&scan->functions, span->detail))
         return true;
     if (tra_is_function_detail(tra_trace_text(scan->visit->trace, span->detail)))
         return ask(&scan->functions, span->detail);
     scan->functions.by_text.items[span->detail] = TRA_NONE;
     return true;
+}
+
+/* What code is generated for is a function, whatever a pass before made of its name. */
+static inline bool collect_emitted(tra_lookup *functions, uint32_t text)
+{
+    if (text < functions->by_text.count && functions->by_text.items[text] == TRA_NONE)
+        functions->by_text.items[text] = 0;
+    return ask(functions, text);
 }
 
 static bool collect_header(tra_unit_scan *scan, const tra_span *span)
@@ -137,7 +148,6 @@ static bool collect(tra_unit_scan *scan)
     bool ok = start_lookup(&scan->templates, trace, wants[TRA_TEMPLATES]) &&
               start_lookup(&scan->functions, trace, wants[TRA_FUNCTIONS]) &&
               start_lookup(&scan->headers, trace, wants[TRA_HEADERS]);
-    int64_t backend_start = INT64_MAX;
     scan->in_headers.count = 0;
     for (size_t i = 0; ok && i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
@@ -147,13 +157,10 @@ static bool collect(tra_unit_scan *scan)
         else if (role == TRA_CLANG_SOURCE)
             ok = collect_header(scan, span);
         else if (role == TRA_CLANG_CODEGEN)
-            ok = ask(&scan->functions, span->detail);
-        else if (role == TRA_CLANG_BACKEND || role == TRA_CLANG_OPTIMIZER)
-            backend_start = tra_min(backend_start, span->start);
+            ok = collect_emitted(&scan->functions, span->detail);
+        else if (role == TRA_CLANG_OTHER)
+            ok = collect_function(scan, span);
     }
-    for (size_t i = 0; ok && wants[TRA_FUNCTIONS] && i < trace->spans.count; i++)
-        if (scan->roles.items[trace->spans.items[i].name] == TRA_CLANG_OTHER)
-            ok = collect_function(scan, &trace->spans.items[i], backend_start);
     tra_window_settle(&scan->in_headers);
     return ok;
 }
@@ -478,6 +485,8 @@ void tra_unit_scan_release(tra_unit_scan *scan)
     free(scan->order.items);
     free(scan->chain.items);
     free(scan->key.items);
+    free(scan->passes_by_name.items);
+    free(scan->passes_by_text.items);
     free(scan->unrelated.items);
     free(scan->derived_queries.items);
     tra_pool_free(&scan->derived);

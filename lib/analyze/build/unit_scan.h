@@ -29,11 +29,12 @@ typedef struct tra_unit_scan {
     tra_unit_file *file;
     TRA_VECTOR(uint8_t) roles; /* per id in the trace's names */
     tra_lookup templates, functions, headers;
+    int64_t backend_start;
     tra_window in_headers; /* the times when a header was being parsed */
     tra_unit_costs costs[TRA_SUBJECT_COUNT];
 
     /* Scratch space. */
-    tra_indexes order, chain, key;
+    tra_indexes order, chain, key, passes_by_name, passes_by_text;
     TRA_VECTOR(tra_query) unrelated, derived_queries;
     tra_pool derived;
     tra_buffer text, set_text, location;

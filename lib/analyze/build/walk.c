@@ -201,7 +201,7 @@ static void charge_function(tra_cost *cost, const frame *self, tra_clang_role ro
 }
 
 /* Whatever runs within a function's outermost event is work on that function. */
-static void enter_function(tra_unit_scan *scan, frame *self, tra_clang_role role)
+static inline void enter_function(tra_unit_scan *scan, frame *self, tra_clang_role role)
 {
     const tra_target *target = tra_lookup_target(&scan->functions, self->walk.span);
     if (!target || self->inside.in_function)
@@ -215,15 +215,20 @@ static void enter_function(tra_unit_scan *scan, frame *self, tra_clang_role role
                         self, role, is_first);
 }
 
-static bool enter_pass(tra_unit_scan *scan, frame *self, tra_text name)
+/* `known` has the charge plus 1 for each id of `names` that was met, which spares hashing it. */
+static inline bool enter_pass(tra_unit_scan *scan, frame *self, const tra_pool *names,
+                              uint32_t name, tra_indexes *known)
 {
     tra_unit_costs *costs = &scan->costs[TRA_PASSES];
-    if (!scan->build->wants[TRA_PASSES] || !name.data)
+    if (!scan->build->wants[TRA_PASSES] || !name)
         return true;
-    uint32_t index = tra_unit_costs_find_key(costs, name);
-    if (index != TRA_NONE)
-        open_charge(self, 0, costs, index);
-    return index != TRA_NONE;
+    if (!TRA_EXTEND_AHEAD(known, (size_t)name + 1))
+        return false;
+    if (!known->items[name])
+        known->items[name] = tra_unit_costs_find_key(costs, tra_pool_text(names, name)) + 1;
+    if (known->items[name])
+        open_charge(self, 0, costs, known->items[name] - 1);
+    return known->items[name] != 0;
 }
 
 /* A phase inside another, as when Clang builds a module on the way, is already counted. */
@@ -246,7 +251,7 @@ static void enter_phase(tra_unit_scan *scan, frame *self, tra_clang_role role, b
     }
 }
 
-static bool charge_span(tra_unit_scan *scan, frame *self)
+static TRA_ALWAYS_INLINE bool charge_span(tra_unit_scan *scan, frame *self)
 {
     const tra_trace *trace = scan->visit->trace;
     const tra_span *span = self->walk.span;
@@ -271,12 +276,13 @@ static bool charge_span(tra_unit_scan *scan, frame *self)
             enter_function(scan, self, role);
         return true;
     case TRA_CLANG_NAMED_PASS:
-        return !is_kept || enter_pass(scan, self, tra_trace_text(trace, span->detail));
+        return !is_kept ||
+               enter_pass(scan, self, &trace->texts, span->detail, &scan->passes_by_text);
     case TRA_CLANG_OTHER:
         if (!is_kept || !self->inside.in_optimizer)
             return true;
         enter_function(scan, self, role);
-        return enter_pass(scan, self, tra_trace_name(trace, span->name));
+        return enter_pass(scan, self, &trace->names, span->name, &scan->passes_by_name);
     default:
         return true;
     }
@@ -297,7 +303,7 @@ bool tra_unit_scan_walk(tra_unit_scan *scan)
 {
     const tra_trace *trace = scan->visit->trace;
     const frame root = {.inside.function_template = TRA_TOP_LEVEL};
-    scan->key.count = 0;
+    scan->key.count = scan->passes_by_name.count = scan->passes_by_text.count = 0;
     for (size_t i = 0; i < trace->tracks.count; i++)
         if (!tra_walk_track(&scan->walk, trace, &trace->tracks.items[i],
                             scan->visit->filter->window, &root,
