@@ -32,6 +32,8 @@ enum tra_want {
      * do. The next adds those of operators. */
     TRA_WANT_FEW_ARGUMENTS = 1 << 12,
     TRA_WANT_SHAPES = 1 << 13,
+    /* Nothing is needed of a track that the filters drop, other than the track itself. */
+    TRA_WANT_ONLY_KEPT_TRACKS = 1 << 24,
     TRA_WANT_EXCHANGES = 1024, /* of a part that is held whole */
 };
 
@@ -94,9 +96,10 @@ typedef struct tra_decoding {
     tra_diagnostics *diagnostics;
 
     /* Set by the decoder. */
-    int64_t bytes_done; /* of the part's bytes */
-    bool has_events;    /* only needed when events are left out: the file is not empty */
-    bool is_done;       /* the tracks and the file's origin are now final */
+    int64_t bytes_done;     /* of the part's bytes */
+    bool has_events;        /* only needed when events are left out: the file is not empty */
+    bool has_skipped_track; /* with events, under TRA_WANT_ONLY_KEPT_TRACKS */
+    bool is_done;           /* the tracks and the file's origin are now final */
 } tra_decoding;
 
 /* A syntax that several formats share, such as JSON or SQLite. Those formats are its dialects. The
@@ -141,6 +144,8 @@ struct tra_format {
     tra_text (*run_prefix)(tra_text path);
     /* Optional. Tells, without decoding events, whether threads may fork others in the file. */
     tra_error *(*check_forks)(tra_listing *listing, bool *has_forks);
+    /* Optional. The same for launches that are matched across parts, rather than given as links. */
+    tra_error *(*check_late_links)(tra_listing *listing, bool *has_late_links);
     /* rocprofv3 can write one run in several formats. Of those in a folder only the one with the
      * lowest `run_choice`, which holds the most, is read. It is 0 in other formats. */
     int run_choice;

@@ -169,6 +169,25 @@ static inline void take_apart(packing *self, const tra_exchange *item, uint64_t 
     fields[TRAITS] = (uint64_t)item->kind << 3 | (uint64_t)item->group << 1 | item->may_leave;
 }
 
+/* A run's exchanges and their calls lie scattered through the part, and threads take turns here. */
+static TRA_ALWAYS_INLINE void prefetch_ahead(const packing *self, const uint32_t *items,
+                                             size_t left)
+{
+    enum {
+        CALLS_AHEAD = 12,
+        ITEMS_AHEAD = 24
+    };
+    if (left <= ITEMS_AHEAD)
+        return;
+    __builtin_prefetch(&self->items[items[ITEMS_AHEAD]]);
+    __builtin_prefetch(&self->items[items[ITEMS_AHEAD]].kind);
+    uint32_t call = self->items[items[CALLS_AHEAD]].completing;
+    if (call != TRA_NONE) {
+        __builtin_prefetch(&self->transfer->from->spans.items[call]);
+        __builtin_prefetch(&self->transfer->from->spans.items[call].name);
+    }
+}
+
 static void pack_run(packing *self, run *into, const uint32_t *items, uint32_t count)
 {
     tra_buffer *packed = &self->exchanges->packed;
@@ -176,6 +195,7 @@ static void pack_run(packing *self, run *into, const uint32_t *items, uint32_t c
     into->count = count;
     uint64_t before[FIELD_COUNT] = {0}, fields[FIELD_COUNT];
     for (size_t i = 0; i < count && tra_buffer_reserve(packed, 2 * sizeof fields); i++) {
+        prefetch_ahead(self, items + i, count - i);
         take_apart(self, &self->items[items[i]], fields);
         uint16_t changed = 0;
         char *at = packed->data + packed->size + sizeof changed;

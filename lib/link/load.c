@@ -199,20 +199,25 @@ tra_error *tra_job_filter_loaded(tra_job *job, uint32_t wants, tra_trace *trace)
     return error;
 }
 
-/* A fault in the file is left for the pass that reads it to report. */
-static tra_error *check_forks(tra_job *job, tra_file *file, bool *has_forks)
+tra_error *tra_job_ask_format(tra_job *job, tra_file *file,
+                              tra_error *(*check)(tra_listing *, bool *), bool *answer)
 {
-    *has_forks |= file->trace && !file->trace_file && tra_trace_has_forks(file->trace);
-    if (!file->format->check_forks)
+    if (!check)
         return NULL;
     tra_diagnostics unheard = {0};
-    tra_error *error = file->format->check_forks(
-        &(tra_listing){.file = file, .options = &job->options, .diagnostics = &unheard}, has_forks);
+    tra_error *error = check(
+        &(tra_listing){.file = file, .options = &job->options, .diagnostics = &unheard}, answer);
     tra_diagnostics_free(&unheard);
     if (error && tra_error_is_shortage(error))
         return error;
     tra_error_free(error);
     return NULL;
+}
+
+static tra_error *check_forks(tra_job *job, tra_file *file, bool *has_forks)
+{
+    *has_forks |= file->trace && !file->trace_file && tra_trace_has_forks(file->trace);
+    return tra_job_ask_format(job, file, file->format->check_forks, has_forks);
 }
 
 tra_error *tra_job_find_hanging_kinds(tra_job *job, uint32_t *kinds)

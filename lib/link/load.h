@@ -44,4 +44,9 @@ TRA_CHECKED tra_error *tra_job_find_hanging_kinds(tra_job *job, uint32_t *kinds)
 /* Every want that the options allow. */
 uint32_t tra_job_wants(const tra_job *job);
 
+/* Runs one of a format's optional checks, which may be NULL. A fault in the file is left for the
+ * pass that reads it to report. */
+TRA_CHECKED tra_error *tra_job_ask_format(tra_job *job, tra_file *file,
+                                          tra_error *(*check)(tra_listing *, bool *), bool *answer);
+
 #endif

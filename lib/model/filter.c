@@ -67,7 +67,7 @@ bool tra_filter_process(tra_filter *filter, const tra_process *process)
             tra_pool_find(&options->ranks, TRA_KEY(process->rank)));
 }
 
-static bool keeps_track(tra_filter *filter, uint32_t index)
+bool tra_filter_track(tra_filter *filter, uint32_t index)
 {
     const tra_track *track = &filter->trace->tracks.items[index];
     return keeps(filter, &filter->tracks, &filter->options->tracks, NULL, track->name) &&
@@ -118,7 +118,7 @@ static bool matches(tra_filter *filter, const tra_span *span)
     const tra_options *options = filter->options;
     return tra_span_length(span) >= options->min_duration_ns && keeps_name(filter, span->name) &&
            keeps(filter, &filter->categories, &options->categories, NULL, span->category) &&
-           (!filter->tests_tracks || keeps_track(filter, span->track)) &&
+           (!filter->tests_tracks || tra_filter_track(filter, span->track)) &&
            (!filter->window || tra_window_meets(filter->window, span->start, span->end)) &&
            (filter->has_dropped_arguments ? !span->arguments : keeps_arguments(filter, span));
 }
@@ -137,7 +137,7 @@ bool tra_filter_sample(tra_filter *filter, const tra_sample *sample)
     const tra_series *series = &filter->trace->series.items[sample->series];
     return keeps_name(filter, series->name) &&
            (series->track == TRA_NONE || !filter->tests_tracks ||
-            keeps_track(filter, series->track)) &&
+            tra_filter_track(filter, series->track)) &&
            (!filter->window || tra_window_meets(filter->window, sample->start, sample->end));
 }
 

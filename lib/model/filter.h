@@ -77,6 +77,9 @@ bool tra_is_unasked_repeat(const tra_options *options, const tra_trace *trace,
 /* The tests of a process's name and rank. */
 bool tra_filter_process(tra_filter *filter, const tra_process *process);
 
+/* Those, and the test of the track's own name. */
+bool tra_filter_track(tra_filter *filter, uint32_t index);
+
 /* Every test but the one of kind. */
 bool tra_filter_matches(tra_filter *filter, const tra_span *span);
 

@@ -91,7 +91,7 @@ static void explain_empty_result(const tra_pass *pass)
     const tra_window *window = tra_job_window(job, 0);
     if (tally->has_kept || !tally->has_dropped || (window && window->count == 0))
         return;
-    if (job->from_to.count &&
+    if (job->from_to.count && tra_extent_is_known(tally->dropped) &&
         !tra_window_meets(&job->from_to, tally->dropped.start, tally->dropped.end))
         tra_warn(
             &job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, place,
@@ -184,11 +184,12 @@ static void count_bytes(tra_cursor *cursor, tra_job *job, int64_t bytes)
     }
 }
 
-static tra_error *nest(tra_cursor *cursor)
+static tra_error *nest(tra_cursor *cursor, const tra_pass *pass)
 {
     tra_trace *trace = &cursor->trace;
     tra_overlap_count overlaps;
-    TRA_TRY(tra_trace_nest(trace, cursor->part->part.is_slice, &overlaps));
+    TRA_TRY(tra_trace_nest(trace, cursor->part->part.is_slice || pass->needs.ignores_queues,
+                           &overlaps));
     if (overlaps.spans) {
         const tra_span *span = &trace->spans.items[overlaps.first];
         const char *track = tra_trace_name(trace, trace->tracks.items[span->track].name).data;
@@ -206,6 +207,8 @@ static void prepare_filter(tra_cursor *cursor, const tra_pass *pass, size_t firs
 {
     if (cursor->decoding.is_done)
         tra_filter_tally_ranks(&cursor->filter);
+    if (cursor->decoding.has_skipped_track) /* whose times are unknown */
+        tra_filter_tally_drop(&cursor->filter.tally, INT64_MAX, INT64_MIN);
     if (!pass->filter_wants)
         return;
     tra_filter_tally_arguments(&cursor->filter, first);
@@ -228,7 +231,7 @@ tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
     TRA_TRY(check_strictly(pass->job, &cursor->diagnostics));
     decoding->has_events |= cursor->trace.spans.count || cursor->trace.samples.count;
     count_bytes(cursor, pass->job, decoding->bytes_done);
-    return decoding->is_done && pass->needs.nests ? nest(cursor) : NULL;
+    return decoding->is_done && pass->needs.nests ? nest(cursor, pass) : NULL;
 }
 
 tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error)

@@ -15,7 +15,8 @@ typedef struct tra_needs {
     /* Queues and samples may come in slices, which spread better over threads. A slice has tracks
      * of its own, and its queues are neither sorted nor flagged. */
     bool may_slice;
-    bool is_unfiltered; /* the consumer asks no filter, so nothing is decoded for one */
+    bool ignores_queues; /* so nesting neither sorts nor flags them */
+    bool is_unfiltered;  /* the consumer asks no filter, so nothing is decoded for one */
     bool
         warns_if_all_dropped; /* by the filters; for a consumer with no words of its own for that */
     bool may_find_nothing;    /* in a folder, as the consumer has another source */

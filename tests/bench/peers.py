@@ -137,6 +137,23 @@ def otf2_summary(setting: Setting) -> Contest:
     )
 
 
+def otf2_one_location(setting: Setting) -> Contest:
+    anchor = setting.workloads.mpi()
+    by_rank = ("summary", anchor, "--by=rank,name", "--format=json")
+
+    def agrees(one: str, every: str) -> bool:
+        wanted = [row for row in json.loads(every) if row["rank"] == 3]
+        figures = ("name", "count", "total_ns", "self_ns")
+        ours, theirs = (
+            [[row[each] for each in figures] for row in rows] for rows in (json.loads(one), wanted)
+        )
+        return bool(ours) and ours == theirs
+
+    return Contest(
+        setting.ours(*by_rank, "--rank=3"), "our summary of all 16", setting.ours(*by_rank), agrees
+    )
+
+
 def mpi_report(setting: Setting) -> Contest:
     anchor = setting.workloads.mpi()
 
@@ -291,6 +308,7 @@ CONTESTS = [
     clang_summary,
     chrome_summary,
     otf2_summary,
+    otf2_one_location,
     mpi_report,
     correlation,
     kernel_summary,

@@ -10,6 +10,7 @@ typedef struct listing {
     tra_table *table;
     tra_content content;
     tra_numbering numbering;
+    tra_late_links late_links;
     size_t most_rows;
 } listing;
 
@@ -18,6 +19,7 @@ static tra_error *list_part(void *context, tra_visit *visit)
     listing *self = context;
     size_t position = 0;
     TRA_TRY(tra_resolve_endpoints(visit->trace, &(int64_t){0}));
+    TRA_TRY(tra_late_links_apply(&self->late_links, visit->part, visit->trace));
     tra_event_table_fill(self->table, self->content, &self->numbering, visit->filter, &position,
                          self->most_rows - self->table->row_count);
     self->numbering.first_span += (int64_t)visit->trace->spans.count;
@@ -33,6 +35,8 @@ static tra_error *list(tra_job *job, listing *self)
     TRA_TRY(tra_table_want_columns(self->table, &job->options.columns));
     self->most_rows = job->options.top ? (size_t)job->options.top : SIZE_MAX;
     self->numbering.is_nested = self->content == TRA_CONTENT_SPANS;
+    if (self->content == TRA_CONTENT_SPANS)
+        TRA_TRY(tra_late_links_find(&self->late_links, job));
     tra_scan scan = {.needs = {.wants = tra_content_wants(job, self->content),
                                .nests = self->numbering.is_nested,
                                .warns_if_all_dropped = true},
@@ -54,5 +58,6 @@ tra_error *tra_input_list_events(tra_input *input, const tra_options *options, t
     if (!error)
         error = list(&job, &self);
     free(self.numbering.ancestors.items);
+    tra_late_links_release(&self.late_links);
     return tra_job_end_table(&job, error, self.table, table);
 }

@@ -2,6 +2,7 @@ library_sources += files(
   'edges.c',
   'event.c',
   'event_table.c',
+  'late_links.c',
   'list.c',
   'rank.c',
   'reader.c',

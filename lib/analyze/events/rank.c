@@ -173,7 +173,7 @@ static tra_error *rank(tra_job *job, ranking *self)
     self->thins_batches = !tra_filters_test_tracks(options);
     self->table = tra_event_table_new(TRA_CONTENT_SPANS, self->by == BY_ARGUMENT);
     TRA_TRY(tra_table_status(self->table));
-    uint32_t wants = tra_content_wants(job, TRA_CONTENT_SPANS);
+    uint32_t wants = tra_content_wants(job, TRA_CONTENT_SPANS) | TRA_WANT_ONLY_KEPT_TRACKS;
     tra_scan scan = {
         .needs = {.wants = self->by == BY_ARGUMENT ? wants | TRA_WANT_ARGUMENTS : wants,
                   .warns_if_all_dropped = true},

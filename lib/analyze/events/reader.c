@@ -43,6 +43,8 @@ static tra_error *start(tra_reader *self)
     self->rows_left = options->top ? (size_t)options->top : SIZE_MAX;
     if (self->content == TRA_CONTENT_EDGES)
         return NULL;
+    if (nests && self->content == TRA_CONTENT_SPANS)
+        TRA_TRY(tra_late_links_find(&self->late_links, job));
     return tra_pass_begin(&self->pass, job, needs, nests);
 }
 
@@ -105,6 +107,7 @@ static tra_error *decode_more(tra_reader *self)
         self->next_track = trace->tracks.count;
     } else if (cursor->decoding.is_done) {
         TRA_TRY(tra_resolve_endpoints(trace, &(int64_t){0}));
+        TRA_TRY(tra_late_links_apply(&self->late_links, self->next_part - 1, trace));
         tra_event_table_add_tracks(self->tracks, trace, self->numbering.first_track, 0,
                                    trace->tracks.count);
         TRA_TRY(tra_table_status(self->tracks));
@@ -269,6 +272,7 @@ void tra_reader_free(tra_reader *reader)
     if (reader->cursor.part)
         tra_error_free(close_part(reader, NULL));
     tra_cursor_release(&reader->cursor);
+    tra_late_links_release(&reader->late_links);
     tra_pass_end(&reader->pass);
     tra_error_free(tra_job_end(&reader->job, NULL));
     tra_table_free(reader->tracks);

@@ -3,6 +3,7 @@
 #define TRA_ANALYZE_EVENTS_READER_H
 
 #include "analyze/events/event_table.h"
+#include "analyze/events/late_links.h"
 #include "read/pass.h"
 
 #include <traceanalysis/reader.h>
@@ -26,6 +27,7 @@ struct tra_reader {
     bool has_ended, has_failed;
     size_t rows_left; /* under the "top" option */
     tra_numbering numbering;
+    tra_late_links late_links;
     size_t next_span, next_sample, next_metadata, next_track; /* in the cursor's trace */
     tra_event event;
     tra_table *tracks; /* of the parts that have ended */

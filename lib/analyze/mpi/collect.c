@@ -244,6 +244,7 @@ tra_error *tra_mpi_collect(tra_mpi_run *run)
         .needs = {.wants = wants_of(run->job),
                   .kinds = TRA_KIND_BIT(TRA_KIND_REGION) | TRA_KIND_BIT(TRA_KIND_MARKER),
                   .nests = true,
+                  .ignores_queues = true,
                   .warns_if_all_dropped = true},
         .on_part = take_part,
         .is_ordered = true,

@@ -160,7 +160,8 @@ static tra_error *fold_input(summarizing *self)
         return fold_linked_files(self);
     /* Neither the extent nor the ranks depend on which kinds are kept. */
     bool needs_all = options->bins || options->across == TRA_ACROSS_RANK;
-    tra_scan scan = {.needs = {.wants = tra_grouping_wants(&self->plan),
+    tra_scan scan = {.needs = {.wants = tra_grouping_wants(&self->plan) |
+                                        (needs_all ? 0 : TRA_WANT_ONLY_KEPT_TRACKS),
                                .kinds = needs_all ? TRA_ALL_KINDS : 0,
                                .nests = true,
                                .warns_if_all_dropped = true,

@@ -173,4 +173,10 @@ static inline tra_text tra_otf2_name(const tra_otf2_archive *self, OTF2_StringRe
     return text.size ? text : TRA_NO_TEXT;
 }
 
+/* Whether a parameter's name is that by which Score-P pairs a launch with its kernel. */
+static inline bool tra_otf2_is_call_site(const tra_otf2_archive *archive, OTF2_StringRef name)
+{
+    return tra_text_equals(tra_otf2_string(archive, name), TRA_TEXT("callsite id"));
+}
+
 #endif

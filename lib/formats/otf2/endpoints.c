@@ -88,9 +88,7 @@ void tra_otf2_enter_in_team(tra_otf2_decoder *self, uint32_t depth, OTF2_RegionR
 static OTF2_CallbackCode on_parameter(TRA_OTF2_EVENT, OTF2_ParameterRef parameter, uint64_t value)
 {
     tra_otf2_decoder *self = TRA_OTF2_DECODER;
-    tra_text name =
-        tra_otf2_string(self->archive, tra_map_get(&self->archive->parameters, parameter));
-    if (!tra_text_equals(name, TRA_TEXT("callsite id")))
+    if (!tra_otf2_is_call_site(self->archive, tra_map_get(&self->archive->parameters, parameter)))
         return OTF2_CALLBACK_SUCCESS;
     tra_pairing_open open = tra_pairing_mark(&self->spans.pairing);
     if (open.mark)

@@ -2,6 +2,7 @@
 
 #include "formats/otf2/decoder.h"
 #include "formats/otf2/places.h"
+#include "model/filter.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -299,6 +300,29 @@ static bool has_wanted_events(const location_decoder *self)
     return tra_wants(decoding, TRA_WANT_SPANS) && (decoding->kinds & kinds);
 }
 
+/* The definitions settle a location's name, process and rank, so none of its files is needed to
+ * test them. */
+static tra_error *check_filters(const location_decoder *self, bool *is_dropped)
+{
+    const tra_options *options = self->decoding->options;
+    *is_dropped = false;
+    /* Under "strict", damage in any location is an error. */
+    if (!tra_wants(self->decoding, TRA_WANT_ONLY_KEPT_TRACKS) ||
+        !tra_filters_test_tracks(options) || options->strict)
+        return NULL;
+    tra_trace scratch = {0};
+    tra_filter filter = {0};
+    tra_trace_push_file(&scratch, TRA_TEXT(""), "");
+    uint32_t track = tra_trace_push_track(
+        &scratch, tra_otf2_track(self->archive, self->location, options, &scratch));
+    tra_error *error = tra_trace_status(&scratch);
+    tra_filter_reset(&filter, options, &scratch, NULL);
+    *is_dropped = !error && !tra_filter_track(&filter, track);
+    tra_filter_release(&filter);
+    tra_trace_release(&scratch);
+    return error;
+}
+
 tra_error *tra_otf2_location_open(const tra_otf2_archive *archive,
                                   const tra_otf2_location *location, tra_decoding *decoding,
                                   void **decoder)
@@ -312,6 +336,13 @@ tra_error *tra_otf2_location_open(const tra_otf2_archive *archive,
         decoding->has_events = decoding->part->bytes > TRA_OTF2_EMPTY_FILE_BYTES;
     if (!is_wanted)
         return NULL;
+    bool is_dropped;
+    TRA_TRY(check_filters(self, &is_dropped));
+    if (is_dropped) {
+        decoding->has_skipped_track = decoding->has_events =
+            decoding->part->bytes > TRA_OTF2_EMPTY_FILE_BYTES;
+        return add_track(self);
+    }
 
     const char *path = tra_otf2_location_path(archive, location->id, ".evt", &self->events_path);
     tra_otf2_location_path(archive, location->id, ".def", &self->definitions_path);

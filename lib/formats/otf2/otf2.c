@@ -112,6 +112,17 @@ static tra_error *check_forks(tra_listing *listing, bool *has_forks)
     return error;
 }
 
+static tra_error *check_late_links(tra_listing *listing, bool *has_late_links)
+{
+    tra_otf2_archive archive;
+    tra_error *error = tra_otf2_archive_open(&archive, listing);
+    for (size_t i = 0; !error && i < archive.parameters.slot_count; i++)
+        *has_late_links |= archive.parameters.slots[i].used &&
+                           tra_otf2_is_call_site(&archive, archive.parameters.slots[i].value);
+    tra_otf2_archive_release(&archive);
+    return error;
+}
+
 static void release_otf2(void *object)
 {
     shared *self = object;
@@ -137,6 +148,7 @@ const tra_format tra_otf2_format = {.name = "otf2",
                                     .recognize = recognize_otf2,
                                     .is_companion = is_otf2_companion,
                                     .check_forks = check_forks,
+                                    .check_late_links = check_late_links,
                                     .list_parts = list_locations,
                                     .release = release_otf2,
                                     .open = open_location,

@@ -136,6 +136,65 @@ START_TEST(launches_from_one_site_link_in_order)
 }
 END_TEST
 
+START_TEST(launches_share_a_link_with_their_kernels_in_a_list_of_events)
+{
+    tra_input *input = RUN(LAUNCHES);
+    tra_reader *reader;
+    tra_table *tables[2] = {table_from(tra_input_list_events, input, NULL)};
+    const char *listed = cells(tables[0], "name,link"), *read = "";
+    /* launch, launch, other; first, third; second */
+    static const size_t pairs[][2] = {{0, 3}, {1, 5}, {2, 4}};
+    for (size_t i = 0; i < 3; i++) {
+        int64_t link = cell_int(tables[0], pairs[i][0], "link");
+        ck_assert_int_gt(link, 0);
+        ck_assert_int_eq(cell_int(tables[0], pairs[i][1], "link"), link);
+        ck_assert_int_ne(cell_int(tables[0], (i + 1) % 3, "link"), link);
+    }
+    ASSERT_OK(tra_reader_open(input, OPTIONS("nesting=1"), &reader));
+    for (;;) {
+        ASSERT_OK(tra_reader_next_table(reader, &tables[1]));
+        if (!tables[1])
+            break;
+        read = printed("%s%s%s", read, *read ? " " : "", cells(keep_table(tables[1]), "name,link"));
+    }
+    tra_reader_free(reader);
+    ck_assert_str_eq(read, listed);
+    fail_each_allocation_of_table(tra_input_list_events, input, NULL);
+}
+END_TEST
+
+START_TEST(overlapping_kernels_are_no_concern_of_the_report)
+{
+    tra_input *input = RUN("+MPI_Init -@1 & gpu +a +b@1 -@2 -@3");
+    table_from(tra_input_summarize, input, NULL);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_OVERLAP), 1);
+    mpi_cells(input, NULL, "overview", "ranks");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_OVERLAP), 0);
+}
+END_TEST
+
+static const char *summary_with(tra_input *input, const tra_options *options)
+{
+    return cells(table_from(tra_input_summarize, input, options), "name,total_ns");
+}
+
+START_TEST(a_summary_reads_no_location_that_is_filtered_out)
+{
+    /* Reading rank 0 shows in a warning of its last region, which is never left. */
+    tra_input *input = RUN("+step -@10 +open@90 +x -@100 | +work@5 -@60");
+    ck_assert_str_eq(summary_with(input, OPTIONS("rank=1")), "work,55");
+    ck_assert_str_eq(diagnostic_messages(input), "");
+    summary_with(input, OPTIONS("rank=0"));
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_UNCLOSED), 1);
+    /* Windows are still those of all locations. */
+    ck_assert_str_eq(summary_with(input, OPTIONS("rank=1", "within=step")), "work,5");
+    ck_assert_str_eq(summary_with(input, OPTIONS("rank=1", "from=50%")), "work,10");
+    ck_assert_str_eq(summary_with(input, OPTIONS("track=none", "from=0", "to=50")), "");
+    ASSERT_CONTAINS(diagnostic_messages(input), "no span passes the filters");
+    fail_each_allocation_of_table(tra_input_summarize, input, OPTIONS("rank=1"));
+}
+END_TEST
+
 START_TEST(counters_are_summed_per_region)
 {
     tra_input *input = RUN(COUNTERS);
@@ -213,6 +272,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_caller_can_build_a_run);
     tcase_add_test(tests, workers_hang_beneath_their_fork);
     tcase_add_test(tests, launches_from_one_site_link_in_order);
+    tcase_add_test(tests, launches_share_a_link_with_their_kernels_in_a_list_of_events);
+    tcase_add_test(tests, overlapping_kernels_are_no_concern_of_the_report);
+    tcase_add_test(tests, a_summary_reads_no_location_that_is_filtered_out);
     tcase_add_test(tests, counters_are_summed_per_region);
     tcase_add_test(tests, a_flush_belongs_to_the_region_that_it_delayed);
     tcase_add_test(tests, unused_records_make_one_note);
