@@ -5,6 +5,7 @@ library_sources += files(
   'filter_tally.c',
   'intervals.c',
   'nesting.c',
+  'option_types.c',
   'options.c',
   'sampler.c',
   'trace.c',
