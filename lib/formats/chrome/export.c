@@ -34,9 +34,10 @@ tra_error *tra_chrome_check_forks(tra_listing *listing, bool *has_forks)
 
 tra_error *tra_chrome_check_export(tra_file *file, tra_text head)
 {
-    /* This spares most traces a second opening. */
-    if (!tra_text_contains(head, TRA_TEXT("\"process_")) &&
-        !tra_text_contains(head, TRA_TEXT("\"" TRA_CHROME_PREFIX)))
+    /* This spares most traces a second opening. The phase of metadata is the quickest to seek. */
+    if (!tra_text_contains(head, TRA_TEXT("M\"")) ||
+        (!tra_text_contains(head, TRA_TEXT("\"process_")) &&
+         !tra_text_contains(head, TRA_TEXT("\"" TRA_CHROME_PREFIX))))
         return NULL;
     tra_json_framer framer;
     tra_error *error = tra_json_framer_open(&framer, file->source, &tra_chrome_layout,

@@ -201,8 +201,9 @@ static void settle_series(const tra_chrome_interpreter *self, tra_series *series
 int64_t tra_chrome_settle_tracks(tra_chrome_interpreter *self, bool only_new)
 {
     tra_trace *trace = self->trace;
-    int64_t *ranks = trace->failed ? NULL : number_prefixes(&self->rank_keys), changed = 0;
-    if (!ranks) {
+    bool has_prefixes = tra_pool_count(&self->rank_keys) > 0;
+    int64_t *ranks = has_prefixes ? number_prefixes(&self->rank_keys) : NULL, changed = 0;
+    if (trace->failed || (has_prefixes && !ranks)) {
         trace->failed = true;
     } else if (only_new) {
         for (size_t i = 0; i < trace->spans.count; i++)
