@@ -5,6 +5,8 @@
 
 #if defined(__x86_64__)
 #include <immintrin.h>
+#elif defined(__AARCH64EL__)
+#include <arm_neon.h>
 #endif
 
 /* Finds the first quote, backslash or control character. */
@@ -56,6 +58,25 @@ __attribute__((target("avx2"))) static inline const char *find_avx2(const char *
             return at + __builtin_ctz(found);
     }
 }
+#define find_baseline find_sse2
+#elif defined(__AARCH64EL__)
+static inline const char *find_neon(const char *at)
+{
+    for (;; at += sizeof(uint8x16_t)) {
+        uint8x16_t bytes = vld1q_u8((const uint8_t *)at);
+        uint8x16_t matches =
+            vorrq_u8(vcltq_u8(bytes, vdupq_n_u8(' ')),
+                     vorrq_u8(vceqq_u8(bytes, vdupq_n_u8('"')), vceqq_u8(bytes, vdupq_n_u8('\\'))));
+        /* NEON has no bit for each byte, but narrowing leaves four. */
+        uint64_t found =
+            vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(matches), 4)), 0);
+        if (found)
+            return at + __builtin_ctzll(found) / 4;
+    }
+}
+#define find_baseline find_neon
+#else
+#define find_baseline find_portable
 #endif
 
 static TRA_ALWAYS_INLINE void skip_space(scan *self)
@@ -383,11 +404,7 @@ static TRA_ALWAYS_INLINE bool scan_nodes(scan *self, find_fn *find, tra_json_tre
 bool tra_scan_tree(const char **at, char *scratch, tra_json_tree *tree)
 {
     scan self = {*at, scratch};
-#if defined(__x86_64__)
-    bool is_whole = scan_nodes(&self, find_sse2, tree);
-#else
-    bool is_whole = scan_nodes(&self, find_portable, tree);
-#endif
+    bool is_whole = scan_nodes(&self, find_baseline, tree);
     *at = self.at;
     return is_whole;
 }
@@ -411,6 +428,10 @@ __attribute__((target("avx2"))) DEFINE_SCANNER(scan_avx2, find_avx2)
 
     static tra_scanner_fn *const variants[] = {scan_portable, scan_sse2, scan_avx2};
 #define RUNNABLE_VARIANTS (__builtin_cpu_supports("avx2") ? 3 : 2)
+#elif defined(__AARCH64EL__)
+DEFINE_SCANNER(scan_neon, find_neon)
+static tra_scanner_fn *const variants[] = {scan_portable, scan_neon};
+#define RUNNABLE_VARIANTS 2
 #else
 static tra_scanner_fn *const variants[] = {scan_portable};
 #define RUNNABLE_VARIANTS 1

@@ -2,13 +2,7 @@
 #ifndef TRA_TESTS_FORMATS_JSON_AGREEMENT_H
 #define TRA_TESTS_FORMATS_JSON_AGREEMENT_H
 
-#include "base/common.h"
-
-typedef enum verdict {
-    DECLINED,
-    AGREED,
-    DISAGREED
-} verdict;
+#include "variants.h"
 
 /* `text` starts with a brace. */
 verdict compare_scanners_with_yajl(tra_text text);
