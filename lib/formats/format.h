@@ -99,6 +99,7 @@ typedef struct tra_decoding {
     int64_t bytes_done;     /* of the part's bytes */
     bool has_events;        /* only needed when events are left out: the file is not empty */
     bool has_skipped_track; /* with events, under TRA_WANT_ONLY_KEPT_TRACKS */
+    bool has_restarted;     /* the trace was cleared, to read the part again */
     bool is_done;           /* the tracks and the file's origin are now final */
 } tra_decoding;
 
@@ -149,6 +150,9 @@ struct tra_format {
     /* rocprofv3 can write one run in several formats. Of those in a folder only the one with the
      * lowest `run_choice`, which holds the most, is read. It is 0 in other formats. */
     int run_choice;
+    /* Between steps its decoder holds no ids of texts, and knows spans only through endpoints and
+     * as the last. So others may be taken out of a part that is held. */
+    bool lets_go_of_spans;
     /* Optional: by default a file is one part. The list depends only on the file and `may_slice`.
      */
     tra_error *(*list_parts)(tra_listing *listing);

@@ -111,6 +111,7 @@ static tra_error *run_load(tra_job *job, loading self)
     tra_trace *trace = self.trace;
     self.needs.nests = true;
     tra_needs needs = self.needs;
+    needs.spares_far_spans = !needs.is_unfiltered && !self.marking;
     tra_scan scan = {.needs = needs, .on_part = load_part, .is_ordered = true, .context = &self};
     bool wants_edges = (needs.wants & TRA_WANT_SPANS) && (needs.wants & TRA_WANT_LINKS);
     tra_linker_init(&self.linker, job, trace,

@@ -1,6 +1,7 @@
 library_sources += files(
   'detect.c',
   'exports.c',
+  'far_spans.c',
   'input.c',
   'job.c',
   'lost_times.c',

@@ -144,12 +144,25 @@ static size_t threads_for(const tra_job *job, const tra_part *part)
     return (size_t)tra_max((int64_t)(share * (double)job->threads + 0.5), 1);
 }
 
+static tra_far_spans plan_far_spans(const tra_pass *pass, size_t file)
+{
+    static const tra_window never = {0};
+    const tra_job *job = pass->job;
+    /* "where" lists the arguments of all spans, if it finds none that it names. */
+    if (!pass->needs.spares_far_spans || !pass->is_held || pass->filter_wants ||
+        !job->files.items[file].file.format->lets_go_of_spans)
+        return (tra_far_spans){0};
+    return pass->needs.is_unfiltered ? (tra_far_spans){&never, &job->options.within}
+                                     : (tra_far_spans){tra_job_window(job, file)};
+}
+
 tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_t part)
 {
     tra_job *job = pass->job;
     cursor->part = &pass->parts.items[part];
     cursor->bytes_counted = 0;
     cursor->lost_times = (tra_lost_times){0};
+    cursor->far = plan_far_spans(pass, cursor->part->file);
     tra_file *file = &job->files.items[cursor->part->file].file;
     cursor->decoding = (tra_decoding){.file = file,
                                       .part = &cursor->part->part,
@@ -216,12 +229,25 @@ static void prepare_filter(tra_cursor *cursor, const tra_pass *pass, size_t firs
         tra_filter_drop_arguments(&cursor->filter, &cursor->trace, first);
 }
 
+static void spare_far_spans(tra_cursor *cursor)
+{
+    if (cursor->decoding.has_restarted)
+        tra_far_spans_free(&cursor->far);
+    cursor->decoding.has_restarted = false;
+    if (cursor->decoding.is_done)
+        tra_far_spans_restore(&cursor->far, &cursor->trace);
+    else
+        tra_far_spans_pack(&cursor->far, &cursor->trace);
+}
+
 tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
 {
     tra_decoding *decoding = &cursor->decoding;
     size_t first = pass->is_held ? 0 : cursor->trace.spans.count;
     TRA_TRY(decoding->file->format->step(cursor->decoder));
     TRA_TRY(tra_trace_status(&cursor->trace));
+    if (cursor->far.window)
+        spare_far_spans(cursor);
     if (decoding->is_done || !pass->is_held)
         prepare_filter(cursor, pass, first);
     TRA_TRY(tra_trace_status(&cursor->trace));
@@ -240,6 +266,7 @@ tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error
     if (cursor->decoder)
         file->file.format->close(cursor->decoder);
     cursor->decoder = NULL;
+    tra_far_spans_free(&cursor->far);
     count_bytes(cursor, pass->job, cursor->part->part.bytes);
     cursor->part = NULL;
     if (!error)

@@ -4,6 +4,7 @@
 #define TRA_READ_PASS_H
 
 #include "model/filter.h"
+#include "read/far_spans.h"
 #include "read/job.h"
 #include "read/lost_times.h"
 
@@ -19,7 +20,10 @@ typedef struct tra_needs {
     bool is_unfiltered;  /* the consumer asks no filter, so nothing is decoded for one */
     bool
         warns_if_all_dropped; /* by the filters; for a consumer with no words of its own for that */
-    bool may_find_nothing;    /* in a folder, as the consumer has another source */
+    /* Of the spans, the consumer uses only those in the window; or if it `is_unfiltered`, only
+     * their extent and those that "within" names. See read/far_spans.h. */
+    bool spares_far_spans;
+    bool may_find_nothing; /* in a folder, as the consumer has another source */
 } tra_needs;
 
 typedef struct tra_pass_part {
@@ -47,6 +51,7 @@ typedef struct tra_cursor {
     void *decoder;
     int64_t bytes_counted;
     tra_lost_times lost_times;
+    tra_far_spans far; /* its window is NULL unless they are spared */
 } tra_cursor;
 
 /* Lists the parts. End the pass even if this fails. */

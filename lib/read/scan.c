@@ -15,7 +15,8 @@ typedef struct scanning {
     const tra_scan *scan;
     tra_pass pass;
     atomic_size_t next_part;
-    atomic_size_t failed_part; /* the earliest so far, or SIZE_MAX; later parts are given up */
+    atomic_size_t failed_part; /* the earliest so far that failed or is not needed, or SIZE_MAX;
+                                  later parts are given up */
     pthread_mutex_t lock;      /* guards the rest, and the job's diagnostics */
     pthread_cond_t changed;
     size_t parts_ended; /* in an ordered scan, also whose turn it is */
@@ -35,6 +36,17 @@ static void fail(scanning *self, size_t part, tra_error *error)
     } else {
         tra_error_free(error);
     }
+}
+
+/* Called with the lock held. A later part may have failed meanwhile, which now does not count. */
+static void stop_at(scanning *self, size_t part)
+{
+    if (part > self->failed_part || part == self->pass.parts.count)
+        return;
+    tra_error_free(self->error);
+    self->error = NULL;
+    self->failed_part = part;
+    pthread_cond_broadcast(&self->changed);
 }
 
 static bool is_given_up(const scanning *self, size_t part)
@@ -90,10 +102,13 @@ static void scan_part(scanning *self, tra_cursor *cursor, size_t worker, size_t 
         error = scan->on_part(scan->context, &visit);
 
     pthread_mutex_lock(&self->lock);
-    tra_diagnostics_absorb(&self->pass.job->diagnostics, &cursor->diagnostics, visit.file,
-                           part + 1);
+    if (!is_given_up(self, part))
+        tra_diagnostics_absorb(&self->pass.job->diagnostics, &cursor->diagnostics, visit.file,
+                               part + 1);
     tra_filter_tally_merge(&self->pass.tally, &cursor->filter.tally);
     fail(self, part, error);
+    if (visit.has_enough)
+        stop_at(self, part + 1);
     /* A part that failed or was given up did not wait its turn, so it must not pass one on. */
     self->parts_ended += !is_given_up(self, part);
     if (scan->is_ordered || self->parts_ended == self->pass.parts.count)
@@ -124,7 +139,7 @@ static tra_error *run_scan(tra_job *job, const tra_scan *scan)
         size_t parts = self.pass.parts.count;
         tra_workers_run(job->threads < parts ? job->threads : parts, scan_parts, &self);
     }
-    if (!self.error)
+    if (!self.error && self.failed_part == SIZE_MAX)
         self.error = tra_pass_conclude(&self.pass);
     tra_pass_end(&self.pass);
     pthread_cond_destroy(&self.changed);
@@ -145,7 +160,8 @@ static tra_error *search_files(tra_job *job)
     tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS | samples,
                                .kinds = TRA_ALL_KINDS,
                                .may_slice = !job->options.occurrences.first,
-                               .is_unfiltered = true},
+                               .is_unfiltered = true,
+                               .spares_far_spans = true},
                      .on_part = search_part,
                      .is_ordered = true,
                      .context = job};

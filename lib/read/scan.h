@@ -13,6 +13,7 @@ typedef struct tra_visit {
     size_t file;                  /* in the job's files */
     size_t part;                  /* rises through the input, whatever the threads */
     bool is_slice;                /* see tra_needs */
+    bool has_enough; /* set by the visitor of an ordered scan, to leave the later parts unread */
 } tra_visit;
 
 typedef tra_error *(*tra_visitor)(void *context, tra_visit *visit);

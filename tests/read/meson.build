@@ -1,4 +1,5 @@
 check_suites += {
+  'far-spans': files('far_spans.c'),
   'filters': files('filters.c'),
   'inputs': files('inputs.c'),
   'lost-times': files('lost_times.c'),

@@ -48,6 +48,26 @@ START_TEST(results_and_warnings_do_not_depend_on_threads)
 }
 END_TEST
 
+START_TEST(a_list_stops_at_the_file_that_fills_it)
+{
+    const char *folder = write_folder();
+    for (int threads = 1; threads < 8; threads += 6) {
+        tra_input *input = input_of_path(folder);
+        ASSERT_OK(tra_input_add_path(
+            input, write_text("sub/limit.json", repeated("[{'ph':'X','args':", "[", 9999, ""))));
+        tra_table *table = table_from(tra_input_list_events, input,
+                                      OPTIONS("top=1", printed("threads=%d", threads)));
+        ck_assert_str_eq(
+            cells(table, "name"),
+            cell_text(table_from(tra_input_list_events, input_of_json(CLANG_TRACE), NULL), 0,
+                      "name"));
+        ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_TRUNCATED), 0);
+        ASSERT_FAILS(tra_input_list_events(input, OPTIONS("top=1", "strict=1"), &table),
+                     TRA_ERROR_DAMAGED, "/03: ");
+    }
+}
+END_TEST
+
 typedef struct turns {
     atomic_size_t next;
     atomic_bool is_faulty;
@@ -146,6 +166,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, results_and_warnings_do_not_depend_on_threads, 0, 3);
+    tcase_add_test(tests, a_list_stops_at_the_file_that_fills_it);
     tcase_add_test(tests, a_late_failure_does_not_upset_the_order_of_earlier_parts);
     tcase_add_test(tests, progress_comes_on_the_callers_thread_and_can_cancel);
     tcase_add_test(tests, two_handles_work_on_two_threads);

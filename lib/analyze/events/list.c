@@ -12,6 +12,7 @@ typedef struct listing {
     tra_numbering numbering;
     tra_late_links late_links;
     size_t most_rows;
+    bool is_strict; /* so every file is checked, however few rows are wanted */
 } listing;
 
 static tra_error *list_part(void *context, tra_visit *visit)
@@ -24,6 +25,7 @@ static tra_error *list_part(void *context, tra_visit *visit)
                          self->most_rows - self->table->row_count);
     self->numbering.first_span += (int64_t)visit->trace->spans.count;
     self->numbering.first_track += (int64_t)visit->trace->tracks.count;
+    visit->has_enough = self->table->row_count == self->most_rows && !self->is_strict;
     return tra_table_status(self->table);
 }
 
@@ -34,6 +36,7 @@ static tra_error *list(tra_job *job, listing *self)
     TRA_TRY(tra_table_status(self->table));
     TRA_TRY(tra_table_want_columns(self->table, &job->options.columns));
     self->most_rows = job->options.top ? (size_t)job->options.top : SIZE_MAX;
+    self->is_strict = job->options.strict;
     self->numbering.is_nested = self->content == TRA_CONTENT_SPANS;
     if (self->content == TRA_CONTENT_SPANS)
         TRA_TRY(tra_late_links_find(&self->late_links, job));

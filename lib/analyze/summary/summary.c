@@ -164,6 +164,7 @@ static tra_error *fold_input(summarizing *self)
                                         (needs_all ? 0 : TRA_WANT_ONLY_KEPT_TRACKS),
                                .kinds = needs_all ? TRA_ALL_KINDS : 0,
                                .nests = true,
+                               .spares_far_spans = !options->bins && !self->plan.keys.is_tree,
                                .warns_if_all_dropped = true,
                                .may_slice = options->across != TRA_ACROSS_TRACK},
                      .on_part = fold_part,

@@ -146,6 +146,7 @@ static tra_error *read_again(chrome_decoder *self)
     }
     tra_chrome_interpreter_restart(&self->interpreter);
     tra_diagnostics_free(self->decoding->diagnostics);
+    self->decoding->has_restarted = true;
     self->non_events = 0;
     close_framer(self);
     self->framer = (tra_json_framer){0};
@@ -284,6 +285,7 @@ const tra_format tra_chrome_format = {.name = "json",
                                       .signs = signs,
                                       .check_export = tra_chrome_check_export,
                                       .check_forks = tra_chrome_check_forks,
+                                      .lets_go_of_spans = true,
                                       .open = open_chrome,
                                       .step = step_chrome,
                                       .close = close_chrome};
