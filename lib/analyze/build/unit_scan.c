@@ -34,6 +34,7 @@ static tra_text describe_file(tra_unit_scan *scan)
     tra_unit_file *file = scan->file;
     tra_text source = TRA_NO_TEXT;
     scan->backend_start = INT64_MAX;
+    scan->named_passes = 0;
     for (size_t i = 0; i < trace->spans.count; i++) {
         const tra_span *span = &trace->spans.items[i];
         tra_clang_role role = scan->roles.items[span->name];
@@ -42,6 +43,7 @@ static tra_text describe_file(tra_unit_scan *scan)
         file->is_compile |= span->kind == TRA_KIND_REGION && role >= TRA_CLANG_COMPILER;
         if (role == TRA_CLANG_BACKEND || role == TRA_CLANG_OPTIMIZER)
             scan->backend_start = tra_min(scan->backend_start, span->start);
+        scan->named_passes += role == TRA_CLANG_NAMED_PASS;
         /* A compile that has no classes has no totals for them either. */
         if (span->kind == TRA_KIND_SUMMARY && file->count == TRA_NULL_INT)
             file->count = 0;

@@ -30,6 +30,7 @@ typedef struct tra_unit_scan {
     TRA_VECTOR(uint8_t) roles; /* per id in the trace's names */
     tra_lookup templates, functions, headers;
     int64_t backend_start;
+    size_t named_passes;   /* spans of that role */
     tra_window in_headers; /* the times when a header was being parsed */
     tra_unit_costs costs[TRA_SUBJECT_COUNT];
 
@@ -39,6 +40,7 @@ typedef struct tra_unit_scan {
     tra_pool derived;
     tra_buffer text, set_text, location;
     tra_walk walk;
+    tra_charge unused[2];
 } tra_unit_scan;
 
 /* Adds the visited trace to the build, if it is a compiler's. */

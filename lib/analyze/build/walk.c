@@ -21,19 +21,13 @@ typedef struct frame {
     setting inside;
     int64_t length;
     bool is_header;
-    /* Its open charges. Passes arrive during the walk and may move, so they go by index. */
-    tra_unit_costs *costs[2];
-    uint32_t charges[2];
+    /* Its open charges, or else the scan's `unused` ones, which spares a test for every span. */
+    tra_charge *charges[2];
 } frame;
 
 static inline frame *frame_at(const tra_unit_scan *scan, uint32_t index)
 {
     return tra_walk_frame_at(&scan->walk, sizeof(frame), index);
-}
-
-static inline tra_charge *charge_in(const frame *self, size_t slot)
-{
-    return &self->costs[slot]->charges.items[self->charges[slot]];
 }
 
 static inline tra_charge *open_charge(frame *self, size_t slot, tra_unit_costs *costs,
@@ -44,17 +38,15 @@ static inline tra_charge *open_charge(frame *self, size_t slot, tra_unit_costs *
     tra_add_time(&charge->cost.total, (uint64_t)self->length);
     if (charge->open++ == 0)
         tra_add_time(&charge->cost.outer, (uint64_t)self->length);
-    self->costs[slot] = costs;
-    self->charges[slot] = index;
-    return charge;
+    return self->charges[slot] = charge;
 }
 
 static inline void leave(void *context, void *left)
 {
     (void)context;
     const frame *self = left;
-    for (size_t slot = 0; slot < 2 && self->costs[slot]; slot++)
-        charge_in(self, slot)->open--;
+    self->charges[0]->open--;
+    self->charges[1]->open--;
 }
 
 /* A header gives up time only to headers, so that Clang 19's separate track changes nothing. What
@@ -64,19 +56,18 @@ static void spend_in_headers(const tra_unit_scan *scan, uint32_t index, tra_self
     while (index && time.from < time.to) {
         const frame *header = frame_at(scan, index);
         int64_t until = tra_max(time.from, tra_min(time.to, header->walk.end));
-        if (header->costs[0])
-            tra_add_time(&charge_in(header, 0)->cost.self,
-                         (uint64_t)tra_filter_length(scan->visit->filter, time.from, until));
+        tra_add_time(&header->charges[0]->cost.self,
+                     (uint64_t)tra_filter_length(scan->visit->filter, time.from, until));
         time.from = until;
         index = frame_at(scan, header->walk.parent)->inside.header_frame;
     }
 }
 
-static inline void spend(void *context, void *running, tra_self_time time)
+static TRA_ALWAYS_INLINE void spend(void *context, void *running, tra_self_time time)
 {
     const frame *self = running;
-    for (size_t slot = 0; slot < 2 && self->costs[slot] && !self->is_header; slot++)
-        tra_add_time(&charge_in(self, slot)->cost.self, (uint64_t)time.length);
+    for (size_t slot = 0; slot < 2; slot++)
+        tra_add_time(&self->charges[slot]->cost.self, self->is_header ? 0 : (uint64_t)time.length);
     if (self->inside.header_frame)
         spend_in_headers(context, self->inside.header_frame, time);
 }
@@ -288,14 +279,15 @@ static TRA_ALWAYS_INLINE bool charge_span(tra_unit_scan *scan, frame *self)
     }
 }
 
-static inline bool enter(void *context, void *entered, const void *parent)
+static TRA_ALWAYS_INLINE bool enter(void *context, void *entered, const void *parent)
 {
     tra_unit_scan *scan = context;
     frame *self = entered;
     self->inside = ((const frame *)parent)->inside;
     self->length = tra_filter_length(scan->visit->filter, self->walk.span->start, self->walk.end);
     self->is_header = false;
-    self->costs[0] = self->costs[1] = NULL;
+    self->charges[0] = &scan->unused[0];
+    self->charges[1] = &scan->unused[1];
     return charge_span(scan, self);
 }
 
@@ -304,6 +296,10 @@ bool tra_unit_scan_walk(tra_unit_scan *scan)
     const tra_trace *trace = scan->visit->trace;
     const frame root = {.inside.function_template = TRA_TOP_LEVEL};
     scan->key.count = scan->passes_by_name.count = scan->passes_by_text.count = 0;
+    /* Passes are met during the walk, and their charges must not move. Each name is at most one. */
+    if (!TRA_RESERVE(&scan->costs[TRA_PASSES].charges,
+                     tra_pool_count(&trace->names) + scan->named_passes))
+        return false;
     for (size_t i = 0; i < trace->tracks.count; i++)
         if (!tra_walk_track(&scan->walk, trace, &trace->tracks.items[i],
                             scan->visit->filter->window, &root,

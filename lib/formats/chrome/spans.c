@@ -249,13 +249,24 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
     return track != TRA_NONE;
 }
 
+/* Clang's passes over one function come together, and each repeats its long name. */
+static inline uint32_t add_detail(tra_trace *trace, tra_text detail)
+{
+    uint32_t last = trace->spans.count ? TRA_LAST(&trace->spans).detail : 0;
+    return last && tra_text_equals(detail, tra_trace_text(trace, last))
+               ? last
+               : tra_pool_add(&trace->texts, detail);
+}
+
 void tra_chrome_add_span(tra_chrome_interpreter *self, tra_chrome_span *read)
 {
     if (read->span.start != read->span.end)
         read->span.flags &= ~(uint32_t)TRA_FLAG_INSTANT;
-    if (read->detail.size)
-        read->span.detail = tra_pool_add(&self->trace->texts, read->detail);
+    uint32_t detail = read->detail.size ? add_detail(self->trace, read->detail) : 0;
     if (self->arguments.size || self->arguments.failed)
         read->span.arguments = tra_arguments_store(self->trace, &self->arguments);
     tra_trace_push_span(self->trace, read->span, read->link);
+    /* Set just before the span is copied, it would stall the copy. */
+    if (detail && !self->trace->failed)
+        TRA_LAST(&self->trace->spans).detail = detail;
 }
