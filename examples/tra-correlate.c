@@ -14,7 +14,7 @@ static int print_rankings(cli *self, const char *length)
         tra_input_correlate(cli_input(self, self->paths, self->path_count), self->options, &report);
     cli_set(self, TRA_OPTION_TOP, "0");
     if (!error)
-        error = tra_report_write(report, self->options, stdout);
+        error = cli_write_report(self, report);
     tra_report_free(report);
     return cli_finish(self, error);
 }
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
     if (!cli_value(&self, "metric") && !cli_value(&self, "plots") &&
         access(DEFAULT_PLOTS, F_OK) == 0)
         cli_set(&self, TRA_OPTION_PLOTS, DEFAULT_PLOTS);
-    if (self.is_text && !cli_value(&self, "table"))
+    if ((self.is_text || (self.is_page && length)) && !cli_value(&self, "table"))
         return print_rankings(&self, length ? length : top ? top : "10");
     return cli_print_report(&self, tra_input_correlate);
 }

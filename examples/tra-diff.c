@@ -27,7 +27,7 @@ int main(int argc, char **argv)
     };
     cli self;
     cli_start(&self, &program, argc, argv);
-    if (!cli_value(&self, "table") && !self.is_text)
+    if (!cli_value(&self, "table") && !self.is_text && !self.is_page)
         cli_set(&self, TRA_OPTION_TABLE, "changes");
     tra_input *before = cli_input(&self, self.paths, 1),
               *after = cli_input(&self, self.paths + 1, 1);
@@ -37,7 +37,7 @@ int main(int argc, char **argv)
     if (!error)
         error = read_exceeded(report, &exceeded);
     if (!error)
-        error = tra_report_write(report, self.options, stdout);
+        error = cli_write_report(&self, report);
     tra_report_free(report);
     int status = cli_finish(&self, error);
     return status == CLI_SUCCESS && exceeded == 1 ? CLI_EXCEEDED : status;

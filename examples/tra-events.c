@@ -9,7 +9,8 @@ static int print_every_event(cli *self)
         tra_reader_open(cli_input(self, self->paths, self->path_count), self->options, &reader);
     if (!error) {
         tra_table *diagnostics;
-        error = tra_reader_write(reader, stdout);
+        error =
+            self->output ? tra_reader_save(reader, self->output) : tra_reader_write(reader, stdout);
         tra_error_free(tra_reader_list_diagnostics(reader, &diagnostics));
         cli_warn(self, diagnostics);
     }

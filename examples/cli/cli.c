@@ -43,7 +43,8 @@ static int32_t show_progress(void *context, int64_t done, int64_t total)
 void cli_watch_progress(cli *self)
 {
     /* Rows that stream to the same terminal would tear the bar. */
-    if (!self->is_quiet && isatty(STDERR_FILENO) && (self->is_text || !isatty(STDOUT_FILENO)))
+    if (!self->is_quiet && isatty(STDERR_FILENO) &&
+        (self->is_text || self->output || !isatty(STDOUT_FILENO)))
         tra_error_free(tra_options_set_progress(self->options, show_progress, self));
 }
 
@@ -115,6 +116,13 @@ int cli_finish(cli *self, tra_error *error)
     return status;
 }
 
+tra_error *cli_write_report(cli *self, const tra_report *report)
+{
+    clear_progress(self);
+    return self->output ? tra_report_save(report, self->options, self->output)
+                        : tra_report_write(report, self->options, stdout);
+}
+
 int cli_print_table(cli *self,
                     tra_error *(*analyze)(tra_input *, const tra_options *, tra_table **))
 {
@@ -123,7 +131,8 @@ int cli_print_table(cli *self,
         analyze(cli_input(self, self->paths, self->path_count), self->options, &table);
     clear_progress(self);
     if (!error)
-        error = tra_table_write(table, self->options, stdout);
+        error = self->output ? tra_table_save(table, self->options, self->output)
+                             : tra_table_write(table, self->options, stdout);
     tra_table_free(table);
     return cli_finish(self, error);
 }
@@ -134,9 +143,8 @@ int cli_print_report(cli *self,
     tra_report *report;
     tra_error *error =
         analyze(cli_input(self, self->paths, self->path_count), self->options, &report);
-    clear_progress(self);
     if (!error)
-        error = tra_report_write(report, self->options, stdout);
+        error = cli_write_report(self, report);
     tra_report_free(report);
     return cli_finish(self, error);
 }

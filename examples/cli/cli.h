@@ -59,7 +59,9 @@ typedef struct cli {
     int flag_count;
     char **paths;
     int path_count;
-    bool is_text, is_quiet, shows_progress;
+    const char *output; /* the file for tables; NULL for standard output */
+    bool is_text;       /* or Markdown: for people to read through, so cut short by default */
+    bool is_page, is_quiet, shows_progress;
     int progress_reports;
     tra_input *inputs[2];
 } cli;
@@ -92,6 +94,9 @@ void cli_warn(cli *self, tra_table *diagnostics);
 
 /* Prints the inputs' warnings and then the error, frees everything, and gives the exit status. */
 int cli_finish(cli *self, tra_error *error);
+
+/* To standard output, or to the file of -o. */
+tra_error *cli_write_report(cli *self, const tra_report *report);
 
 /* Whole programs: runs the analysis on every path, prints its result, and finishes. */
 int cli_print_table(cli *self,

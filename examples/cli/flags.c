@@ -25,6 +25,9 @@ static const cli_flag common_flags[] = {
     {0},
 };
 
+static const cli_flag output_flag = {
+    "output", "FILE", "write to this file; its extension gives the default format", 'o'};
+
 #define COMMON_FLAGS_1_0                                                                           \
     "files run clock-period queue-track stack-track max-depth max-string scanner threads strict "  \
     "quiet help version "
@@ -81,6 +84,8 @@ static void add_options(cli *self)
             cli_int_at(list, row, "listed") ? cli_text_at(list, row, "group") : NULL;
         add_flag(self, (cli_entry){flag, group, cli_text_at(list, row, "choices"),
                                    cli_int_at(list, row, "repeats")});
+        if (strcmp(name, TRA_OPTION_FORMAT) == 0)
+            add_flag(self, (cli_entry){output_flag, group});
     }
 }
 
@@ -292,6 +297,23 @@ static void parse(cli *self, int argc, char **argv)
     self->path_count = argc - optind;
 }
 
+static void choose_output(cli *self)
+{
+    const char *format = cli_value(self, TRA_OPTION_FORMAT), *path = cli_value(self, "output");
+    bool writes_tables = find_flag(self, TRA_OPTION_FORMAT, strlen(TRA_OPTION_FORMAT)) >= 0;
+    self->output = writes_tables && path && strcmp(path, "-") != 0 ? path : NULL;
+    if (self->output && !format) {
+        tra_error *error = tra_table_format_of_path(path, &format);
+        if (error)
+            exit(cli_finish(self, error));
+        cli_set(self, TRA_OPTION_FORMAT, format);
+    }
+    if (self->output && !cli_value(self, TRA_OPTION_WIDTH))
+        set_number(self, TRA_OPTION_WIDTH, WIDTH_WITHOUT_TERMINAL);
+    self->is_text = !format || strcmp(format, "text") == 0 || strcmp(format, "markdown") == 0;
+    self->is_page = format && strcmp(format, "html") == 0;
+}
+
 void cli_start(cli *self, const cli_program *program, int argc, char **argv)
 {
     *self = (cli){.program = program};
@@ -307,8 +329,7 @@ void cli_start(cli *self, const cli_program *program, int argc, char **argv)
     add_options(self);
     add_flags(self, "reading", common_flags);
     parse(self, argc, argv);
-    const char *format = cli_value(self, TRA_OPTION_FORMAT);
-    self->is_text = !format || strcmp(format, "text") == 0;
+    choose_output(self);
     self->is_quiet = cli_value(self, "quiet");
     if (self->path_count < program->least_paths)
         cli_misuse(self, self->path_count ? "too few paths" : "no path given");

@@ -161,7 +161,7 @@ typedef struct tra_options tra_options;
 
 /* Output */
 
-/** How tables are written: text (default), csv or json. */
+/** How tables are written: text (default), csv or json; since 1.1, markdown or html. */
 #define TRA_OPTION_FORMAT "format"
 /** The columns of a terminal that text must fit; 0 (default) shortens nothing. */
 #define TRA_OPTION_WIDTH "width"

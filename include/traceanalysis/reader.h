@@ -33,6 +33,9 @@ TRA_API tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table);
  *  reader was opened with. CSV and JSON are written batch by batch. */
 TRA_API tra_error *tra_reader_write(tra_reader *reader, FILE *stream);
 
+/** Since 1.1. As tra_reader_write(), to a file: see tra_table_save(). */
+TRA_API tra_error *tra_reader_save(tra_reader *reader, const char *path);
+
 /** Lists the tracks of the parts that have been read to their end, with their final names. Columns:
  *  track_id, track, type, process, rank, host, device, pid, tid, file. The caller frees the table.
  *  Since 1.1. */

@@ -17,14 +17,19 @@ TRA_API const char *tra_report_table_name(const tra_report *report, int32_t inde
 TRA_API tra_error *tra_report_get_table(const tra_report *report, const char *name,
                                         tra_table **table);
 
-/** Writes the report to `stream` and flushes it: as text, a digest for people; as JSON, an object
- *  of tables; as CSV, its main table. Options: table (write only that), format, width, top. */
+/** Writes the report to `stream` and flushes it: as text or Markdown, a digest for people; as
+ *  HTML, that and every table; as JSON, an object of tables; as CSV, its main table.
+ *  Options: table (write only that), format, width, top. */
 TRA_API tra_error *tra_report_write(const tra_report *report, const tra_options *options,
                                     FILE *stream);
 
 /** As tra_report_write(), into UTF-8 text that the caller frees with tra_text_free(). */
 TRA_API tra_error *tra_report_render(const tra_report *report, const tra_options *options,
                                      char **text);
+
+/** Since 1.1. As tra_report_write(), to a file: see tra_table_save(). */
+TRA_API tra_error *tra_report_save(const tra_report *report, const tra_options *options,
+                                   const char *path);
 
 TRA_API void tra_report_free(tra_report *report);
 

@@ -44,6 +44,31 @@ TRA_API tra_error *tra_table_write(const tra_table *table, const tra_options *op
 TRA_API tra_error *tra_table_render(const tra_table *table, const tra_options *options,
                                     char **text);
 
+/** Since 1.1. As tra_table_write(), to a file that appears whole or not at all. Unless the option
+ *  format is set, the extension chooses it. A further .gz compresses the file. */
+TRA_API tra_error *tra_table_save(const tra_table *table, const tra_options *options,
+                                  const char *path);
+
+/** Since 1.1. The value of the option format that a file's extension stands for: .txt, .csv, .json,
+ *  .md or .html. The text is static. */
+TRA_API tra_error *tra_table_format_of_path(const char *path, const char **format);
+
+/** Since 1.1. A cell as people read it, such as "1.25 ms", in UTF-8 that the caller frees with
+ *  tra_text_free(). */
+TRA_API tra_error *tra_table_format_cell(const tra_table *table, int64_t row, const char *column,
+                                         char **text);
+
+/** Since 1.1. Copies the named columns, or with NULL all of them, of `row_count` rows: `first`,
+ *  `first + step` and so on. The caller frees the slice. */
+TRA_API tra_error *tra_table_slice(const tra_table *table, const char *const *columns,
+                                   size_t column_count, int64_t first, int64_t step,
+                                   int64_t row_count, tra_table **slice);
+
+/** Since 1.1. The table as bytes, from which tra_table_unpack() of this or a later release makes
+ *  the same table. The caller frees the bytes with tra_text_free(), and the new table. */
+TRA_API tra_error *tra_table_pack(const tra_table *table, char **bytes, size_t *size);
+TRA_API tra_error *tra_table_unpack(const char *bytes, size_t size, tra_table **table);
+
 /** Since 1.1. Lists the options that any of `calls` takes, or with NULL every option. `calls` is
  *  comma-separated: load, events, reader, rank, summary, merge, compare, build, gpu, correlate,
  *  timeline, compile_timeline, write. The caller frees the table, whose columns are:

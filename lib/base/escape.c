@@ -115,6 +115,61 @@ void tra_escape_json(tra_buffer *out, tra_text text)
     tra_buffer_add_byte(out, '"');
 }
 
+void tra_escape_script_json(tra_buffer *out, tra_buffer *scratch, tra_text text)
+{
+    scratch->size = 0;
+    tra_escape_json(scratch, text);
+    for (tra_text rest = tra_buffer_text(scratch); rest.data;) {
+        tra_buffer_add_text(out, tra_text_take_until(&rest, '<'));
+        tra_buffer_add_string(out, rest.data ? "\\u003c" : "");
+    }
+}
+
+static bool is_letter_or_digit(char byte)
+{
+    return tra_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+}
+
+void tra_escape_markdown(tra_buffer *out, tra_text words)
+{
+    for (size_t at = 0; at < words.size; at++) {
+        char byte = words.data[at];
+        /* An underscore inside a word marks nothing. */
+        bool is_in_word = at && at + 1 < words.size && is_letter_or_digit(words.data[at - 1]) &&
+                          is_letter_or_digit(words.data[at + 1]);
+        if (byte == '_' ? !is_in_word : byte && strchr("\\`*[]<>|~&$#", byte))
+            tra_buffer_add_byte(out, '\\');
+        tra_buffer_add_byte(out, byte);
+    }
+}
+
+void tra_escape_markdown_code(tra_buffer *out, tra_text text, bool is_in_table)
+{
+    if (text.size == 0)
+        return;
+    size_t fence = 1;
+    for (size_t at = 0, run = 0; at < text.size; at++) {
+        run = text.data[at] == '`' ? run + 1 : 0;
+        fence = run < fence ? fence : run + 1;
+    }
+    /* A space at each end is dropped. */
+    bool is_padded = fence > 1 || (text.data[0] == ' ' && tra_text_trim(text).size);
+    tra_buffer_repeat(out, '`', fence);
+    tra_buffer_repeat(out, ' ', is_padded);
+    for (size_t at = 0; at < text.size; at++) {
+        /* Renderers differ on whether a backslash undoes the one that guards a bar. */
+        bool precedes_bar = at + 1 < text.size && text.data[at + 1] == '|';
+        if (is_in_table && text.data[at] == '\\' && precedes_bar)
+            tra_buffer_add_string(out, "\\x5c");
+        else if (is_in_table && text.data[at] == '|')
+            tra_buffer_add_string(out, "\\|");
+        else
+            tra_buffer_add_byte(out, text.data[at]);
+    }
+    tra_buffer_repeat(out, ' ', is_padded);
+    tra_buffer_repeat(out, '`', fence);
+}
+
 static uint32_t code_point(const unsigned char *bytes, size_t size)
 {
     uint32_t point = size == 1 ? bytes[0] : bytes[0] & (0x7FU >> size);

@@ -15,6 +15,15 @@ void tra_escape_utf8(tra_buffer *out, tra_text text);
 /* A JSON string, with its quotes. */
 void tra_escape_json(tra_buffer *out, tra_text text);
 
+/* The same without a "<", so that nothing can end a script element or open a comment in it. `text`
+ * must not lie in `scratch`. */
+void tra_escape_script_json(tra_buffer *out, tra_buffer *scratch, tra_text text);
+
+/* These take one line that is safe for a terminal, and write GitHub's Markdown. Plain words could
+ * still mention a person or become a link, so a trace's names go as code. */
+void tra_escape_markdown(tra_buffer *out, tra_text words);
+void tra_escape_markdown_code(tra_buffer *out, tra_text text, bool is_in_table);
+
 /* Spells out control characters, which could drive a terminal or reorder what it shows. */
 void tra_escape_terminal(tra_buffer *out, tra_text text);
 

@@ -33,6 +33,19 @@ static inline void tra_json_add_key(tra_buffer *out, const char *key)
     tra_buffer_add_text(out, TRA_TEXT("\":"));
 }
 
+/* A value: a number, or a string of digits if a double would round it. */
+static inline void tra_json_add_exact_int(tra_buffer *out, tra_int128 value)
+{
+    tra_json_separate(out);
+    if (value >= -TRA_LARGEST_EXACT_INT && value <= TRA_LARGEST_EXACT_INT) {
+        tra_print_int(out, (int64_t)value);
+        return;
+    }
+    tra_buffer_add_byte(out, '"');
+    tra_print_wide_int(out, value);
+    tra_buffer_add_byte(out, '"');
+}
+
 /* These add a member, unless its value is TRA_NULL_INT, absent or false. */
 static inline void tra_json_add_int(tra_buffer *out, const char *key, int64_t value)
 {

@@ -130,3 +130,18 @@ tra_text tra_path_stem(tra_text path)
             return (tra_text){path.data, path.size - (base.size - at + 1)};
     return path;
 }
+
+tra_text tra_path_tail(tra_text path, int count)
+{
+    while (path.size > 1 && path.data[path.size - 1] == '/')
+        path.size--;
+    for (size_t at = path.size; at > 0; at--)
+        if (path.data[at - 1] == '/' && --count == 0)
+            return (tra_text){path.data + at, path.size - at};
+    return path;
+}
+
+tra_text tra_path_title(tra_text path)
+{
+    return tra_path_tail(path, tra_text_starts_with(tra_path_tail(path, 1), TRA_TEXT(".")) ? 2 : 1);
+}

@@ -34,6 +34,12 @@ tra_text tra_path_folder(tra_text path);
 /* What follows the last forward slash. */
 tra_text tra_path_base(tra_text path);
 
+/* The last `count` parts of a path: a page that is passed on need not tell whose it was. */
+tra_text tra_path_tail(tra_text path, int count);
+
+/* What to call an input: its base name, with its folder if that name is a hidden one. */
+tra_text tra_path_title(tra_text path);
+
 /* The path without the last extension of its base name. */
 tra_text tra_path_stem(tra_text path);
 

@@ -107,11 +107,12 @@ TRA_OPTION(boolean, include_linking, false, TRA_OPTION_INCLUDE_LINKING, TRA_GROU
 
 /* Output */
 TRA_OPTION(choice, format, TRA_FORMAT_TEXT, TRA_OPTION_FORMAT, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
-           "FORMAT", "how to write tables (default: text)", TRA_CHOICES("text", "csv", "json"))
+           "FORMAT", "how to write tables (default: text)",
+           TRA_CHOICES("text", "csv", "json", "markdown", "html"))
 TRA_OPTION(number, top, 0, TRA_OPTION_TOP, TRA_GROUP_OUTPUT,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_EVENTS | TRA_CALL_READER | TRA_CALL_RANK |
            TRA_CALLS_REPORTING | TRA_CALL_WRITE,
-           "N", "the most rows of a table; 0 for all (the default but for text)")
+           "N", "the most rows of a table; 0 for all (the default but for text and Markdown)")
 TRA_OPTION(number, width, 0, TRA_OPTION_WIDTH, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
            "N", "fit text to N columns; 0 shortens nothing", .most = INT32_MAX)
 

@@ -16,7 +16,9 @@ enum tra_scanner {
 enum tra_table_format {
     TRA_FORMAT_TEXT,
     TRA_FORMAT_CSV,
-    TRA_FORMAT_JSON
+    TRA_FORMAT_JSON,
+    TRA_FORMAT_MARKDOWN,
+    TRA_FORMAT_HTML
 };
 
 enum tra_timeline_format {

@@ -96,9 +96,20 @@ static void warn_of_overflows(tra_job *job, const tra_table *table)
                        "a sum does not fit in 64 bits, and is left empty");
 }
 
+bool tra_job_tell_origin(const tra_job *job, tra_diagnostics *diagnostics, tra_origin *origin)
+{
+    tra_diagnostics_settle(diagnostics);
+    bool is_ok = tra_origin_add(origin, "", tra_job_name(job), diagnostics);
+    if (job->folders.count > 1)
+        tra_buffer_format(&origin->source, " and %zu more", job->folders.count - 1);
+    return is_ok && !origin->source.failed && !diagnostics->failed;
+}
+
 tra_error *tra_job_end_table(tra_job *job, tra_error *error, tra_table *table, tra_table **result)
 {
     warn_of_overflows(job, table);
+    if (!error && table)
+        table->failed |= !tra_job_tell_origin(job, &job->diagnostics, &table->origin);
     return tra_table_deliver(table, tra_job_end(job, error), result);
 }
 
@@ -107,6 +118,8 @@ tra_error *tra_job_end_report(tra_job *job, tra_error *error, tra_report *report
 {
     for (size_t i = 0; report && i < report->tables.count; i++)
         warn_of_overflows(job, report->tables.items[i].table);
+    if (!error && report)
+        report->failed |= !tra_job_tell_origin(job, &job->diagnostics, &report->origin);
     return tra_report_deliver(report, tra_job_end(job, error), result);
 }
 

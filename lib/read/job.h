@@ -61,6 +61,10 @@ TRA_CHECKED tra_error *tra_job_end_table(tra_job *job, tra_error *error, tra_tab
 TRA_CHECKED tra_error *tra_job_end_report(tra_job *job, tra_error *error, tra_report *report,
                                           tra_report **result);
 
+/* Names the input in a result, with these warnings. False when out of memory. */
+TRA_CHECKED bool tra_job_tell_origin(const tra_job *job, tra_diagnostics *diagnostics,
+                                     tra_origin *origin);
+
 /* Reports progress if it is time to, and fails if the caller cancels. Long loops call it now and
  * then, and only on the thread that began the job. */
 TRA_CHECKED tra_error *tra_job_poll(tra_job *job);

@@ -120,26 +120,112 @@ void tra_table_cut(tra_table *table, int64_t top)
     }
 }
 
+/* The columns of `table` that `names` has, or with no `names` all of them, and no rows. `sources`
+ * gets their indexes, and the caller frees it. */
+static tra_table *new_like(const tra_table *table, const char *const *names, size_t count,
+                           size_t **sources)
+{
+    tra_column_spec *specs = calloc(count + 1, sizeof *specs);
+    *sources = calloc(count + 1, sizeof **sources);
+    for (size_t i = 0; specs && *sources && i < count; i++) {
+        (*sources)[i] = names ? (size_t)tra_table_find_column(table, names[i]) : i;
+        specs[i] = table->columns[(*sources)[i]].spec;
+        specs[i].visibility = names ? TRA_SHOWN : specs[i].visibility;
+    }
+    tra_table *made = specs && *sources ? tra_table_new(specs, count) : NULL;
+    if (made && table->depth_column >= 0)
+        made->depth_column =
+            tra_table_find_column(made, table->columns[table->depth_column].spec.name);
+    free(specs);
+    return made;
+}
+
+static void copy_row(tra_table *made, const tra_table *table, size_t row, const size_t *sources)
+{
+    for (size_t i = 0; i < made->column_count; i++)
+        tra_table_put_cell(made, table, row, sources[i]);
+}
+
 tra_table *tra_table_select(const tra_table *table, const char *const *columns, int64_t top)
 {
-    enum {
-        MOST_COLUMNS = 32
-    };
     if (!table || table->failed)
         return NULL;
-    tra_column_spec specs[MOST_COLUMNS];
-    size_t sources[MOST_COLUMNS], count = 0;
-    for (; count < MOST_COLUMNS && columns[count]; count++) {
-        sources[count] = (size_t)tra_table_find_column(table, columns[count]);
-        specs[count] = table->columns[sources[count]].spec;
-        specs[count].visibility = TRA_SHOWN;
+    size_t count = 0, *sources, rows = tra_top_count(table->row_count, top);
+    while (columns[count])
+        count++;
+    tra_table *made = new_like(table, columns, count, &sources);
+    for (size_t row = 0; made && row < rows; row++)
+        copy_row(made, table, row, sources);
+    if (made)
+        made->omitted_rows = table->omitted_rows + table->row_count - rows;
+    tra_table_inherit_chart(made, table, false);
+    free(sources);
+    return made;
+}
+
+tra_table *tra_table_largest(const tra_table *table, size_t column, size_t count)
+{
+    ordering by = {table, &table->columns[column], TRA_DESCENDING};
+    uint32_t *best = tra_top_indexes(table->row_count, (int64_t)count, row_before, &by);
+    bool *is_kept = calloc(table->row_count + 1, sizeof *is_kept);
+    size_t *sources = NULL;
+    tra_table *made = best && is_kept ? new_like(table, NULL, table->column_count, &sources) : NULL;
+    for (size_t i = 0; made && i < tra_top_count(table->row_count, (int64_t)count); i++)
+        is_kept[best[i]] = true;
+    int64_t deepest = INT64_MAX; /* that has its parent */
+    for (size_t row = 0; made && row < table->row_count; row++) {
+        int64_t depth =
+            table->depth_column < 0 ? 0 : table->columns[table->depth_column].integers[row];
+        if (depth > deepest)
+            continue;
+        deepest = is_kept[row] ? INT64_MAX : depth;
+        if (is_kept[row])
+            copy_row(made, table, row, sources);
     }
-    tra_table *selected = tra_table_new(specs, count);
-    size_t rows = tra_top_count(table->row_count, top);
-    for (size_t row = 0; row < rows; row++)
-        for (size_t i = 0; i < count; i++)
-            tra_table_put_cell(selected, table, row, sources[i]);
-    if (selected)
-        selected->omitted_rows = table->omitted_rows + table->row_count - rows;
-    return selected;
+    tra_table_inherit_chart(made, table, true);
+    free(sources);
+    free(is_kept);
+    free(best);
+    return made;
+}
+
+static tra_error *check_choice(const tra_table *table, const char *const *columns, size_t count,
+                               int64_t first, int64_t step, int64_t rows)
+{
+    if (columns && count == 0)
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "a table needs a column");
+    for (size_t i = 0; columns && i < count; i++) {
+        TRA_REQUIRE(columns[i]);
+        TRA_TRY(tra_table_check_column(table, columns[i]));
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(columns[earlier], columns[i]) == 0)
+                return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                                     "the column '%s' is named twice", columns[i]);
+    }
+    tra_int128 last = first + (tra_int128)step * ((tra_int128)rows - 1), all = table->row_count;
+    if (rows < 0 || step == 0 || (rows && (first < 0 || first >= all || last < 0 || last >= all)))
+        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                             "those are not rows of a table of %zu", table->row_count);
+    return NULL;
+}
+
+tra_error *tra_table_slice(const tra_table *table, const char *const *columns, size_t column_count,
+                           int64_t first, int64_t step, int64_t row_count, tra_table **slice)
+{
+    TRA_REQUIRE_OUTPUT(slice);
+    TRA_REQUIRE(table);
+    TRA_TRY(check_choice(table, columns, column_count, first, step, row_count));
+    size_t *sources;
+    tra_table *made =
+        new_like(table, columns, columns ? column_count : table->column_count, &sources);
+    for (int64_t i = 0; made && i < row_count; i++)
+        copy_row(made, table, (size_t)(first + step * i), sources);
+    bool has_every_row = step == 1 && (size_t)row_count == table->row_count;
+    tra_table_inherit_chart(made, table, has_every_row);
+    if (made) {
+        made->omitted_rows = has_every_row ? table->omitted_rows : 0;
+        made->failed |= !tra_origin_copy(&made->origin, &table->origin);
+    }
+    free(sources);
+    return tra_table_deliver(made, NULL, slice);
 }

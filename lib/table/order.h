@@ -40,4 +40,8 @@ void tra_table_cut(tra_table *table, int64_t top);
 /* A new table of the named columns, which end with NULL, all shown, and of the first `top` rows. */
 tra_table *tra_table_select(const tra_table *table, const char *const *columns, int64_t top);
 
+/* A new table of the `count` rows that are largest in a column, in their present order. Of a tree,
+ * it leaves out those whose parents are not among them. */
+tra_table *tra_table_largest(const tra_table *table, size_t column, size_t count);
+
 #endif

@@ -86,6 +86,9 @@ tra_table *tra_request_build(const tra_table_request *request)
         table->columns[sorted].spec.visibility = TRA_SHOWN;
     else if (request->spec->traits & TRA_TABLE_UNCUT)
         order.top = 0;
+    if (request->spec->chart.kind)
+        tra_table_set_chart(table, &request->spec->chart);
+    tra_table_chart_order(table, order.column);
     if (order.column)
         tra_table_sort_top(table, order.column, order.direction, order.top);
     else
@@ -108,6 +111,10 @@ void tra_plan_build_table(tra_plan *plan, size_t index, void *analysis, tra_repo
         tra_request_build(&(tra_table_request){analysis, spec, sort, plan->options->top});
     plan->is_sorted |= sort && tra_table_find_sort_column(table, sort) >= 0;
     tra_report_add_table(report, spec->name, table);
+    if (report && !report->failed) {
+        report->title = plan->spec->title;
+        report->tables.items[report->tables.count - 1].caption = spec->caption;
+    }
 }
 
 /* The columns that "sort" could have named, each once. */

@@ -44,8 +44,10 @@ struct tra_table_spec {
     const char *order; /* the column that orders it by default; NULL keeps the builder's order */
     tra_direction direction;
     uint32_t traits;
-    int variant;        /* for a builder of several tables */
-    const char *option; /* the table is made only if this option is given; or NULL */
+    int variant;          /* for a builder of several tables */
+    const char *option;   /* the table is made only if this option is given; or NULL */
+    tra_chart_spec chart; /* by default, bars of the column that orders it */
+    const char *caption;  /* of its picture */
 };
 
 typedef struct tra_report_spec {
@@ -55,6 +57,7 @@ typedef struct tra_report_spec {
     /* Warn of a "sort" that fits no table, rather than fail: release 1.0 passed over it, so its
      * callers may share their options with another call. */
     bool tolerates_any_sort;
+    const char *title; /* of its page */
 } tra_report_spec;
 
 typedef struct tra_plan {

@@ -1,5 +1,6 @@
 #include "table/prose.h"
 
+#include "base/escape.h"
 #include "base/number.h"
 #include "base/text.h"
 
@@ -22,8 +23,10 @@ void tra_say_name(tra_prose *prose, const char *words, tra_text name)
 {
     bool is_cut = prose->longest_name && name.size > prose->longest_name;
     tra_say(prose, words);
-    tra_buffer_add_text(&prose->text, is_cut ? tra_text_head(name, prose->longest_name) : name);
+    prose->text.failed |= !TRA_PUSH(&prose->names, (uint32_t)prose->text.size);
+    tra_escape_terminal(&prose->text, is_cut ? tra_text_head(name, prose->longest_name) : name);
     tra_say(prose, is_cut ? "..." : "");
+    prose->text.failed |= !TRA_PUSH(&prose->names, (uint32_t)prose->text.size);
 }
 
 void tra_say_time(tra_prose *prose, const char *words, tra_int128 nanoseconds)
@@ -64,10 +67,18 @@ void tra_end_paragraph(tra_prose *prose, const char *words)
 {
     tra_say(prose, words);
     if (prose->text.size || prose->text.failed)
-        tra_report_add_paragraph(prose->report, &prose->text);
+        tra_report_add_text(prose->report, &prose->text, &prose->names, NULL);
+    prose->names.count = 0;
+}
+
+void tra_end_heading(tra_prose *prose, tra_table *table)
+{
+    prose->text.failed |= tra_table_status(table) != NULL;
+    tra_report_add_text(prose->report, &prose->text, &prose->names, table);
 }
 
 void tra_prose_release(tra_prose *prose)
 {
     tra_buffer_free(&prose->text);
+    free(prose->names.items);
 }

@@ -10,6 +10,7 @@ typedef struct tra_prose {
     tra_report *report;
     size_t longest_name; /* in bytes; 0 keeps names whole */
     tra_buffer text;     /* the paragraph so far */
+    tra_indexes names;   /* in that, as in a section */
 } tra_prose;
 
 void tra_say(tra_prose *prose, const char *words);
@@ -37,6 +38,9 @@ void tra_begin_sentence(tra_prose *prose);
 
 /* Adds the last words, and gives the paragraph to the report unless it is empty. */
 void tra_end_paragraph(tra_prose *prose, const char *words);
+
+/* Gives the report the text so far as the heading of a table, which it takes over. */
+void tra_end_heading(tra_prose *prose, tra_table *table);
 
 void tra_prose_release(tra_prose *prose);
 

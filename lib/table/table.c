@@ -40,6 +40,7 @@ void tra_table_free(tra_table *table)
         free(table->columns[i].cells);
         tra_pool_free(&table->columns[i].texts);
     }
+    tra_origin_release(&table->origin);
     free(table);
 }
 
@@ -273,11 +274,9 @@ int32_t tra_table_column_type(const tra_table *table, int32_t column)
     return found ? (int32_t)tra_column_type(found) : TRA_TYPE_NULL;
 }
 
-static tra_error *find_cell(const tra_table *table, int64_t row, const char *column,
-                            enum tra_type type, const tra_column **found)
+tra_error *tra_table_find_cell(const tra_table *table, int64_t row, const char *column,
+                               const tra_column **found)
 {
-    static const char *const holds[] = {
-        [TRA_TYPE_INT] = "integers", [TRA_TYPE_REAL] = "reals", [TRA_TYPE_TEXT] = "text"};
     if (!table || !column)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the table or the column is NULL");
     TRA_TRY(tra_table_check_column(table, column));
@@ -286,6 +285,15 @@ static tra_error *find_cell(const tra_table *table, int64_t row, const char *col
                              "there is no row %" PRId64 " in a table of %zu", row,
                              table->row_count);
     *found = &table->columns[tra_table_find_column(table, column)];
+    return NULL;
+}
+
+static tra_error *find_cell(const tra_table *table, int64_t row, const char *column,
+                            enum tra_type type, const tra_column **found)
+{
+    static const char *const holds[] = {
+        [TRA_TYPE_INT] = "integers", [TRA_TYPE_REAL] = "reals", [TRA_TYPE_TEXT] = "text"};
+    TRA_TRY(tra_table_find_cell(table, row, column, found));
     enum tra_type actual = tra_column_type(*found);
     if (actual != type && !(type == TRA_TYPE_REAL && actual == TRA_TYPE_INT))
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the column '%s' holds %s, not %s",

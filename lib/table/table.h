@@ -9,6 +9,8 @@
 
 #include "base/error.h"
 #include "base/pool.h"
+#include "table/chart.h"
+#include "table/origin.h"
 
 #include <traceanalysis/table.h>
 
@@ -95,8 +97,9 @@ struct tra_table {
     size_t omitted_rows; /* cut off by "top" */
     size_t next_column;
     size_t overflows; /* cells left null because a sum did not fit */
-    int depth_column; /* in text, indents the column "name" to draw a tree; or -1 */
-    bool has_bars;    /* in text, the last column, of integers, is also drawn as bars */
+    int depth_column; /* indents the column "name" to draw a tree; or -1 */
+    tra_chart chart;
+    tra_origin origin; /* empty if it is part of a report */
     bool failed;
     size_t column_count;
     tra_column columns[];
@@ -151,11 +154,26 @@ int tra_table_find_column(const tra_table *table, const char *name);
 /* Refuses a name that is no column's, listing those that are. */
 TRA_CHECKED tra_error *tra_table_check_column(const tra_table *table, const char *name);
 
+/* The column of a cell that a caller names, refusing one that is not there. */
+TRA_CHECKED tra_error *tra_table_find_cell(const tra_table *table, int64_t row, const char *column,
+                                           const tra_column **found);
+
 static inline enum tra_type tra_column_type(const tra_column *column)
 {
     return column->spec.style == TRA_AS_TEXT  ? TRA_TYPE_TEXT
            : column->spec.style < TRA_AS_REAL ? TRA_TYPE_INT
                                               : TRA_TYPE_REAL;
+}
+
+static inline bool tra_column_is_duration(const tra_column *column)
+{
+    return column->spec.style == TRA_AS_DURATION || column->spec.style == TRA_AS_REAL_DURATION;
+}
+
+/* Whether this is the column that is indented to draw a tree. */
+static inline bool tra_table_indents(const tra_table *table, const tra_column *column)
+{
+    return table->depth_column >= 0 && strcmp(column->spec.name, "name") == 0;
 }
 
 static inline size_t tra_column_cell_size(const tra_column *column)

@@ -21,6 +21,7 @@ from ._analyses import (
     parts,
     rank,
     read,
+    show,
     summary,
 )
 from ._errors import (
@@ -32,6 +33,7 @@ from ._errors import (
     TraceNote,
     TraceWarning,
 )
+from ._notebook import Timeline
 from ._otf2 import Region, otf2_frame
 from ._reader import Reader
 from ._sources import Part, Sources
@@ -53,6 +55,7 @@ __all__ = [
     "Sampler",
     "Sources",
     "Table",
+    "Timeline",
     "Trace",
     "TraceNote",
     "TraceWarning",
@@ -70,6 +73,7 @@ __all__ = [
     "parts",
     "rank",
     "read",
+    "show",
     "summary",
 ]
 

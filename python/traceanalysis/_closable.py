@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, TypeVar
 
 _Held = TypeVar("_Held")
 _Self = TypeVar("_Self", bound="Closable[Any]")
@@ -36,5 +36,5 @@ class Closable(Generic[_Held]):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __reduce__(self) -> NoReturn:
+    def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError(f"a {type(self).__name__} cannot be pickled or copied")

@@ -12,7 +12,7 @@ import functools
 import keyword
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any, Literal, NamedTuple, TypedDict, Union
+from typing import Any, Literal, NamedTuple, TypedDict, TypeVar, Union
 
 from ._abi import OptionsHandle, TableHandle, lib
 from ._convert import StrPath, to_path, to_text
@@ -28,6 +28,8 @@ Progress = Callable[[int, int], object]
 """Told the bytes done and their total, which is 0 when unknown. Raise to cancel."""
 
 Settings = dict[str, list[bytes]]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class ReadOptions(TypedDict, total=False):
@@ -185,6 +187,7 @@ class CompileTimelineOptions(ReadOptions, total=False):
 class _Option(NamedTuple):
     type: str
     repeats: bool
+    help: str
 
 
 @functools.cache
@@ -195,15 +198,36 @@ def list_options(calls: str | None) -> dict[str, _Option]:
 
     def read(row: int, column: bytes) -> str:
         check(lib.tra_table_get_text(table, row, column, text, None))
-        return ctypes.string_at(text).decode()
+        return ctypes.string_at(text).decode() if text else ""
 
     options = {}
     for row in range(lib.tra_table_row_count(table)):
         name = read(row, b"name").replace("-", "_")
         check(lib.tra_table_get_int(table, row, b"repeats", repeats))
-        option = _Option(read(row, b"type"), bool(repeats.value))
+        meaning = ": ".join(filter(None, [read(row, b"help"), read(row, b"choices")]))
+        option = _Option(read(row, b"type"), bool(repeats.value), meaning)
         options[name + "_" if keyword.iskeyword(name) else name] = option
     return options
+
+
+def lists_keywords(call: str) -> Callable[[_Function], _Function]:
+    """Ends a function's docstring with the keywords that it takes, in the library's words."""
+
+    def decorate(function: _Function) -> _Function:
+        meanings = {name: option.help for name, option in list_options(call).items()}
+        if "threads" in meanings:
+            meanings["progress"] = "a function of the bytes done and their total"
+        text = (function.__doc__ or "").replace("\n    ", "\n").rstrip()
+        lines = (f"    {name}: {_as_keywords(meaning)}" for name, meaning in meanings.items())
+        function.__doc__ = "\n".join([text, "", "Keywords:", *lines])
+        return function
+
+    return decorate
+
+
+def _as_keywords(meaning: str) -> str:
+    """The help is worded for the programs' flags."""
+    return meaning.replace("--by stack", 'by="stack"').replace("--", "")
 
 
 def _spell_numpy_time(name: str, value: Any) -> bytes:

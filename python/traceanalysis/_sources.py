@@ -92,6 +92,11 @@ def _entry(source: object, is_reread: bool) -> Entry | None:
     if isinstance(source, (bytes, bytearray, memoryview)):
         data = bytes(source)  # copies only what could change
         return Entry("tra_input_add_memory", (b"<bytes>", data, len(data)))
+    if hasattr(type(source), "columns"):  # iterating would take its columns' names for paths
+        raise TypeError(
+            f"a {type(source).__name__} is not a source: give the trace's path, with filters to "
+            "choose its spans, or put your own spans in a Trace with add_span()"
+        )
     if hasattr(source, "read"):
         file = _OpenFile(source)
         return Entry("tra_input_add_descriptor", (file.name, file.descriptor), file)

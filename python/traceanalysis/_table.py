@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from ._abi import (
     TYPE_INT,
     TYPE_REAL,
+    TYPE_TEXT,
     ArrowArrayStream,
     Handle,
     ReportHandle,
@@ -21,20 +22,19 @@ from ._abi import (
 )
 from ._closable import Closable
 from ._column import export_columns
-from ._convert import from_optional_int, to_text
+from ._convert import StrPath, from_optional_int, to_path, to_text
 from ._errors import TraceNote, TraceWarning, check
+from ._notebook import page_markup, table_markup
 from ._options import make_options, spell_options
 
 if TYPE_CHECKING:
     import pandas
 
-Format = Literal["text", "csv", "json"]
+Format = Literal["text", "csv", "json", "markdown", "html"]
 
 _SHOWN_ROWS = 20
-_SHOWN_CHARACTERS = 120
 _NOTEBOOK_WIDTH = 140
 _ROWS_AT_ONCE = 4096
-_NO_MATHEMATICS = 'class="tex2jax_ignore mathjax_ignore"'
 _REPAIRS = dict.fromkeys(range(0xDC80, 0xDD00), 0xFFFD)
 
 
@@ -44,28 +44,14 @@ def _render(function: Any, handle: Handle, **options: object) -> str:
     return ctypes.string_at(text).decode()
 
 
+def _save(function: Any, handle: Handle, path: StrPath, **options: object) -> None:
+    check(function(handle, make_options(spell_options(options)), to_path(path)))
+
+
 def _terminal_width() -> int:
     import shutil
 
     return shutil.get_terminal_size((_NOTEBOOK_WIDTH, 0)).columns
-
-
-def _html_text(text: str) -> str:
-    """Text as a notebook will show it unchanged."""
-    import html
-
-    spelled = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-    # Typesetters of mathematics do not see a delimiter that has an element to itself.
-    return html.escape(spelled).translate({ord(each): f"<span>{each}</span>" for each in "$\\"})
-
-
-def _html_cell(column: str, value: object) -> str:
-    if isinstance(value, str):
-        shown = value if len(value) <= _SHOWN_CHARACTERS else value[:_SHOWN_CHARACTERS] + "…"
-        return f'<td style="text-align: left">{_html_text(shown)}</td>'
-    if isinstance(value, float):
-        return f"<td>{value:,.0f}</td>" if column.endswith("_ns") else f"<td>{value:.6g}</td>"
-    return "<td></td>" if value is None else f"<td>{value:,}</td>"
 
 
 def make_capsule(stream: ArrowArrayStream) -> object:
@@ -80,7 +66,8 @@ class Table(Closable[TableHandle]):
     """An immutable table of named columns that hold int, float or str, and None for a null.
 
     `table["name"]` is a column as a list, `table[0]` a row as a dict, and iterating gives the
-    rows. pyarrow, polars and DuckDB take a table as it is.
+    rows. `table[:10]` and `table[["name", "count"]]` are tables, and `"name" in table` tells of a
+    column. A table can be pickled, and pyarrow, polars and DuckDB take one as it is.
     """
 
     def __init__(self) -> None:
@@ -122,18 +109,56 @@ class Table(Closable[TableHandle]):
         # As the library repairs text: one replacement for each invalid byte.
         return None if text is None else text.decode(errors="surrogateescape").translate(_REPAIRS)
 
+    def _check_column(self, name: str) -> None:
+        if name not in self.columns:
+            raise KeyError(f"there is no column {name!r}; there are {', '.join(self.columns)}")
+
+    def _slice(self, columns: list[str] | None, rows: range) -> Table:
+        for name in columns or ():
+            self._check_column(name)
+        count, made = len(columns or ()), TableHandle()
+        names = None if columns is None else (ctypes.c_char_p * count)(*map(to_text, columns))
+        step = rows.step if len(rows) > 1 else 1  # a longer one need not fit in 64 bits
+        check(lib.tra_table_slice(self._handle, names, count, rows.start, step, len(rows), made))
+        return Table._of(made)
+
+    def __contains__(self, item: object) -> bool:
+        """Whether it has a column of this name, or this row."""
+        return item in (self.columns if isinstance(item, str) else iter(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        packed, size = TextHandle(), ctypes.c_size_t()
+        check(lib.tra_table_pack(self._handle, packed, size))
+        # Not string_at(), whose size is an int of 32 bits.
+        data = (ctypes.c_char * size.value).from_address(packed.value or 0).raw
+        return Table._unpack, (data,)
+
+    @classmethod
+    def _unpack(cls, data: bytes) -> Table:
+        """Stored pickles call it by this name."""
+        table = TableHandle()
+        check(lib.tra_table_unpack(data, len(data), table))
+        return cls._of(table)
+
     @overload
     def __getitem__(self, key: str) -> list[Any]: ...
 
     @overload
     def __getitem__(self, key: int) -> dict[str, Any]: ...
 
-    def __getitem__(self, key: str | int) -> list[Any] | dict[str, Any]:
+    @overload
+    def __getitem__(self, key: slice | list[str] | tuple[str, ...]) -> Table: ...
+
+    def __getitem__(
+        self, key: str | int | slice | list[str] | tuple[str, ...]
+    ) -> list[Any] | dict[str, Any] | Table:
         if isinstance(key, str):
-            columns = export_columns(self._handle)
-            if key not in columns:
-                raise KeyError(f"there is no column {key!r}; there are {', '.join(columns)}")
-            return columns[key].to_list()
+            self._check_column(key)
+            return export_columns(self._handle)[key].to_list()
+        if isinstance(key, slice):
+            return self._slice(None, range(len(self))[key])
+        if isinstance(key, (list, tuple)):
+            return self._slice(list(key), range(len(self)))
         row, count = operator.index(key), len(self)
         if not -count <= row < count:
             raise IndexError(f"there is no row {row} in a table of {count}")
@@ -170,21 +195,26 @@ class Table(Closable[TableHandle]):
         """The first `top` rows as the programs print them, fitted to `width`; 0 means no limit."""
         return _render(lib.tra_table_render, self._handle, format=format, top=top, width=width)
 
+    def save(self, path: StrPath, format: Format | None = None, *, top: int = 0) -> None:
+        """Writes a file, by default in the format of its extension: .txt .csv .json .md .html."""
+        _save(lib.tra_table_save, self._handle, path, format=format, top=top)
+
     def __repr__(self) -> str:
         if self.closed:
             return "<closed Table>"
         return self.render(top=_SHOWN_ROWS, width=_terminal_width()).rstrip("\n")
 
+    def _readable(self, row: int, column: str) -> str:
+        text = TextHandle()
+        check(lib.tra_table_format_cell(self._handle, row, to_text(column), text))
+        return ctypes.string_at(text).decode()
+
     def _repr_html_(self) -> str:
-        rows = [self[row] for row in range(min(len(self), _SHOWN_ROWS))]
-        head = "".join(f"<th>{_html_text(name)}</th>" for name in self.columns)
-        body = "".join(
-            f"<tr>{''.join(_html_cell(*cell) for cell in row.items())}</tr>" for row in rows
-        )
-        return (
-            f"<table {_NO_MATHEMATICS}><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-            f"<p>{len(rows):,} of {len(self):,} rows</p>"
-        )
+        columns, shown = self.columns, min(len(self), _SHOWN_ROWS)
+        types = [lib.tra_table_column_type(self._handle, at) for at in range(len(columns))]
+        rows = ([self._readable(row, column) for column in columns] for row in range(shown))
+        markup = table_markup(columns, [each == TYPE_TEXT for each in types], rows)
+        return f"{markup}<p>{shown:,} of {len(self):,} rows</p>"
 
 
 class Report(Closable[ReportHandle], Mapping[str, Table]):
@@ -215,8 +245,13 @@ class Report(Closable[ReportHandle], Mapping[str, Table]):
         return Table._of(table)
 
     def render(self, format: Format = "text", *, top: int = 0, width: int = 0) -> str:
-        """As `Table.render`: a digest as text, every table as JSON, or the main one as CSV."""
+        """As `Table.render`: a digest as text or Markdown, that and every table as HTML, every
+        table as JSON, or the main one as CSV."""
         return _render(lib.tra_report_render, self._handle, format=format, top=top, width=width)
+
+    def save(self, path: StrPath, format: Format | None = None, *, top: int = 0) -> None:
+        """As `Table.save`, with what `render` gives."""
+        _save(lib.tra_report_save, self._handle, path, format=format, top=top)
 
     def __repr__(self) -> str:
         if self.closed:
@@ -224,10 +259,7 @@ class Report(Closable[ReportHandle], Mapping[str, Table]):
         return self.render(top=_SHOWN_ROWS, width=_terminal_width()).rstrip("\n")
 
     def _repr_html_(self) -> str:
-        import html
-
-        digest = self.render(top=_SHOWN_ROWS, width=_NOTEBOOK_WIDTH)
-        return f"<pre {_NO_MATHEMATICS}>{html.escape(digest)}</pre><p>Tables: {', '.join(self)}</p>"
+        return page_markup(self.render("html"), "Report")
 
 
 def list_diagnostics(function: Any, handle: Handle) -> list[TraceWarning]:

@@ -29,6 +29,7 @@ OPTIONAL = {
     "calls",
     "category",
     "categories",
+    "columns",
     "context",
     "detail",
     "host",

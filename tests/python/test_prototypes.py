@@ -64,6 +64,7 @@ def test_the_header_names_every_option() -> None:
 
 def test_each_function_is_typed_with_the_keywords_of_its_call() -> None:
     renamed = {
+        "show": "timeline",
         "read": "reader",
         "parts": "load",
         "merge_summaries": "merge",

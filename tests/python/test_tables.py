@@ -2,7 +2,10 @@
 
 import copy
 import gc
+import html
 import json
+import pickle
+import re
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +66,79 @@ def test_a_notebook_shows_names_as_text(tmp_path):
     assert "mathjax_ignore" in ta.diff(path, path)._repr_html_()
 
 
+def test_a_notebook_shows_units_and_the_pages_themselves() -> None:
+    assert ">100 us</td>" in ta.summary(SMALL)._repr_html_()
+    report = ta.diff(SMALL, ODD_NAMES)
+    timeline = ta.show(SMALL, min_duration="50us")
+    for shown, page in (report, report.render("html")), (timeline, timeline.html):
+        markup = shown._repr_html_()
+        assert 'sandbox="allow-scripts"' in markup
+        assert html.unescape(markup.split('srcdoc="')[1].split('"')[0]) == page
+    assert "<title>Timeline" in timeline.html
+
+
+def test_slices_and_lists_of_columns_are_tables() -> None:
+    table = ta.events(many_spans(10))
+    rows = list(table)
+    for key in slice(3), slice(-2, None), slice(None, None, -3), slice(7, 2), slice(1, 99, 10**30):
+        assert list(table[key]) == rows[key]
+    assert list(table[:0][::-1]) == []
+    chosen = table[["duration_ns", "name"]][2:4]
+    assert list(chosen) == [{key: row[key] for key in ("duration_ns", "name")} for row in rows[2:4]]
+    assert "1.00 us" in repr(chosen)
+    with pytest.raises(KeyError, match="no column 'nmae'; there are"):
+        table[["name", "nmae"]]
+    for columns, message in ([], "needs a column"), (["name", "name"], "named twice"):
+        with pytest.raises(ValueError, match=message):
+            table[columns]
+
+
+def test_in_tells_of_columns_and_rows() -> None:
+    table = ta.summary(SMALL)
+    assert "total_ns" in table
+    assert "total" not in table
+    assert table[1] in table
+    assert {**table[1], "count": 99} not in table
+
+
+def test_a_pickled_table_is_the_same_table() -> None:
+    for table in ta.events(ODD_NAMES), ta.summary(SMALL, by="stack", top=2), ta.events(SMALL)[:0]:
+        for made in pickle.loads(pickle.dumps(table)), copy.deepcopy(table):
+            assert list(made) == list(table)
+            assert made.render() == table.render()
+            assert made.render("html") == table.render("html")
+
+
+def test_saving_goes_by_the_extension(tmp_path) -> None:
+    for result in ta.summary(SMALL), ta.diff(SMALL, SMALL):
+        for name, format in ("a.md", "markdown"), ("a.html", "html"), ("a.csv", "csv"):
+            result.save(tmp_path / name)
+            assert (tmp_path / name).read_bytes() == result.render(format).encode()
+        result.save(tmp_path / "a.md", "json", top=1)
+        assert (tmp_path / "a.md").read_text() == result.render("json", top=1)
+        with pytest.raises(ta.ArgumentError, match="names no format"):
+            result.save(tmp_path / "a.pdf")
+
+
+def test_help_names_keywords_and_columns() -> None:
+    words = set(re.findall(r"\w+", ta.summary.__doc__))
+    assert {"by", "min_duration", "from_", "progress", "percentiles"} <= words
+    assert "explain" not in words
+    for options in {}, {"by": "stack"}, {"bins": 2}:
+        assert set(ta.summary(SMALL, **options).columns) <= words
+    assert "explain: which units pay" in ta.build.__doc__
+
+
+def test_a_data_frame_is_refused_as_a_source(tmp_path) -> None:
+    table = ta.events(SMALL)
+    for source in table, table.to_pandas(), [table.to_pandas()]:
+        with pytest.raises(TypeError, match="(Table|DataFrame) is not a source: give the trace"):
+            ta.summary(source)
+    (tmp_path / "a.json").write_bytes(SMALL)
+    paths = ta.parts(tmp_path).to_pandas()["file"]
+    assert list(ta.summary(paths)) == list(ta.summary(SMALL))
+
+
 def test_a_report_maps_names_to_tables_that_outlive_it() -> None:
     with ta.correlate(gpu_trace()) as report:
         assert set(report) == {"metrics", "kernels"}
@@ -93,7 +169,7 @@ def test_handles_cannot_be_forged_or_copied() -> None:
         with pytest.raises(TypeError, match="come from"):
             kind()
     with pytest.raises(TypeError, match="cannot be pickled or copied"):
-        copy.deepcopy(ta.events(SMALL))
+        copy.deepcopy(ta.diff(SMALL, SMALL))
 
 
 def test_pandas_keeps_integers_exact_and_is_writable() -> None:

@@ -26,7 +26,8 @@ enum {
 static const tra_table_spec tables[] = {
     {"overview", 0, tra_overview_table, .traits = ALONE},
     {"advice", TRACES | NAME_STORES, tra_advice_table, "saving_ns", TRA_DESCENDING, ALONE},
-    {"units", TRACES | COUNTS, tra_units_table, "total_ns", TRA_DESCENDING, ALONE},
+    {"units", TRACES | COUNTS, tra_units_table, "total_ns", TRA_DESCENDING, ALONE,
+     .chart = {TRA_CHART_BARS, {"frontend_ns", "backend_ns"}}},
     {"headers", TRACES | BIT(TRA_HEADERS), tra_costs_table, "outer_ns", TRA_DESCENDING,
      .variant = TRA_HEADERS},
     {"include_chains", TRACES | BIT(TRA_HEADERS) | BIT(TRA_CHAINS), tra_chains_table, "total_ns",
@@ -47,9 +48,12 @@ static const tra_table_spec tables[] = {
     {"serial", LOG, tra_serial_table, "duration_ns", TRA_DESCENDING, ALONE},
     {"explain", TRACES | TEMPLATE_STORES | BIT(TRA_HEADERS) | BIT(TRA_EXPLANATIONS),
      tra_explain_table, "total_ns", TRA_DESCENDING, ALONE, .option = TRA_OPTION_EXPLAIN},
-    {"critical_path", GRAPH | SCHEDULE, tra_critical_path_table, .traits = ALONE | TRA_TABLE_UNCUT},
-    {"jobs", GRAPH | SCHEDULE, tra_jobs_table, .traits = ALONE | TRA_TABLE_UNCUT},
-    {"touch", GRAPH, tra_touch_table, .traits = ALONE},
+    {"critical_path", GRAPH | SCHEDULE, tra_critical_path_table, .traits = ALONE | TRA_TABLE_UNCUT,
+     .chart = {TRA_CHART_BARS, {"duration_ns"}}},
+    {"jobs", GRAPH | SCHEDULE, tra_jobs_table, .traits = ALONE | TRA_TABLE_UNCUT,
+     .chart = {TRA_CHART_LINE, {"wall_ns"}, {"jobs"}},
+     .caption = "Wall time of a full build, by jobs"},
+    {"touch", GRAPH, tra_touch_table, .traits = ALONE, .chart = {TRA_CHART_BARS, {"rebuild_ns"}}},
     {"includes", TRACES | GRAPH | BIT(TRA_HEADERS), tra_includes_table, "saving_ns", TRA_DESCENDING,
      ALONE},
     {"links", 0, tra_links_table, "total_ns", TRA_DESCENDING, ALONE},
@@ -57,7 +61,8 @@ static const tra_table_spec tables[] = {
      .option = TRA_OPTION_BY},
 };
 
-const tra_report_spec tra_build_report = {tables, TRA_COUNT(tables), .digest_rows = 5};
+const tra_report_spec tra_build_report = {tables, TRA_COUNT(tables), .digest_rows = 5,
+                                          .title = "Build report"};
 
 typedef struct analysis {
     tra_build build;

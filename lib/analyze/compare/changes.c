@@ -100,6 +100,9 @@ static tra_table *new_changes(const tra_comparison *self)
             tra_pool_text(&names, tra_pool_add(&names, tra_buffer_text(&name))).data;
     }
     tra_table *table = names.failed || name.failed ? NULL : tra_table_new(specs, count);
+    TRA_SET_CHART(table, TRA_CHART_CHANGE,
+                  {tra_measures_counts(self) ? "before_count" : "before_ns",
+                   tra_measures_counts(self) ? "after_count" : "after_ns"});
     tra_pool_free(&names);
     tra_buffer_free(&name);
     free(specs);
@@ -313,9 +316,9 @@ static const tra_table_spec tables[] = TABLES_IN_ORDER_OF("delta_ns");
 static const tra_table_spec tables_of_counts[] = TABLES_IN_ORDER_OF("delta_count");
 
 const tra_report_spec tra_comparison_report = {tables, TRA_COUNT(tables),
-                                               .tolerates_any_sort = true};
+                                               .tolerates_any_sort = true, .title = "Comparison"};
 static const tra_report_spec report_of_counts = {tables_of_counts, TRA_COUNT(tables_of_counts),
-                                                 .tolerates_any_sort = true};
+                                                 .tolerates_any_sort = true, .title = "Comparison"};
 
 const tra_report_spec *tra_comparison_spec(const tra_comparison *self)
 {

@@ -292,6 +292,12 @@ static tra_error *compare(tra_comparison *self, tra_report *report)
     return tra_comparison_fill_report(report, &plan, self);
 }
 
+static bool tell_origin(const tra_input *input, tra_origin *origin)
+{
+    const char *path = input->entries.count == 1 ? input->entries.items[0].path : NULL;
+    return tra_origin_add(origin, " to ", path ? path : "traces", &input->diagnostics);
+}
+
 tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_options *options,
                              tra_report **report)
 {
@@ -310,5 +316,7 @@ tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_opti
     tra_source_release(self.saved[TRA_AFTER]);
     tra_pool_free(&self.keys);
     free(self.pairs.items);
+    for (size_t side = 0; !error && result && side < TRA_SIDES; side++)
+        result->failed |= !tell_origin(self.inputs[side], &result->origin);
     return tra_report_deliver(result, error, report);
 }

@@ -14,7 +14,8 @@ static const tra_table_spec tables[] = {
 };
 
 const tra_report_spec tra_correlation_report = {tables, TRA_COUNT(tables), .digest_rows = 10,
-                                                .tolerates_any_sort = true};
+                                                .tolerates_any_sort = true,
+                                                .title = "Metrics by kernel"};
 
 static tra_error *correlate(tra_correlation *self, tra_report *report)
 {

@@ -38,20 +38,19 @@ static void add_ranking(const tra_correlation *self, tra_report *report, size_t 
     const tra_metric *metric = &self->metrics.items[index];
     const char *name = tra_correlation_metric_name(self, index), *role = role_of(metric);
     tra_table_sort(rows, how->column, how->direction);
-    tra_buffer heading = {0};
-    tra_buffer_format(&heading,
-                      "%s kernels by %s: ", how->direction == TRA_DESCENDING ? "Top" : "Bottom",
-                      how->measure);
-    if (role)
-        tra_buffer_format(&heading, "%s (%s)", role, name);
-    else
-        tra_buffer_add_string(&heading, name);
+    tra_prose heading = {report};
+    tra_say_format(&heading,
+                   "%s kernels by %s: ", how->direction == TRA_DESCENDING ? "Top" : "Bottom",
+                   how->measure);
+    tra_say(&heading, role ? role : "");
+    tra_say_name(&heading, role ? " (" : "", tra_text_of(name));
+    tra_say(&heading, role ? ")" : "");
     if (metric->unit)
-        tra_buffer_format(&heading, ", in %s", tra_trace_name(&self->trace, metric->unit).data);
-    tra_report_add_section(report, tra_buffer_string(&heading),
-                           tra_table_select(rows, how->shown, top));
-    report->failed |= heading.failed || rows->failed;
-    tra_buffer_free(&heading);
+        tra_say_name(&heading, ", in ", tra_trace_name(&self->trace, metric->unit));
+    tra_table *shown = tra_table_select(rows, how->shown, top);
+    tra_table_chart_order(shown, how->column);
+    tra_end_heading(&heading, shown);
+    tra_prose_release(&heading);
 }
 
 static void add_rankings(const tra_correlation *self, tra_report *report, size_t index, int64_t top)

@@ -185,6 +185,8 @@ static tra_error *rank(tra_job *job, ranking *self)
     if (self->by == BY_ARGUMENT && self->table->row_count == 0)
         tra_warn(&job->diagnostics, TRA_DIAGNOSTIC_NO_MATCH, tra_in_file(tra_job_name(job)),
                  "no span has a numeric argument called '%s'", options->sort);
+    if (self->by != BY_START)
+        tra_table_chart_order(self->table, self->by == BY_ARGUMENT ? "value" : "duration_ns");
     return thin_table(self);
 }
 

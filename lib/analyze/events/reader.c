@@ -237,14 +237,28 @@ tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows)
     }
 }
 
-tra_error *tra_reader_list_diagnostics(const tra_reader *reader, tra_table **diagnostics)
+static tra_diagnostics all_diagnostics(const tra_reader *reader)
 {
-    TRA_REQUIRE_OUTPUT(diagnostics);
-    TRA_REQUIRE(reader);
     tra_diagnostics all = {0};
     tra_diagnostics_copy(&all, &reader->job.diagnostics);
     tra_diagnostics_copy(&all, &reader->cursor.diagnostics);
     tra_diagnostics_settle(&all);
+    return all;
+}
+
+bool tra_reader_tell_origin(const tra_reader *reader, tra_origin *origin)
+{
+    tra_diagnostics all = all_diagnostics(reader);
+    bool is_ok = tra_job_tell_origin(&reader->job, &all, origin);
+    tra_diagnostics_free(&all);
+    return is_ok;
+}
+
+tra_error *tra_reader_list_diagnostics(const tra_reader *reader, tra_table **diagnostics)
+{
+    TRA_REQUIRE_OUTPUT(diagnostics);
+    TRA_REQUIRE(reader);
+    tra_diagnostics all = all_diagnostics(reader);
     tra_error *error = tra_diagnostics_to_table(&all, diagnostics);
     tra_diagnostics_free(&all);
     return error;

@@ -45,6 +45,9 @@ tra_table *tra_reader_empty_table(const tra_reader *reader);
 /* Reads to the end, counting the rows that the "top" option left out. */
 TRA_CHECKED tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows);
 
+/* As tra_job_tell_origin(), with the warnings so far. */
+TRA_CHECKED bool tra_reader_tell_origin(const tra_reader *reader, tra_origin *origin);
+
 /* The tra_want bits for a table of this content. */
 uint32_t tra_content_wants(const tra_job *job, tra_content content);
 

@@ -13,16 +13,22 @@ enum {
     ON_GAPS = ON_DEVICES | ON_HOST | TRA_GPU_CALLS | TRA_GPU_GAPS,
 };
 
+#define USE_OF_TIME                                                                                \
+    {"busy_ns", "exposed_communication_ns", "idle_ns"}, .inner = "exposed_communication_ns"
+
 static const tra_table_spec tables[] = {
-    {"devices", ON_DEVICES, tra_gpu_devices_table},
-    {"gaps", ON_GAPS, tra_gpu_gaps_table, .traits = TRA_TABLE_SORTS_ALONE},
+    {"devices", ON_DEVICES, tra_gpu_devices_table, .chart = {TRA_CHART_BARS, USE_OF_TIME}},
+    {"gaps", ON_GAPS, tra_gpu_gaps_table, .traits = TRA_TABLE_SORTS_ALONE,
+     .chart = {TRA_CHART_BARS, {"idle_ns"}}},
     {"markers", ON_HOST, tra_gpu_markers_table, "gpu_ns", TRA_DESCENDING},
     {"launches", ON_QUEUES, tra_gpu_launches_table, "call_ns", TRA_DESCENDING},
     {"copies", TRA_GPU_LAUNCHES | TRA_GPU_FACTS, tra_gpu_copies_table, "total_ns", TRA_DESCENDING},
     {"overlaps", ON_DEVICES, tra_gpu_overlaps_table, "overlaps", TRA_DESCENDING},
     {"operators", ON_HOST, tra_gpu_operators_table, "gpu_ns", TRA_DESCENDING},
     {"classes", TRA_GPU_KERNELS, tra_gpu_classes_table, "gpu_ns", TRA_DESCENDING},
-    {"steps", ON_HOST, tra_gpu_steps_table, .traits = TRA_TABLE_SORTS_ALONE},
+    {"steps", ON_HOST, tra_gpu_steps_table, .traits = TRA_TABLE_SORTS_ALONE,
+     .chart = {TRA_CHART_COLUMNS, USE_OF_TIME, .keys = {"rank", "step"}},
+     .caption = "Each step on the GPU, from its first work to its last"},
     {"idle", ON_GAPS, tra_gpu_idle_table, "idle_ns", TRA_DESCENDING},
     {"collectives", ON_HOST | TRA_GPU_FACTS, tra_gpu_collectives_table, "wait_ns", TRA_DESCENDING},
     {"ranks", ON_HOST | TRA_GPU_FACTS, tra_gpu_ranks_table, "caused_ns", TRA_DESCENDING},
@@ -33,7 +39,7 @@ static const tra_table_spec tables[] = {
 };
 
 const tra_report_spec tra_gpu_report = {tables, TRA_COUNT(tables), .digest_rows = 5,
-                                        .tolerates_any_sort = true};
+                                        .tolerates_any_sort = true, .title = "GPU report"};
 
 /* What each table keeps of an activity. The costliest runs beside the others, so it must change
  * nothing that they use, such as the findings' names. */

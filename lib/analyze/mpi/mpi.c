@@ -12,19 +12,23 @@ enum {
 
 static const tra_table_spec tables[] = {
     {"overview", 0, tra_mpi_overview_table, .traits = TRA_TABLE_SORTS_ALONE},
-    {"pairs", 0, tra_mpi_pairs_table, "bytes", TRA_DESCENDING},
-    {"sizes", 0, tra_mpi_sizes_table, "min_bytes", TRA_ASCENDING, TRA_TABLE_SORTS_ALONE},
+    {"pairs", 0, tra_mpi_pairs_table, "bytes", TRA_DESCENDING, .caption = "Messages between ranks"},
+    {"sizes", 0, tra_mpi_sizes_table, "min_bytes", TRA_ASCENDING, TRA_TABLE_SORTS_ALONE,
+     .chart = {TRA_CHART_BARS, {"messages"}}},
     {"messages", NEEDS_EXCHANGES, tra_mpi_messages_table, "sent_ns", TRA_ASCENDING,
      TRA_TABLE_NOT_IN_DIGEST},
     {"collectives", NEEDS_EXCHANGES, tra_mpi_collectives_table, "wait_ns", TRA_DESCENDING,
      TRA_TABLE_NOT_IN_DIGEST},
     {"waits", 0, tra_mpi_waits_table, "wait_ns", TRA_DESCENDING, TRA_TABLE_NOT_IN_DIGEST},
-    {"ranks", 0, tra_mpi_ranks_table, "caused_ns", TRA_DESCENDING},
+    {"ranks", 0, tra_mpi_ranks_table, "caused_ns", TRA_DESCENDING,
+     .chart = {TRA_CHART_COLUMNS, {"useful_ns", "mpi_ns"}, {"rank"}},
+     .caption = "Time of each rank"},
     {"critical_path", 0, tra_mpi_path_table, "path_ns", TRA_DESCENDING},
     {"threads", 0, tra_mpi_threads_table, "idle_ns", TRA_DESCENDING},
 };
 
-const tra_report_spec tra_mpi_report = {tables, TRA_COUNT(tables), .digest_rows = 10};
+const tra_report_spec tra_mpi_report = {tables, TRA_COUNT(tables), .digest_rows = 10,
+                                        .title = "MPI report"};
 
 static void warn_of_ranks(const tra_mpi_run *run, tra_diagnostics *list, tra_place place)
 {

@@ -81,6 +81,8 @@ tra_table *tra_mpi_pairs_table(const tra_table_request *request)
                                         (int64_t)sums[TRA_MPI_MESSAGES].count,
                                         total_or_null(&sums[TRA_MPI_BYTES])});
     }
+    TRA_SET_CHART(table, TRA_CHART_MATRIX, {run->sized_messages ? "bytes" : "messages"},
+                  {"sender", "receiver"});
     return table;
 }
 

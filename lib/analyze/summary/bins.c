@@ -208,7 +208,7 @@ tra_error *tra_bins_table(tra_bins *bins, const tra_grouping *grouping, tra_tabl
     *table = new_table(&grouping->plan->keys);
     if (!*table)
         return tra_error_memory();
-    (*table)->has_bars = true;
+    TRA_SET_CHART(*table, TRA_CHART_PROFILE, {"self_ns"}, {"bin", "start_ns", "end_ns"});
     put_rows(bins, &grouping->groups, *table);
     TRA_TRY(tra_table_status(*table));
     arrange(*table, bins->options);

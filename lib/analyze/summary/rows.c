@@ -322,6 +322,11 @@ static tra_error *tabulate(tabulating *self)
                                   ? TRA_ASCENDING
                                   : tra_column_direction(&table->columns[column]);
     if (keys->is_tree)
+        TRA_SET_CHART(table, TRA_CHART_FLAME, {self->gpu_times ? "gpu_ns" : "total_ns"},
+                      {"name", "depth"});
+    tra_table_chart_order(table, sort);
+    tra_table_chart_order(table, "total_ns");
+    if (keys->is_tree)
         tra_arrange_tree(table, sort, direction, options->top);
     else
         tra_table_sort_top(table, sort, direction, options->top);

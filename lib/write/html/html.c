@@ -1,5 +1,6 @@
 #include "write/html/html.h"
 
+#include "base/paths.h"
 #include "write/html/document.h"
 #include "write/html/values.h"
 
@@ -9,31 +10,20 @@ enum {
     MOST_NOTES = 8
 };
 
-/* The last `count` parts of a path: a page that is passed on need not tell whose it was. */
-static tra_text path_tail(tra_text path, int count)
-{
-    while (path.size > 1 && path.data[path.size - 1] == '/')
-        path.size--;
-    for (size_t at = path.size; at > 0; at--)
-        if (path.data[at - 1] == '/' && --count == 0)
-            return (tra_text){path.data + at, path.size - at};
-    return path;
-}
-
 /* The fewest last parts of their paths in which the files differ as much as they do in all. */
 static int parts_that_tell_apart(tra_page *page)
 {
     const tra_trace *trace = page->trace;
     tra_pool tails = {0};
     for (uint32_t i = 0; i < trace->files.count; i++)
-        tra_pool_add(&tails, path_tail(tra_trace_path(trace, i), INT_MAX));
+        tra_pool_add(&tails, tra_path_tail(tra_trace_path(trace, i), INT_MAX));
     uint32_t different = tra_pool_count(&tails);
     int parts = 0;
     while (!tails.failed && (parts == 0 || tra_pool_count(&tails) < different)) {
         parts++;
         tra_pool_clear(&tails);
         for (uint32_t i = 0; i < trace->files.count; i++)
-            tra_pool_add(&tails, path_tail(tra_trace_path(trace, i), parts));
+            tra_pool_add(&tails, tra_path_tail(tra_trace_path(trace, i), parts));
     }
     page->scratch.failed |= tails.failed;
     tra_pool_free(&tails);
@@ -43,13 +33,12 @@ static int parts_that_tell_apart(tra_page *page)
 static void write_sources(tra_page *page, int path_parts)
 {
     const tra_trace *trace = page->trace;
-    tra_text name = tra_text_of(tra_job_name(page->job));
-    bool is_hidden = tra_text_starts_with(path_tail(name, 1), TRA_TEXT("."));
     tra_page_key(page, "title");
-    tra_page_text(page, path_tail(name, is_hidden ? 2 : 1));
+    tra_page_text(page, tra_path_title(tra_text_of(tra_job_name(page->job))));
     tra_page_open(page, "files", '[');
     for (uint32_t i = 0; i < trace->files.count; i++)
-        tra_page_text(page, path_tail(tra_trace_path(trace, i), path_parts > 2 ? path_parts : 2));
+        tra_page_text(page,
+                      tra_path_tail(tra_trace_path(trace, i), path_parts > 2 ? path_parts : 2));
     tra_page_close(page, ']');
 }
 
@@ -72,7 +61,7 @@ static void write_notes(tra_page *page, int path_parts)
         if (!is_about_output(entry.code) && (is_note || warnings++ >= MOST_NOTES))
             continue;
         if (entry.path)
-            entry.path += path_tail(tra_text_of(entry.path), path_parts).data - entry.path;
+            entry.path += tra_path_tail(tra_text_of(entry.path), path_parts).data - entry.path;
         message.size = 0;
         tra_diagnostic_print(&message, &entry);
         tra_page_open(page, NULL, '{');

@@ -45,10 +45,30 @@ library_sources += custom_target('document.h',
   command: embed_page,
 )
 
+report_modules = files(
+  'report/cells.mjs',
+  'report/tooltip.mjs',
+  'report/series.mjs',
+  'report/tables.mjs',
+  'report/frame.mjs',
+  'report/stacks.mjs',
+  'report/line.mjs',
+  'report/matrix.mjs',
+  'report/flame.mjs',
+  'report/main.mjs',
+)
+
+library_sources += custom_target('report_document.h',
+  input: ['report/report.html', shared_page_files, 'report/report.css', report_modules],
+  output: 'report_document.h',
+  command: embed_page,
+)
+
 library_sources += files(
   'compile_timeline.c',
   'counters.c',
   'html.c',
+  'report.c',
   'rows.c',
   'spans.c',
   'times.c',

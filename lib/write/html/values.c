@@ -30,14 +30,7 @@ void tra_page_close(tra_page *page, char bracket)
 
 void tra_page_int(tra_page *page, tra_int128 value)
 {
-    tra_buffer *out = start_value(page);
-    if (value >= -TRA_LARGEST_EXACT_INT && value <= TRA_LARGEST_EXACT_INT) {
-        tra_print_int(out, (int64_t)value);
-        return;
-    }
-    tra_buffer_add_byte(out, '"');
-    tra_print_wide_int(out, value);
-    tra_buffer_add_byte(out, '"');
+    tra_json_add_exact_int(start_value(page), value);
 }
 
 void tra_page_real(tra_page *page, double value)
@@ -47,18 +40,7 @@ void tra_page_real(tra_page *page, double value)
 
 void tra_page_string(tra_page *page, tra_text text)
 {
-    page->scratch.size = 0;
-    tra_escape_json(&page->scratch, text);
-    tra_text rest = tra_buffer_text(&page->scratch);
-    tra_buffer *out = start_value(page);
-    /* Without a "<", nothing can end the script element or open a comment in it. */
-    for (const char *angle; (angle = memchr(rest.data, '<', rest.size));) {
-        size_t before = (size_t)(angle - rest.data);
-        tra_buffer_add(out, rest.data, before);
-        tra_buffer_add_string(out, "\\u003c");
-        rest = (tra_text){angle + 1, rest.size - before - 1};
-    }
-    tra_buffer_add_text(out, rest);
+    tra_escape_script_json(start_value(page), &page->scratch, text);
 }
 
 void tra_page_text(tra_page *page, tra_text text)

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/text.h"
 
 static bool has_column(const tra_table *table, tra_text name)
@@ -16,9 +17,8 @@ void tra_print_heading(tra_buffer *out, const tra_table *table, const tra_column
 {
     /* A duration is shown with its own unit. */
     tra_text name = tra_text_of(column->spec.name);
-    bool is_duration =
-        column->spec.style == TRA_AS_DURATION || column->spec.style == TRA_AS_REAL_DURATION;
-    bool drops_unit = is_duration && tra_text_take_suffix(&name, TRA_TEXT("_ns"));
+    bool drops_unit =
+        tra_column_is_duration(column) && tra_text_take_suffix(&name, TRA_TEXT("_ns"));
     tra_escape_terminal(out, name);
     if (drops_unit && has_column(table, name))
         tra_buffer_add_string(out, "_time");
@@ -135,4 +135,15 @@ size_t tra_print_fitted(tra_buffer *out, tra_text text, size_t width)
     tra_buffer_add_text(out, gap);
     tra_buffer_add(out, text.data + tail, text.size - tail);
     return used + gap.size;
+}
+
+tra_error *tra_table_format_cell(const tra_table *table, int64_t row, const char *column,
+                                 char **text)
+{
+    TRA_REQUIRE_OUTPUT(text);
+    const tra_column *found;
+    TRA_TRY(tra_table_find_cell(table, row, column, &found));
+    tra_output output = {0};
+    tra_print_cell(&output.buffer, found, (size_t)row);
+    return tra_output_finish_text(&output, NULL, text);
 }

@@ -2,7 +2,7 @@
 #include "base/demangle.h"
 #include "base/escape.h"
 #include "write/table/cell.h"
-#include "write/table/labels.h"
+#include "write/table/document.h"
 #include "write/table/table_writer.h"
 
 enum {
@@ -68,17 +68,17 @@ static size_t natural_width(layout *self, size_t index)
 {
     const tra_column *column = &self->table->columns[index];
     size_t width = tra_display_width(cell_at(self, index, SIZE_MAX));
-    bool has_value = self->rows == 0 && column->spec.visibility == TRA_SHOWN;
-    for (size_t row = 0; column->spec.visibility != TRA_HIDDEN && row < self->rows; row++) {
+    if (!tra_column_is_shown(column, self->rows))
+        return 0;
+    for (size_t row = 0; row < self->rows; row++) {
         tra_text text = cell_at(self, index, row);
         size_t cell = tra_display_width(text);
         if (self->shortens && tra_is_mangled(text))
             cell = larger(cell, tra_display_width(tra_demangle(&self->demangled, text)));
         cell += indent_of(self, index, row);
         width = larger(width, cell);
-        has_value |= !tra_column_is_null(column, row);
     }
-    return has_value ? width : 0;
+    return width;
 }
 
 static size_t line_width(const layout *self, size_t text_cap)
@@ -110,9 +110,16 @@ static void fit(layout *self, size_t width)
             self->widths[i] = smaller(self->widths[i], low);
 }
 
+/* The text of a time profile is also drawn. */
+static bool has_bars(const tra_table *table)
+{
+    return table->chart.kind == TRA_CHART_PROFILE &&
+           tra_column_type(&table->columns[table->chart.values[0] - 1]) == TRA_TYPE_INT;
+}
+
 static int64_t bar_value(const layout *self, size_t row)
 {
-    return self->table->columns[self->table->column_count - 1].integers[row];
+    return self->table->columns[self->table->chart.values[0] - 1].integers[row];
 }
 
 /* Gives the width that the bars leave for the columns. */
@@ -196,13 +203,13 @@ void tra_write_text_table(tra_output *output, const tra_table *table, size_t row
         return;
     }
     for (size_t i = 0; i < table->column_count; i++) {
-        if (table->depth_column >= 0 && strcmp(table->columns[i].spec.name, "name") == 0)
+        if (tra_table_indents(table, &table->columns[i]))
             self.tree_column = i;
         self.widths[i] = natural_width(&self, i);
         if (!width)
             self.widths[i] = smaller(self.widths[i], WIDEST_PADDING);
     }
-    size_t room = table->has_bars ? plan_bars(&self, width) : width;
+    size_t room = has_bars(table) ? plan_bars(&self, width) : width;
     if (width)
         fit(&self, room);
     for (size_t i = 0; width && !out->failed && i < table->column_count; i++)

@@ -39,3 +39,12 @@ def test_the_timeline_draws_and_answers(firefox: Firefox, tmp_path: Path) -> Non
     firefox.click("td.longest .link")
     assert firefox.texts("#selection h2") == ["main"]
     assert firefox.evaluate("window.errors") == []
+
+
+def test_a_report_draws_and_answers(firefox: Firefox, tmp_path: Path) -> None:
+    firefox.open(write_page(tmp_path, "tra-summary", "--by", "stack"))
+    firefox.click(".flame button:last-child")
+    assert firefox.texts(".flame button") == ["all: 1.00 ms", "main", HOSTILE_NAME]
+    firefox.click("th:nth-child(2)")
+    assert firefox.texts("td.name")[0] == "parse"
+    assert firefox.evaluate("window.errors") == []

@@ -130,7 +130,7 @@ START_TEST(a_report_is_a_digest_an_object_or_its_main_table)
 
     tra_buffer text = {0};
     tra_buffer_add_string(&text, "one two three four\n  five six seven\033");
-    tra_report_add_paragraph(report, &text);
+    tra_report_add_text(report, &text, &(tra_indexes){0}, NULL);
     tra_buffer_free(&text);
     ck_assert_str_eq(rendered_report(report, OPTIONS("width=13")),
                      "one two three\nfour\n  five six\n  seven\\x1b\n");

@@ -1,5 +1,5 @@
 // A subject's details: beside the pointer, and in the panel once it is selected.
-import { byId, element } from "../shared/dom.mjs";
+import { byId, element, placeTooltip } from "../shared/dom.mjs";
 import { grouped } from "../shared/format.mjs";
 import { swatch } from "./colours.mjs";
 import { describe } from "./describe.mjs";
@@ -58,7 +58,7 @@ export function hideTooltip() {
   byId("tooltip").hidden = true;
 }
 
-export function showTooltip(subject, { clientX, clientY }) {
+export function showTooltip(subject, event) {
   const tooltip = byId("tooltip");
   const description = describe(subject);
   const known = factsToShow(description.facts, FIRST_EDGES);
@@ -66,11 +66,7 @@ export function showTooltip(subject, { clientX, clientY }) {
   const facts = known.slice(0, TOOLTIP_FACTS).map((one) => ({ ...one, text: shorten(one.text) }));
   if (facts.length < known.length) facts.push({ term: "…", text: "click for the rest" });
   fillCard(tooltip, { ...description, facts });
-  tooltip.hidden = false;
-  const beside = (at, size, room) => Math.max(at + 16 + size < room ? at + 16 : at - 12 - size, 0);
-  const x = beside(clientX, tooltip.offsetWidth, window.innerWidth);
-  const y = beside(clientY, tooltip.offsetHeight, window.innerHeight);
-  tooltip.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px)`;
+  placeTooltip(event);
 }
 
 function fillSelection(description, mostEdges) {

@@ -1,0 +1,25 @@
+/* Where a result came from. Whoever is sent it as a document has seen neither the command nor its
+ * warnings. */
+#ifndef TRA_TABLE_ORIGIN_H
+#define TRA_TABLE_ORIGIN_H
+
+#include "base/diagnostics.h"
+
+/* Zero it to start. The texts are safe for a terminal. */
+typedef struct tra_origin {
+    tra_buffer source;   /* the inputs' short names */
+    tra_buffer warnings; /* the first few, each ended by a newline */
+    size_t warning_count, further_warnings;
+} tra_origin;
+
+/* Adds an input, whose path may be NULL, after `words` unless it is the first. False when out of
+ * memory. */
+TRA_CHECKED bool tra_origin_add(tra_origin *origin, const char *words, const char *path,
+                                const tra_diagnostics *diagnostics);
+
+/* Into a zeroed one. False when out of memory. */
+TRA_CHECKED bool tra_origin_copy(tra_origin *copy, const tra_origin *from);
+
+void tra_origin_release(tra_origin *origin);
+
+#endif
