@@ -2,6 +2,14 @@
 
 #include "base/heap.h"
 #include "base/sort.h"
+#include "base/workers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum {
+    SPANS_WORTH_A_THREAD = 50000
+};
 
 typedef struct nesting {
     tra_span *spans;
@@ -10,7 +18,8 @@ typedef struct nesting {
     size_t count;
     tra_indexes stack;
     tra_heap crossed_ends; /* of spans that left the stack while still running */
-    tra_overlap_count *overlaps;
+    tra_overlap_count overlaps;
+    bool is_sorted; /* `order`, after lift_parents() */
 } nesting;
 
 static inline uint32_t track_of(const void *spans, uint32_t span)
@@ -53,30 +62,42 @@ static inline bool is_shallower(const void *context, uint32_t left, uint32_t rig
     return self->spans[left].depth < self->spans[right].depth;
 }
 
+/* Checks the order as it goes, while both spans are in the cache. */
+static TRA_ALWAYS_INLINE void place_latest(nesting *self, size_t *placed, tra_before_fn before)
+{
+    uint32_t span = self->stack.items[--self->stack.count];
+    if (TRA_UNLIKELY(*placed < self->count && before(self, self->order[*placed], span)))
+        self->is_sorted = false;
+    self->order[--*placed] = span;
+}
+
 /* One backward pass through a stack. It turns spans stored as they completed into nesting order,
- * and leaves alone those already in it, so that the sort after it has next to nothing to do. */
+ * and leaves alone those already in it, so that a sort after it has little or nothing to do. */
 static TRA_ALWAYS_INLINE bool lift_parents(nesting *self, tra_before_fn before)
 {
     tra_indexes *stack = &self->stack;
     size_t placed = self->count;
     stack->count = 0;
+    self->is_sorted = true;
     for (size_t i = self->count; i-- > 0;) {
         uint32_t span = self->order[i];
         while (stack->count && !before(self, TRA_LAST(stack), span))
-            self->order[--placed] = stack->items[--stack->count];
+            place_latest(self, &placed, before);
         if (!TRA_PUSH(stack, span))
             return false;
     }
     while (stack->count)
-        self->order[--placed] = stack->items[--stack->count];
+        place_latest(self, &placed, before);
     return true;
 }
 
 static void flag_overlap(nesting *self, uint32_t span)
 {
     self->spans[span].flags |= TRA_FLAG_OVERLAPS;
-    if (!self->track->is_parallel && self->overlaps->spans++ == 0)
-        self->overlaps->first = span;
+    if (!self->track->is_parallel && self->overlaps.spans++ == 0) {
+        self->overlaps.first = span;
+        self->overlaps.track = self->spans[span].track;
+    }
 }
 
 static void sweep_queue(nesting *self)
@@ -156,7 +177,7 @@ static tra_error *nest_track(nesting *self, bool skip_queues)
         return NULL;
     }
     if (!lift_parents(self, before_in_time) ||
-        !tra_sort_indexes(self->order, self->count, before_in_time, self))
+        (!self->is_sorted && !tra_sort_indexes(self->order, self->count, before_in_time, self)))
         return tra_error_memory();
     if (!is_queue)
         return sweep_stack(self);
@@ -164,20 +185,53 @@ static tra_error *nest_track(nesting *self, bool skip_queues)
     return NULL;
 }
 
-tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, tra_overlap_count *overlaps)
+typedef struct shared_nesting {
+    tra_trace *trace;
+    bool skip_queues;
+    atomic_size_t next_track;
+    pthread_mutex_t lock; /* guards the rest */
+    tra_overlap_count *overlaps;
+    tra_error *error;
+} shared_nesting;
+
+static void nest_tracks(void *context, size_t worker)
+{
+    (void)worker;
+    shared_nesting *all = context;
+    tra_trace *trace = all->trace;
+    nesting self = {.spans = trace->spans.items};
+    tra_error *error = NULL;
+    for (size_t i; !error && (i = atomic_fetch_add(&all->next_track, 1)) < trace->tracks.count;) {
+        self.track = &trace->tracks.items[i];
+        self.order = trace->order.items + self.track->first;
+        self.count = self.track->count;
+        error = nest_track(&self, all->skip_queues);
+    }
+    free(self.stack.items);
+    free(self.crossed_ends.items);
+
+    pthread_mutex_lock(&all->lock);
+    all->error = tra_error_first(all->error, error);
+    if (self.overlaps.spans &&
+        (!all->overlaps->spans || self.overlaps.track < all->overlaps->track)) {
+        all->overlaps->first = self.overlaps.first;
+        all->overlaps->track = self.overlaps.track;
+    }
+    all->overlaps->spans += self.overlaps.spans;
+    pthread_mutex_unlock(&all->lock);
+}
+
+tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, size_t threads,
+                          tra_overlap_count *overlaps)
 {
     *overlaps = (tra_overlap_count){0};
     if (!group_by_track(trace))
         return tra_error_memory();
-    nesting self = {.spans = trace->spans.items, .overlaps = overlaps};
-    tra_error *error = NULL;
-    for (size_t i = 0; !error && i < trace->tracks.count; i++) {
-        self.track = &trace->tracks.items[i];
-        self.order = trace->order.items + self.track->first;
-        self.count = self.track->count;
-        error = nest_track(&self, skip_queues);
-    }
-    free(self.stack.items);
-    free(self.crossed_ends.items);
-    return error;
+    shared_nesting all = {trace, skip_queues, .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .overlaps = overlaps};
+    int64_t useful =
+        tra_min((int64_t)trace->tracks.count, (int64_t)trace->spans.count / SPANS_WORTH_A_THREAD);
+    tra_workers_run((size_t)tra_min((int64_t)threads, useful), nest_tracks, &all);
+    pthread_mutex_destroy(&all.lock);
+    return all.error;
 }

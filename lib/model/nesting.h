@@ -11,12 +11,12 @@
 
 typedef struct tra_overlap_count {
     int64_t spans;
-    uint32_t first; /* a span */
+    uint32_t first, track; /* the first such span of the first such track */
 } tra_overlap_count;
 
 /* Fills `order`, each track's `first` and `count`, and each span's depth and overlaps flag. With
  * `skip_queues`, a queue's spans stay as stored and unflagged. Call it once per trace. */
-TRA_CHECKED tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues,
+TRA_CHECKED tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, size_t threads,
                                       tra_overlap_count *overlaps);
 
 /* The span at `position` in nesting order. */

@@ -202,7 +202,7 @@ static tra_error *nest(tra_cursor *cursor, const tra_pass *pass)
     tra_trace *trace = &cursor->trace;
     tra_overlap_count overlaps;
     TRA_TRY(tra_trace_nest(trace, cursor->part->part.is_slice || pass->needs.ignores_queues,
-                           &overlaps));
+                           cursor->decoding.threads, &overlaps));
     if (overlaps.spans) {
         const tra_span *span = &trace->spans.items[overlaps.first];
         const char *track = tra_trace_name(trace, trace->tracks.items[span->track].name).data;

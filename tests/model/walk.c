@@ -76,7 +76,7 @@ static void fill_randomly(tra_trace *trace, uint64_t *seed, int shape)
         span.depth = shape == 2 ? (uint32_t)random_below(seed, 5) & 7 : 0;
         tra_trace_push_span(trace, span, 0);
     }
-    ASSERT_OK(tra_trace_nest(trace, false, &(tra_overlap_count){0}));
+    ASSERT_OK(tra_trace_nest(trace, false, 1, &(tra_overlap_count){0}));
 }
 
 static bool owns(const tra_trace *trace, size_t position, int64_t time)
