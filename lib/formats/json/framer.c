@@ -122,7 +122,7 @@ static void take_outcome(tra_json_framer *self, tra_json_outcome outcome, tra_js
 static inline bool scan_event(tra_json_framer *self, const char **stopped_at)
 {
     const char *end =
-        self->scanner(self->cursor.at, self->cursor.scratch, &self->event, stopped_at);
+        self->scanner(self->cursor.at, self->cursor.scratch, &self->gaps, &self->event, stopped_at);
     if (!end || end - self->cursor.at > self->longest_scanned)
         return false;
     if (TRA_UNLIKELY(*end != ',') &&

@@ -55,8 +55,8 @@ tra_json_scanned *tra_json_piece_next_event(tra_json_piece *piece)
     if (!brace)
         return NULL;
     const tra_json_pieces *all = piece->pieces;
-    const char *end =
-        all->scanner(brace, piece->scratch + piece->scratch_used, &piece->event, &stopped_at);
+    const char *end = all->scanner(brace, piece->scratch + piece->scratch_used, &piece->gaps,
+                                   &piece->event, &stopped_at);
     /* The framer would leave it to yajl, which judges what follows it too. */
     if (!end || end - brace > all->longest_scanned || end == end_of(piece) || *end == '"' ||
         !(piece->event.present & 1U << TRA_FIELD_PH)) {

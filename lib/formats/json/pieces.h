@@ -36,6 +36,7 @@ typedef struct tra_json_piece {
 
     /* While it is scanned. */
     tra_raw_event event;
+    tra_json_gaps gaps;
     const struct tra_json_pieces *pieces;
     const char *at; /* after the latest event */
     char *scratch;

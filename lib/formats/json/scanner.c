@@ -12,6 +12,9 @@
 /* Finds the first quote, backslash or control character. */
 typedef const char *find_fn(const char *at);
 
+/* Whether the text starts with the gap. */
+typedef bool starts_fn(const char *at, const tra_json_gap *gap);
+
 typedef struct scan {
     const char *at;
     char *scratch;
@@ -29,6 +32,17 @@ static inline const char *find_portable(const char *at)
         if (found)
             return at + __builtin_ctzll(found) / 8;
     }
+}
+
+static inline bool starts_portable(const char *at, const tra_json_gap *gap)
+{
+    for (size_t done = 0; done < sizeof gap->text; done += sizeof(uint64_t)) {
+        uint64_t unlike =
+            tra_little_endian_word(at + done) ^ tra_little_endian_word(gap->text + done);
+        if (unlike)
+            return done + (size_t)__builtin_ctzll(unlike) / 8 >= gap->size;
+    }
+    return true;
 }
 
 #if defined(__x86_64__)
@@ -57,6 +71,15 @@ __attribute__((target("avx2"))) static inline const char *find_avx2(const char *
         if (found)
             return at + __builtin_ctz(found);
     }
+}
+
+__attribute__((target("avx2"))) static inline bool starts_avx2(const char *at,
+                                                               const tra_json_gap *gap)
+{
+    uint64_t alike = (uint32_t)_mm256_movemask_epi8(
+        _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(const void *)at),
+                          _mm256_loadu_si256((const __m256i *)(const void *)gap->text)));
+    return __builtin_ctzll(~alike) >= gap->size;
 }
 #define find_baseline find_sse2
 #elif defined(__AARCH64EL__)
@@ -151,17 +174,33 @@ static TRA_ALWAYS_INLINE bool scan_string(scan *self, find_fn *find, tra_text *t
     return true;
 }
 
+static TRA_ALWAYS_INLINE const char *end_of_digits(const char *at)
+{
+#if defined(__x86_64__)
+    for (;; at += sizeof(__m128i)) {
+        /* The digits become the ten lowest signed bytes. */
+        __m128i shifted = _mm_add_epi8(_mm_loadu_si128((const __m128i *)(const void *)at),
+                                       _mm_set1_epi8(0x80 - '0'));
+        unsigned others =
+            (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(shifted, _mm_set1_epi8(INT8_MIN + 9)));
+        if (TRA_LIKELY(others))
+            return at + (unsigned)__builtin_ctz(others);
+    }
+#else
+    for (;; at += sizeof(uint64_t)) {
+        uint64_t values = tra_little_endian_word(at) ^ TRA_EACH_BYTE('0');
+        uint64_t others = (values | (values + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
+        if (TRA_LIKELY(others))
+            return at + __builtin_ctzll(others) / 8;
+    }
+#endif
+}
+
 static TRA_ALWAYS_INLINE bool skip_digits(scan *self)
 {
     const char *first = self->at;
-    for (;; self->at += sizeof(uint64_t)) {
-        uint64_t values = tra_little_endian_word(self->at) ^ TRA_EACH_BYTE('0');
-        uint64_t others = (values | (values + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
-        if (TRA_LIKELY(others)) {
-            self->at += __builtin_ctzll(others) / 8;
-            return self->at > first;
-        }
-    }
+    self->at = end_of_digits(first);
+    return self->at > first;
 }
 
 static TRA_ALWAYS_INLINE bool skip_number(scan *self)
@@ -257,94 +296,174 @@ static bool copy_value(scan *self, int depth_left)
     return copy_byte(self, closer);
 }
 
-/* An array, an object or a literal, passed by value like unescape(). */
+/* Any value but those that scan_value() takes itself, passed by value like unescape(). */
 static __attribute__((noinline)) scan scan_rare_value(scan self, tra_json_value *value)
 {
-    const char *start = self.scratch;
-    value->type = *self.at == '[' || *self.at == '{' ? TRA_JSON_NESTED
-                  : *self.at == 'n'                  ? TRA_JSON_NULL
-                                                     : TRA_JSON_BOOL;
-    bool is_valid = copy_value(&self, TRA_SCANNER_DEPTH - 2);
-    value->text = is_valid ? (tra_text){start, (size_t)(self.scratch - start)} : TRA_NO_TEXT;
+    skip_space(&self);
+    const char *first = self.at, *start = self.scratch;
+    bool is_valid;
+    if (*first == '"') {
+        self.at++;
+        value->type = TRA_JSON_STRING;
+        is_valid = scan_string(&self, find_baseline, &value->text);
+    } else if (*first <= '9') {
+        is_valid = skip_number(&self);
+        *value = (tra_json_value){{first, (size_t)(self.at - first)}, TRA_JSON_NUMBER};
+    } else {
+        is_valid = copy_value(&self, TRA_SCANNER_DEPTH - 2);
+        *value = (tra_json_value){{start, (size_t)(self.scratch - start)},
+                                  *first == '[' || *first == '{' ? TRA_JSON_NESTED
+                                  : *first == 'n'                ? TRA_JSON_NULL
+                                                                 : TRA_JSON_BOOL};
+    }
+    value->text.data = is_valid ? value->text.data : NULL;
     return self;
 }
 
 static TRA_ALWAYS_INLINE bool scan_value(scan *self, find_fn *find, tra_json_value *value)
 {
-    skip_space(self);
     const char *first = self->at;
     if (*first == '"') {
         self->at++;
         value->type = TRA_JSON_STRING;
         return scan_string(self, find, &value->text);
     }
-    if (TRA_UNLIKELY(*first > '9')) {
-        *self = scan_rare_value(*self, value);
-        return value->text.data != NULL;
+    /* Nearly every number is digits, maybe with a point, before a comma, white space or a brace. */
+    const char *end = end_of_digits(first);
+    if (TRA_LIKELY(end > first && (*first != '0' || end == first + 1))) {
+        if (*end == '.' && tra_is_digit(end[1]))
+            end = end_of_digits(end + 1);
+        if (TRA_LIKELY(*end <= ',' || *end == '}')) {
+            *value = (tra_json_value){{first, (size_t)(end - first)}, TRA_JSON_NUMBER};
+            self->at = end;
+            return true;
+        }
     }
-    bool is_valid = skip_number(self);
-    *value = (tra_json_value){{first, (size_t)(self->at - first)}, TRA_JSON_NUMBER};
-    return is_valid;
+    *self = scan_rare_value(*self, value);
+    return value->text.data != NULL;
 }
 
-static TRA_ALWAYS_INLINE bool scan_arguments(scan *self, find_fn *find, tra_raw_event *event)
-{
-    if (take(self, '}'))
-        return true;
-    do {
-        if (TRA_UNLIKELY(event->arguments.count == event->arguments.capacity) &&
-            (event->arguments.count >= TRA_JSON_MOST_MEMBERS ||
-             !TRA_RESERVE(&event->arguments, event->arguments.count + 1)))
-            return false;
-        tra_json_member *member = &event->arguments.items[event->arguments.count++];
-        if (!take(self, '"') || !scan_string(self, find, &member->name) || !take(self, ':') ||
-            !scan_value(self, find, &member->value))
-            return false;
-    } while (take(self, ','));
-    return take(self, '}');
-}
+/* What follows a gap. It also tells what the next may be. */
+enum action {
+    FIELD,
+    ARGUMENT,
+    OPEN_ARGUMENTS,
+    CLOSE_ARGUMENTS,
+    END, /* and the start of the next event */
+};
 
-/* The usual keys are compared whole, which spares a search for their ends. Each then has its own
- * copy of the code for a value, and so its own branch history. */
-#define IF_KEY(name, field)                                                                        \
-    if (memcmp(self->at, name "\":", sizeof(name) + 1) == 0)                                       \
-    return self->at += sizeof(name) + 1, scan_value(self, find, tra_raw_event_set(event, field))
-
-/* Starts just after the key's opening quote. */
-static TRA_ALWAYS_INLINE bool scan_member(scan *self, find_fn *find, tra_raw_event *event)
+/* Moves past the gap, and fills in all but its text. */
+static bool parse_gap(scan *self, enum action before, tra_json_gap *gap)
 {
-    IF_KEY("pid", TRA_FIELD_PID);
-    IF_KEY("tid", TRA_FIELD_TID);
-    IF_KEY("ts", TRA_FIELD_TS);
-    IF_KEY("ph", TRA_FIELD_PH);
-    IF_KEY("dur", TRA_FIELD_DUR);
-    IF_KEY("name", TRA_FIELD_NAME);
-    IF_KEY("cat", TRA_FIELD_CAT);
-    IF_KEY("id", TRA_FIELD_ID);
-    tra_json_field field = TRA_FIELD_ARGS;
-    if (memcmp(self->at, "args\":", 6) == 0) {
-        self->at += 6;
-    } else {
-        tra_text key;
-        if (!scan_string(self, find, &key) || !take(self, ':'))
+    const char *first = self->at;
+    bool is_inner = before == ARGUMENT || before == OPEN_ARGUMENTS;
+    gap->action = is_inner ? CLOSE_ARGUMENTS : END;
+    if (!take(self, '}')) {
+        if ((before != END && before != OPEN_ARGUMENTS && !take(self, ',')) || !take(self, '"'))
             return false;
-        field = tra_json_field_of(key);
+        tra_text name = {self->at, (size_t)(find_baseline(self->at) - self->at)};
+        self->at += name.size;
+        if (*self->at != '"' || (self->at++, !take(self, ':')))
+            return false;
+        skip_space(self);
+        gap->name_at = (uint16_t)(name.data - first);
+        gap->name_size = (uint16_t)name.size;
+        gap->field = is_inner ? TRA_FIELD_OTHER : tra_json_field_of(name);
+        gap->action = is_inner                                          ? ARGUMENT
+                      : gap->field == TRA_FIELD_ARGS && take(self, '{') ? OPEN_ARGUMENTS
+                                                                        : FIELD;
     }
-    if (field != TRA_FIELD_ARGS || !take(self, '{'))
-        return scan_value(self, find, tra_raw_event_set(event, field));
-    *tra_raw_event_set(event, field) = (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
-    return scan_arguments(self, find, event);
+    gap->size = (uint16_t)(self->at - first);
+    return self->at - first <= UINT16_MAX;
 }
 
-static TRA_ALWAYS_INLINE bool scan_object(scan *self, find_fn *find, tra_raw_event *event)
+/* The gap's place in the list; NULL if it can have none. */
+static tra_json_gap *list_gap(tra_json_gaps *gaps, const tra_json_gap *gap, const char *text)
 {
-    if (*self->at != '"' && take(self, '}'))
-        return true;
-    do {
-        if (!take(self, '"') || !scan_member(self, find, event))
-            return false;
-    } while (take(self, ','));
-    return take(self, '}');
+    /* "args" with another value would also match one with an object. */
+    if (gap->size > sizeof gap->text || (gap->action == FIELD && gap->field == TRA_FIELD_ARGS))
+        return NULL;
+    size_t name_end = (size_t)gap->name_at + gap->name_size;
+    uint8_t slot =
+        (uint8_t)(gap->size * 29 + text[name_end - name_end / 4] * 7 + text[gap->name_at]);
+    for (; gaps->slots[slot]; slot++) {
+        tra_json_gap *known = &gaps->listed[gaps->slots[slot] - 1];
+        if (known->size == gap->size && known->action == gap->action &&
+            memcmp(known->text, text, gap->size) == 0)
+            return known;
+    }
+    if (gaps->count == TRA_COUNT(gaps->listed))
+        return NULL;
+    tra_json_gap *added = &gaps->listed[gaps->count];
+    gaps->slots[slot] = ++gaps->count;
+    *added = *gap;
+    memcpy(added->text, text, gap->size);
+    return added;
+}
+
+/* For a gap that was not expected after `before`. NULL on declining. */
+static __attribute__((noinline)) tra_json_gap *
+learn_gap(const char *at, tra_json_gaps *gaps, tra_json_gap *before, const char **stopped_at)
+{
+    scan self = {at};
+    tra_json_gap parsed = {0};
+    bool is_valid = parse_gap(&self, before->action, &parsed);
+    *stopped_at = self.at;
+    if (!is_valid)
+        return NULL;
+    tra_json_gap *gap = list_gap(gaps, &parsed, at);
+    if (gap) {
+        before->next[!before->next[0] ? 0 : !before->next[1] ? 1 : 2] = gap;
+        return gap;
+    }
+    gap = &gaps->unlisted[parsed.action];
+    memcpy(parsed.next, gap->next, sizeof parsed.next);
+    *gap = parsed;
+    return gap;
+}
+
+static TRA_ALWAYS_INLINE tra_json_member *add_argument(tra_raw_event *event)
+{
+    if (TRA_UNLIKELY(event->arguments.count == event->arguments.capacity) &&
+        (event->arguments.count >= TRA_JSON_MOST_MEMBERS ||
+         !TRA_RESERVE(&event->arguments, event->arguments.count + 1)))
+        return NULL;
+    return &event->arguments.items[event->arguments.count++];
+}
+
+static TRA_ALWAYS_INLINE const char *scan_event(scan self, find_fn *find, starts_fn *starts,
+                                                tra_json_gaps *gaps, tra_raw_event *event,
+                                                const char **stopped_at)
+{
+    gaps->unlisted[END].action = END;
+    tra_raw_event_clear(event);
+    for (tra_json_gap *before = &gaps->unlisted[END], *gap;; before = gap) {
+        if (!((gap = before->next[0]) && starts(self.at, gap)) &&
+            !((gap = before->next[1]) && starts(self.at, gap)) &&
+            !((gap = before->next[2]) && starts(self.at, gap)) &&
+            !(gap = learn_gap(self.at, gaps, before, stopped_at)))
+            return NULL;
+        const char *first = self.at;
+        self.at += gap->size;
+        if (gap->action == FIELD) {
+            if (!scan_value(&self, find, tra_raw_event_set(event, gap->field)))
+                break;
+        } else if (gap->action == ARGUMENT) {
+            tra_json_member *member = add_argument(event);
+            if (!member)
+                break;
+            member->name = (tra_text){first + gap->name_at, gap->name_size};
+            if (!scan_value(&self, find, &member->value))
+                break;
+        } else if (gap->action == OPEN_ARGUMENTS) {
+            *tra_raw_event_set(event, TRA_FIELD_ARGS) =
+                (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
+        } else if (gap->action == END) {
+            return *stopped_at = self.at;
+        }
+    }
+    *stopped_at = self.at;
+    return NULL;
 }
 
 static TRA_ALWAYS_INLINE bool scan_scalar(scan *self, find_fn *find, tra_json_node *node)
@@ -409,27 +528,23 @@ bool tra_scan_tree(const char **at, char *scratch, tra_json_tree *tree)
     return is_whole;
 }
 
-#define DEFINE_SCANNER(name, find)                                                                 \
-    static const char *name(const char *at, char *scratch, tra_raw_event *event,                   \
-                            const char **stopped_at)                                               \
+#define DEFINE_SCANNER(name, find, starts)                                                         \
+    static const char *name(const char *at, char *scratch, tra_json_gaps *gaps,                    \
+                            tra_raw_event *event, const char **stopped_at)                         \
     {                                                                                              \
-        scan self = {at + 1, scratch};                                                             \
-        tra_raw_event_clear(event);                                                                \
-        bool is_whole = scan_object(&self, find, event);                                           \
-        *stopped_at = self.at;                                                                     \
-        return is_whole ? self.at : NULL;                                                          \
+        return scan_event((scan){at + 1, scratch}, find, starts, gaps, event, stopped_at);         \
     }
 
-DEFINE_SCANNER(scan_portable, find_portable)
+DEFINE_SCANNER(scan_portable, find_portable, starts_portable)
 
 #if defined(__x86_64__)
-DEFINE_SCANNER(scan_sse2, find_sse2)
-__attribute__((target("avx2"))) DEFINE_SCANNER(scan_avx2, find_avx2)
+DEFINE_SCANNER(scan_sse2, find_sse2, starts_portable)
+__attribute__((target("avx2"))) DEFINE_SCANNER(scan_avx2, find_avx2, starts_avx2)
 
     static tra_scanner_fn *const variants[] = {scan_portable, scan_sse2, scan_avx2};
 #define RUNNABLE_VARIANTS (__builtin_cpu_supports("avx2") ? 3 : 2)
 #elif defined(__AARCH64EL__)
-DEFINE_SCANNER(scan_neon, find_neon)
+DEFINE_SCANNER(scan_neon, find_neon, starts_portable)
 static tra_scanner_fn *const variants[] = {scan_portable, scan_neon};
 #define RUNNABLE_VARIANTS 2
 #else

@@ -15,12 +15,30 @@ enum {
     TRA_SCANNER_DEPTH = 16,
 };
 
+/* What lies between two values of an event, such as `, "ts": `. A file has few, in much the same
+ * order, so the scanner compares the text with those that came next before, and seldom parses it.
+ */
+typedef struct tra_json_gap {
+    char text[32];
+    uint16_t size, name_at, name_size;
+    uint8_t action, field;
+    struct tra_json_gap *next[3];
+} tra_json_gap;
+
+/* Zero it to start, and do not move it. It changes only the scanner's speed. */
+typedef struct tra_json_gaps {
+    tra_json_gap unlisted[5]; /* per action, for those that are too long or too many */
+    tra_json_gap listed[127];
+    uint8_t slots[256]; /* a hash table of those, plus 1 */
+    uint8_t count;
+} tra_json_gaps;
+
 /* Scans the object whose brace is at `at`, and returns where it ends. On declining it returns NULL,
  * and sets `stopped_at`. `scratch` needs a word more room than there is text; the event points into
  * both.
  */
-typedef const char *tra_scanner_fn(const char *at, char *scratch, tra_raw_event *event,
-                                   const char **stopped_at);
+typedef const char *tra_scanner_fn(const char *at, char *scratch, tra_json_gaps *gaps,
+                                   tra_raw_event *event, const char **stopped_at);
 
 /* The variants that this processor can run: the portable one first, the fastest last. */
 size_t tra_scanner_count(void);

@@ -19,6 +19,11 @@ bool is_same_event(const tra_raw_event *a, const tra_raw_event *b)
 verdict compare_variants(tra_text text,
                          bool (*confirms)(tra_text object, const tra_raw_event *event))
 {
+    /* What it has learnt from other objects must change nothing. It starts afresh once it is full.
+     */
+    static tra_json_gaps gaps;
+    if (gaps.count == TRA_COUNT(gaps.listed) && text.size % 64 == 0)
+        gaps = (tra_json_gaps){0};
     /* Sized exactly, so that a sanitizer sees any step outside them. */
     char *padded = calloc(text.size + TRA_SCANNER_PADDING, 1);
     char *first_scratch = malloc(text.size), *scratch = malloc(text.size);
@@ -26,11 +31,11 @@ verdict compare_variants(tra_text text,
         abort();
     memcpy(padded, text.data, text.size);
     tra_raw_event first = {0}, event = {0};
-    const char *stopped_at,
-        *end = tra_scanner_variant(0)(padded, first_scratch, &first, &stopped_at);
+    const char *stopped_at, *end = tra_scanner_variant(0)(padded, first_scratch,
+                                                          &(tra_json_gaps){0}, &first, &stopped_at);
     bool agrees = !end || !confirms || confirms((tra_text){padded, (size_t)(end - padded)}, &first);
     for (size_t i = 0; i < tra_scanner_count(); i++)
-        agrees &= tra_scanner_variant(i)(padded, scratch, &event, &stopped_at) == end &&
+        agrees &= tra_scanner_variant(i)(padded, scratch, &gaps, &event, &stopped_at) == end &&
                   stopped_at <= padded + text.size && (!end || is_same_event(&first, &event));
     verdict result = !agrees ? DISAGREED : end ? AGREED : DECLINED;
     free(first.arguments.items);
