@@ -48,10 +48,9 @@ static tra_text folder_of(tra_text path)
  * -ftime-trace=DIR put the traces. Absent if there is none. */
 static tra_text find_folder(const tra_job *job, tra_buffer *scratch, bool *is_ambiguous)
 {
-    tra_text found = TRA_NO_TEXT;
     for (int builds_only = 0; builds_only <= 1; builds_only++) {
         bool has_several = false;
-        found = TRA_NO_TEXT;
+        tra_text found = TRA_NO_TEXT;
         for (uint32_t id = 1; !has_several && id <= tra_pool_count(&job->given_paths); id++) {
             tra_text path = folder_of(tra_pool_text(&job->given_paths, id));
             if (!path.data || (builds_only && !has_build_tool(scratch, path) &&

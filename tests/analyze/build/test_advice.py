@@ -158,7 +158,7 @@ def split_a_unit(folder):
         return sum(row["count"] for row in table(folder, "units") if row["output"] in on_path)
 
     before = count_on_path()
-    for name, half in zip(("big", "other"), halves):
+    for name, half in zip(("big", "other"), halves, strict=True):
         (folder / f"{name}.cpp").write_text(half)
     build(folder, ["big", "other", "small"])
     assert count_on_path() == before // 2 > 0
