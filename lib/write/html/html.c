@@ -10,24 +10,31 @@ enum {
     MOST_NOTES = 8
 };
 
+/* Only files that have rows count. Those of a build's compiles have none of their own, and their
+ * likeness would give away more of the log's path than is needed. */
+static void collect_tails(tra_pool *tails, const tra_trace *trace, int parts)
+{
+    tra_pool_clear(tails);
+    for (size_t i = 0; i < trace->tracks.count; i++)
+        tra_pool_add(tails,
+                     tra_path_tail(tra_trace_path(trace, trace->tracks.items[i].file), parts));
+    for (size_t i = 0; i < trace->series.count; i++)
+        tra_pool_add(tails,
+                     tra_path_tail(tra_trace_path(trace, trace->series.items[i].file), parts));
+}
+
 /* The fewest last parts of their paths in which the files differ as much as they do in all. */
 static int parts_that_tell_apart(tra_page *page)
 {
-    const tra_trace *trace = page->trace;
     tra_pool tails = {0};
-    for (uint32_t i = 0; i < trace->files.count; i++)
-        tra_pool_add(&tails, tra_path_tail(tra_trace_path(trace, i), INT_MAX));
+    collect_tails(&tails, page->trace, INT_MAX);
     uint32_t different = tra_pool_count(&tails);
     int parts = 0;
-    while (!tails.failed && (parts == 0 || tra_pool_count(&tails) < different)) {
-        parts++;
-        tra_pool_clear(&tails);
-        for (uint32_t i = 0; i < trace->files.count; i++)
-            tra_pool_add(&tails, tra_path_tail(tra_trace_path(trace, i), parts));
-    }
+    while (!tails.failed && (parts == 0 || tra_pool_count(&tails) < different))
+        collect_tails(&tails, page->trace, ++parts);
     page->scratch.failed |= tails.failed;
     tra_pool_free(&tails);
-    return parts;
+    return parts ? parts : 1;
 }
 
 static void write_sources(tra_page *page, int path_parts)

@@ -61,6 +61,10 @@ def test_a_build_has_an_entry_for_each_header_that_leads_to_it(
     assert (page.texts("td.name"), page.texts("td.ranking")) == (["Source"], ["37.0 ms"])
 
 
+def test_alike_compiles_give_away_no_more_of_the_logs_path(open_page: Opener, build: Path) -> None:
+    assert '"build/.ninja_log"' in open_page(build).evaluate("document.body.textContent")
+
+
 def test_longest_names_its_span_and_goes_there(open_page: Opener, build: Path) -> None:
     page = open_page(build)
     page.click("#by-name")
