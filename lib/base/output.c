@@ -2,6 +2,7 @@
 
 #include "base/descriptor.h"
 #include "base/number.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -252,8 +253,22 @@ tra_error *tra_output_finish(tra_output *output, tra_error *error)
     return error;
 }
 
+static void replace_nuls(tra_buffer *text)
+{
+    if (text->failed || !text->size || !memchr(text->data, '\0', text->size))
+        return;
+    tra_buffer replaced = {0};
+    for (tra_text rest = tra_buffer_text(text); rest.data;) {
+        tra_buffer_add_text(&replaced, tra_text_take_until(&rest, '\0'));
+        tra_buffer_add_string(&replaced, rest.data ? "\xEF\xBF\xBD" : "");
+    }
+    tra_buffer_free(text);
+    *text = replaced;
+}
+
 tra_error *tra_output_finish_text(tra_output *output, tra_error *error, char **text)
 {
+    replace_nuls(&output->buffer);
     tra_buffer_add_byte(&output->buffer, '\0');
     if (!error && !output->error && !output->buffer.failed) {
         *text = output->buffer.data;

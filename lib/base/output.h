@@ -42,7 +42,8 @@ static inline bool tra_output_flush(tra_output *output)
  * and the first error returned. */
 TRA_CHECKED tra_error *tra_output_finish(tra_output *output, tra_error *error);
 
-/* The same for output to memory, handing over the NUL-terminated text. */
+/* The same for output to memory, handing over the NUL-terminated text. A NUL within it, which
+ * would hide the rest, becomes U+FFFD. */
 TRA_CHECKED tra_error *tra_output_finish_text(tra_output *output, tra_error *error, char **text);
 
 #endif

@@ -96,13 +96,23 @@ static void warn_of_overflows(tra_job *job, const tra_table *table)
                        "a sum does not fit in 64 bits, and is left empty");
 }
 
+bool tra_job_tell_files(const tra_job *job, tra_origin *origin)
+{
+    for (size_t i = 0, count; i < job->files.count; i++)
+        for (tra_file *file = tra_file_members(&job->files.items[i].file, &count); count--; file++)
+            if (!tra_origin_add_file(origin, file->source))
+                return false;
+    return true;
+}
+
 bool tra_job_tell_origin(const tra_job *job, tra_diagnostics *diagnostics, tra_origin *origin)
 {
     tra_diagnostics_settle(diagnostics);
     bool is_ok = tra_origin_add(origin, "", tra_job_name(job), diagnostics);
     if (job->folders.count > 1)
         tra_buffer_format(&origin->source, " and %zu more", job->folders.count - 1);
-    return is_ok && !origin->source.failed && !diagnostics->failed;
+    return is_ok && tra_job_tell_files(job, origin) && !origin->source.failed &&
+           !diagnostics->failed;
 }
 
 tra_error *tra_job_end_table(tra_job *job, tra_error *error, tra_table *table, tra_table **result)

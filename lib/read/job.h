@@ -61,7 +61,9 @@ TRA_CHECKED tra_error *tra_job_end_table(tra_job *job, tra_error *error, tra_tab
 TRA_CHECKED tra_error *tra_job_end_report(tra_job *job, tra_error *error, tra_report *report,
                                           tra_report **result);
 
-/* Names the input in a result, with these warnings. False when out of memory. */
+/* Tell a result which files were read; and also what to call them, and these warnings. False when
+ * out of memory. */
+TRA_CHECKED bool tra_job_tell_files(const tra_job *job, tra_origin *origin);
 TRA_CHECKED bool tra_job_tell_origin(const tra_job *job, tra_diagnostics *diagnostics,
                                      tra_origin *origin);
 

@@ -402,14 +402,9 @@ tra_error *tra_job_keep_pipes(tra_job *job)
 tra_error *tra_job_check_output(tra_job *job, const char *path)
 {
     TRA_TRY(tra_job_find_files(job));
-    struct stat output, input;
-    if (stat(path, &output) || !S_ISREG(output.st_mode))
-        return NULL;
-    for (size_t i = 0, count; i < job->files.count; i++)
-        for (tra_file *file = tra_file_members(&job->files.items[i].file, &count); count--; file++)
-            if (file->source && tra_source_status(file->source, &input) &&
-                input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-                return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
-                                     "the output is also an input; write it somewhere else");
-    return NULL;
+    tra_origin origin = {0};
+    tra_error *error = tra_job_tell_files(job, &origin) ? tra_origin_check_output(&origin, path)
+                                                        : tra_error_memory();
+    tra_origin_release(&origin);
+    return error;
 }

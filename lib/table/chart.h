@@ -11,7 +11,7 @@ typedef enum tra_chart_kind {
     TRA_CHART_NONE,
     TRA_CHART_BARS,    /* the values, end to end */
     TRA_CHART_CHANGE,  /* two values: before beside after */
-    TRA_CHART_COLUMNS, /* a stack of the values for each row, labelled by the keys */
+    TRA_CHART_COLUMNS, /* a stack of the values for each row, in order of the numeric keys */
     TRA_CHART_LINE,    /* the value by the key */
     TRA_CHART_MATRIX,  /* the value by two keys: the row and the column */
     TRA_CHART_PROFILE, /* keys: a bin, its start and its end. Other columns tell its rows apart */

@@ -39,17 +39,52 @@ bool tra_origin_add(tra_origin *origin, const char *words, const char *path,
     return !origin->source.failed && !origin->warnings.failed;
 }
 
+static tra_file_identity identity_of(const struct stat *status)
+{
+    return (tra_file_identity){status->st_dev, status->st_ino, status->st_mtim.tv_sec,
+                               status->st_mtim.tv_nsec};
+}
+
+bool tra_origin_add_file(tra_origin *origin, const tra_source *source)
+{
+    struct stat status;
+    return !source || !tra_source_status(source, &status) ||
+           TRA_PUSH(&origin->files, identity_of(&status));
+}
+
+bool tra_origin_add_files(tra_origin *origin, const tra_origin *from)
+{
+    for (size_t i = 0; i < from->files.count; i++)
+        if (!TRA_PUSH(&origin->files, from->files.items[i]))
+            return false;
+    return true;
+}
+
+tra_error *tra_origin_check_output(const tra_origin *origin, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return NULL;
+    tra_file_identity output = identity_of(&status);
+    for (size_t i = 0; i < origin->files.count; i++)
+        if (memcmp(&origin->files.items[i], &output, sizeof output) == 0)
+            return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
+                                 "the output is also an input; write it somewhere else");
+    return NULL;
+}
+
 bool tra_origin_copy(tra_origin *copy, const tra_origin *from)
 {
     tra_buffer_add_text(&copy->source, tra_buffer_text(&from->source));
     tra_buffer_add_text(&copy->warnings, tra_buffer_text(&from->warnings));
     copy->warning_count = from->warning_count;
     copy->further_warnings = from->further_warnings;
-    return !copy->source.failed && !copy->warnings.failed;
+    return tra_origin_add_files(copy, from) && !copy->source.failed && !copy->warnings.failed;
 }
 
 void tra_origin_release(tra_origin *origin)
 {
     tra_buffer_free(&origin->source);
     tra_buffer_free(&origin->warnings);
+    free(origin->files.items);
 }

@@ -78,6 +78,9 @@ tra_error *tra_report_find_entry(const tra_report *report, const char *name,
 
 tra_error *tra_report_deliver(tra_report *report, tra_error *error, tra_report **result)
 {
+    /* Each table may be taken out, and written alone. */
+    for (size_t i = 0; !error && report && i < report->tables.count; i++)
+        report->failed |= !tra_origin_copy(&report->tables.items[i].table->origin, &report->origin);
     if (!error && (!report || report->failed))
         error = tra_error_memory();
     *result = error ? NULL : report;
@@ -100,10 +103,10 @@ const char *tra_report_table_name(const tra_report *report, int32_t index)
 tra_error *tra_report_get_table(const tra_report *report, const char *name, tra_table **table)
 {
     TRA_REQUIRE_OUTPUT(table);
-    const tra_report_entry *entry;
-    TRA_TRY(tra_report_find_entry(report, name, &entry));
-    *table = tra_table_share(entry->table);
-    return NULL;
+    const tra_report_entry *entry = NULL;
+    tra_error *error = tra_report_find_entry(report, name, &entry);
+    *table = entry ? tra_table_share(entry->table) : NULL;
+    return error;
 }
 
 void tra_report_free(tra_report *report)

@@ -293,7 +293,9 @@ static tra_error *find_cell(const tra_table *table, int64_t row, const char *col
 {
     static const char *const holds[] = {
         [TRA_TYPE_INT] = "integers", [TRA_TYPE_REAL] = "reals", [TRA_TYPE_TEXT] = "text"};
-    TRA_TRY(tra_table_find_cell(table, row, column, found));
+    tra_error *error = tra_table_find_cell(table, row, column, found);
+    if (error || !*found)
+        return error;
     enum tra_type actual = tra_column_type(*found);
     if (actual != type && !(type == TRA_TYPE_REAL && actual == TRA_TYPE_INT))
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the column '%s' holds %s, not %s",

@@ -99,7 +99,7 @@ struct tra_table {
     size_t overflows; /* cells left null because a sum did not fit */
     int depth_column; /* indents the column "name" to draw a tree; or -1 */
     tra_chart chart;
-    tra_origin origin; /* empty if it is part of a report */
+    tra_origin origin;
     bool failed;
     size_t column_count;
     tra_column columns[];

@@ -182,7 +182,7 @@ def show(sources: Sources, **options: Unpack[ConvertOptions]) -> Timeline:
 
     with tempfile.TemporaryDirectory() as folder:
         page = pathlib.Path(folder, "timeline.html")
-        settings = {**options, "timeline": "html"}
+        settings: dict[str, Any] = dict(options, timeline="html")
         _call(lib.tra_input_write_timeline, [sources], settings, "timeline", to_path(page))
         return Timeline(page.read_text(encoding="utf-8"))
 

@@ -124,7 +124,7 @@ class Table(Closable[TableHandle]):
 
     def __contains__(self, item: object) -> bool:
         """Whether it has a column of this name, or this row."""
-        return item in (self.columns if isinstance(item, str) else iter(self))
+        return item in self.columns if isinstance(item, str) else any(row == item for row in self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         packed, size = TextHandle(), ctypes.c_size_t()

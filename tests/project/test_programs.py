@@ -265,3 +265,39 @@ def test_mpi_reads_more_ranks_than_it_may_open_files(tra, build_root, tmp_path):
     )
     [row] = json.loads(done.stdout)
     assert (row["ranks"], row["messages"], row["unmatched"], done.stderr) == (300, 900, 0, "")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["build", "build"],
+        ["correlate", "gpu.rpd"],
+        ["diff", "build", "build"],
+        ["events", "otf2"],
+        ["gpu", "pytorch"],
+        ["mpi", "otf2"],
+        ["summary", "otf2"],
+    ],
+)
+def test_each_program_writes_a_file_in_its_extensions_format(tra, tmp_path, sample_traces, command):
+    arguments = [command[0], *(sample_traces / path for path in command[1:])]
+    for name, format, mark in ("a.md", "markdown", "\n|"), ("a.html", "html", "<!DOCTYPE html>"):
+        assert tra(*arguments, "-o", name).stdout == ""
+        written = (tmp_path / name).read_text()
+        assert mark in written
+        assert written == tra(*arguments, "--format", format, "-o", "-").stdout
+    assert "names no format" in tra(*arguments, "-o", "a.pdf", status=2).stderr
+
+
+def test_an_output_never_replaces_an_input(tra, tmp_path, sample_traces):
+    tra("build", sample_traces / "build", "-o", "saved.json")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for *arguments, output in [
+        ["summary", "t.json", "t.json"],
+        ["events", "t.json", "./t.json"],
+        ["gpu", "t.json", "t.json"],
+        ["diff", "t.json", "t.json", "t.json"],
+        ["diff", "saved.json", sample_traces / "build", "--by", "unit", "saved.json"],
+    ]:
+        assert "also an input" in tra(*arguments, "-o", output, status=2).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,8 +1,10 @@
 """Tables and reports as Python values, text and pandas frames."""
 
 import copy
+import csv
 import gc
 import html
+import io
 import json
 import pickle
 import re
@@ -120,6 +122,23 @@ def test_saving_goes_by_the_extension(tmp_path) -> None:
             result.save(tmp_path / "a.pdf")
 
 
+def test_a_nul_in_a_name_does_not_end_rendered_csv() -> None:
+    table = ta.summary(ODD_NAMES)
+    names = [row["name"] for row in csv.DictReader(io.StringIO(table.render("csv")))]
+    assert any("\0" in name for name in table["name"])
+    assert names == [name.replace("\0", "\ufffd") for name in table["name"]]
+
+
+def test_saving_never_replaces_an_input(tmp_path) -> None:
+    path = tmp_path / "a.json"
+    path.write_bytes(SMALL)
+    report = ta.diff(SMALL, tmp_path)
+    for result in report, report["changes"], ta.summary(tmp_path)[:1]:
+        with pytest.raises(ta.ArgumentError, match="also an input"):
+            result.save(path)
+    assert path.read_bytes() == SMALL
+
+
 def test_help_names_keywords_and_columns() -> None:
     words = set(re.findall(r"\w+", ta.summary.__doc__))
     assert {"by", "min_duration", "from_", "progress", "percentiles"} <= words
@@ -132,7 +151,7 @@ def test_help_names_keywords_and_columns() -> None:
 def test_a_data_frame_is_refused_as_a_source(tmp_path) -> None:
     table = ta.events(SMALL)
     for source in table, table.to_pandas(), [table.to_pandas()]:
-        with pytest.raises(TypeError, match="(Table|DataFrame) is not a source: give the trace"):
+        with pytest.raises(TypeError, match=r"(Table|DataFrame) is not a source: give the trace"):
             ta.summary(source)
     (tmp_path / "a.json").write_bytes(SMALL)
     paths = ta.parts(tmp_path).to_pandas()["file"]

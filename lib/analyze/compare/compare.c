@@ -58,23 +58,31 @@ static tra_error *keep_named(tra_comparison *self, enum tra_compared side)
     return tra_table_status(table);
 }
 
-static tra_error *read_side(tra_comparison *self, enum tra_compared side)
+/* Notes in `origin` the files that it reads. */
+static tra_error *read_side(tra_comparison *self, enum tra_compared side, tra_origin *origin)
 {
-    if (self->saved[side])
-        return tra_saved_report_read(self->saved[side], self->build_table,
-                                     &self->inputs[side]->diagnostics, &self->tables[side]);
-    if (!self->build_table)
-        return tra_input_summarize(self->inputs[side], &self->side_options, &self->tables[side]);
+    tra_table **table = &self->tables[side];
+    if (self->saved[side]) {
+        TRA_TRY(tra_saved_report_read(self->saved[side], self->build_table,
+                                      &self->inputs[side]->diagnostics, table));
+        return tra_origin_add_file(origin, self->saved[side]) ? NULL : tra_error_memory();
+    }
+    if (!self->build_table) {
+        TRA_TRY(tra_input_summarize(self->inputs[side], &self->side_options, table));
+        return tra_origin_add_files(origin, &(*table)->origin) ? NULL : tra_error_memory();
+    }
     tra_report *report;
     TRA_TRY(tra_input_analyze_build(self->inputs[side], &self->side_options, &report));
-    tra_error *error = tra_report_get_table(report, self->build_table, &self->tables[side]);
+    tra_error *error = tra_origin_add_files(origin, &report->origin)
+                           ? tra_report_get_table(report, self->build_table, table)
+                           : tra_error_memory();
     tra_report_free(report);
     return error;
 }
 
-static tra_error *analyze_side(tra_comparison *self, enum tra_compared side)
+static tra_error *analyze_side(tra_comparison *self, enum tra_compared side, tra_origin *origin)
 {
-    TRA_TRY(read_side(self, side));
+    TRA_TRY(read_side(self, side, origin));
     const tra_options *options = self->options;
     tra_table *table = self->tables[side];
     tra_comparison_map_paths(self, side);
@@ -277,8 +285,8 @@ static tra_error *compare(tra_comparison *self, tra_report *report)
     for (enum tra_compared side = TRA_BEFORE; side < TRA_SIDES; side++)
         TRA_TRY(tra_saved_report_open(self->inputs[side], &self->saved[side]));
     TRA_TRY(choose_side_options(self));
-    TRA_TRY(analyze_side(self, TRA_BEFORE));
-    TRA_TRY(analyze_side(self, TRA_AFTER));
+    TRA_TRY(analyze_side(self, TRA_BEFORE, &report->origin));
+    TRA_TRY(analyze_side(self, TRA_AFTER, &report->origin));
     if (tra_has_limit(self) && !self->tables[TRA_BEFORE]->row_count &&
         !self->tables[TRA_AFTER]->row_count)
         return tra_error_new(
@@ -308,7 +316,7 @@ tra_error *tra_input_compare(tra_input *before, tra_input *after, const tra_opti
     tra_diagnostics_free(&after->diagnostics);
     tra_comparison self = {.options = tra_options_or_defaults(options), .inputs = {before, after}};
     tra_report *result = tra_report_new();
-    tra_error *error = compare(&self, result);
+    tra_error *error = result ? compare(&self, result) : tra_error_memory();
     tra_options_release(&self.side_options);
     tra_table_free(self.tables[TRA_BEFORE]);
     tra_table_free(self.tables[TRA_AFTER]);

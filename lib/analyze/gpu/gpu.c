@@ -27,7 +27,7 @@ static const tra_table_spec tables[] = {
     {"operators", ON_HOST, tra_gpu_operators_table, "gpu_ns", TRA_DESCENDING},
     {"classes", TRA_GPU_KERNELS, tra_gpu_classes_table, "gpu_ns", TRA_DESCENDING},
     {"steps", ON_HOST, tra_gpu_steps_table, .traits = TRA_TABLE_SORTS_ALONE,
-     .chart = {TRA_CHART_COLUMNS, USE_OF_TIME, .keys = {"rank", "step"}},
+     .chart = {TRA_CHART_COLUMNS, USE_OF_TIME, .keys = {"rank", "step", "start_ns"}},
      .caption = "Each step on the GPU, from its first work to its last"},
     {"idle", ON_GAPS, tra_gpu_idle_table, "idle_ns", TRA_DESCENDING},
     {"collectives", ON_HOST | TRA_GPU_FACTS, tra_gpu_collectives_table, "wait_ns", TRA_DESCENDING},

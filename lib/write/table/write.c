@@ -1,6 +1,7 @@
 /* The public calls that write tables, reports and a reader's rows. */
 #include "analyze/events/reader.h"
 #include "base/text.h"
+#include "read/walk.h"
 #include "table/report.h"
 #include "table/top.h"
 #include "write/html/report.h"
@@ -197,7 +198,6 @@ tra_error *tra_table_format_of_path(const char *path, const char **format)
 static tra_error *create_file(tra_output *output, const char *path, const tra_options *options,
                               tra_options *chosen)
 {
-    TRA_REQUIRE(path);
     *chosen = *tra_options_or_defaults(options);
     if (!tra_options_given(chosen, TRA_OPTION_FORMAT)) {
         size_t index;
@@ -211,6 +211,8 @@ static tra_error *create_file(tra_output *output, const char *path, const tra_op
 tra_error *tra_table_save(const tra_table *table, const tra_options *options, const char *path)
 {
     TRA_REQUIRE(table);
+    TRA_REQUIRE(path);
+    TRA_TRY(tra_origin_check_output(&table->origin, path));
     tra_output output;
     tra_options chosen;
     TRA_TRY(create_file(&output, path, options, &chosen));
@@ -220,6 +222,8 @@ tra_error *tra_table_save(const tra_table *table, const tra_options *options, co
 tra_error *tra_report_save(const tra_report *report, const tra_options *options, const char *path)
 {
     TRA_REQUIRE(report);
+    TRA_REQUIRE(path);
+    TRA_TRY(tra_origin_check_output(&report->origin, path));
     tra_output output;
     tra_options chosen;
     TRA_TRY(create_file(&output, path, options, &chosen));
@@ -291,6 +295,8 @@ tra_error *tra_reader_write(tra_reader *reader, FILE *stream)
 tra_error *tra_reader_save(tra_reader *reader, const char *path)
 {
     TRA_REQUIRE(reader);
+    TRA_REQUIRE(path);
+    TRA_TRY(tra_job_check_output(&reader->job, path));
     tra_output output;
     tra_options chosen;
     TRA_TRY(create_file(&output, path, &reader->job.options, &chosen));

@@ -15,8 +15,13 @@ NAMES = json.dumps(
     [span(f"f{at:02}", at * 5000, 100 * at) for at in range(1, 13)] + [span(LONG_NAME, 0, 50)]
 )
 TREE = json.dumps(
-    [span("main", 0, 800), span("a", 0, 400), span("a1", 0, 100), span("b", 400, 200)]
-    + [span("other", 800, 200)]
+    [
+        span("main", 0, 800),
+        span("a", 0, 400),
+        span("a1", 0, 100),
+        span("b", 400, 200),
+        span("other", 800, 200),
+    ]
 )
 
 
@@ -179,6 +184,13 @@ def test_a_part_is_not_drawn_twice(open_page: Opener, sample_traces: Path) -> No
     )
     expected = [part / (busy + idle) for part in (busy - exposed, exposed, idle)]
     assert [part / sum(parts) for part in parts] == pytest.approx(expected, abs=0.005)
+
+
+def test_steps_are_drawn_in_order_however_sorted(open_page: Opener, sample_traces: Path) -> None:
+    flags = "--table", "steps", "--sort", "exposed_communication"
+    page = open_page(sample_traces / "pytorch", *flags, program="tra-gpu")
+    shown = [hover_over(page, ".plot", (place + 0.5) / 35) for place in range(8)]
+    assert shown == [f"rank 0, ProfilerStep#{number}" for number in range(1, 9)]
 
 
 def test_a_build_has_its_line_and_all_its_tables(open_page: Opener, sample_traces: Path) -> None:

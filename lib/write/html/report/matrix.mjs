@@ -11,7 +11,7 @@ const MOST_CELLS_ACROSS = 200;
 function scaleOf(measure, rows) {
   const [least, most] = [measure.texts[rows[0]], measure.texts[rows[rows.length - 1]]];
   const scale = element("p", "", "legend");
-  if (least === most) scale.append(`${titleOf(measure)}: ${most} in every cell`);
+  if (least === most) scale.append(`${titleOf(measure)}: ${most} in each filled cell`);
   else scale.append(`${titleOf(measure)}: 0`, element("span", "", "shades"), most);
   return scale;
 }

@@ -41,8 +41,8 @@ function stackedColumns({ places, series, measure, across, title, describe }) {
   return [legendOf(series), framed(plot, across, ruled(plot, ticks, formatterOf(measure)), title)];
 }
 
-/** Places for the rows, and a label for each stretch in which the column stays the same. Where those
- * are longer than one row, an empty place parts them. */
+/** Places for the rows, and a label for each stretch in which the column stays the same. Where
+ * those are longer than one row, an empty place parts them. */
 function inStretches(rows, column) {
   const stretches = [];
   rows.forEach((row, at) => {
@@ -64,7 +64,8 @@ export function drawColumns(table) {
   const varies = (key) => key.texts.some((text) => text !== key.texts[0]);
   const leading = keys.find(varies) || keys[0];
   if (!leading) return null;
-  if (leading.values) rows.sort((a, b) => sizeAt(leading, a) - sizeAt(leading, b));
+  for (const key of chartKeys(table).filter((each) => each.values).reverse())
+    rows.sort((a, b) => sizeAt(key, a) - sizeAt(key, b));
   return stackedColumns({
     ...inStretches(rows, leading),
     series: seriesOf(table),
