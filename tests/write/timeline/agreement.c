@@ -72,8 +72,8 @@ static void check_totals(tra_input *input, const tra_options *options)
 {
     const char *page = read_file(convert(input, options, "out.html"), NULL);
     tra_table *summary = table_from(tra_input_summarize, input, options);
-    const char *totals = strstr(page, "\"totals\":[{"), *strings = strstr(page, "\"strings\":[");
-    ASSERT_CONTAINS(page, printed("\"nameCount\":%d,", (int)tra_table_row_count(summary)));
+    const char *totals = strstr(page, "\"byName\":{"), *strings = strstr(page, "\"strings\":[");
+    ASSERT_CONTAINS(page, printed("\"byName\":{\"count\":%d,", (int)tra_table_row_count(summary)));
     for (int64_t row = 0; row < tra_table_row_count(summary); row++) {
         const char *name = strstr(strings, printed(",\"%s\"", cell_text(summary, row, "name")));
         int id = 0;
