@@ -26,26 +26,46 @@ library_settings = {
     '-Wl,-z,nodelete',
   ],
   'link_depends': symbol_map,
+  # Older mesons give a subproject its host's standard.
+  'override_options': ['c_std=c11'],
 }
 if get_option('wheel')
   subdir_done()
 endif
 
-libraries = both_libraries('traceanalysis', library_sources,
-  kwargs: library_settings,
-  version: meson.project_version(),
-  soversion: 1,
-  install: true,
-)
+# A default of 'both' in project() would override a host's choice, so it is made here instead.
+has_shared = get_option('default_library') != 'static'
+has_static = get_option('default_library') != 'shared' or not meson.is_subproject()
+# Of a subproject, the host's installed programs need the shared library and nothing else.
+library_settings += {'install': has_shared or not meson.is_subproject()}
+versions = {'version': meson.project_version(), 'soversion': 1}
+if has_shared and has_static
+  libraries = both_libraries('traceanalysis', library_sources, kwargs: library_settings + versions)
+  shared = libraries.get_shared_lib()
+  static = libraries.get_static_lib()
+elif has_shared
+  shared = shared_library('traceanalysis', library_sources, kwargs: library_settings + versions)
+else
+  static = static_library('traceanalysis', library_sources, kwargs: library_settings)
+endif
 
 traceanalysis = declare_dependency(
-  link_with: libraries.get_shared_lib(),
+  link_with: has_shared ? shared : static,
   include_directories: public_include,
 )
-# With the internal headers and symbols, for tests.
-traceanalysis_internal = declare_dependency(
-  link_with: libraries.get_static_lib(),
-  include_directories: [public_include, library_include],
-  dependencies: library_dependencies,
-)
-meson.override_dependency('traceanalysis', traceanalysis)
+meson.override_dependency('traceanalysis', traceanalysis, static: not has_shared)
+if has_shared and has_static
+  meson.override_dependency('traceanalysis',
+    declare_dependency(link_with: static, include_directories: public_include),
+    static: true,
+  )
+endif
+
+if has_static
+  # With the internal headers and symbols, for tests.
+  traceanalysis_internal = declare_dependency(
+    link_with: static,
+    include_directories: [public_include, library_include],
+    dependencies: library_dependencies,
+  )
+endif

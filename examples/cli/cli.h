@@ -69,6 +69,11 @@ typedef struct cli {
 /* Parses the command line. Exits after --help or --version, and on misuse. */
 void cli_start(cli *self, const cli_program *program, int argc, char **argv);
 
+/* What --version, --help=man and --help=bash print. */
+tra_error *cli_print_version(const cli *self);
+void cli_print_man_page(const cli *self);
+void cli_print_completion(const cli *self);
+
 /* The last value given to a flag, "1" for a switch; NULL if it was not given. */
 const char *cli_value(const cli *self, const char *name);
 

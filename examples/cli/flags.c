@@ -21,7 +21,7 @@ enum {
 static const cli_flag common_flags[] = {
     {"quiet", NULL, "print no warnings and no progress", 'q'},
     {"help", NULL, "print this and exit", 'h'},
-    {"version", NULL, "print the version and exit"},
+    {"version", NULL, "print the version and the formats read, and exit"},
     {0},
 };
 
@@ -204,12 +204,10 @@ static long terminal_width(void)
 static void apply(cli *self, cli_entry *entry, const char *value)
 {
     const cli_flag *flag = &entry->flag;
-    bool is_help = strcmp(flag->name, "help") == 0;
-    if (is_help || strcmp(flag->name, "version") == 0) {
-        if (is_help)
-            print_help(self);
-        else
-            printf("%s %s\n", self->program->name, tra_version_string());
+    if (strcmp(flag->name, "version") == 0)
+        exit(cli_finish(self, cli_print_version(self)));
+    if (strcmp(flag->name, "help") == 0) {
+        print_help(self);
         exit(cli_finish(self, NULL));
     }
     entry->value = value;
@@ -297,6 +295,18 @@ static void parse(cli *self, int argc, char **argv)
     self->path_count = argc - optind;
 }
 
+/* The build installs what these print. */
+static void answer_other_help(cli *self, const char *word)
+{
+    if (strcmp(word, "--help=man") == 0)
+        cli_print_man_page(self);
+    else if (strcmp(word, "--help=bash") == 0)
+        cli_print_completion(self);
+    else
+        return;
+    exit(cli_finish(self, NULL));
+}
+
 static void choose_output(cli *self)
 {
     const char *format = cli_value(self, TRA_OPTION_FORMAT), *path = cli_value(self, "output");
@@ -328,6 +338,8 @@ void cli_start(cli *self, const cli_program *program, int argc, char **argv)
     add_flags(self, "options", program->flags);
     add_options(self);
     add_flags(self, "reading", common_flags);
+    if (argc == 2)
+        answer_other_help(self, argv[1]);
     parse(self, argc, argv);
     choose_output(self);
     self->is_quiet = cli_value(self, "quiet");

@@ -55,6 +55,11 @@ TRA_API tra_error *tra_input_load(tra_input *input, const tra_options *options, 
 
 TRA_API void tra_input_free(tra_input *input);
 
+/** Lists the formats of traces. Columns: name (as tra_input_list_parts() gives it), enabled and
+ *  description. `enabled` is 0 if the library was built without what the format needs; such a file
+ *  is then TRA_ERROR_UNSUPPORTED. The caller frees the table. Since 1.1. */
+TRA_API tra_error *tra_formats_list(tra_table **table);
+
 TRA_END_DECLS
 
 #endif

@@ -48,6 +48,7 @@ typedef struct tra_file {
     const char *name;
     tra_source *source;
     const tra_format *format;
+    const char *absence; /* in place of a format that this build leaves out: its `absence` */
     bool is_gzip;
     bool resembles_trace; /* so it is worth a mention if it is skipped as no trace */
     bool is_export;       /* a timeline that this library wrote; known only of a path */
@@ -132,6 +133,9 @@ struct tra_format {
     /* Set in a look-alike, which is recognised but not read, and needs none of what follows: what
      * the file is and, after a semicolon, what to give instead. */
     const char *refusal;
+    /* Set in a format whose decoder this build leaves out: what the file is, and how to build so
+     * that it is read. */
+    const char *absence;
     /* For a format that takes files which may prove to be anything: words, then NULL, of which a
      * trace has one among its first bytes. */
     const char *const *signs;

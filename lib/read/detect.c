@@ -11,6 +11,9 @@
 #include "formats/rocpd/rocpd.h"
 #include "formats/rocprof/rocprof.h"
 #include "formats/sqlite/container.h"
+#include "table/table.h"
+
+#include <traceanalysis/input.h>
 
 /* Tried in order, so those with a firm signature come first. A container is tried where its first
  * dialect stands. */
@@ -18,9 +21,11 @@ static const tra_format *const formats[] = {
     &tra_otf2_format,
     /* SQLite */
     &tra_rocpd_format,
+#ifdef TRA_HAVE_SQLITE
     &tra_rocprof_compute_format,
     &tra_first_rocprof_format,
     &tra_nsight_format,
+#endif
     /* Protobuf. A message of 91 or 123 bytes starts as JSON does: a newline, then a bracket. */
     &tra_xspace_format,
     &tra_perfetto_format,
@@ -36,6 +41,25 @@ static const tra_format *const formats[] = {
     &tra_rocprof_other_csv_format,
     &tra_first_rocprof_csv_format,
 };
+
+tra_error *tra_formats_list(tra_table **table)
+{
+    typedef struct row {
+        const char *name;
+        int64_t enabled;
+        const char *description;
+    } row;
+    static const tra_column_spec columns[] = {TRA_COLUMN(row, name, TRA_AS_TEXT),
+                                              TRA_COLUMN(row, enabled, TRA_AS_NUMBER),
+                                              TRA_COLUMN(row, description, TRA_AS_TEXT)};
+    TRA_REQUIRE_OUTPUT(table);
+    tra_table *made = TRA_TABLE_OF(columns);
+    for (size_t i = 0; made && i < TRA_COUNT(formats); i++)
+        if (!formats[i]->refusal)
+            tra_table_put_row(made,
+                              &(row){formats[i]->name, !formats[i]->absence, formats[i]->title});
+    return tra_table_deliver(made, NULL, table);
+}
 
 static bool is_utf16(tra_text head)
 {
@@ -88,7 +112,7 @@ static tra_error *refuse_unknown(const tra_file *file, tra_text head)
     tra_buffer list = {0};
     const char *last = NULL;
     for (size_t i = 0; i < TRA_COUNT(formats); i++) {
-        if (formats[i]->refusal)
+        if (formats[i]->refusal || formats[i]->absence)
             continue;
         if (last)
             tra_buffer_add_item(&list, last);
@@ -163,6 +187,9 @@ static tra_error *choose_format(tra_file *file, const tra_format *format, tra_te
     file->resembles_trace = !format->signs || has_sign(format, head);
     if (format->refusal)
         return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name), "%s", format->refusal);
+    file->absence = format->absence;
+    if (format->absence)
+        return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(file->name), "%s", format->absence);
     if (format->check_export && file->source->type == TRA_SOURCE_PATH)
         TRA_TRY(format->check_export(file, head));
     file->format = format;

@@ -327,6 +327,27 @@ static tra_error *detect_formats(tra_job *job)
     return error;
 }
 
+/* A folder that holds nothing but what this build leaves out fails as such a file does. That of a
+ * build may serve without a trace. */
+static tra_error *refuse_folders_of_absent_formats(const tra_job *job)
+{
+    for (size_t i = 0; !job->reads_build_log && i < job->files.count;) {
+        size_t entry = job->files.items[i].entry;
+        const tra_file *absent = NULL;
+        bool has_trace = false;
+        for (; i < job->files.count && job->files.items[i].entry == entry; i++) {
+            const tra_file *file = &job->files.items[i].file;
+            has_trace |= file->format != NULL;
+            if (!absent && file->absence)
+                absent = file;
+        }
+        if (absent && !has_trace && job->folders.items[entry])
+            return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(absent->name), "%s",
+                                 absent->absence);
+    }
+    return NULL;
+}
+
 static void drop_unrecognized(tra_job *job)
 {
     size_t kept = 0;
@@ -378,6 +399,7 @@ tra_error *tra_job_find_files(tra_job *job)
                                : add_file(job, i, tra_source_share(entry->source), false));
     }
     TRA_TRY(detect_formats(job));
+    TRA_TRY(refuse_folders_of_absent_formats(job));
     TRA_TRY(tra_job_skip_exports(job));
     TRA_TRY(tra_job_skip_other_formats(job));
     drop_unrecognized(job);

@@ -146,6 +146,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_event_track": (_Text, _Event),
     "tra_event_track_id": (c_int64, _Event),
     "tra_event_value": (c_double, _Event),
+    "tra_formats_list": (_Error, POINTER(_Table)),
     "tra_input_add_descriptor": (_Error, _Input, _Text, c_int32),
     "tra_input_add_memory": (_Error, _Input, _Text, c_void_p, c_size_t),
     "tra_input_add_part": (_Error, _Input, _Text, c_int64),

@@ -1,6 +1,7 @@
-"""An installed copy, used as downstream projects would: through pkg-config alone."""
+"""An installed copy, away from the prefix that it was built for, used as other projects would."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -32,6 +33,19 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(TRA REQUIRED IMPORTED_TARGET traceanalysis>=1.0)
 add_executable(user time_trace.c)
 target_link_libraries(user PkgConfig::TRA)
+
+foreach(refused 0.9 1.99 2.0)
+  find_package(traceanalysis ${refused} QUIET)
+  if(traceanalysis_FOUND)
+    message(FATAL_ERROR "it passed for ${refused}")
+  endif()
+endforeach()
+find_package(traceanalysis 1.0 REQUIRED)
+find_package(traceanalysis ${TRA_VERSION} EXACT REQUIRED)
+add_executable(shared time_trace.c)
+target_link_libraries(shared traceanalysis::traceanalysis)
+add_executable(static time_trace.c)
+target_link_libraries(static traceanalysis::static)
 """
 
 
@@ -41,11 +55,7 @@ def prefix(build_root, tmp_path_factory):
     install = ["meson", "install", "-C", build_root, "--no-rebuild", "--destdir", staging]
     subprocess.run(install, check=True, capture_output=True)
     [header] = staging.rglob("traceanalysis.h")
-    [description] = staging.rglob("traceanalysis.pc")
-    moved = header.parents[2]
-    lines = description.read_text().splitlines(keepends=True)
-    description.write_text("".join([f"prefix={moved}\n", *lines[1:]]))
-    return moved
+    return header.parents[2].rename(staging / "moved")
 
 
 @pytest.fixture
@@ -74,8 +84,12 @@ def shell(prefix, source_root, tmp_path):
     return run
 
 
-def test_c_links_the_shared_library(shell):
-    shell("cc time_trace.c $(pkg-config --cflags --libs traceanalysis)")
+@pytest.mark.parametrize("flag", ["", "--define-prefix"])
+def test_c_links_the_shared_library(shell, prefix, flag):
+    for name, file in ("includedir", "traceanalysis/api.h"), ("libdir", "libtraceanalysis.so"):
+        folder = Path(shell(f"pkg-config {flag} --variable={name} traceanalysis").strip())
+        assert prefix in (folder / file).resolve(strict=True).parents
+    shell(f"cc time_trace.c $(pkg-config {flag} --cflags --libs traceanalysis)")
     assert shell("./a.out t.json").split() == ["7.5", "ms", "Box<int>"]
     assert "[libtraceanalysis.so.1]" in shell("readelf -d a.out")
 
@@ -94,13 +108,54 @@ def test_cpp_links_and_sees_the_packaged_version(shell, tmp_path):
     assert shell("./a.out t.json") == f"{version}: 1 row\n"
 
 
-def test_cmake_finds_it(shell, tmp_path):
+def test_cmake_finds_it(shell, prefix, tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(CMAKE_PROJECT)
-    shell("cmake -G Ninja -B out . && cmake --build out")
-    assert "Box<int>" in shell("out/user t.json")
+    shell(f"cmake -G Ninja -B out -DCMAKE_PREFIX_PATH={prefix} . && cmake --build out")
+    for program in "user", "shared", "static":
+        assert "Box<int>" in shell(f"out/{program} t.json")
+        assert ("libtraceanalysis" in shell(f"readelf -d out/{program}")) == (program != "static")
 
 
 def test_every_program_is_installed(shell, prefix, source_root):
     names = sorted(Path(source).stem for source in source_root.glob("examples/tra-*.c"))
     assert sorted(path.name for path in (prefix / "bin").iterdir()) == names
-    assert "InstantiateClass" in shell(f"{prefix}/bin/tra-summary t.json")
+    alone = f"env -u LD_LIBRARY_PATH {prefix}/bin/tra-summary"
+    assert "InstantiateClass" in shell(f"{alone} t.json")
+    assert f"=> {prefix}/" in shell(f"env -u LD_LIBRARY_PATH ldd {prefix}/bin/tra-summary")
+    [formats] = shell(f"{alone} --version").splitlines()[1:]
+    assert {"formats:", "json", "ninja", "otf2", "rocpd"} <= set(formats.split())
+
+
+def completions(shell, prefix, program, *words):
+    script = (
+        f". {prefix}/share/bash-completion/completions/{program}; COMP_WORDS=({program} $@); "
+        f'COMP_CWORD={len(words)}; $(complete -p {program} | grep -o "_tra[^ ]*"); '
+        "echo ${COMPREPLY[@]}"
+    )
+    return shell(f"bash -c '{script}' bash {' '.join(words)}").split()
+
+
+def test_man_pages_and_completion_have_the_flags_of_the_help(shell, prefix):
+    for program in (prefix / "bin").iterdir():
+        flags = re.findall(r"^  (?:-\w, )?(--[\w-]+)", shell(f"{program} --help"), re.M)
+        assert len(flags) > 10
+        page = f"{prefix}/share/man/man1/{program.name}.1"
+        assert shell(f"groff -man -ww -z {page} 2>&1") == ""
+        text = shell(f"groff -man -Tascii -P-cbou {page}").partition("\nOPTIONS")[2]
+        assert re.findall(r"^ {5,7}(?:-\w, )?(--[\w-]+)", text, re.M) == flags
+        assert completions(shell, prefix, program.name, "--") == flags
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        (["--perc"], ["--percentiles"]),
+        (["--format", "m"], ["markdown"]),
+        (["--format", "=", "c"], ["csv"]),
+        (["--scanner", "="], ["auto", "portable", "off"]),
+        (["--by", "name,det"], ["name,detail"]),
+        (["--percentiles", "t"], []),
+    ],
+)
+def test_completion_of_values(shell, prefix, words, offered):
+    assert completions(shell, prefix, "tra-summary", *words) == offered

@@ -18,8 +18,9 @@ UNSET = ("PYTHONPATH", "TRACEANALYSIS_LIBRARY", "LD_LIBRARY_PATH", "LD_PRELOAD",
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in UNSET}
 ENVIRONMENT["PIP_DISABLE_PIP_VERSION_CHECK"] = "1"
 # Without optimisation, the library builds in a fraction of the time.
+ENVIRONMENT["CFLAGS"] = "-O0"
 OFFLINE = ("--no-index", "--no-build-isolation", "--no-deps", "--no-cache-dir")
-QUICK = ("--config-settings", "setup-args=-Doptimization=0")
+MINIMAL = ("--config-settings", "setup-args=-Dauto_features=disabled")
 
 
 def run(*command: str | Path, folder: Path, **variables: str) -> str:
@@ -43,9 +44,9 @@ def repository(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return copy
 
 
-def install_and_use(requirement: str | Path, folder: Path) -> None:
+def install_and_use(requirement: str | Path, folder: Path, *options: str) -> None:
     site, elsewhere = folder / "site", folder / "elsewhere"
-    pip = (sys.executable, "-m", "pip", "install", *OFFLINE, *QUICK)
+    pip = (sys.executable, "-m", "pip", "install", *OFFLINE, *options)
     run(*pip, "--target", site, requirement, folder=folder)
     elsewhere.mkdir()
     (elsewhere / "small.json").write_bytes(SMALL)
@@ -55,7 +56,7 @@ def install_and_use(requirement: str | Path, folder: Path) -> None:
 
 
 def test_from_a_wheel(repository: Path, tmp_path: Path) -> None:
-    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, *QUICK, repository, folder=tmp_path)
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, repository, folder=tmp_path)
     [wheel] = tmp_path.glob(f"traceanalysis-{ta.__version__}-*.whl")
     with zipfile.ZipFile(wheel) as archive:
         files = {name for name in archive.namelist() if ".dist-info/" not in name}
@@ -64,5 +65,19 @@ def test_from_a_wheel(repository: Path, tmp_path: Path) -> None:
     install_and_use(wheel, tmp_path)
 
 
-def test_from_a_git_url(repository: Path, tmp_path: Path) -> None:
-    install_and_use(f"git+{repository.as_uri()}", tmp_path)
+def test_from_a_git_url_without_the_optional_parts(repository: Path, tmp_path: Path) -> None:
+    install_and_use(f"git+{repository.as_uri()}", tmp_path, *MINIMAL)
+    (tmp_path / "archive").mkdir()
+    (tmp_path / "archive/traces.otf2").write_bytes(b"\3BOTF2\0")
+    (tmp_path / "gpu.rpd").write_bytes(b"SQLite format 3\0")
+    script = """if True:
+        import traceanalysis as t
+        for path in "archive", "archive/traces.otf2", "gpu.rpd":
+            try:
+                t.summary(path)
+            except t.Error as error:
+                assert error.code == t.ErrorCode.UNSUPPORTED
+                print(str(error).split()[-1])
+    """
+    output = run(sys.executable, "-S", "-c", script, folder=tmp_path, PYTHONPATH="site")
+    assert output.split() == ["-Dotf2=enabled", "-Dotf2=enabled", "-Dsqlite=enabled"]

@@ -5,10 +5,7 @@
 
 #include <otf2/OTF2_GeneralDefinitions.h>
 
-#define MAGIC "OTF2"
-
 enum {
-    MAGIC_AT = 2,
     /* The revisions of the anchor's layout, and of the other files'. */
     LAYOUT_WITH_PROPERTIES = 2,
     LAYOUT_WITH_SNAPSHOTS = 3,
@@ -40,13 +37,6 @@ static tra_text take_string(parser *self)
         return TRA_TEXT("");
     self->at += (size_t)(end - start) + 1;
     return (tra_text){start, (size_t)(end - start)};
-}
-
-bool tra_otf2_is_anchor(tra_text head)
-{
-    return head.size >= MAGIC_AT + sizeof MAGIC &&
-           tra_otf2_starts_chunk((const uint8_t *)head.data) &&
-           memcmp(head.data + MAGIC_AT, MAGIC, sizeof MAGIC) == 0;
 }
 
 bool tra_otf2_next_property(tra_text *properties, tra_text *name, tra_text *value)
@@ -136,7 +126,8 @@ tra_error *tra_otf2_parse_anchor(const char *path, tra_text bytes, tra_otf2_anch
     *anchor = (tra_otf2_anchor){0};
     if (!tra_otf2_is_anchor(bytes))
         return damaged(path, "start");
-    parser self = {bytes, MAGIC_AT + sizeof MAGIC, bytes.data[1] == TRA_OTF2_BIG_ENDIAN, false};
+    parser self = {bytes, TRA_OTF2_MAGIC_AT + sizeof TRA_OTF2_MAGIC,
+                   bytes.data[1] == TRA_OTF2_BIG_ENDIAN, false};
     uint64_t layout = take_number(&self, 1), trace_format = take_number(&self, 1);
     for (size_t i = 0; i < TRA_COUNT(anchor->version); i++)
         anchor->version[i] = (uint8_t)take_number(&self, 1);

@@ -3,6 +3,7 @@
 #define TRA_FORMATS_OTF2_ANCHOR_H
 
 #include "base/error.h"
+#include "formats/otf2/recognize.h"
 
 /* Its texts are NUL-terminated, and point into the file's bytes. */
 typedef struct tra_otf2_anchor {
@@ -13,8 +14,6 @@ typedef struct tra_otf2_anchor {
     tra_text machine, creator, description;
     tra_text properties; /* a name and a value in turn, each ending in NUL */
 } tra_otf2_anchor;
-
-bool tra_otf2_is_anchor(tra_text head);
 
 TRA_CHECKED tra_error *tra_otf2_parse_anchor(const char *path, tra_text bytes,
                                              tra_otf2_anchor *anchor);

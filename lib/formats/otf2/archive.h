@@ -10,8 +10,6 @@
 
 #include <otf2/otf2.h>
 
-#define TRA_OTF2_ANCHOR_SUFFIX ".otf2"
-
 /* Definitions refer to each other by the archive's own ids, which may be sparse or undefined. */
 #define TRA_OTF2_TABLE(type)                                                                       \
     struct {                                                                                       \

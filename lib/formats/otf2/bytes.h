@@ -4,7 +4,10 @@
 
 #include "base/common.h"
 
+#define TRA_OTF2_MAGIC "OTF2"
+
 enum {
+    TRA_OTF2_MAGIC_AT = 2, /* in the anchor */
     TRA_OTF2_END_OF_FILE = 2,
     TRA_OTF2_CHUNK_START = 3,
     TRA_OTF2_BIG_ENDIAN = 0x23,

@@ -1,3 +1,9 @@
+library_sources += files('recognize.c')
+if not otf2.found()
+  library_sources += files('absent.c')
+  subdir_done()
+endif
+
 library_sources += files(
   'anchor.c',
   'archive.c',

@@ -1,13 +1,11 @@
 #include "formats/otf2/otf2.h"
 
 #include "base/text.h"
-#include "formats/otf2/bytes.h"
 #include "formats/otf2/framing.h"
 #include "formats/otf2/location.h"
 #include "formats/otf2/places.h"
+#include "formats/otf2/recognize.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
 typedef struct shared {
@@ -15,46 +13,13 @@ typedef struct shared {
     tra_pool labels;
 } shared;
 
-/* A file of events or definitions starts with the number of its first event, which is 1. */
-static bool is_member_file(tra_text head)
-{
-    const uint8_t *bytes = (const uint8_t *)head.data;
-    return head.size >= TRA_OTF2_EMPTY_FILE_BYTES && tra_otf2_starts_chunk(bytes) &&
-           tra_otf2_number(bytes + 2, 8, bytes[1] == TRA_OTF2_BIG_ENDIAN) == 1;
-}
-
-/* Members are claimed too, in order to say what to give instead. */
-static bool recognize_otf2(tra_text head)
-{
-    return tra_otf2_is_anchor(head) || is_member_file(head);
-}
-
-/* NAME/, NAME.def, NAME.marker and NAME.0.thumb belong to NAME.otf2. */
-static bool is_otf2_companion(const char *path, bool is_folder)
-{
-    tra_text stem = tra_text_of(path);
-    if (!is_folder && tra_text_take_suffix(&stem, TRA_TEXT(".thumb"))) {
-        while (stem.size && tra_is_digit(stem.data[stem.size - 1]))
-            stem.size--;
-        tra_text_take_suffix(&stem, TRA_TEXT("."));
-    } else if (!is_folder && !tra_text_take_suffix(&stem, TRA_TEXT(".def")) &&
-               !tra_text_take_suffix(&stem, TRA_TEXT(".marker"))) {
-        return false;
-    }
-    char anchor[PATH_MAX];
-    int size =
-        snprintf(anchor, sizeof anchor, "%.*s" TRA_OTF2_ANCHOR_SUFFIX, (int)stem.size, stem.data);
-    struct stat status;
-    return (size_t)size < sizeof anchor && stat(anchor, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static tra_error *refuse_member(const tra_file *file)
 {
     char bytes[TRA_OTF2_EMPTY_FILE_BYTES];
     tra_text head = {bytes, 0};
     bool is_gzip;
     TRA_TRY(tra_source_peek(file->source, bytes, sizeof bytes, &head.size, &is_gzip));
-    if (!is_member_file(head))
+    if (!tra_otf2_is_member(head))
         return NULL;
     return tra_error_new(TRA_ERROR_FORMAT, tra_in_file(file->name),
                          "this is one of the inner files of an OTF2 archive; give the archive's "
@@ -143,10 +108,10 @@ static tra_error *open_location(tra_decoding *decoding, void **decoder)
 
 const tra_format tra_otf2_format = {.name = "otf2",
                                     .run_choice = 5,
-                                    .title = "an OTF2 archive (its .otf2 file or its folder)",
+                                    .title = TRA_OTF2_TITLE,
                                     .traits = TRA_TRAIT_NO_BUILD,
-                                    .recognize = recognize_otf2,
-                                    .is_companion = is_otf2_companion,
+                                    .recognize = tra_otf2_recognize,
+                                    .is_companion = tra_otf2_is_companion,
                                     .check_forks = check_forks,
                                     .check_late_links = check_late_links,
                                     .list_parts = list_locations,

@@ -1,3 +1,8 @@
+if not sqlite.found()
+  library_sources += files('absent.c')
+  subdir_done()
+endif
+
 library_sources += files(
   'decoder.c',
   'package.c',

@@ -13,13 +13,6 @@ enum {
     MOST_BRACKETS = 4096,
 };
 
-bool tra_rocpd_may_be_index(tra_text path, bool was_given)
-{
-    return was_given ? tra_text_ends_with(path, TRA_TEXT(".yaml")) ||
-                           tra_text_ends_with(path, TRA_TEXT(".yml"))
-                     : tra_text_ends_with(path, TRA_TEXT(".rpdb/index.yaml"));
-}
-
 static tra_text text_of(const yaml_node_t *node)
 {
     return node && node->type == YAML_SCALAR_NODE

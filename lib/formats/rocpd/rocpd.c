@@ -201,7 +201,7 @@ static void release(void *shared)
 
 const tra_format tra_rocpd_format = {.name = "rocpd",
                                      .run_choice = 1,
-                                     .title = "a rocpd database",
+                                     .title = TRA_ROCPD_TITLE,
                                      .traits = TRA_TRAIT_NO_BUILD,
                                      .container = &tra_sqlite_container,
                                      .recognize_names = recognize,

@@ -5,6 +5,8 @@
 
 #include "formats/format.h"
 
+#define TRA_ROCPD_TITLE "a rocpd database"
+
 extern const tra_format tra_rocpd_format;
 
 /* Look-alikes: other outputs of AMD's profilers. */

@@ -2,27 +2,7 @@
 
 #include "base/text.h"
 #include "formats/sqlite/database.h"
-
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
-
-static bool recognize(tra_text head)
-{
-    return tra_text_starts_with(head, TRA_TEXT("SQLite format 3\0"));
-}
-
-static bool is_companion(const char *path, bool is_folder)
-{
-    tra_text stem = tra_text_of(path);
-    if (is_folder || !(tra_text_take_suffix(&stem, TRA_TEXT("-wal")) ||
-                       tra_text_take_suffix(&stem, TRA_TEXT("-shm")) ||
-                       tra_text_take_suffix(&stem, TRA_TEXT("-journal"))))
-        return false;
-    char database[PATH_MAX];
-    snprintf(database, sizeof database, "%.*s", (int)stem.size, path);
-    return access(database, F_OK) == 0;
-}
+#include "formats/sqlite/recognize.h"
 
 static tra_error *list_names(tra_file *file, tra_text head, tra_pool *names)
 {
@@ -51,8 +31,8 @@ static void close_database(void *contents)
     free(contents);
 }
 
-const tra_container tra_sqlite_container = {.recognize = recognize,
-                                            .is_companion = is_companion,
+const tra_container tra_sqlite_container = {.recognize = tra_sqlite_recognize,
+                                            .is_companion = tra_sqlite_is_companion,
                                             .list_names = list_names,
                                             .refuse = refuse,
                                             .close = close_database};

@@ -1,3 +1,9 @@
+library_sources += files('recognize.c')
+if not sqlite.found()
+  subdir_done()
+endif
+
+library_arguments += '-DTRA_HAVE_SQLITE'
 library_sources += files(
   'container.c',
   'database.c',
