@@ -7,8 +7,9 @@
     build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config libyajl-dev
         libopen-trace-format2-dev libsqlite3-dev zlib1g-dev libxxhash-dev libyaml-dev libisal-dev)
     sample_packages=(clang)
-    test_packages=(check cmake git locales protobuf-compiler patchelf python3-pytest python3-otf2
-        python3-pandas python3-dask python3-distributed python3-mesonpy python3-pip python3-venv)
+    test_packages=(abigail-tools check cmake git groff-base locales protobuf-compiler patchelf
+        python3-pytest python3-otf2 python3-pandas python3-dask python3-distributed
+        python3-mesonpy python3-pip python3-venv)
 }
 
 is_installed() {

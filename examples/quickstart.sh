@@ -61,7 +61,8 @@ echo "Building in $build" >&2
 (
     cd "$root"
     configure "$build"
-    output=$(ninja -C "$build" "${programs[@]/#/examples/}" examples/make-sample-{otf2,rocpd}) || {
+    (($#)) || programs+=(make-sample-{otf2,rocpd,pytorch})
+    output=$(ninja -C "$build" "${programs[@]/#/examples/}") || {
         echo "$output" >&2
         exit 1
     }

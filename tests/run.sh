@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and runs the tests. Comparing the ABI needs -Ddebug=true.
+# Installs what is missing, builds, and runs the tests.
 # usage: tests/run.sh [MESON_OPTION...]        TRA_BUILD names the build folder (default: build)
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,7 +13,8 @@ if grep -qx ID=debian /etc/os-release 2>/dev/null; then
 fi
 
 TRA_BUILD=$(realpath -m "${TRA_BUILD:-build}")
-configure "$TRA_BUILD" -Dtests=enabled "$@"
+# The comparison of the ABI reads the debugging information.
+configure "$TRA_BUILD" -Dtests=enabled -Ddebug=true "$@"
 ninja -C "$TRA_BUILD"
 
 # The system's Python is the one that sees the packages above.

@@ -61,7 +61,7 @@ def test_the_frozen_program_uses_every_function_of_its_release():
 
 @pytest.fixture(scope="module")
 def described(build_root):
-    """The library's ABI as abidw sees it. That takes debugging information, which CI builds."""
+    """The library's ABI as abidw sees it. That takes debugging information, which run.sh builds."""
     if not shutil.which("abidw") or platform.machine() != "x86_64":
         pytest.skip("needs abigail-tools on x86-64")
     description = output_of(HERE / "describe.sh", build_root)
