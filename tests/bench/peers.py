@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from measure import Command
-from workloads import Workloads
+from workloads import PYTORCH_START_NS, Workloads
 
 PYTHON = "/usr/bin/python3"
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,6 +23,7 @@ class Setting:
     workloads: Workloads
     baselines: Path | None
     clang_build_analyzer: Path | None
+    simdjson: Path | None  # the prefix that it is installed under
 
     def ours(self, program: str, *arguments: str | Path) -> Command:
         return [self.workloads.build / f"examples/tra-{program}", *arguments]
@@ -44,14 +45,15 @@ class Contest:
     peer: Command | None
     agrees: Callable[[str, str], bool]  # given our output and the peer's
     times_its_call: bool = False  # each output then starts with a line of seconds
+    peer_times_itself: bool = False  # the same, of the peer alone
 
 
 def installed(*command: str | Path) -> Command | None:
     return command if shutil.which(command[0]) else None
 
 
-def build_report(setting: Setting) -> Contest:
-    folder, peer = setting.workloads.clang(), setting.clang_build_analyzer
+def build_report(setting: Setting, own_names: bool = True) -> Contest:
+    folder, peer = setting.workloads.clang(own_names), setting.clang_build_analyzer
     both_steps = '"$0" --all "$1" "$2" && "$0" --analyze "$2"'
 
     def agrees(_: str, report: str) -> bool:
@@ -72,6 +74,10 @@ def build_report(setting: Setting) -> Contest:
         else None
     )
     return Contest(setting.ours("build", folder), "ClangBuildAnalyzer", command, agrees)
+
+
+def build_report_of_alike_units(setting: Setting) -> Contest:
+    return build_report(setting, own_names=False)
 
 
 def clang_summary(setting: Setting) -> Contest:
@@ -105,15 +111,19 @@ def json_verify(path: Path) -> Command | None:
 
 
 def count_spans(path: Path) -> int:
-    return int(subprocess.check_output(["grep", "-c", '"ph": "X"', path]))
+    return int(subprocess.check_output(["grep", "-cE", '"ph": ?"X"', path]))
+
+
+def count_slices(path: Path) -> int:
+    count = 'protoc --decode_raw <"$0" | grep -c "^    9: 1$"'  # events that begin one
+    return int(subprocess.check_output(["sh", "-c", count, path]))
 
 
 def total_count(summary: str) -> int:
     return sum(row["count"] for row in json.loads(summary))
 
 
-def chrome_summary(setting: Setting) -> Contest:
-    path = setting.workloads.chrome(500)
+def json_summary(setting: Setting, path: Path) -> Contest:
     return Contest(
         setting.ours("summary", path, "--format=json", "--strict"),
         "json_verify",
@@ -122,6 +132,88 @@ def chrome_summary(setting: Setting) -> Contest:
             "is valid" in verdict and total_count(summary) == count_spans(path)
         ),
     )
+
+
+def chrome_summary(setting: Setting) -> Contest:
+    return json_summary(setting, setting.workloads.chrome(500))
+
+
+def one_line_summary(setting: Setting) -> Contest:
+    return json_summary(setting, setting.workloads.one_line_events())
+
+
+def gzip_summary(setting: Setting) -> Contest:
+    path, plain = setting.workloads.gzipped_chrome(), setting.workloads.chrome(500)
+    return Contest(
+        setting.ours("summary", path, "--format=json", "--strict"),
+        "gzip -t",
+        installed("gzip", "-t", path),
+        lambda summary, _: bool(json.loads(summary) == setting.rows("summary", plain)),
+    )
+
+
+def simdjson_summary(setting: Setting, warm: bool = False) -> Contest:
+    path, prefix = setting.workloads.chrome(500), setting.simdjson
+    program = path.with_name("simdjson-sum")
+    if prefix:
+        flags = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lsimdjson"]
+        source = ROOT / "tests/bench/simdjson-sum.cpp"
+        subprocess.run(
+            [
+                "c++",
+                "-std=c++17",
+                "-O3",
+                "-DNDEBUG",
+                "-march=native",
+                source,
+                "-o",
+                program,
+                *flags,
+            ],
+            check=True,
+        )
+
+    def agrees(summary: str, counts: str) -> bool:
+        ours = {f"{row['count']}\t{row['name']}" for row in json.loads(summary)}
+        return ours == set(counts.splitlines()[1:])
+
+    return Contest(
+        setting.ours("summary", path, "--format=json"),
+        "simdjson, a second pass" if warm else "simdjson",
+        [program, path, *["warm"] * warm] if prefix else None,
+        agrees,
+        peer_times_itself=warm,
+    )
+
+
+def simdjson_warm(setting: Setting) -> Contest:
+    return simdjson_summary(setting, warm=True)
+
+
+def gpu_report(setting: Setting) -> Contest:
+    path = setting.workloads.chrome(500)
+
+    def agrees(_: str, verdict: str) -> bool:
+        [device] = setting.rows("gpu", path, "--table=devices")
+        return "is valid" in verdict and 3 * device["kernels"] == count_spans(path)
+
+    return Contest(setting.ours("gpu", path), "json_verify", json_verify(path), agrees)
+
+
+def window_to_perfetto(setting: Setting) -> Contest:
+    path = setting.workloads.chrome(500)
+    start = PYTORCH_START_NS + 10**9
+    window, output = (
+        (f"--from={start}ns", f"--to={start + 10**8}ns"),
+        path.with_name("window.pftrace"),
+    )
+
+    def agrees(_: str, verdict: str) -> bool:
+        spans = setting.rows("events", path, *window)
+        return "is valid" in verdict and 0 < len(spans) == count_slices(output)
+
+    ours = setting.ours("convert", path, *window, "-o", output)
+    return Contest(ours, "json_verify", json_verify(path), agrees)
 
 
 def otf2_summary(setting: Setting) -> Contest:
@@ -261,10 +353,7 @@ def perfetto(setting: Setting) -> Contest:
     output = path.with_name("out.pftrace")
 
     def agrees(_: str, verdict: str) -> bool:
-        count = 'protoc --decode_raw <"$0" | grep -c "^    9: 1$"'  # events that begin a slice
-        return "is valid" in verdict and int(
-            subprocess.check_output(["sh", "-c", count, output])
-        ) == count_spans(path)
+        return "is valid" in verdict and count_slices(output) == count_spans(path)
 
     return Contest(
         setting.ours("convert", path, "-o", output, "--strict"),
@@ -303,10 +392,17 @@ def otf2_to_pandas(setting: Setting) -> Contest:
     )
 
 
-CONTESTS = [
+CONTESTS: list[Callable[[Setting], Contest]] = [
     build_report,
+    build_report_of_alike_units,
     clang_summary,
     chrome_summary,
+    gzip_summary,
+    one_line_summary,
+    simdjson_summary,
+    simdjson_warm,
+    gpu_report,
+    window_to_perfetto,
     otf2_summary,
     otf2_one_location,
     mpi_report,

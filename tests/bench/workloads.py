@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MB = 10**6
+PYTORCH_START_NS = 4203669604595407
 HERE = Path(__file__).resolve().parent
 KERNELS = [
     f"void at::native::vectorized_elementwise_kernel<4, at::native::Functor{n}<float>, "
@@ -35,8 +36,8 @@ def compile_parts(folder: Path) -> list[str]:
     return [(folder / f"{part}.json").read_text() for part in range(4)]
 
 
-def write_units(folder: Path, traces: list[str], size: float) -> None:
-    """Units from real traces, each with its own names and its own pace."""
+def write_units(folder: Path, traces: list[str], size: float, own_names: bool) -> None:
+    """Units from real traces, each with its own pace."""
     generator = random.Random(1)
     templates = [
         re.split(r'(?<="ts":)(\d+)(,"ph":"X","dur":|,"dur":)?(?(2)(\d+))', text) for text in traces
@@ -50,7 +51,9 @@ def write_units(folder: Path, traces: list[str], size: float) -> None:
             pieces[at] = str(int(start * pace))
             if pieces[at + 2]:
                 pieces[at + 2] = str(int((start + int(pieces[at + 2])) * pace) - int(start * pace))
-        text = "".join(filter(None, pieces)).replace("unit000000", f"unit{unit:06}")
+        text = "".join(filter(None, pieces))
+        if own_names:
+            text = text.replace("unit000000", f"unit{unit:06}")
         path = folder / f"module{unit // 100}" / f"unit{unit}.cpp.json"
         path.parent.mkdir(parents=True, exist_ok=True)
         written += path.write_text(text.replace("unit.cpp", f"unit{unit}.cpp"))
@@ -73,7 +76,7 @@ def pytorch_events(size: float) -> Iterator[str]:
         )
 
     host, gpu = '"pid": 4021, "tid": 4021', '"pid": 0, "tid": 7'
-    now = gpu_free = 4203669604595407
+    now = gpu_free = PYTORCH_START_NS
     written = number = 0
     while written < size:
         number += 1
@@ -110,7 +113,7 @@ def write_ranks(folder: Path, ranks: int, size: float) -> None:
         lateness = (10 * rank % 800 + 7 * n % 13 for n in range(1000))
         collectives = ",".join(
             f'{{"ph":"X","cat":"kernel","name":"ncclDevKernel_Generic","pid":0,"tid":20,'
-            f'"ts":{4203669604595 + 1000 * n + late},"dur":{900 - late},'
+            f'"ts":{PYTORCH_START_NS // 1000 + 1000 * n + late},"dur":{900 - late},'
             f'"args":{{"device":0,{described % ranks}}}}}'
             for n, late in enumerate(lateness)
         )
@@ -178,6 +181,21 @@ def write_rocprof_json(path: Path, count: int) -> None:
 
 def complete(name: str, start: int, length: int, extra: str = "") -> str:
     return f'{{"ph":"X","pid":1,"tid":1,"name":"{name}","ts":{start},"dur":{length}{extra}}}'
+
+
+def one_line_events(count: int) -> Iterator[str]:
+    """Calls four deep on eight threads, written as they end, as a tracer of functions does."""
+    generator = random.Random(4)
+    clocks = [1_000_000] * 8
+    for _ in range(count // 4):
+        thread = generator.randrange(8)
+        start, length = clocks[thread], generator.randrange(10, 900)
+        clocks[thread] += length + 10
+        for depth in (3, 2, 1, 0):
+            yield (
+                f'\n{{"pid":4021,"tid":{4021 + thread},"ts":{start + depth},"ph":"X","cat":"call",'
+                f'"dur":{length - 2 * depth},"name":"function{generator.randrange(500)}"}}'
+            )
 
 
 def overlapping_events(kernels: int, samples: int) -> Iterator[str]:
@@ -259,14 +277,16 @@ class Workloads:
         program = self.build / f"tests/bench/bench-make-{what}"
         subprocess.run([program, path, *map(str, sizes)], check=True, stdout=subprocess.DEVNULL)
 
-    def clang(self) -> Path:
+    def clang(self, own_names: bool = True) -> Path:
         def compile_once(path: Path) -> None:
             path.write_text(json.dumps(compile_parts(path.parent)))
 
         traces = Workloads(self.build, self.work, 1)._made("compiled", compile_once)
         return self._made(
-            "clang",
-            lambda path: write_units(path, json.loads(traces.read_text()), self._scaled(500 * MB)),
+            "clang" if own_names else "clang-alike",
+            lambda path: write_units(
+                path, json.loads(traces.read_text()), self._scaled(500 * MB), own_names
+            ),
         )
 
     def chrome(self, megabytes: int) -> Path:
@@ -275,6 +295,17 @@ class Workloads:
 
     def pytorch_ranks(self) -> Path:
         return self._made("pytorch", lambda path: write_ranks(path, self._scaled(64), 10 * MB))
+
+    def gzipped_chrome(self) -> Path:
+        def make(path: Path) -> None:
+            with path.open("wb") as file:
+                subprocess.run(["gzip", "-c", self.chrome(500)], stdout=file, check=True)
+
+        return self._made("chrome.json.gz", make)
+
+    def one_line_events(self) -> Path:
+        count = self._scaled(2 * MB)
+        return self._made("lines.json", lambda path: write_events(path, one_line_events(count)))
 
     def perfetto(self) -> Path:
         def make(path: Path) -> None:
