@@ -230,8 +230,9 @@ START_TEST(the_compile_timeline_marks_the_critical_path_past_hidden_commands)
         const tra_edge *edge = &trace->edges.items[i];
         const tra_span *from = &trace->spans.items[edge->from], *to = &trace->spans.items[edge->to];
         ck_assert_int_eq(edge->from_ns, from->end);
-        path = printed("%s%s>%s ", path, tra_trace_name(trace, from->name).data,
-                       tra_trace_name(trace, to->name).data);
+        tra_text tail = tra_trace_name(trace, from->name), head = tra_trace_name(trace, to->name);
+        ck_assert(tail.data && head.data);
+        path = printed("%s%s>%s ", path, tail.data, head.data);
     }
     ck_assert_str_eq(path, "gen.h>a.o a.o>app ");
     tra_shown_commands_release(&shown);
