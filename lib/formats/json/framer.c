@@ -34,7 +34,8 @@ tra_error *tra_json_framer_open(tra_json_framer *framer, tra_source *source,
             tra_scanner_variant(options->scanner == TRA_SCANNER_AUTO ? tra_scanner_count() - 1 : 0);
     TRA_TRY(tra_json_cursor_open(&framer->cursor, source, options));
     framer->cursor.event_key = layout->event_key;
-    return NULL;
+    framer->gaps = tra_json_gaps_new();
+    return framer->gaps ? NULL : tra_error_memory();
 }
 
 static void add_faults(tra_json_faults *faults, tra_json_faults more)
@@ -122,7 +123,7 @@ static void take_outcome(tra_json_framer *self, tra_json_outcome outcome, tra_js
 static inline bool scan_event(tra_json_framer *self, const char **stopped_at)
 {
     const char *end =
-        self->scanner(self->cursor.at, self->cursor.scratch, &self->gaps, &self->event, stopped_at);
+        self->scanner(self->cursor.at, self->cursor.scratch, self->gaps, &self->event, stopped_at);
     if (!end || end - self->cursor.at > self->longest_scanned)
         return false;
     if (TRA_UNLIKELY(*end != ',') &&
@@ -353,5 +354,6 @@ void tra_json_framer_close(tra_json_framer *framer)
 {
     tra_json_cursor_close(&framer->cursor);
     tra_buffer_free(&framer->key);
+    free(framer->gaps);
     free(framer->event.arguments.items);
 }

@@ -40,7 +40,7 @@ typedef struct tra_json_framer {
     tra_json_cursor cursor;
     const tra_json_layout *layout;
     tra_scanner_fn *scanner; /* or NULL */
-    tra_json_gaps gaps;
+    tra_json_gaps *gaps;
     int64_t longest_scanned;
     int state;
 

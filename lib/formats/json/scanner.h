@@ -28,10 +28,17 @@ typedef struct tra_json_gap {
 /* Zero it to start, and do not move it. It changes only the scanner's speed. */
 typedef struct tra_json_gaps {
     tra_json_gap unlisted[5]; /* per action, for those that are too long or too many */
-    tra_json_gap listed[127];
-    uint8_t slots[256]; /* a hash table of those, plus 1 */
+    uint8_t slots[256]; /* a hash table of the listed ones, plus 1 */
     uint8_t count;
+    tra_json_gap listed[127];
 } tra_json_gaps;
+
+/* To be freed; NULL when out of memory. Zeroing the list too would slow a folder of tiny files. */
+static inline tra_json_gaps *tra_json_gaps_new(void)
+{
+    tra_json_gaps *gaps = malloc(sizeof *gaps);
+    return gaps ? memset(gaps, 0, offsetof(tra_json_gaps, listed)) : NULL;
+}
 
 /* Scans the object whose brace is at `at`, and returns where it ends. On declining it returns NULL,
  * and sets `stopped_at`. `scratch` needs a word more room than there is text; the event points into
