@@ -1,5 +1,5 @@
 /* Analyses. Each applies the filters, leaves its warnings on the input, and returns a table or a
- * report that the caller frees. docs/programs.md lists every column.
+ * report that the caller frees. The manual defines the columns: start at docs/programs.md.
  */
 #ifndef TRACEANALYSIS_ANALYSIS_H
 #define TRACEANALYSIS_ANALYSIS_H
@@ -49,14 +49,14 @@ TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *
  * since 1.1 operators, classes, steps, idle, collectives, ranks, queues, memory. Options: table,
  * sort, top, class, shapes, step, shared-gpus. Filters choose the kernels and copies, not their
  * launches or markers. With no GPU work the tables are empty, and a warning says so. See
- * docs/idle-gpus.md. */
+ * docs/gpu-report.md. */
 TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
                                          tra_report **report);
 
 /** Tells how efficient an MPI or OpenMP run was, and who waited for whom. Tables: overview, pairs,
  *  sizes, messages, collectives, waits, ranks, critical_path, threads. Options: align, table, sort,
  *  top. Filters choose the calls whose waits and messages count. With no MPI the tables are empty,
- *  and a warning says so. See docs/slow-mpi.md. Since 1.1. */
+ *  and a warning says so. See docs/mpi-report.md. Since 1.1. */
 TRA_API tra_error *tra_input_analyze_mpi(tra_input *input, const tra_options *options,
                                          tra_report **report);
 

@@ -1,4 +1,4 @@
-/* What the MPI report knows of a run. docs/slow-mpi.md defines the figures.
+/* What the MPI report knows of a run. docs/mpi-report.md defines the figures.
  *
  * collect.c reads the threads and numbers their calls; efficiency.c settles the window; waits.c
  * goes through the matched messages and collectives; efficiency.c then follows the critical path
