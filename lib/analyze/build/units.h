@@ -16,7 +16,7 @@ typedef struct tra_unit_times {
 
 /* One of the job's files. HIP and CUDA write several traces for one unit. */
 typedef struct tra_unit_file {
-    uint32_t unit;       /* the index of the unit's first file, which speaks for it below */
+    uint32_t unit;       /* the index of the unit's first file, which has the whole unit's fields */
     uint32_t next;       /* the unit's next file, or TRA_NONE */
     bool is_probe;       /* from a build system's test of the compiler */
     bool is_left_over;   /* from an object that the build no longer has */

@@ -3,7 +3,7 @@
  * A brace may be an event's, or text in a name, or part of an argument. What follows tells them
  * apart: real events go on to the end of the array, while those in a string or an argument run into
  * the rest of the event around them. So a candidate is followed for TRA_JSON_HORIZON bytes. If more
- * damage comes first, the text before the candidate must speak for it, or it is passed over.
+ * damage comes first, it needs many events after it, or text before it that ends an event.
  *
  * The search reads no file and allocates nothing. Its time is linear, and its result does not
  * depend on how the text is divided among calls. To start in the middle of the events with no
