@@ -10,6 +10,7 @@ python.install_sources(
   'traceanalysis/_convert.py',
   'traceanalysis/_errors.py',
   'traceanalysis/_job.py',
+  'traceanalysis/_notebook.py',
   'traceanalysis/_options.py',
   'traceanalysis/_otf2.py',
   'traceanalysis/_reader.py',
