@@ -15,7 +15,6 @@ enum {
     HELP_COLUMN = 26,
     HELP_WIDTH = 100,
     WIDTH_WITHOUT_TERMINAL = 120,
-    LEAST_LIKENESS = 3, /* the leading letters that a mistyped flag shares with one suggested */
 };
 
 static const cli_flag common_flags[] = {
@@ -143,37 +142,44 @@ void cli_misuse(cli *self, const char *message)
     exit(CLI_MISUSE);
 }
 
-/* How many leading letters `name` shares with an offered flag; -1 for one that is not offered. */
-static int likeness(const cli_entry *entry, const char *name)
+/* Gives the offered flags that start with the first `size` letters of `name`, and their count. */
+static size_t find_flags(const cli *self, const char *name, size_t size, const char **found)
 {
-    int size = 0;
-    while (name[size] && name[size] == entry->flag.name[size])
-        size++;
-    return entry->group ? size : -1;
+    size_t count = 0;
+    for (const cli_entry *entry = self->flags; entry < self->flags + self->flag_count; entry++)
+        if (entry->group && strncmp(entry->flag.name, name, size) == 0)
+            found[count++] = entry->flag.name;
+    return count;
 }
 
-/* Names the flags that begin most like `word`, or all of them if none does. */
+/* Names the flags that `word` abbreviates, or else the nearest, or else all of them. */
 static _Noreturn void refuse_flag(cli *self, const char *word)
 {
-    const char *name = word + strspn(word, "-");
-    int size = (int)strcspn(name, "="), best = 0;
-    for (int i = 0; i < self->flag_count; i++)
-        if (likeness(&self->flags[i], name) > best)
-            best = likeness(&self->flags[i], name);
-    bool is_ambiguous = best && best == size && word[1] == '-';
-    if (!is_ambiguous && best < LEAST_LIKENESS)
-        best = 0;
-    fprintf(stderr, "%s: %s flag '", self->program->name, is_ambiguous ? "ambiguous" : "unknown");
-    for (const char *at = word; at < name + size; at++)
-        fprintf(stderr, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", (unsigned char)*at);
-    const char *separator = best ? "'; did you mean " : "'; there are ";
-    for (int i = 0; i < self->flag_count; i++) {
-        if (likeness(&self->flags[i], name) < best)
-            continue;
-        fprintf(stderr, "%s--%s", separator, self->flags[i].flag.name);
-        separator = best ? " or " : ", ";
+    const char *start = word + strspn(word, "-");
+    size_t size = strcspn(start, "=");
+    char *name = strndup(start, size);
+    const char **found = calloc((size_t)self->flag_count + 1, sizeof *found);
+    size_t count = found && size && word[1] == '-' ? find_flags(self, start, size, found) : 0;
+    bool is_ambiguous = count > 0;
+    const char *nearest = NULL;
+    if (found && !is_ambiguous) {
+        count = find_flags(self, "", 0, found);
+        nearest = tra_text_find_nearest(name, found, count);
     }
-    fputs(best ? "?\n" : "\n", stderr);
+    if (nearest) {
+        found[0] = nearest;
+        count = 1;
+    }
+    bool is_guess = is_ambiguous || nearest;
+    fprintf(stderr, "%s: %s flag '", self->program->name, is_ambiguous ? "ambiguous" : "unknown");
+    for (const char *at = word; at < start + size; at++)
+        fprintf(stderr, *at >= ' ' && *at <= '~' ? "%c" : "\\x%02x", (unsigned char)*at);
+    fputs(is_guess ? "'; did you mean " : "'; there are ", stderr);
+    for (size_t i = 0; i < count; i++)
+        fprintf(stderr, "%s--%s", i == 0 ? "" : is_guess ? " or " : ", ", found[i]);
+    fputs(is_guess ? "?\n" : "\n", stderr);
+    free(found);
+    free(name);
     cli_misuse(self, NULL);
 }
 

@@ -55,6 +55,12 @@ TRA_API const char *tra_version_string(void);
 /** Frees text that a `_render` call returned. */
 TRA_API void tra_text_free(char *text);
 
+/** The one of `count` `choices` that a mistyped `name` most likely stands for, or NULL if none is
+ *  near: for a program's own flags, since the library's errors already suggest one. The result is
+ *  one of the caller's pointers. What counts as near may change. Since 1.1. */
+TRA_API const char *tra_text_find_nearest(const char *name, const char *const *choices,
+                                          size_t count);
+
 TRA_END_DECLS
 
 #endif

@@ -28,6 +28,18 @@ TRA_API tra_error *tra_input_add_memory(tra_input *input, const char *name, cons
  *  input and its readers are freed. A pipe can be used only once. */
 TRA_API tra_error *tra_input_add_descriptor(tra_input *input, const char *name, int32_t descriptor);
 
+/** Puts the next bytes of a file, at most `capacity`, in `buffer`, and their number in `size`: any
+ *  number will do, and 0 is the end. Returns 0, or an errno value, which counts as a failed read.
+ *  After the end or a failure it is not called again. It must not use the input or its readers,
+ *  throw, or jump out. Since 1.1. */
+typedef int32_t (*tra_read_fn)(void *context, void *buffer, size_t capacity, size_t *size);
+
+/** Adds the file that `callback` gives, called `name` in messages. Like a pipe, it can be used only
+ *  once. The callback runs only on the thread that is calling the library, so calls on this input
+ *  ignore the "threads" option. `context` must outlive the input and its readers. Since 1.1. */
+TRA_API tra_error *tra_input_add_callback(tra_input *input, const char *name, tra_read_fn callback,
+                                          void *context);
+
 /** Adds a trace in memory. It is not copied: it must outlive the input and its readers, and stay
  *  unchanged while a call or a reader uses it. */
 TRA_API tra_error *tra_input_add_trace(tra_input *input, const tra_trace *trace);

@@ -23,6 +23,9 @@ TRA_API const char *tra_table_column_name(const tra_table *table, int32_t column
 /** TRA_TYPE_INT, TRA_TYPE_REAL or TRA_TYPE_TEXT; TRA_TYPE_NULL if there is no such column. */
 TRA_API int32_t tra_table_column_type(const tra_table *table, int32_t column);
 
+/** The index of the column called `name` in this table, or -1. Since 1.1. */
+TRA_API int32_t tra_table_column_index(const tra_table *table, const char *name);
+
 /** Reads a cell of an integer column. A null reads as TRA_NULL_INT. */
 TRA_API tra_error *tra_table_get_int(const tra_table *table, int64_t row, const char *column,
                                      int64_t *value);
@@ -35,6 +38,21 @@ TRA_API tra_error *tra_table_get_real(const tra_table *table, int64_t row, const
  *  A null reads as NULL. `size` may be NULL; it tells of text that holds a NUL itself. */
 TRA_API tra_error *tra_table_get_text(const tra_table *table, int64_t row, const char *column,
                                       const char **text, size_t *size);
+
+/** Copies `row_count` cells of an integer column, from row `first_row` on, into the caller's array.
+ *  A null reads as TRA_NULL_INT. A failure, such as rows past the end, leaves the array as it was.
+ *  It may be NULL if `row_count` is 0. Since 1.1. */
+TRA_API tra_error *tra_table_read_ints(const tra_table *table, int32_t column, int64_t first_row,
+                                       int64_t row_count, int64_t *values);
+
+/** The same for a real or integer column. A null reads as NaN. Since 1.1. */
+TRA_API tra_error *tra_table_read_reals(const tra_table *table, int32_t column, int64_t first_row,
+                                        int64_t row_count, double *values);
+
+/** The same for a text column, each cell as tra_table_get_text() gives it. `sizes` is a second
+ *  array, or NULL. Since 1.1. */
+TRA_API tra_error *tra_table_read_texts(const tra_table *table, int32_t column, int64_t first_row,
+                                        int64_t row_count, const char **texts, size_t *sizes);
 
 /** Writes the table to `stream` and flushes it. Options: format, width, top. */
 TRA_API tra_error *tra_table_write(const tra_table *table, const tra_options *options,

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/escape.h"
+#include "base/nearest.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -64,7 +65,7 @@ tra_error *tra_error_new(int32_t code, tra_place place, const char *format, ...)
     return error;
 }
 
-tra_error *tra_error_with_choices(tra_buffer *choices, const char *format, ...)
+tra_error *tra_error_with_choices(tra_text name, tra_buffer *choices, const char *format, ...)
 {
     tra_buffer cause = {.failed = choices->failed};
     va_list values;
@@ -73,6 +74,7 @@ tra_error *tra_error_with_choices(tra_buffer *choices, const char *format, ...)
     va_end(values);
     tra_buffer_add_byte(&cause, ' ');
     tra_buffer_add_text(&cause, tra_buffer_text(choices));
+    tra_buffer_add_suggestion(&cause, name, tra_buffer_text(choices));
     tra_error *error = cause.failed
                            ? tra_error_memory()
                            : assemble(TRA_ERROR_ARGUMENT, TRA_NOWHERE, tra_buffer_text(&cause));

@@ -63,9 +63,10 @@ TRA_NEVER_NULL tra_error *tra_error_memory(void);
 TRA_NEVER_NULL tra_error *tra_error_new(int32_t code, tra_place place, const char *format, ...)
     TRA_PRINTF(3, 4);
 
-/* Refuses a name: the message is followed by the list of `choices`, which it frees. */
-TRA_NEVER_NULL tra_error *tra_error_with_choices(tra_buffer *choices, const char *format, ...)
-    TRA_PRINTF(2, 3);
+/* Refuses `name`: the message is followed by the list of `choices`, which it frees, and the
+ * nearest. */
+TRA_NEVER_NULL tra_error *tra_error_with_choices(tra_text name, tra_buffer *choices,
+                                                 const char *format, ...) TRA_PRINTF(3, 4);
 
 /* "PATH: cannot ACTION: REASON", for an errno value. */
 TRA_NEVER_NULL tra_error *tra_error_system(const char *path, const char *action, int number);

@@ -9,6 +9,7 @@ library_sources += files(
   'glob.c',
   'lines.c',
   'map.c',
+  'nearest.c',
   'number.c',
   'output.c',
   'paths.c',

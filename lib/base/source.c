@@ -52,6 +52,17 @@ tra_source *tra_source_from_memory(const char *name, tra_text memory)
     return source;
 }
 
+tra_source *tra_source_from_callback(const char *name, tra_read_fn callback, void *context)
+{
+    tra_source *source = new_source(TRA_SOURCE_PIPE, name, 0);
+    if (source) {
+        source->descriptor = -1;
+        source->callback.read = callback;
+        source->callback.context = context;
+    }
+    return source;
+}
+
 tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool owned,
                                       tra_source **source)
 {
@@ -93,7 +104,7 @@ void tra_source_release(tra_source *source)
 
 bool tra_source_status(const tra_source *source, struct stat *status)
 {
-    if (source->type == TRA_SOURCE_MEMORY)
+    if (source->type == TRA_SOURCE_MEMORY || source->callback.read)
         return false;
     return (source->type == TRA_SOURCE_PATH ? stat(source->name, status)
                                             : fstat(source->descriptor, status)) == 0;
@@ -118,16 +129,33 @@ tra_error *tra_stream_read_at(const tra_stream *stream, int64_t offset, char *in
     return NULL;
 }
 
+static tra_error *read_pipe(tra_source *source, void *into, size_t capacity, size_t *size)
+{
+    if (!source->callback.read)
+        return tra_descriptor_read(source->name, source->descriptor, -1, into, capacity, size);
+    size_t got = *size = 0;
+    if (!source->callback.has_ended) {
+        int failure = source->callback.read(source->callback.context, into, capacity, &got);
+        source->callback.failure = failure < 0                  ? EIO
+                                   : !failure && got > capacity ? EOVERFLOW
+                                                                : failure;
+        source->callback.has_ended = source->callback.failure || got == 0;
+    }
+    if (source->callback.failure)
+        return tra_error_system(source->name, "read", source->callback.failure);
+    *size = got;
+    return NULL;
+}
+
 static tra_error *read_stored(tra_stream *stream, void *into, size_t capacity, size_t *size)
 {
-    const tra_source *source = stream->source;
+    tra_source *source = stream->source;
     if (source->type != TRA_SOURCE_PIPE) {
         TRA_TRY(tra_stream_read_at(stream, stream->position, into, capacity, size));
     } else {
         *size = copy_from(tra_buffer_text(&source->peeked), stream->position, into, capacity);
         if (*size == 0 && !stream->peeks && source->peeked.size == CHUNK_BYTES)
-            TRA_TRY(
-                tra_descriptor_read(source->name, stream->descriptor, -1, into, capacity, size));
+            TRA_TRY(read_pipe(source, into, capacity, size));
     }
     stream->position += (int64_t)*size;
     return NULL;
@@ -144,9 +172,7 @@ static tra_error *peek_pipe(tra_source *source)
         return tra_error_memory();
     while (!source->has_peeked) {
         size_t size;
-        TRA_TRY(tra_descriptor_read(source->name, source->descriptor, -1,
-                                    peeked->data + peeked->size, CHUNK_BYTES - peeked->size,
-                                    &size));
+        TRA_TRY(read_pipe(source, peeked->data + peeked->size, CHUNK_BYTES - peeked->size, &size));
         peeked->size += size;
         source->has_peeked = size == 0 || peeked->size == CHUNK_BYTES;
     }
@@ -357,6 +383,7 @@ tra_error *tra_source_keep(tra_source *source)
     if (source->owns_descriptor)
         tra_descriptor_close(source->descriptor);
     source->type = TRA_SOURCE_SEEKABLE;
+    source->callback.read = NULL;
     source->descriptor = descriptor;
     source->owns_descriptor = true;
     source->size = lseek(descriptor, 0, SEEK_END);

@@ -1,10 +1,12 @@
-/* Byte sources: a file, memory or a descriptor, read as a stream that undoes gzip. */
+/* Byte sources: a file, memory, a descriptor or a callback, read as a stream that undoes gzip. */
 #ifndef TRA_BASE_SOURCE_H
 #define TRA_BASE_SOURCE_H
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/view.h"
+
+#include <traceanalysis/input.h>
 
 #include <stdatomic.h>
 #include <sys/stat.h>
@@ -13,7 +15,7 @@ typedef enum tra_source_type {
     TRA_SOURCE_PATH,
     TRA_SOURCE_MEMORY,
     TRA_SOURCE_SEEKABLE, /* a descriptor that can be read again */
-    TRA_SOURCE_PIPE,
+    TRA_SOURCE_PIPE,     /* a descriptor or a callback that cannot */
 } tra_source_type;
 
 /* Reference-counted, since readers outlive the input that named the source. */
@@ -27,12 +29,19 @@ typedef struct tra_source {
     int64_t start;     /* TRA_SOURCE_SEEKABLE */
     tra_buffer peeked; /* the first bytes of a pipe */
     tra_text head;     /* those of a file, prepared for its next peek */
+    struct {
+        tra_read_fn read; /* if set, a pipe has no descriptor */
+        void *context;
+        int failure; /* an errno value */
+        bool has_ended;
+    } callback;
     bool owns_descriptor, has_peeked, is_drained;
 } tra_source;
 
-/* `size` is that of the regular file at `path`. NULL when out of memory, like the next. */
+/* `size` is that of the regular file at `path`. NULL when out of memory, like the next two. */
 tra_source *tra_source_from_file(const char *path, int64_t size);
 tra_source *tra_source_from_memory(const char *name, tra_text memory);
+tra_source *tra_source_from_callback(const char *name, tra_read_fn callback, void *context);
 
 /* An owned descriptor is closed with the source, or at once on failure. */
 TRA_CHECKED tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool owned,
@@ -41,7 +50,7 @@ TRA_CHECKED tra_error *tra_source_from_descriptor(const char *name, int descript
 tra_source *tra_source_share(tra_source *source);
 void tra_source_release(tra_source *source);
 
-/* False for memory, and with errno set if the system cannot tell. */
+/* False for memory or a callback, and with errno set if the system cannot tell. */
 bool tra_source_status(const tra_source *source, struct stat *status);
 
 /* Reads the first bytes of a TRA_SOURCE_PATH into `room`, which must last until the next peek. It

@@ -26,17 +26,12 @@ tra_text tra_text_tail(tra_text text, size_t size)
     return text;
 }
 
-static int lower_case(char byte)
-{
-    return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
-}
-
 bool tra_text_equals_any_case(tra_text a, tra_text b)
 {
     if (a.size != b.size)
         return false;
     for (size_t i = 0; i < a.size; i++)
-        if (lower_case(a.data[i]) != lower_case(b.data[i]))
+        if (tra_lower_case(a.data[i]) != tra_lower_case(b.data[i]))
             return false;
     return true;
 }

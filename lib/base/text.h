@@ -14,6 +14,11 @@ static inline bool tra_is_blank(char byte)
     return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
+static inline int tra_lower_case(char byte)
+{
+    return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
+}
+
 /* Whether the byte is one of a UTF-8 character's, other than its first. */
 static inline bool tra_continues_character(char byte)
 {

@@ -20,7 +20,7 @@ tra_error *tra_option_choose(const char *name, const char *const *choices, tra_t
     tra_buffer list = {0};
     for (; *choices; choices++)
         tra_buffer_add_item(&list, *choices);
-    return tra_error_with_choices(&list, "%s: '%.*s' is not one of", name, (int)value.size,
+    return tra_error_with_choices(value, &list, "%s: '%.*s' is not one of", name, (int)value.size,
                                   value.data);
 }
 

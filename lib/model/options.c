@@ -67,7 +67,8 @@ static tra_error *refuse_name(const char *name)
     tra_buffer names = {0};
     FOR_EACH_OPTION (each)
         tra_buffer_add_item(&names, each->name);
-    return tra_error_with_choices(&names, "there is no option called '%s'; there are", name);
+    return tra_error_with_choices(tra_text_of(name), &names,
+                                  "there is no option called '%s'; there are", name);
 }
 
 tra_error *tra_options_new(tra_options **options)

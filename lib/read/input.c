@@ -50,6 +50,24 @@ tra_error *tra_input_add_descriptor(tra_input *input, const char *name, int32_t 
     return add_entry(input, (tra_input_entry){.source = source});
 }
 
+tra_error *tra_input_add_callback(tra_input *input, const char *name, tra_read_fn callback,
+                                  void *context)
+{
+    TRA_REQUIRE(input);
+    TRA_REQUIRE(name);
+    TRA_REQUIRE(callback);
+    return add_entry(
+        input, (tra_input_entry){.source = tra_source_from_callback(name, callback, context)});
+}
+
+bool tra_input_calls_back(const tra_input *input)
+{
+    for (size_t i = 0; i < input->entries.count; i++)
+        if (input->entries.items[i].source && input->entries.items[i].source->callback.read)
+            return true;
+    return false;
+}
+
 tra_error *tra_input_add_trace(tra_input *input, const tra_trace *trace)
 {
     TRA_REQUIRE(input);

@@ -22,6 +22,9 @@ struct tra_input {
     tra_diagnostics diagnostics; /* of the latest call */
 };
 
+/* Whether some of it comes from a callback, which only the caller's thread may run. */
+bool tra_input_calls_back(const tra_input *input);
+
 /* The table of tra_input_list_diagnostics(). */
 TRA_CHECKED tra_error *tra_diagnostics_to_table(const tra_diagnostics *diagnostics,
                                                 tra_table **table);

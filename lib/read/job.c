@@ -52,8 +52,9 @@ tra_error *tra_job_begin(tra_job *job, tra_input *input, const tra_options *opti
         job->options.from.value >= job->options.to.value)
         return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
                              "the window is empty: 'from' must be before 'to'");
-    job->threads =
-        affordable_threads(job->options.threads ? (size_t)job->options.threads : tra_core_count());
+    if (!tra_input_calls_back(input))
+        job->threads = affordable_threads(job->options.threads ? (size_t)job->options.threads
+                                                               : tra_core_count());
     for (size_t i = 0; i < input->entries.count; i++)
         tra_pool_add(&job->given_paths, tra_text_of(input->entries.items[i].path));
     return job->given_paths.failed ? tra_error_memory() : NULL;

@@ -1,4 +1,5 @@
 library_sources += files(
+  'cells.c',
   'chart.c',
   'order.c',
   'origin.c',

@@ -1,5 +1,7 @@
 #include "table/plan.h"
 
+#include "base/nearest.h"
+
 void tra_report_spec_list(tra_buffer *out, const tra_report_spec *spec)
 {
     for (size_t i = 0; i < spec->count; i++)
@@ -18,7 +20,7 @@ static tra_error *refuse_table(const tra_report_spec *spec, const char *name)
 {
     tra_buffer names = {0};
     tra_report_spec_list(&names, spec);
-    return tra_error_with_choices(&names, "table: '%s' is not one of", name);
+    return tra_error_with_choices(tra_text_of(name), &names, "table: '%s' is not one of", name);
 }
 
 static bool lacks_option(const tra_table_spec *table, const tra_options *options)
@@ -129,8 +131,6 @@ static void list_sort_columns(tra_buffer *out, const tra_plan *plan, const tra_r
     }
     for (uint32_t i = 0; i < tra_pool_count(&listed); i++)
         tra_buffer_format_item(out, i, "%s", tra_pool_text(&listed, i + 1).data);
-    if (!plan->chosen)
-        tra_buffer_add_string(out, "; a table chosen alone can be sorted by any of its own");
     out->failed |= listed.failed;
     tra_pool_free(&listed);
 }
@@ -142,9 +142,15 @@ tra_error *tra_plan_check_sort(const tra_plan *plan, const tra_report *report,
         return tra_error_memory();
     if (!plan->options->sort || plan->is_sorted)
         return NULL;
+    tra_buffer names = {0};
+    list_sort_columns(&names, plan, report);
     tra_buffer text = {0};
-    tra_buffer_format(&text, "there is no column '%s' to sort by; there are ", plan->options->sort);
-    list_sort_columns(&text, plan, report);
+    tra_buffer_format(&text, "there is no column '%s' to sort by; there are %s%s",
+                      plan->options->sort, tra_buffer_string(&names),
+                      plan->chosen ? "" : "; a table chosen alone can be sorted by any of its own");
+    tra_buffer_add_suggestion(&text, tra_text_of(plan->options->sort), tra_buffer_text(&names));
+    text.failed |= names.failed;
+    tra_buffer_free(&names);
     const char *message = tra_buffer_string(&text);
     tra_error *error = text.failed ? tra_error_memory() : NULL;
     if (!error && plan->spec->tolerates_any_sort)

@@ -73,7 +73,8 @@ tra_error *tra_report_find_entry(const tra_report *report, const char *name,
     tra_buffer names = {0};
     for (size_t i = 0; i < report->tables.count; i++)
         tra_buffer_add_item(&names, report->tables.items[i].name);
-    return tra_error_with_choices(&names, "the report has no table '%s'; it has", name);
+    return tra_error_with_choices(tra_text_of(name), &names, "the report has no table '%s'; it has",
+                                  name);
 }
 
 tra_error *tra_report_deliver(tra_report *report, tra_error *error, tra_report **result)

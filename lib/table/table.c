@@ -2,8 +2,6 @@
 
 #include "base/buffer.h"
 
-#include <inttypes.h>
-
 tra_table *tra_table_new(const tra_column_spec *specs, size_t count)
 {
     size_t size = sizeof(tra_table) + count * sizeof(tra_column);
@@ -244,104 +242,6 @@ tra_error *tra_table_check_column(const tra_table *table, const char *name)
     tra_buffer names = {0};
     for (size_t i = 0; i < table->column_count; i++)
         tra_buffer_add_item(&names, table->columns[i].spec.name);
-    return tra_error_with_choices(&names, "there is no column '%s'; there are", name);
-}
-
-int64_t tra_table_row_count(const tra_table *table)
-{
-    return table ? (int64_t)table->row_count : 0;
-}
-
-int32_t tra_table_column_count(const tra_table *table)
-{
-    return table ? (int32_t)table->column_count : 0;
-}
-
-static const tra_column *column_at(const tra_table *table, int32_t column)
-{
-    return column >= 0 && column < tra_table_column_count(table) ? &table->columns[column] : NULL;
-}
-
-const char *tra_table_column_name(const tra_table *table, int32_t column)
-{
-    const tra_column *found = column_at(table, column);
-    return found ? found->spec.name : NULL;
-}
-
-int32_t tra_table_column_type(const tra_table *table, int32_t column)
-{
-    const tra_column *found = column_at(table, column);
-    return found ? (int32_t)tra_column_type(found) : TRA_TYPE_NULL;
-}
-
-tra_error *tra_table_find_cell(const tra_table *table, int64_t row, const char *column,
-                               const tra_column **found)
-{
-    if (!table || !column)
-        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the table or the column is NULL");
-    TRA_TRY(tra_table_check_column(table, column));
-    if (row < 0 || row >= tra_table_row_count(table))
-        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                             "there is no row %" PRId64 " in a table of %zu", row,
-                             table->row_count);
-    *found = &table->columns[tra_table_find_column(table, column)];
-    return NULL;
-}
-
-static tra_error *find_cell(const tra_table *table, int64_t row, const char *column,
-                            enum tra_type type, const tra_column **found)
-{
-    static const char *const holds[] = {
-        [TRA_TYPE_INT] = "integers", [TRA_TYPE_REAL] = "reals", [TRA_TYPE_TEXT] = "text"};
-    tra_error *error = tra_table_find_cell(table, row, column, found);
-    if (error || !*found)
-        return error;
-    enum tra_type actual = tra_column_type(*found);
-    if (actual != type && !(type == TRA_TYPE_REAL && actual == TRA_TYPE_INT))
-        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE, "the column '%s' holds %s, not %s",
-                             column, holds[actual], holds[type]);
-    return NULL;
-}
-
-tra_error *tra_table_get_int(const tra_table *table, int64_t row, const char *column,
-                             int64_t *value)
-{
-    TRA_REQUIRE_OUTPUT(value);
-    const tra_column *found = NULL;
-    tra_error *error = find_cell(table, row, column, TRA_TYPE_INT, &found);
-    if (error || !found)
-        return error;
-    *value = found->integers[row];
-    return NULL;
-}
-
-tra_error *tra_table_get_real(const tra_table *table, int64_t row, const char *column,
-                              double *value)
-{
-    TRA_REQUIRE_OUTPUT(value);
-    const tra_column *found = NULL;
-    tra_error *error = find_cell(table, row, column, TRA_TYPE_REAL, &found);
-    if (error || !found)
-        return error;
-    *value = tra_column_is_null(found, (size_t)row)   ? NAN
-             : tra_column_type(found) == TRA_TYPE_INT ? (double)found->integers[row]
-                                                      : found->reals[row];
-    return NULL;
-}
-
-tra_error *tra_table_get_text(const tra_table *table, int64_t row, const char *column,
-                              const char **text, size_t *size)
-{
-    if (size)
-        *size = 0;
-    TRA_REQUIRE_OUTPUT(text);
-    const tra_column *found = NULL;
-    tra_error *error = find_cell(table, row, column, TRA_TYPE_TEXT, &found);
-    if (error || !found)
-        return error;
-    tra_text cell = tra_column_text(found, (size_t)row);
-    *text = cell.data;
-    if (size)
-        *size = cell.size;
-    return NULL;
+    return tra_error_with_choices(tra_text_of(name), &names, "there is no column '%s'; there are",
+                                  name);
 }

@@ -101,6 +101,7 @@ ArrowArrayStream._fields_ = (
 )
 
 ProgressFunction = CFUNCTYPE(c_int32, c_void_p, c_int64, c_int64)
+ReadFunction = CFUNCTYPE(c_int32, c_void_p, c_void_p, c_size_t, POINTER(c_size_t))
 BatchFunction = CFUNCTYPE(c_int32, py_object, c_int32)
 
 _Error, _Input, _Options = ErrorHandle, InputHandle, OptionsHandle
@@ -110,6 +111,7 @@ _Event = _File = c_void_p
 _Stream = POINTER(ArrowArrayStream)
 _Text, _Texts = c_char_p, POINTER(c_char_p)
 _MAKES_TABLE = (_Error, _Input, _Options, POINTER(_Table))
+_READS_CELLS = (_Error, _Table, c_int32, c_int64, c_int64)
 _MAKES_REPORT = (_Error, _Input, _Options, POINTER(_Report))
 
 # The result's type, then the parameters'.
@@ -147,6 +149,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_event_track_id": (c_int64, _Event),
     "tra_event_value": (c_double, _Event),
     "tra_formats_list": (_Error, POINTER(_Table)),
+    "tra_input_add_callback": (_Error, _Input, _Text, ReadFunction, c_void_p),
     "tra_input_add_descriptor": (_Error, _Input, _Text, c_int32),
     "tra_input_add_memory": (_Error, _Input, _Text, c_void_p, c_size_t),
     "tra_input_add_part": (_Error, _Input, _Text, c_int64),
@@ -164,6 +167,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_input_load": (_Error, _Input, _Options, POINTER(_Trace)),
     "tra_input_new": (_Error, POINTER(_Input)),
     "tra_input_rank_events": _MAKES_TABLE,
+    "tra_input_stream_timeline": (_Error, _Input, _Options, _File),
     "tra_input_summarize": _MAKES_TABLE,
     "tra_input_write_compile_timeline": (_Error, _Input, _Options, _Text),
     "tra_input_write_timeline": (_Error, _Input, _Options, _Text),
@@ -196,6 +200,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_sampler_free": (None, _Sampler),
     "tra_sampler_new": (_Error, _Trace, c_int64, POINTER(_Sampler)),
     "tra_table_column_count": (c_int32, _Table),
+    "tra_table_column_index": (c_int32, _Table, _Text),
     "tra_table_column_name": (_Text, _Table, c_int32),
     "tra_table_column_type": (c_int32, _Table, c_int32),
     "tra_table_export_arrow": (_Error, _Table, _Stream),
@@ -207,12 +212,16 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_table_get_text": (_Error, _Table, c_int64, _Text, POINTER(c_void_p), POINTER(c_size_t)),
     "tra_table_merge_summaries": (_Error, _Texts, c_size_t, _Options, POINTER(_Table)),
     "tra_table_pack": (_Error, _Table, POINTER(TextHandle), POINTER(c_size_t)),
+    "tra_table_read_ints": (*_READS_CELLS, POINTER(c_int64)),
+    "tra_table_read_reals": (*_READS_CELLS, POINTER(c_double)),
+    "tra_table_read_texts": (*_READS_CELLS, POINTER(c_void_p), POINTER(c_size_t)),
     "tra_table_render": (_Error, _Table, _Options, POINTER(TextHandle)),
     "tra_table_row_count": (c_int64, _Table),
     "tra_table_save": (_Error, _Table, _Options, _Text),
     "tra_table_slice": (_Error, _Table, _Texts, c_size_t, *[c_int64] * 3, POINTER(_Table)),
     "tra_table_unpack": (_Error, _Text, c_size_t, POINTER(_Table)),
     "tra_table_write": (_Error, _Table, _Options, _File),
+    "tra_text_find_nearest": (_Text, _Text, _Texts, c_size_t),
     "tra_text_free": (None, TextHandle),
     "tra_trace_add_argument_int": (_Error, _Trace, _Text, c_int64),
     "tra_trace_add_argument_real": (_Error, _Trace, _Text, c_double),

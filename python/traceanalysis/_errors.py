@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import ctypes
 import enum
 import os
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from types import FrameType
 from typing import Any
 
@@ -103,6 +104,13 @@ def check(error: ErrorHandle) -> None:
     """Raises the failure that a call returned, if any."""
     if error.value:
         raise _to_exception(error)
+
+
+def suggest(name: object, choices: Sequence[str]) -> str:
+    """The end of a message that refuses `name`: the nearest choice, or else all of them."""
+    texts = (ctypes.c_char_p * len(choices))(*(each.encode() for each in choices))
+    nearest = lib.tra_text_find_nearest(str(name).encode(errors="replace"), texts, len(texts))
+    return f"did you mean {nearest.decode()!r}?" if nearest else f"there are {', '.join(choices)}"
 
 
 def warn(diagnostics: Iterable[TraceWarning]) -> None:

@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, TypeVar, Union
 
 from ._abi import OptionsHandle, TableHandle, lib
 from ._convert import StrPath, to_path, to_text
-from ._errors import check
+from ._errors import check, suggest
 
 Duration = Union[int, str, datetime.timedelta]
 """Nanoseconds, text with a unit such as "5ms", or a timedelta of Python, pandas or NumPy."""
@@ -284,11 +284,7 @@ def check_options(options: Mapping[str, Any], calls: str, without: Collection[st
         accepted.append("progress")
     for name in options:
         if name not in accepted:
-            import difflib
-
-            near = difflib.get_close_matches(name, accepted, n=1)
-            hint = f"did you mean {near[0]!r}?" if near else f"there are {', '.join(accepted)}"
-            raise TypeError(f"unexpected keyword argument {name!r}; {hint}")
+            raise TypeError(f"unexpected keyword argument {name!r}; {suggest(name, accepted)}")
     if options.get("progress") is not None and not callable(options["progress"]):
         raise TypeError("the option 'progress' must be callable")
 

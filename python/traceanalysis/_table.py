@@ -23,7 +23,7 @@ from ._abi import (
 from ._closable import Closable
 from ._column import export_columns
 from ._convert import StrPath, from_optional_int, to_path, to_text
-from ._errors import TraceNote, TraceWarning, check
+from ._errors import TraceNote, TraceWarning, check, suggest
 from ._notebook import page_markup, table_markup
 from ._options import make_options, spell_options
 
@@ -111,7 +111,7 @@ class Table(Closable[TableHandle]):
 
     def _check_column(self, name: str) -> None:
         if name not in self.columns:
-            raise KeyError(f"there is no column {name!r}; there are {', '.join(self.columns)}")
+            raise KeyError(f"there is no column {name!r}; {suggest(name, self.columns)}")
 
     def _slice(self, columns: list[str] | None, rows: range) -> Table:
         for name in columns or ():
@@ -239,7 +239,7 @@ class Report(Closable[ReportHandle], Mapping[str, Table]):
     def __getitem__(self, name: str) -> Table:
         names = list(self)
         if name not in names:
-            raise KeyError(f"there is no table {name!r}; there are {', '.join(names)}")
+            raise KeyError(f"there is no table {name!r}; {suggest(name, names)}")
         table = TableHandle()
         check(lib.tra_report_get_table(self._handle, to_text(name), table))
         return Table._of(table)

@@ -36,6 +36,7 @@ OPTIONAL = {
     "process",
     "roles",
     "size",
+    "sizes",
     "unit",
 }
 

@@ -1,6 +1,7 @@
 check_suites += {
   'containers': files('containers.c'),
   'inflater': files('inflater.c'),
+  'nearest': files('nearest.c'),
   'number': files('number.c'),
   'output': files('output.c'),
   'source': files('source.c'),

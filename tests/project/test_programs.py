@@ -56,6 +56,7 @@ def test_a_mistyped_flag_gets_the_nearest_or_the_list(tra):
         return tra("summary", "t.json", *words, status=2).stderr
 
     assert "unknown flag '--min-duraton'; did you mean --min-duration?" in said("--min-duraton=1")
+    assert "did you mean --threads?" in said("--htreads", "1")
     assert "ambiguous flag '--max'; did you mean --max-depth or --max-string?" in said("--max")
     assert "--percentiles, " in said("--skew", "1")
     assert "--top needs a value" in said("--top")

@@ -27,6 +27,7 @@ SCALARS = {
     "tra_table*": _abi.TableHandle,
     "tra_trace*": _abi.TraceHandle,
     "tra_progress_fn": _abi.ProgressFunction,
+    "tra_read_fn": _abi.ReadFunction,
     "tra_batch_fn": _abi.BatchFunction,
 }
 

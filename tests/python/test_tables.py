@@ -88,7 +88,7 @@ def test_slices_and_lists_of_columns_are_tables() -> None:
     chosen = table[["duration_ns", "name"]][2:4]
     assert list(chosen) == [{key: row[key] for key in ("duration_ns", "name")} for row in rows[2:4]]
     assert "1.00 us" in repr(chosen)
-    with pytest.raises(KeyError, match="no column 'nmae'; there are"):
+    with pytest.raises(KeyError, match="no column 'nmae'; did you mean 'name'"):
         table[["name", "nmae"]]
     for columns, message in ([], "needs a column"), (["name", "name"], "named twice"):
         with pytest.raises(ValueError, match=message):

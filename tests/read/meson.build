@@ -1,4 +1,5 @@
 check_suites += {
+  'callback': files('callback.c'),
   'far-spans': files('far_spans.c'),
   'filters': files('filters.c'),
   'inputs': files('inputs.c'),

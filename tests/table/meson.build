@@ -1,1 +1,1 @@
-check_suites += {'plan': files('plan.c'), 'prose': files('prose.c')}
+check_suites += {'cells': files('cells.c'), 'plan': files('plan.c'), 'prose': files('prose.c')}

@@ -171,7 +171,7 @@ static tra_error *refuse(const char *name, tra_key_test takes, const char *other
     tra_buffer list = {0};
     tra_keys_print(&list, takes);
     tra_buffer_add_string(&list, others ? others : "");
-    return tra_error_with_choices(&list, "by: '%s' is not one of", name);
+    return tra_error_with_choices(tra_text_of(name), &list, "by: '%s' is not one of", name);
 }
 
 bool tra_keys_have(const tra_keys *keys, const char *name)

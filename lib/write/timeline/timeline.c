@@ -1,4 +1,4 @@
-/* tra_input_write_timeline(): choosing a writer, and preparing the trace for it. */
+/* Writing a timeline: choosing a writer, and preparing the trace for it. */
 #include "analyze/reports.h"
 #include "base/text.h"
 #include "link/build_tree.h"
@@ -19,18 +19,30 @@ static const struct {
     {".htm", TRA_TIMELINE_HTML},         {".folded", TRA_TIMELINE_FOLDED},
 };
 
-static tra_error *choose_format(const tra_options *options, const char *path,
-                                enum tra_timeline_format *format, bool *is_gzip)
+/* A path or a stream. */
+typedef struct destination {
+    const char *path;
+    FILE *stream;
+    bool is_gzip;
+} destination;
+
+static tra_error *choose_format(const tra_options *options, destination *to,
+                                enum tra_timeline_format *format)
 {
     *format = (enum tra_timeline_format)options->timeline;
-    tra_text name = tra_text_of(path);
-    *is_gzip = tra_text_take_suffix_any_case(&name, TRA_TEXT(".gz"));
+    if (to->stream)
+        return *format ? NULL
+                       : tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+                                       "a stream has no extension to name a format; set 'timeline' "
+                                       "to perfetto, chrome, html or folded");
+    tra_text name = tra_text_of(to->path);
+    to->is_gzip = tra_text_take_suffix_any_case(&name, TRA_TEXT(".gz"));
     for (size_t i = 0; !*format && i < TRA_COUNT(extensions); i++)
         if (tra_text_take_suffix_any_case(&name, tra_text_of(extensions[i].extension)))
             *format = extensions[i].format;
     if (*format)
         return NULL;
-    return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
+    return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(to->path),
                          "the extension names no timeline format; end the name in .pftrace, .json, "
                          ".html or .folded, or set 'timeline' to perfetto, chrome, html or folded");
 }
@@ -91,11 +103,12 @@ static tra_error *write_trace(tra_job *job, enum tra_timeline_format format, con
     }
 }
 
-static tra_error *write_file(tra_job *job, enum tra_timeline_format format, const tra_trace *trace,
-                             const extras *more, const char *path, bool is_gzip)
+static tra_error *write_output(tra_job *job, enum tra_timeline_format format,
+                               const tra_trace *trace, const extras *more, const destination *to)
 {
-    tra_output output;
-    TRA_TRY(tra_output_create(&output, path, is_gzip));
+    tra_output output = tra_output_to_stream(to->stream);
+    if (!to->stream)
+        TRA_TRY(tra_output_create(&output, to->path, to->is_gzip));
     tra_error *error = write_trace(job, format, trace, more, &output);
     /* The call is about to fail for this, and must then leave the old file in place. */
     if (!error && job->diagnostics.failed)
@@ -103,19 +116,18 @@ static tra_error *write_file(tra_job *job, enum tra_timeline_format format, cons
     return tra_output_finish(&output, error);
 }
 
-static tra_error *convert(tra_job *job, const char *path)
+static tra_error *convert(tra_job *job, destination to)
 {
     enum tra_timeline_format format;
-    bool is_gzip;
-    TRA_TRY(choose_format(&job->options, path, &format, &is_gzip));
+    TRA_TRY(choose_format(&job->options, &to, &format));
     TRA_TRY(check_keys(&job->options, format));
     job->reads_build_log = true;
-    TRA_TRY(tra_job_check_output(job, path));
+    TRA_TRY(to.stream ? tra_job_find_files(job) : tra_job_check_output(job, to.path));
     tra_trace trace = {0};
     extras more = {0};
     tra_error *error = prepare(job, format, &trace, &more);
     if (!error)
-        error = write_file(job, format, &trace, &more, path, is_gzip);
+        error = write_output(job, format, &trace, &more, &to);
     tra_totals_release(&more.totals);
     free(more.marking.passes.items);
     tra_trace_release(&trace);
@@ -127,5 +139,13 @@ tra_error *tra_input_write_timeline(tra_input *input, const tra_options *options
     TRA_REQUIRE(path);
     tra_job job;
     tra_error *error = tra_job_begin(&job, input, options);
-    return tra_job_end(&job, error ? error : convert(&job, path));
+    return tra_job_end(&job, error ? error : convert(&job, (destination){.path = path}));
+}
+
+tra_error *tra_input_stream_timeline(tra_input *input, const tra_options *options, FILE *stream)
+{
+    TRA_REQUIRE(stream);
+    tra_job job;
+    tra_error *error = tra_job_begin(&job, input, options);
+    return tra_job_end(&job, error ? error : convert(&job, (destination){.stream = stream}));
 }

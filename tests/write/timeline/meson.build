@@ -6,4 +6,5 @@ check_suites += {
   'timeline-folded': files('folded.c', 'fixtures.c'),
   'timeline-lanes': files('lanes.c', 'fixtures.c'),
   'timeline-perfetto': files('perfetto.c', 'fixtures.c', 'importer.c'),
+  'timeline-to-stream': files('to_stream.c'),
 }
