@@ -13,5 +13,6 @@ public_headers = files(
   'traceanalysis/timeline.h',
   'traceanalysis/trace.h',
   'traceanalysis/traceanalysis.h',
+  'traceanalysis/traceanalysis.hpp',
 )
 install_headers(public_headers, subdir: 'traceanalysis')

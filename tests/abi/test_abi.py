@@ -52,6 +52,36 @@ def test_each_header_compiles_alone(language):
         )
 
 
+@pytest.mark.parametrize(
+    "compiler",
+    [["c++", "-std=c++17", "-fsanitize=address,undefined"], ["clang++", "-std=c++20"]],
+    ids=["c++", "clang++"],
+)
+def test_a_cpp_program_written_for_1_1_still_runs(compiler, build_root, tmp_path):
+    library = build_root / "lib"
+    checks = [
+        "-Wall",
+        "-Wextra",
+        "-Wshadow",
+        "-Wconversion",
+        "-Wold-style-cast",
+        "-Werror",
+        "-pedantic",
+    ]
+    linking = [f"-L{library}", f"-Wl,-rpath,{library}", "-ltraceanalysis"]
+    output_of(
+        *compiler, *checks, f"-I{ROOT}/include", HERE / "whole_api_1_1.cpp", *linking, cwd=tmp_path
+    )
+    output_of(tmp_path / "a.out", tmp_path)
+
+
+def test_the_cpp_header_alone_defines_no_symbol(tmp_path):
+    source = "#include <traceanalysis/traceanalysis.hpp>\n"
+    compiler = ["c++", "-xc++", "-std=c++17", f"-I{ROOT}/include", "-c", "-", "-o", "alone.o"]
+    output_of(*compiler, input=source, cwd=tmp_path)
+    assert defined_in("-g", tmp_path / "alone.o") == set()
+
+
 def test_the_frozen_program_uses_every_function_of_its_release():
     frozen = set(re.findall(r"<elf-symbol name='(\w+)'", BASELINE.read_text()))
     used = set(re.findall(r"\b(tra_\w+)\(", (HERE / "whole_api_1_0.c").read_text()))

@@ -17,7 +17,7 @@ def pages_with(*languages):
     return pytest.mark.parametrize("page", pages, ids=[page.name for page in pages])
 
 
-@pages_with("sh", "c")
+@pages_with("sh", "c", "cpp")
 def test_examples_print_what_is_shown(page, build_root, sample_traces, tmp_path):
     shutil.copytree(sample_traces, tmp_path / "traces")
     environment = os.environ | WIDTH | {"PATH": f"{build_root}/examples:{os.environ['PATH']}"}
@@ -32,14 +32,16 @@ def test_examples_print_what_is_shown(page, build_root, sample_traces, tmp_path)
 
     for example in examples(page, "sh"):
         example.check(run("bash", "-euo", "pipefail", "-c", example.code))
-    for example in examples(page, "c"):
-        (tmp_path / "example.c").write_text(example.code)
-        compiler = ["cc", "-std=c11", "-Wall", "-Werror", f"-I{ROOT}/include", "example.c"]
-        if "int main" in example.code:
-            run(*compiler, f"-L{library}", f"-Wl,-rpath,{library}", "-ltraceanalysis")
-            example.check(run("./a.out"))
-        else:
-            run(*compiler, "-c")
+    for language, command in ("c", ["cc", "-std=c11"]), ("cpp", ["c++", "-std=c++17"]):
+        source = f"example.{language}"
+        compiler = [*command, "-Wall", "-Werror", f"-I{ROOT}/include", source]
+        for example in examples(page, language):
+            (tmp_path / source).write_text(example.code)
+            if "int main" in example.code:
+                run(*compiler, f"-L{library}", f"-Wl,-rpath,{library}", "-ltraceanalysis")
+                example.check(run("./a.out"))
+            else:
+                run(*compiler, "-c")
 
 
 @pytest.mark.parametrize(
