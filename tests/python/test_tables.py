@@ -28,8 +28,10 @@ def test_rows_and_columns() -> None:
     assert table["detail"] == [None, "é", None]
     assert table["parent_id"] == [None, table[0]["id"], table[0]["id"]]
     assert json.loads(table[-1]["arguments"]) == {"n": 5}
-    with pytest.raises(KeyError, match=r"there are .*start_ns"):
+    with pytest.raises(KeyError, match="did you mean 'start_ns'"):
         table["start"]
+    with pytest.raises(KeyError, match=r"there are .*start_ns"):
+        table["xyz"]
     with pytest.raises(IndexError):
         table[3]
 
