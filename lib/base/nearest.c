@@ -14,7 +14,8 @@ enum {
 /* Options are spelled with hyphens and columns with underscores, and people mix them up. */
 static bool is_alike(char a, char b)
 {
-    return tra_lower_case(a == '-' ? '_' : a) == tra_lower_case(b == '-' ? '_' : b);
+    return tra_lower_case(a) == tra_lower_case(b) || (a == '-' && b == '_') ||
+           (a == '_' && b == '-');
 }
 
 /* The fewest letters to add, drop, change or swap with a neighbour. */

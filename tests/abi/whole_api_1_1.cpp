@@ -113,8 +113,8 @@ static void use_tables(const fs::path &folder)
     EXPECT((*std::find_if(table.begin(), table.end(), is_short)).index() == 1);
     EXPECT(!input.list_events()[0].integer("parent_id") && input.list_parts().row_count() == 1);
     EXPECT(input.rank_events({{"top", "1"}, {"sort", "duration"}}).row_count() == 1);
-    table.save(folder / "t.csv");
-    EXPECT(fs::file_size(folder / "t.csv") == table.render({{"format", "csv"}}).size());
+    table.save(folder / "table.json");
+    EXPECT(fs::file_size(folder / "table.json") == table.render({{"format", "json"}}).size());
     EXPECT(input.summarize({{"name", "none"}}).integers("count").empty());
 }
 
@@ -186,10 +186,12 @@ static void use_errors(const fs::path &folder)
 }
 
 int main(int count, char **words)
-{
+try {
     EXPECT(count == 2);
     use_events();
     use_tables(words[1]);
     use_reports(words[1]);
     use_errors(words[1]);
+} catch (const std::exception &error) {
+    expect(false, __LINE__, error.what());
 }
