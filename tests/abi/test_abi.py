@@ -82,6 +82,13 @@ def test_the_cpp_header_alone_defines_no_symbol(tmp_path):
     assert defined_in("-g", tmp_path / "alone.o") == set()
 
 
+@pytest.mark.skipif(not shutil.which("clang-tidy"), reason="needs clang-tidy")
+def test_the_cpp_header_passes_the_linter():
+    """The build compiles no C++, so the lint of its commands never sees the header."""
+    header = ROOT / "include/traceanalysis/traceanalysis.hpp"
+    output_of("clang-tidy", "--quiet", header, "--", "-xc++", "-std=c++17", f"-I{ROOT}/include")
+
+
 def test_the_frozen_program_uses_every_function_of_its_release():
     frozen = set(re.findall(r"<elf-symbol name='(\w+)'", BASELINE.read_text()))
     used = set(re.findall(r"\b(tra_\w+)\(", (HERE / "whole_api_1_0.c").read_text()))
