@@ -67,7 +67,6 @@ static void add_columns(tabulating *self)
     const tra_options *options = self->options;
     const tra_keys *keys = &self->grouping->plan->keys;
     choose_sums(self);
-    const uint32_t *sums = self->sums.items;
     tra_visibility usual = options->across ? TRA_HIDDEN : TRA_SHOWN;
     tra_visibility minor = options->across ? TRA_HIDDEN : TRA_SPARE;
     int spread = options->across ? options->measure : TRA_MEASURE_TOTAL;
@@ -106,17 +105,19 @@ static void add_columns(tabulating *self)
         add_column(self, "slowest", TRA_AS_TEXT, TRA_SHOWN);
     }
     for (size_t i = 0; i < self->sums.count; i++)
-        add_column(self,
-                   name_after_argument(
-                       self, is_self_part(self->grouping, sums[i]) ? "" : TRA_SUM_PREFIX, sums[i]),
-                   has_reals(self->grouping, sums[i]) ? TRA_AS_REAL : TRA_AS_COUNT, TRA_SHOWN);
+        add_column(
+            self,
+            name_after_argument(
+                self, is_self_part(self->grouping, self->sums.items[i]) ? "" : TRA_SUM_PREFIX,
+                self->sums.items[i]),
+            has_reals(self->grouping, self->sums.items[i]) ? TRA_AS_REAL : TRA_AS_COUNT, TRA_SHOWN);
     if (options->mergeable) {
         add_column(self, "work_ns", TRA_AS_DURATION, TRA_HIDDEN);
         add_column(self, "covered_ns", TRA_AS_DURATION, TRA_HIDDEN);
         add_column(self, "square_sum", TRA_AS_TEXT, TRA_HIDDEN);
         for (size_t i = 0; i < self->sums.count; i++)
-            add_column(self, name_after_argument(self, TRA_EXACT_SUM_PREFIX, sums[i]), TRA_AS_TEXT,
-                       TRA_HIDDEN);
+            add_column(self, name_after_argument(self, TRA_EXACT_SUM_PREFIX, self->sums.items[i]),
+                       TRA_AS_TEXT, TRA_HIDDEN);
     }
 }
 

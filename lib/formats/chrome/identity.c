@@ -148,7 +148,7 @@ static int64_t device_of(const tra_chrome_interpreter *self, uint32_t index)
 static int64_t rank_of(const tra_chrome_interpreter *self, const tra_chrome_process *process,
                        const int64_t *prefix_ranks)
 {
-    if (process->prefix)
+    if (prefix_ranks && process->prefix)
         return prefix_ranks[process->prefix - 1];
     if (process->stated_rank >= 0)
         return process->stated_rank;
