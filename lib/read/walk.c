@@ -329,7 +329,7 @@ static tra_error *detect_formats(tra_job *job)
 
 /* A folder that holds nothing but what this build leaves out fails as such a file does. That of a
  * build may serve without a trace. */
-static tra_error *refuse_folders_of_absent_formats(const tra_job *job)
+static tra_error *refuse_folders_of_absent_formats(tra_job *job)
 {
     for (size_t i = 0; !job->reads_build_log && i < job->files.count;) {
         size_t entry = job->files.items[i].entry;
@@ -341,9 +341,12 @@ static tra_error *refuse_folders_of_absent_formats(const tra_job *job)
             if (!absent && file->absence)
                 absent = file;
         }
-        if (absent && !has_trace && job->folders.items[entry])
-            return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(absent->name), "%s",
-                                 absent->absence);
+        if (!absent || has_trace || !job->folders.items[entry])
+            continue;
+        /* Or a warning would say the same. */
+        tra_diagnostics_free(&job->diagnostics);
+        return tra_error_new(TRA_ERROR_UNSUPPORTED, tra_in_file(absent->name), "%s",
+                             absent->absence);
     }
     return NULL;
 }

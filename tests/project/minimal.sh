@@ -47,7 +47,7 @@ printf '\003BOTF2\0' >archive/traces.otf2
 printf 'SQLite format 3\0' >mixed/gpu.rpd
 touch index.yaml
 expect 1 '*error: archive/traces.otf2: *-Dotf2=enabled' tra-summary archive/traces.otf2
-expect 1 '*error: archive/traces.otf2: *-Dotf2=enabled' tra-summary archive
+expect 1 'tra-summary: error: archive/traces.otf2: *-Dotf2=enabled' tra-summary archive
 expect 1 '*error: mixed/gpu.rpd: *-Dsqlite=enabled' tra-gpu mixed/gpu.rpd
 expect 1 '*error: index.yaml: *-Dsqlite=enabled' tra-gpu index.yaml
 expect 0 '*InstantiateClass*' tra-summary mixed
