@@ -105,6 +105,8 @@ def test_links_lead_somewhere():
     assert not broken
     for page in PAGES[1:]:
         index = ROOT / ("docs/formats.md" if page.parent.name == "formats" else "README.md")
+        if page.name == "install.md":
+            index = ROOT / "docs/c-api.md"
         assert f"({page.relative_to(index.parent)})" in index.read_text()
 
 
