@@ -292,12 +292,11 @@ static void find_straggler(tra_gpu_findings *findings)
     waits->ranks = ranks->count;
     for (uint32_t group = 0; group < ranks->count; group++) {
         const tra_sum *sums = tra_groups_sums(ranks, group);
-        if (sums[CAUSED].total <= waits->caused_ns)
+        if (!tra_causes_add(&waits->caused, sums[CAUSED].total))
             continue;
         waits->straggler = tra_groups_int_of(ranks, *tra_groups_tuple(ranks, group));
         waits->times_last = (int64_t)sums[TIMES_LAST].total;
         waits->times_present = (int64_t)sums[COLLECTIVES].total;
-        waits->caused_ns = sums[CAUSED].total;
         waits->alone_ns = sums[CAUSED_ALONE].total;
     }
 }

@@ -76,11 +76,10 @@ static inline bool are_doubtful(const tra_gpu_waits *waits)
            reaches(waits->doubtful, waits->matched, 25);
 }
 
-/* One rank caused at least twice its even share of the waiting, or of two ranks most of it; and the
- * times bear that out. */
+/* One rank stands out as the cause of the waiting, and the times bear that out. */
 static inline bool has_straggler(const tra_gpu_waits *waits)
 {
-    return waits->caused_ns && waits->caused_ns * tra_max(waits->ranks, 3) >= 2 * waits->wait_ns &&
+    return tra_cause_stands_out(waits->caused, waits->wait_ns, waits->ranks) &&
            !are_doubtful(waits);
 }
 

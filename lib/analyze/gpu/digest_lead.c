@@ -14,8 +14,8 @@ static void weigh_losses(digest *self)
     lost[COPIES] = use->busy_ns[TRA_BUSY] - use->busy_ns[TRA_BUSY_COMPUTE_OR_COMMUNICATION];
     /* A wait that is hidden behind compute costs nothing. */
     if (has_straggler(&found->waits))
-        lost[STRAGGLER] = found->waits.caused_ns < lost[COMMUNICATION] ? found->waits.caused_ns
-                                                                       : lost[COMMUNICATION];
+        lost[STRAGGLER] = found->waits.caused.most < lost[COMMUNICATION] ? found->waits.caused.most
+                                                                         : lost[COMMUNICATION];
     loss largest = HOST;
     for (loss each = HOST; each < NO_LOSS; each++)
         largest = lost[each] > lost[largest] ? each : largest;
@@ -35,10 +35,10 @@ void tra_gpu_tell_straggler(digest *self)
     tra_say_format(&self->prose, "Rank %" PRId64 " is a straggler: it came last to %" PRId64 " of ",
                    waits->straggler, waits->times_last);
     tra_say_count(&self->prose, "", waits->times_present, "collective", "collectives");
-    tra_say_time(&self->prose, ", and the others waited ", waits->caused_ns);
-    tra_say_share(&self->prose, " for it, ", waits->caused_ns, self->findings->use.span_ns);
+    tra_say_time(&self->prose, ", and the others waited ", waits->caused.most);
+    tra_say_share(&self->prose, " for it, ", waits->caused.most, self->findings->use.span_ns);
     tra_say(&self->prose, " of all the GPUs' time.");
-    if (reaches(waits->alone_ns, waits->caused_ns, 50))
+    if (reaches(waits->alone_ns, waits->caused.most, 50))
         return;
     tra_say_time(&self->prose, " Other ranks were late too: mending this one alone would save ",
                  waits->alone_ns);

@@ -7,6 +7,7 @@
 #define TRA_ANALYZE_GPU_FINDINGS_H
 
 #include "analyze/gpu/activity.h"
+#include "analyze/group/causes.h"
 #include "analyze/group/groups.h"
 
 #define TRA_GPU_DEFAULT_STEP "ProfilerStep#*"
@@ -77,8 +78,8 @@ typedef struct tra_gpu_waits {
     tra_int128 wait_ns, doubtful_ns;
     /* The rank that caused the most waiting, and how often it came last. */
     int64_t straggler, times_last, times_present;
-    tra_int128 caused_ns;
-    tra_int128 alone_ns; /* the part of that in which all the others had arrived */
+    tra_causes caused;
+    tra_int128 alone_ns; /* the part of the most in which all the others had arrived */
 } tra_gpu_waits;
 
 typedef enum tra_gpu_grouping {

@@ -1,5 +1,6 @@
 /* The MPI report as text: a verdict, then the evidence. All of it is about the window, which sets
  * start-up aside. */
+#include "analyze/group/causes.h"
 #include "analyze/mpi/run.h"
 #include "table/prose.h"
 
@@ -78,24 +79,18 @@ static void tell_efficiency(digest *self)
 static void tell_cause(digest *self)
 {
     const tra_mpi_run *run = self->run;
-    const tra_mpi_rank *ranks = run->ranks.items;
     uint32_t worst = 0;
-    tra_int128 second = 0;
-    for (uint32_t i = 1; i < run->ranks.count; i++) {
-        uint32_t lesser = ranks[i].caused.inside > ranks[worst].caused.inside ? worst : i;
-        worst = lesser == i ? worst : i;
-        second = ranks[lesser].caused.inside > second ? ranks[lesser].caused.inside : second;
-    }
-    double share = (double)ranks[worst].caused.inside / (double)self->waited.inside;
-    /* Among many ranks some cause far more than their part by chance, but then so do others. */
-    bool is_above_part = share >= 2 / (double)run->recorded_ranks;
-    bool stands_out = share >= 2.0 / 3 ||
-                      (is_above_part && (share >= 0.1 || ranks[worst].caused.inside >= 2 * second));
+    tra_causes caused = {0};
+    for (uint32_t i = 0; i < run->ranks.count; i++)
+        if (tra_causes_add(&caused, run->ranks.items[i].caused.inside))
+            worst = i;
+    bool stands_out = tra_cause_stands_out(caused, self->waited.inside, run->recorded_ranks);
     tra_say_format(&self->prose, "%s %" PRId64,
                    stands_out ? " Rank" : " No rank stands out as the cause: the first, rank",
                    tra_mpi_rank_number(run, worst));
-    tra_say_time(&self->prose, stands_out ? " caused " : ", caused ", ranks[worst].caused.inside);
-    tra_say_ratio(&self->prose, " of the waiting (", share);
+    tra_say_time(&self->prose, stands_out ? " caused " : ", caused ", caused.most);
+    tra_say_ratio(&self->prose, " of the waiting (",
+                  (double)caused.most / (double)self->waited.inside);
     tra_say(&self->prose, ").");
 }
 

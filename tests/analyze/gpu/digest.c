@@ -138,6 +138,30 @@ START_TEST(a_straggler_is_not_blamed_for_ranks_that_are_nearly_as_late)
 }
 END_TEST
 
+/* Each of 64 ranks is late to one collective, and the first `often` of them to 3 more. */
+static const char *digest_of_turns(int64_t often)
+{
+    tra_trace *trace = new_trace("t");
+    for (int64_t rank = 0; rank < 64; rank++) {
+        lane queue = add_queue(trace, "q", NULL, rank);
+        ASSERT_OK(tra_trace_set_rank(trace, queue.track, rank));
+        for (int64_t i = 0; i < 64 + 3 * often; i++) {
+            bool is_late = rank == (i < 64 ? i : i % often);
+            add_kernel(queue, "ncclKernel", 100 * i + (is_late ? 50 : 0), 100 * (i + 1), NO_LINK);
+        }
+    }
+    return gpu_text(input_of_trace(trace), NULL);
+}
+
+START_TEST(among_many_ranks_a_straggler_must_stand_out_from_the_next)
+{
+    ASSERT_CONTAINS(digest_of_turns(1), "Rank 0 is a straggler");
+    const char *text = digest_of_turns(4);
+    ASSERT_LACKS(text, "is a straggler");
+    ASSERT_CONTAINS(text, "no one rank stands out");
+}
+END_TEST
+
 START_TEST(chosen_steps_are_whole_though_the_gpu_lags)
 {
     run made = new_run();
@@ -163,5 +187,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, one_rank_alone_cannot_tell_waiting_from_communicating);
     tcase_add_test(tests, a_few_lucky_matches_name_no_straggler);
     tcase_add_test(tests, a_straggler_is_not_blamed_for_ranks_that_are_nearly_as_late);
+    tcase_add_test(tests, among_many_ranks_a_straggler_must_stand_out_from_the_next);
     tcase_add_test(tests, chosen_steps_are_whole_though_the_gpu_lags);
 }
