@@ -314,7 +314,7 @@ static void tell_of_unused(json_decoder *self)
                                    ? tra_pool_text(&self->unused_kinds, i + 1).data
                                    : "other kinds");
     if (list.size)
-        tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNAVAILABLE,
+        tra_warn(self->decoding->diagnostics, TRA_DIAGNOSTIC_UNUSED_RECORDS,
                  tra_in_file(self->decoding->file->name),
                  "passed over records that are not read: %s", tra_buffer_string(&list));
     self->decoding->trace->failed |= list.failed;

@@ -118,6 +118,7 @@ START_TEST(counters_alone_make_kernels_and_unused_records_are_counted)
                            "'pc_sample_host_trap':[{},{}],'kfd':[{}]}}"));
     ck_assert_str_eq(spans_in(input, "name,start_ns,end_ns"), "gemm(),300,400");
     ASSERT_CONTAINS(diagnostic_messages(input), "2 of pc_sample_host_trap, 1 of kfd");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_UNUSED_RECORDS), 1);
 }
 END_TEST
 
