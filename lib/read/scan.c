@@ -130,10 +130,15 @@ static void scan_parts(void *context, size_t worker)
 
 static tra_error *run_scan(tra_job *job, const tra_scan *scan)
 {
+    /* Files are found only once, so what that warns of must be kept. */
+    TRA_TRY(tra_job_find_files(job));
     scanning self = {.scan = scan,
                      .failed_part = SIZE_MAX,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER};
+    tra_diagnostics earlier = job->diagnostics;
+    if (scan->is_preliminary)
+        job->diagnostics = (tra_diagnostics){0};
     self.error = tra_pass_begin(&self.pass, job, scan->needs, !scan->on_batch);
     if (!self.error) {
         size_t parts = self.pass.parts.count;
@@ -142,6 +147,10 @@ static tra_error *run_scan(tra_job *job, const tra_scan *scan)
     if (!self.error && self.failed_part == SIZE_MAX)
         self.error = tra_pass_conclude(&self.pass);
     tra_pass_end(&self.pass);
+    if (scan->is_preliminary) {
+        tra_diagnostics_free(&job->diagnostics);
+        job->diagnostics = earlier;
+    }
     pthread_cond_destroy(&self.changed);
     pthread_mutex_destroy(&self.lock);
     return self.error;
@@ -164,14 +173,9 @@ static tra_error *search_files(tra_job *job)
                                .spares_far_spans = true},
                      .on_part = search_part,
                      .is_ordered = true,
+                     .is_preliminary = true,
                      .context = job};
-    /* The pass that follows meets the same faults, and would count each twice. */
-    tra_diagnostics earlier = job->diagnostics;
-    job->diagnostics = (tra_diagnostics){0};
-    tra_error *error = run_scan(job, &scan);
-    tra_diagnostics_free(&job->diagnostics);
-    job->diagnostics = earlier;
-    return error;
+    return run_scan(job, &scan);
 }
 
 tra_error *tra_job_find_windows(tra_job *job)

@@ -26,6 +26,8 @@ typedef struct tra_scan {
     tra_visitor on_part;
     /* on_part() is called for one part at a time, in order. */
     bool is_ordered;
+    /* Its warnings are dropped: a later pass meets the same faults, and would count each twice. */
+    bool is_preliminary;
     void *context;
 } tra_scan;
 

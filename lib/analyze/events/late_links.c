@@ -54,15 +54,11 @@ static tra_error *scan_launches(finding *self, tra_job *job)
                                .is_unfiltered = true},
                      .on_part = take_part,
                      .is_ordered = true,
+                     .is_preliminary = true,
                      .context = self};
-    /* The pass that follows meets the same faults, and would count each twice. */
-    tra_diagnostics earlier = job->diagnostics;
-    job->diagnostics = (tra_diagnostics){0};
     tra_error *error = tra_job_scan(job, &scan);
     if (!error)
-        error = tra_linker_finish(&self->linker, NULL);
-    tra_diagnostics_free(&job->diagnostics);
-    job->diagnostics = earlier;
+        error = tra_linker_settle(&self->linker, NULL);
     tra_linker_release(&self->linker);
     tra_trace_release(&self->linked);
     free(self->numbers.items);
