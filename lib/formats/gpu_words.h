@@ -56,6 +56,25 @@ static inline bool tra_gpu_time_is_lost(int64_t start, int64_t end)
     return (end == 0 && start >= 0) || (start == 0 && end > INT64_C(60000000000));
 }
 
+enum {
+    /* Each process of a file counts its correlation ids anew, so a link has the number of its
+     * process or rank, its scope, this many bits up. */
+    TRA_CORRELATION_BITS = 36,
+};
+
+static inline bool tra_gpu_leaves_room_for_scope(int64_t correlation)
+{
+    return correlation >> TRA_CORRELATION_BITS == 0;
+}
+
+/* The link for a correlation id: the id alone, if the two do not fit. */
+static inline int64_t tra_gpu_link(int64_t correlation, uint32_t scope)
+{
+    return tra_gpu_leaves_room_for_scope(correlation) && scope >> (62 - TRA_CORRELATION_BITS) == 0
+               ? correlation + ((int64_t)scope << TRA_CORRELATION_BITS)
+               : correlation;
+}
+
 /* A queue of one GPU, with no name or process yet. */
 tra_track tra_gpu_track(int64_t gpu);
 

@@ -48,14 +48,11 @@ void tra_chrome_describe_file(tra_chrome_interpreter *self, tra_text key, tra_te
 int64_t tra_chrome_link_of(tra_chrome_interpreter *self, uint32_t process, int64_t correlation,
                            int64_t stated_rank)
 {
-    int64_t rank_key = self->processes.items[process].prefix;
+    uint32_t rank_key = self->processes.items[process].prefix;
     if (!rank_key && stated_rank >= 0)
         rank_key = tra_pool_add(&self->rank_keys, TRA_KEY(stated_rank));
     self->trace->failed |= self->rank_keys.failed;
-    bool fits = tra_chrome_leaves_room_for_rank(correlation) &&
-                rank_key >> (62 - TRA_CHROME_CORRELATION_BITS) == 0;
-    return rank_key && fits ? correlation + ((rank_key - 1) << TRA_CHROME_CORRELATION_BITS)
-                            : correlation;
+    return tra_gpu_link(correlation, rank_key ? rank_key - 1 : 0);
 }
 
 static int64_t first_number_in(tra_text text)

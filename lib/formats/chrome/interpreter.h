@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "formats/chrome/fields.h"
 #include "formats/format.h"
+#include "formats/gpu_words.h"
 #include "model/arguments.h"
 
 /* What a name or a category tells about an event; see roles.c. */
@@ -234,14 +235,9 @@ void tra_chrome_adjust_flow(tra_chrome_interpreter *self, tra_endpoint *endpoint
 /* Takes in a member of the root object. */
 void tra_chrome_describe_file(tra_chrome_interpreter *self, tra_text key, tra_text value);
 
-enum {
-    /* Each further rank of a merged file has its links this many bits up. */
-    TRA_CHROME_CORRELATION_BITS = 36,
-};
-
 static inline bool tra_chrome_leaves_room_for_rank(int64_t correlation)
 {
-    return correlation >> TRA_CHROME_CORRELATION_BITS == 0;
+    return tra_gpu_leaves_room_for_scope(correlation);
 }
 
 /* The link for a correlation id, which a merged file repeats in each rank. */

@@ -19,8 +19,6 @@ enum meaning {
 };
 
 enum {
-    /* A link is a correlation id, below a number for its process. */
-    ID_BITS = 36,
     MOST_SCOPES = 1 << 16,
 };
 
@@ -149,7 +147,7 @@ static record read_annotations(perfetto_decoder *self, const perfetto_event *eve
 static int64_t link_of(perfetto_decoder *self, const perfetto_event *event, int64_t correlation)
 {
     if (!tra_wants(self->decoding, TRA_WANT_LINKS) || event->flow_count != 1 || correlation <= 0 ||
-        correlation >> ID_BITS)
+        !tra_gpu_leaves_room_for_scope(correlation))
         return 0;
     uint64_t mixed = event->flow ^ (uint64_t)correlation;
     uint32_t scope = tra_map_get(&self->link_scopes, mixed);
@@ -159,7 +157,7 @@ static int64_t link_of(perfetto_decoder *self, const perfetto_event *event, int6
         scope = (uint32_t)self->link_scopes.count;
         self->trace->failed |= !tra_map_put(&self->link_scopes, mixed, scope);
     }
-    return (int64_t)scope << ID_BITS | correlation;
+    return tra_gpu_link(correlation, scope);
 }
 
 /* What the name of a kernel's track adds. Our own timelines start it with the GPU. */

@@ -2,12 +2,6 @@
 
 #include <inttypes.h>
 
-enum {
-    /* Each further process of a file has its links this many bits up. */
-    CORRELATION_BITS = 36,
-    MOST_SCOPES = 1 << 26,
-};
-
 /* Of spans with equal times, the one that comes first here is the parent. */
 enum {
     MARKER_DEPTH,
@@ -87,9 +81,7 @@ static int64_t link_of(const rocprof_records *self, const rocprof_record *record
     if (!tra_wants(self->decoding, TRA_WANT_LINKS) || record->correlation <= 0 ||
         (record->span.kind == TRA_KIND_MARKER && self->has_hip_calls))
         return 0;
-    return record->correlation >> CORRELATION_BITS || record->scope >= MOST_SCOPES
-               ? record->correlation
-               : record->correlation + ((int64_t)record->scope << CORRELATION_BITS);
+    return tra_gpu_link(record->correlation, record->scope);
 }
 
 static void push_span(rocprof_records *self, tra_span span, uint32_t track, int64_t link)
