@@ -99,8 +99,7 @@ static void say_what_to_split(digest *self, uint32_t longest)
     int64_t rest = tra_length_without(all, longest), gain = all->length - rest;
     uint32_t source = node->is_compile ? tra_step_source(graph, tra_node_step(all, longest)) : 0;
     tra_buffer scratch = {0};
-    tra_text name = source ? tra_path_map(&scratch, &self->build->job->options.path_map,
-                                          tra_graph_path(graph, source))
+    tra_text name = source ? tra_mapped_path(self->build, source, &scratch)
                            : tra_node_output(self->build, longest, &scratch);
     if (gain >= all->length / 10) {
         tra_say_name(&self->prose,

@@ -6,7 +6,7 @@ tra_text tra_node_output(const tra_build *build, uint32_t node, tra_buffer *scra
 {
     const tra_graph *graph = &build->folder.graph;
     uint32_t output = tra_step_output(graph, tra_node_step(&build->dependencies, node));
-    return tra_path_map(scratch, &build->job->options.path_map, tra_graph_path(graph, output));
+    return tra_mapped_path(build, output, scratch);
 }
 
 tra_table *tra_critical_path_table(const tra_table_request *request)

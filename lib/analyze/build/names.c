@@ -44,15 +44,19 @@ bool tra_is_in_project(tra_build *build, tra_text path)
     return false;
 }
 
+tra_text tra_mapped_path(const tra_build *build, uint32_t path, tra_buffer *scratch)
+{
+    return tra_path_map(scratch, &build->job->options.path_map,
+                        tra_graph_path(&build->folder.graph, path));
+}
+
 tra_text tra_unit_source(const tra_build *build, size_t file, tra_buffer *scratch)
 {
     const tra_graph *graph = &build->folder.graph;
     const tra_unit_file *unit = &build->units.files.items[file];
     if (unit->source || unit->step == TRA_NONE)
         return tra_text_of(unit->source);
-    return tra_path_map(
-        scratch, &build->job->options.path_map,
-        tra_graph_path(graph, tra_step_source(graph, &graph->steps.items[unit->step])));
+    return tra_mapped_path(build, tra_step_source(graph, &graph->steps.items[unit->step]), scratch);
 }
 
 tra_text tra_name_in_store(const tra_build *build, tra_subject subject, uint32_t id,

@@ -44,6 +44,8 @@ TRA_CHECKED tra_error *tra_find_project(tra_build *build);
 tra_text tra_absolute_path(tra_build *build, tra_text path);
 /* True of every path unless the option "project" is set. */
 bool tra_is_in_project(tra_build *build, tra_text path);
+/* One of the graph's paths, as "path-map" rewrites it. */
+tra_text tra_mapped_path(const tra_build *build, uint32_t path, tra_buffer *scratch);
 /* Absent if neither the trace nor the graph tells. */
 tra_text tra_unit_source(const tra_build *build, size_t file, tra_buffer *scratch);
 tra_text tra_name_in_store(const tra_build *build, tra_subject subject, uint32_t id,

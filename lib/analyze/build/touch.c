@@ -127,8 +127,7 @@ static void put_row(propagation *self, tra_text file, rebuild cost)
 
 static tra_text name_of(propagation *self, uint32_t path)
 {
-    return tra_path_map(&self->text, &self->build->job->options.path_map,
-                        tra_graph_path(&self->all->folder->graph, path));
+    return tra_mapped_path(self->build, path, &self->text);
 }
 
 /* A phony step with no inputs only says that its file may be missing. */
