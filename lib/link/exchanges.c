@@ -548,11 +548,9 @@ static bool match_collectives(matching *self)
         tra_party *members = self->parties.items;
         size_t count = self->parties.count;
         size_t expected = self->exchanges->communicators.items[members[0].communicator].members;
-        tra_collective collective = {.members = members,
-                                     .count = count,
-                                     .index = index,
-                                     .is_incomplete = count<expected, .is_mixed = count> expected ||
-                                                      !await_others(members, count)};
+        tra_collective collective = {.members = members, .count = count, .index = index};
+        collective.is_incomplete = count < expected;
+        collective.is_mixed = count > expected || !await_others(members, count);
         bool is_prefix = !collective.is_mixed && members[0].kind == TRA_EXCHANGE_PREFIX;
         if ((is_prefix && !await_those_before(self)) ||
             !self->visitor.on_collective(self->visitor.context, &collective))

@@ -26,10 +26,13 @@ uint32_t *tra_find_operators(const tra_trace *trace)
         const tra_edge *edge = &trace->edges.items[i];
         const tra_span *call = &trace->spans.items[edge->from];
         if (edge->kind == TRA_EDGE_LAUNCH)
-            ok = TRA_PUSH(&launches, (tra_point){call->start, trace->tracks.items[call->track].thread, edge->to});
+            ok =
+                TRA_PUSH(&launches, (tra_point){call->start,
+                                                trace->tracks.items[call->track].thread, edge->to});
     }
     uint32_t *found = ok && tra_points_sort(&launches)
-                          ? tra_points_find_innermost(&launches, (tra_range_list){trace->spans.count, range_of, &self})
+                          ? tra_points_find_innermost(
+                                &launches, (tra_range_list){trace->spans.count, range_of, &self})
                           : NULL;
     uint32_t *names = found ? calloc(trace->spans.count + 1, sizeof *names) : NULL;
     for (size_t i = 0; names && i < launches.count; i++)

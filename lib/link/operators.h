@@ -6,7 +6,8 @@
 #include "model/trace.h"
 
 /* In a file that has no operators, its markers serve. */
-static inline bool tra_serves_as_operator(bool file_has_operators, tra_span_role role, bool is_marker)
+static inline bool tra_serves_as_operator(bool file_has_operators, tra_span_role role,
+                                          bool is_marker)
 {
     return file_has_operators ? tra_is_operator(role) : is_marker;
 }

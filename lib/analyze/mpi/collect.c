@@ -27,13 +27,6 @@ typedef struct frame {
     bool is_in_mpi;
 } frame;
 
-static bool begins_with(tra_text name, const char *prefix)
-{
-    size_t size = strlen(prefix);
-    return name.size >= size &&
-           tra_text_equals_any_case((tra_text){name.data, size}, tra_text_of(prefix));
-}
-
 /* Fortran's bindings change the case, which is believed only of a span in MPI's category. */
 static tra_mpi_role role_of_name(tra_text name, bool has_category)
 {
@@ -52,12 +45,13 @@ static tra_mpi_role role_of_name(tra_text name, bool has_category)
         {"Intercomm", TRA_MPI_CALL, true},
         {"I", TRA_MPI_STARTS, true},
     };
-    if (has_category ? !begins_with(name, "MPI_") : !tra_text_starts_with(name, TRA_TEXT("MPI_")))
+    if (has_category ? !tra_text_starts_with_any_case(name, TRA_TEXT("MPI_"))
+                     : !tra_text_starts_with(name, TRA_TEXT("MPI_")))
         return TRA_MPI_NO_CALL;
     name = tra_text_after(name, strlen("MPI_"));
     name = tra_text_take_until(&name, '(');
     for (size_t i = 0; i < TRA_COUNT(known); i++)
-        if (begins_with(name, known[i].name) &&
+        if (tra_text_starts_with_any_case(name, tra_text_of(known[i].name)) &&
             (known[i].is_prefix || name.size == strlen(known[i].name)))
             return known[i].role;
     return TRA_MPI_CALL;

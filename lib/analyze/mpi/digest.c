@@ -55,7 +55,7 @@ static void tell_efficiency(digest *self)
     const tra_mpi_run *run = self->run;
     double balance = run->load_balance, communication = run->communication_efficiency;
     tra_say_count(&self->prose, "The run on ", run->recorded_ranks, "rank", "ranks");
-    tra_say_ratio(&self->prose, " was ", communication == 0 ? 0 : balance * communication);
+    tra_say_ratio(&self->prose, " was ", run->parallel_efficiency);
     tra_say_time(&self->prose, " efficient over ", run->window_ns);
     tra_say(&self->prose, run->has_user_window ? " of the chosen window. "
                           : run->has_init && run->has_finalize && !run->cut_ranks
@@ -67,7 +67,7 @@ static void tell_efficiency(digest *self)
         return;
     }
     tra_say_ratio(&self->prose,
-                  balance * communication >= GOOD ? "Little was lost: load balance is "
+                  run->parallel_efficiency >= GOOD ? "Little was lost: load balance is "
                   : balance < communication
                       ? "More was lost to uneven work than to communication: load balance is "
                       : "More was lost to communication than to uneven work: load balance is ",

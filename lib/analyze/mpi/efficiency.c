@@ -130,7 +130,7 @@ tra_error *tra_mpi_find_window(tra_mpi_run *run)
             exchanges->ranks.items[i].shift_ns =
                 run->linked.files.items[exchanges->ranks.items[i].file].shift_ns;
     find_bounds(run);
-    if (run->extent.start > run->extent.end)
+    if (!tra_extent_is_known(run->extent))
         return NULL;
     if (!tra_times_are_usable(run->extent.start, run->extent.end))
         return tra_error_new(TRA_ERROR_LIMIT, place,
@@ -263,5 +263,8 @@ tra_error *tra_mpi_measure(tra_mpi_run *run)
         useful.max ? (double)useful.total / (double)useful.count / (double)useful.max : NAN;
     run->communication_efficiency =
         useful.count && run->window_ns ? (double)useful.max / (double)run->window_ns : NAN;
+    /* With no useful time the balance is unknown, but the product is not. */
+    run->parallel_efficiency =
+        run->communication_efficiency == 0 ? 0 : run->load_balance * run->communication_efficiency;
     return tra_groups_failed(&run->path) ? tra_error_memory() : NULL;
 }

@@ -130,7 +130,7 @@ typedef struct tra_mpi_run {
     tra_groups wait_groups; /* by state, name, rank and cause */
     tra_groups path;        /* by name */
 
-    double load_balance, communication_efficiency; /* or NAN */
+    double load_balance, communication_efficiency, parallel_efficiency; /* or NAN */
 } tra_mpi_run;
 
 static inline const tra_rank *tra_mpi_identity(const tra_mpi_run *run, uint32_t rank)

@@ -41,24 +41,21 @@ tra_table *tra_mpi_overview_table(const tra_table_request *request)
         return table;
     bool has_bounds = !run->has_user_window && run->window_ns && run->recorded_ranks;
     tra_table_put_row(
-        table,
-        &(row){.ranks = run->recorded_ranks,
-               .messages = run->messages,
-               .bytes = run->messages && !run->sized_messages ? TRA_NULL_INT : run->bytes,
-               .collectives = run->collectives,
-               .unmatched = run->unmatched_sends + run->unmatched_receives +
-                            run->linker.exchanges.unaddressed,
-               .clock_violations = run->clocks.violations,
-               .window_ns = run->window_ns,
-               .load_balance = run->load_balance,
-               .communication_efficiency = run->communication_efficiency,
-               .parallel_efficiency = run->communication_efficiency == 0
-                                          ? 0
-                                          : run->load_balance * run->communication_efficiency,
-               .missing_ranks = run->missing_ranks,
-               .incomplete_collectives = run->incomplete_collectives,
-               .window_start_ns = has_bounds ? run->window.start : TRA_NULL_INT,
-               .window_end_ns = has_bounds ? run->window.end : TRA_NULL_INT});
+        table, &(row){.ranks = run->recorded_ranks,
+                      .messages = run->messages,
+                      .bytes = run->messages && !run->sized_messages ? TRA_NULL_INT : run->bytes,
+                      .collectives = run->collectives,
+                      .unmatched = run->unmatched_sends + run->unmatched_receives +
+                                   run->linker.exchanges.unaddressed,
+                      .clock_violations = run->clocks.violations,
+                      .window_ns = run->window_ns,
+                      .load_balance = run->load_balance,
+                      .communication_efficiency = run->communication_efficiency,
+                      .parallel_efficiency = run->parallel_efficiency,
+                      .missing_ranks = run->missing_ranks,
+                      .incomplete_collectives = run->incomplete_collectives,
+                      .window_start_ns = has_bounds ? run->window.start : TRA_NULL_INT,
+                      .window_end_ns = has_bounds ? run->window.end : TRA_NULL_INT});
     return table;
 }
 
