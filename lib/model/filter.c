@@ -63,8 +63,7 @@ bool tra_filter_process(tra_filter *filter, const tra_process *process)
 {
     const tra_options *options = filter->options;
     return keeps(filter, &filter->processes, &options->processes, NULL, process->name) &&
-           (!tra_pool_count(&options->ranks) ||
-            tra_pool_find(&options->ranks, TRA_KEY(process->rank)));
+           tra_is_chosen_rank(options, process->rank);
 }
 
 bool tra_filter_track(tra_filter *filter, uint32_t index)

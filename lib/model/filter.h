@@ -74,6 +74,11 @@ void tra_filter_drop_arguments(tra_filter *filter, tra_trace *trace, size_t firs
 bool tra_is_unasked_repeat(const tra_options *options, const tra_trace *trace,
                            const tra_span *span);
 
+static inline bool tra_is_chosen_rank(const tra_options *options, int64_t rank)
+{
+    return !tra_pool_count(&options->ranks) || tra_pool_find(&options->ranks, TRA_KEY(rank));
+}
+
 /* The tests of a process's name and rank. */
 bool tra_filter_process(tra_filter *filter, const tra_process *process);
 

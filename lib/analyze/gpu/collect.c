@@ -157,10 +157,8 @@ static uint32_t take_work(collector *self, const tra_span *span)
 static bool is_of_chosen_rank(const collector *self, const tra_span *span)
 {
     const tra_trace *part = self->visit->trace;
-    const tra_pool *ranks = &self->batch->activity.job->options.ranks;
-    return !tra_pool_count(ranks) ||
-           tra_pool_find(ranks,
-                         TRA_KEY(tra_track_process(part, &part->tracks.items[span->track])->rank));
+    return tra_is_chosen_rank(self->visit->filter->options,
+                              tra_track_process(part, &part->tracks.items[span->track])->rank);
 }
 
 /* TRA_NONE if the span is on none, or when out of memory. */
