@@ -125,18 +125,13 @@ void tra_escape_script_json(tra_buffer *out, tra_buffer *scratch, tra_text text)
     }
 }
 
-static bool is_letter_or_digit(char byte)
-{
-    return tra_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 void tra_escape_markdown(tra_buffer *out, tra_text words)
 {
     for (size_t at = 0; at < words.size; at++) {
         char byte = words.data[at];
         /* An underscore inside a word marks nothing. */
-        bool is_in_word = at && at + 1 < words.size && is_letter_or_digit(words.data[at - 1]) &&
-                          is_letter_or_digit(words.data[at + 1]);
+        bool is_in_word = at && at + 1 < words.size && tra_is_letter_or_digit(words.data[at - 1]) &&
+                          tra_is_letter_or_digit(words.data[at + 1]);
         if (byte == '_' ? !is_in_word : byte && strchr("\\`*[]<>|~&$#", byte))
             tra_buffer_add_byte(out, '\\');
         tra_buffer_add_byte(out, byte);

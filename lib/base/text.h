@@ -9,6 +9,22 @@ static inline bool tra_is_digit(char byte)
     return byte >= '0' && byte <= '9';
 }
 
+/* Of ASCII. */
+static inline bool tra_is_letter(char byte)
+{
+    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
+}
+
+static inline bool tra_is_letter_or_digit(char byte)
+{
+    return tra_is_digit(byte) || tra_is_letter(byte);
+}
+
+static inline bool tra_is_identifier_byte(char byte)
+{
+    return tra_is_letter_or_digit(byte) || byte == '_';
+}
+
 static inline bool tra_is_blank(char byte)
 {
     return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
@@ -73,6 +89,16 @@ static inline tra_text tra_text_without_bom(tra_text text)
 {
     tra_text_take_prefix(&text, TRA_TEXT("\xEF\xBB\xBF"));
     return text;
+}
+
+/* Takes off and returns the digits at the start, which may be none. */
+static inline tra_text tra_text_take_digits(tra_text *rest)
+{
+    tra_text digits = {rest->data, 0};
+    while (digits.size < rest->size && tra_is_digit(rest->data[digits.size]))
+        digits.size++;
+    *rest = tra_text_after(*rest, digits.size);
+    return digits;
 }
 
 /* Takes off and returns what comes before the first `separator`. Without one that is everything,

@@ -10,11 +10,6 @@ static int depth_change(char byte)
            (byte == '>' || byte == ')' || byte == '}');
 }
 
-static bool is_word_byte(char byte)
-{
-    return tra_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_';
-}
-
 tra_text tra_qualified_name(tra_text signature)
 {
     size_t start = 0, end = 0;
@@ -22,8 +17,9 @@ tra_text tra_qualified_name(tra_text signature)
         tra_text rest = tra_text_after(signature, end);
         /* The brackets and spaces that follow are the operator's own. */
         if (depth == 0 && tra_text_starts_with(rest, TRA_TEXT("operator")) &&
-            (end == 0 || !is_word_byte(signature.data[end - 1])) &&
-            (rest.size == strlen("operator") || !is_word_byte(rest.data[strlen("operator")])))
+            (end == 0 || !tra_is_identifier_byte(signature.data[end - 1])) &&
+            (rest.size == strlen("operator") ||
+             !tra_is_identifier_byte(rest.data[strlen("operator")])))
             return tra_text_after(signature, start);
         if (depth == 0 && rest.data[0] == '(' && !tra_text_starts_with(rest, TRA_TEXT(ANONYMOUS)))
             break;
@@ -39,7 +35,7 @@ tra_text tra_outermost_scope(tra_text qualified_name)
     if (tra_text_starts_with(qualified_name, TRA_TEXT(ANONYMOUS)))
         return TRA_TEXT(ANONYMOUS);
     size_t size = 0;
-    while (size < qualified_name.size && is_word_byte(qualified_name.data[size]))
+    while (size < qualified_name.size && tra_is_identifier_byte(qualified_name.data[size]))
         size++;
     return size && tra_text_starts_with(tra_text_after(qualified_name, size), TRA_TEXT("::"))
                ? (tra_text){qualified_name.data, size}
@@ -97,7 +93,8 @@ static bool take_default_argument(tra_text *rest)
 static tra_text take_token(tra_text *rest)
 {
     size_t size = 1;
-    while (is_word_byte(rest->data[0]) && size < rest->size && is_word_byte(rest->data[size]))
+    while (tra_is_identifier_byte(rest->data[0]) && size < rest->size &&
+           tra_is_identifier_byte(rest->data[size]))
         size++;
     tra_text token = {rest->data, size};
     *rest = tra_text_after(*rest, size);

@@ -11,11 +11,6 @@ static bool is_upper(char byte)
     return byte >= 'A' && byte <= 'Z';
 }
 
-static bool is_letter(char byte)
-{
-    return is_upper(byte) || (byte >= 'a' && byte <= 'z');
-}
-
 /* Takes off the number at the end, if `mark` comes before it. */
 static tra_text without_number(tra_text name, char mark)
 {
@@ -34,7 +29,7 @@ static size_t address_digits(tra_text name, size_t at)
         FEWEST_DIGITS = 6
     };
     if (name.data[at] != '0' || at + 1 == name.size || name.data[at + 1] != 'x' ||
-        (at && (is_letter(name.data[at - 1]) || tra_is_digit(name.data[at - 1]))))
+        (at && tra_is_letter_or_digit(name.data[at - 1])))
         return 0;
     size_t end = at + 2;
     while (end < name.size && name.data[end] && strchr("0123456789abcdefABCDEF", name.data[end]))
@@ -128,7 +123,7 @@ static void index_patterns(void)
 
 static bool starts_word(tra_text name, size_t at)
 {
-    return !at || !is_letter(name.data[at - 1]) ||
+    return !at || !tra_is_letter(name.data[at - 1]) ||
            (is_upper(name.data[at]) && !is_upper(name.data[at - 1]));
 }
 

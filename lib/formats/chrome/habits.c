@@ -7,15 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static tra_text take_digits(tra_text *text)
-{
-    tra_text digits = {text->data, 0};
-    while (digits.size < text->size && tra_is_digit(text->data[digits.size]))
-        digits.size++;
-    *text = tra_text_after(*text, digits.size);
-    return digits;
-}
-
 /* As in "/device:GPU:0/stream:12 Compute". "stream:all" and "memcpy" repeat the streams' work, and
  * a process with no stream holds the host's scheduling of it. */
 static tra_chrome_habit tensorflow_habit(tra_text name, int64_t *device)
@@ -26,14 +17,14 @@ static tra_chrome_habit tensorflow_habit(tra_text name, int64_t *device)
     while (name.size && !tra_text_take_prefix(&name, TRA_TEXT("/gpu:")) &&
            !tra_text_take_prefix(&name, TRA_TEXT(":GPU:")))
         name = tra_text_after(name, 1);
-    int64_t number = tra_chrome_number(take_digits(&name));
+    int64_t number = tra_chrome_number(tra_text_take_digits(&name));
     if (tra_text_take_prefix(&name, TRA_TEXT("/context#")))
-        take_digits(&name);
+        tra_text_take_digits(&name);
     bool is_repeat = tra_text_equals(name, TRA_TEXT("/stream:all")) ||
                      tra_text_equals(name, TRA_TEXT("/memcpy"));
     bool is_stream = (tra_text_take_prefix(&name, TRA_TEXT("/stream:")) ||
                       tra_text_take_prefix(&name, TRA_TEXT("/stream#"))) &&
-                     take_digits(&name).size;
+                     tra_text_take_digits(&name).size;
     if (number == TRA_NULL_INT || (!is_repeat && !is_stream))
         return TRA_HABIT_NONE;
     *device = number;

@@ -59,10 +59,7 @@ static int64_t first_number_in(tra_text text)
 {
     while (text.size && !tra_is_digit(text.data[0]))
         text = tra_text_after(text, 1);
-    size_t digits = 0;
-    while (digits < text.size && tra_is_digit(text.data[digits]))
-        digits++;
-    return tra_chrome_number((tra_text){text.data, digits});
+    return tra_chrome_number(tra_text_take_digits(&text));
 }
 
 static inline bool prefix_before(const void *context, uint32_t a, uint32_t b)

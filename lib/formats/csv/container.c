@@ -7,11 +7,6 @@ enum {
     FEWEST_NAMES = 3
 };
 
-static bool is_letter(char byte)
-{
-    return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'z';
-}
-
 /* Takes a cell off the line. Absent text unless it could be a column's name. */
 static tra_text take_name(tra_text *line, char delimiter)
 {
@@ -21,7 +16,7 @@ static tra_text take_name(tra_text *line, char delimiter)
     name = tra_text_trim(name);
     for (size_t i = 0; i < name.size; i++) {
         char byte = name.data[i];
-        if (!is_letter(byte) &&
+        if (!tra_is_letter(byte) &&
             !(i && (tra_is_digit(byte) || byte == '_' || byte == ' ' || byte == '-')))
             return TRA_NO_TEXT;
     }
@@ -67,9 +62,7 @@ static tra_error *read_header(tra_file *file, tra_text head)
         tra_text name = take_name(&rest, header->delimiter);
         char plain[TRA_HEAD_BYTES];
         for (size_t i = 0; i < name.size; i++)
-            plain[i] =
-                (char)(is_letter(name.data[i]) || tra_is_digit(name.data[i]) ? name.data[i] | 0x20
-                                                                             : '_');
+            plain[i] = (char)(tra_is_letter_or_digit(name.data[i]) ? name.data[i] | 0x20 : '_');
         if (name.size &&
             tra_pool_add(&header->names, (tra_text){plain, name.size}) > header->places.count &&
             !TRA_PUSH(&header->places, (uint32_t)header->columns))

@@ -289,22 +289,14 @@ bool tra_csv_is_rounded(tra_text cell)
            exponent > (int64_t)decimals;
 }
 
-static size_t count_digits(tra_text text)
-{
-    size_t count = 0;
-    while (count < text.size && tra_is_digit(text.data[count]))
-        count++;
-    return count;
-}
-
 /* A number such as "1,234,567.5" without the marks between its thousands, in `room`. Absent text if
  * it has none. It `is_doubtful` if its only mark could as well be a decimal point. */
 static tra_text ungroup(tra_text cell, char room[LONGEST_NUMBER], bool *is_doubtful)
 {
     static const char *const marks[] = {",", ".", " ", "'", "\xC2\xA0", "\xE2\x80\xAF"};
     cell = tra_text_trim(cell);
-    size_t size = count_digits(cell), groups = 0, mark = 0;
-    tra_text rest = tra_text_after(cell, size);
+    tra_text rest = cell;
+    size_t size = tra_text_take_digits(&rest).size, groups = 0, mark = 0;
     while (mark < TRA_COUNT(marks) && !tra_text_starts_with(rest, tra_text_of(marks[mark])))
         mark++;
     if (size == 0 || size > GROUP_DIGITS || cell.data[0] == '0' || mark == TRA_COUNT(marks) ||
@@ -312,11 +304,11 @@ static tra_text ungroup(tra_text cell, char room[LONGEST_NUMBER], bool *is_doubt
         return TRA_NO_TEXT;
     memcpy(room, cell.data, size);
     for (; tra_text_take_prefix(&rest, tra_text_of(marks[mark])); groups++) {
-        if (count_digits(rest) != GROUP_DIGITS)
+        tra_text group = tra_text_take_digits(&rest);
+        if (group.size != GROUP_DIGITS)
             return TRA_NO_TEXT;
-        memcpy(room + size, rest.data, GROUP_DIGITS);
+        memcpy(room + size, group.data, GROUP_DIGITS);
         size += GROUP_DIGITS;
-        rest = tra_text_after(rest, GROUP_DIGITS);
     }
     if (rest.size && rest.data[0] != '.' && rest.data[0] != ',')
         return TRA_NO_TEXT;

@@ -2,11 +2,6 @@
 
 #include "base/text.h"
 
-static bool is_identifier_byte(char byte)
-{
-    return tra_is_digit(byte) || byte == '_' || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 static size_t count_leading(tra_text text, bool (*accepts)(char))
 {
     size_t count = 0;
@@ -49,7 +44,7 @@ tra_calyx_line tra_calyx_classify(tra_text line)
 static bool starts_like_stack(tra_text stack)
 {
     tra_text rest = tra_text_after(stack, 1);
-    size_t size = count_leading(rest, is_identifier_byte);
+    size_t size = count_leading(rest, tra_is_identifier_byte);
     if (size == 0 || tra_is_digit(rest.data[0]))
         return false;
     rest = tra_text_after(rest, size);

@@ -54,8 +54,7 @@ static tra_error *read_file(parser *self, tra_source *source, uint32_t scope, in
 
 static bool is_name_byte(char byte, bool may_be_dot)
 {
-    return tra_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_' ||
-           byte == '-' || (may_be_dot && byte == '.');
+    return tra_is_identifier_byte(byte) || byte == '-' || (may_be_dot && byte == '.');
 }
 
 static tra_text take_name(tra_text *rest, bool may_have_dots)

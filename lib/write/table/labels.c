@@ -31,11 +31,6 @@ typedef struct tra_label {
     bool is_abridged; /* the source is itself only the gist */
 } label;
 
-static bool is_word_byte(char byte)
-{
-    return tra_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 /* By custom, a namespace is in lower case and a class is not. */
 static void add_without_namespaces(tra_buffer *out, tra_text name)
 {
@@ -44,8 +39,7 @@ static void add_without_namespaces(tra_buffer *out, tra_text name)
             continue;
         size_t size = 0;
         bool is_lower = true;
-        for (; size < name.size && (is_word_byte(name.data[size]) || name.data[size] == '_');
-             size++)
+        for (; size < name.size && tra_is_identifier_byte(name.data[size]); size++)
             is_lower &= name.data[size] < 'A' || name.data[size] > 'Z';
         tra_text word = {name.data, size ? size : 1};
         name = tra_text_after(name, word.size);
@@ -77,7 +71,7 @@ static void choose_source(tra_labels *labels, label *self, tra_text text)
 static size_t piece_start(tra_text source, size_t mark, size_t width)
 {
     size_t start = mark;
-    while (start && mark - start < width / 2 && is_word_byte(source.data[start - 1]))
+    while (start && mark - start < width / 2 && tra_is_letter_or_digit(source.data[start - 1]))
         start--;
     while (start < source.size && tra_continues_character(source.data[start]))
         start--;
