@@ -198,6 +198,13 @@ void tra_escape_terminal(tra_buffer *out, tra_text text)
     }
 }
 
+void tra_escape_name(tra_buffer *out, tra_text name, size_t longest)
+{
+    bool is_cut = longest && name.size > longest;
+    tra_escape_terminal(out, is_cut ? tra_text_head(name, longest) : name);
+    tra_buffer_add_string(out, is_cut ? "..." : "");
+}
+
 void tra_escape_frame(tra_buffer *out, size_t first)
 {
     char *bytes = out->data;

@@ -27,6 +27,9 @@ void tra_escape_markdown_code(tra_buffer *out, tra_text text, bool is_in_table);
 /* Spells out control characters, which could drive a terminal or reorder what it shows. */
 void tra_escape_terminal(tra_buffer *out, tra_text text);
 
+/* The same for a name, cut to `longest` bytes and "..." if it has more; 0 keeps it whole. */
+void tra_escape_name(tra_buffer *out, tra_text name, size_t longest);
+
 /* Folded stacks have no quoting, so this replaces what would split a frame or a line among the
  * bytes from `first` on. It changes no others, valid or not. */
 void tra_escape_frame(tra_buffer *out, size_t first);

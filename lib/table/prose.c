@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "base/text.h"
 
 #include <inttypes.h>
 
@@ -21,11 +20,9 @@ void tra_say_format(tra_prose *prose, const char *format, ...)
 
 void tra_say_name(tra_prose *prose, const char *words, tra_text name)
 {
-    bool is_cut = prose->longest_name && name.size > prose->longest_name;
     tra_say(prose, words);
     prose->text.failed |= !TRA_PUSH(&prose->names, (uint32_t)prose->text.size);
-    tra_escape_terminal(&prose->text, is_cut ? tra_text_head(name, prose->longest_name) : name);
-    tra_say(prose, is_cut ? "..." : "");
+    tra_escape_name(&prose->text, name, prose->longest_name);
     prose->text.failed |= !TRA_PUSH(&prose->names, (uint32_t)prose->text.size);
 }
 

@@ -51,8 +51,7 @@ static void add_gathered(writer *self)
 
 static void gather_name(writer *self, tra_text name)
 {
-    tra_escape_terminal(&self->text, tra_text_head(name, LONGEST_NAME));
-    tra_buffer_add_string(&self->text, name.size > LONGEST_NAME ? "..." : "");
+    tra_escape_name(&self->text, name, LONGEST_NAME);
 }
 
 /* Plain text and names by turns. */

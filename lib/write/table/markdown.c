@@ -30,8 +30,7 @@ typedef struct shown_column {
 static void add_name(writer *self, tra_text name, bool is_in_table)
 {
     self->scratch.size = 0;
-    tra_escape_terminal(&self->scratch, tra_text_head(name, LONGEST_NAME));
-    tra_buffer_add_string(&self->scratch, name.size > LONGEST_NAME ? "..." : "");
+    tra_escape_name(&self->scratch, name, LONGEST_NAME);
     tra_escape_markdown_code(&self->out, tra_buffer_text(&self->scratch), is_in_table);
 }
 
