@@ -151,8 +151,9 @@ static clash *find_clashes(const tra_labels *labels, const tra_column *column)
         if (!found->first)
             *found = (clash){row + 1, (uint32_t)source.size};
         uint32_t other = labels->rows.items[found->first - 1].source, common = 0;
-        while (common < found->common && common < source.size &&
-               source.data[common] == tra_pool_text(&labels->texts, other).data[common])
+        tra_text first = tra_pool_text(&labels->texts, other);
+        while (common < found->common && common < source.size && common < first.size &&
+               source.data[common] == first.data[common])
             common++;
         found->common = common;
         found->sources_differ |= each->source != other;
