@@ -9,7 +9,8 @@
 
 TRA_BEGIN_DECLS
 
-/** Lists every span, nested, or with the "table" option the samples, metadata, tracks or edges. */
+/** Lists every span, nested, or with the "table" option the samples, metadata, tracks or edges, or
+ * since 1.1 the definitions of OTF2 archives. */
 TRA_API tra_error *tra_input_list_events(tra_input *input, const tra_options *options,
                                          tra_table **table);
 
@@ -24,8 +25,9 @@ TRA_API tra_error *tra_input_summarize(tra_input *input, const tra_options *opti
                                        tra_table **table);
 
 /** Merges `count` summaries of distinct parts into exactly the summary of them all. Each is the
- *  JSON rendering of a summary made with "mergeable" and the same "by" and "sum" as `options`,
- *  and without top, percentiles or across. Options: by, sum, sort, top, mergeable. */
+ *  JSON rendering of a summary made with "mergeable" and the same by, sum, across, measure and
+ *  gpu-stacks as `options`, and without top or percentiles. Further options: sort, top, mergeable.
+ *  Only ranks can be merged across, and only since 1.1. */
 TRA_API tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
                                              const tra_options *options, tra_table **table);
 
@@ -52,6 +54,16 @@ TRA_API tra_error *tra_input_analyze_build(tra_input *input, const tra_options *
  * docs/gpu-report.md. */
 TRA_API tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options,
                                          tra_report **report);
+
+/** Gives exactly the GPU report of `input`, from its files as they were analysed apart with the
+ *  same options and "findings". Each such report has one table, findings, with one row; pass the
+ *  text of its column findings, in the order of the files. The text suits only the release that
+ *  made it. Files whose column shares_gpus is 1, as they name a host but no rank, must be analysed
+ *  in one call. The input's events are not read: it names the report, and takes the warnings.
+ *  Since 1.1. */
+TRA_API tra_error *tra_input_merge_gpu_findings(tra_input *input, const char *const *findings,
+                                                size_t count, const tra_options *options,
+                                                tra_report **report);
 
 /** Tells how efficient an MPI or OpenMP run was, and who waited for whom. Tables: overview, pairs,
  *  sizes, messages, collectives, waits, ranks, critical_path, threads. Options: align, table, sort,

@@ -45,6 +45,9 @@ typedef struct tra_options tra_options;
 /** BOOL. Replace libotf2's process-wide error callback, which prints, with a silent one. Default
  *  true. A host that uses libotf2 itself sets false on every call to keep its own. */
 #define TRA_OPTION_OTF2_ERROR_HOOK "otf2-error-hook"
+/** BOOL. An OTF2 span's arguments refer to the table "definitions": location.id, region.id, and
+ * enter.ID and leave.ID for the attributes of each end. Since 1.1. */
+#define TRA_OPTION_OTF2_IDS "otf2-ids"
 
 /* Filters. Nesting is worked out before they apply. */
 
@@ -83,8 +86,8 @@ typedef struct tra_options tra_options;
 
 /* Results */
 
-/** The one table to produce: of a report, or spans, samples, metadata, tracks or edges. Of a
- * report, "digest" asks only for what its text shows. */
+/** The one table to produce: of a report, or spans, samples, metadata, tracks, edges or
+ * definitions. Of a report, "digest" asks only for what its text shows. */
 #define TRA_OPTION_TABLE "table"
 /** Repeatable. The only columns that tra_input_list_events() makes, which saves time and memory. */
 #define TRA_OPTION_COLUMN "column"
@@ -110,6 +113,9 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_BINS "bins"
 /** BOOL. Add to a summary the columns that tra_table_merge_summaries() needs. */
 #define TRA_OPTION_MERGEABLE "mergeable"
+/** BOOL. In place of the GPU report's tables, give what tra_input_merge_gpu_findings() takes.
+ *  Since 1.1. */
+#define TRA_OPTION_FINDINGS "findings"
 /** The time that a comparison compares, or "across" spreads: total (default), self or outer.
  *  Since 1.1, a comparison also takes count. */
 #define TRA_OPTION_MEASURE "measure"

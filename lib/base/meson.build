@@ -17,6 +17,7 @@ library_sources += files(
   'read_ahead.c',
   'source.c',
   'text.c',
+  'transfer.c',
   'vector.c',
   'view.c',
   'workers.c',

@@ -82,6 +82,19 @@ typedef struct tra_listing {
     TRA_VECTOR(tra_part) parts;
 } tra_listing;
 
+/* Something that a file defines apart from its events, such as a region of an OTF2 archive. */
+typedef struct tra_definition {
+    const char *type;
+    int64_t id, parent; /* the file's own numbers, or TRA_NULL_INT */
+    tra_text name;
+    tra_text fields; /* packed as arguments are */
+} tra_definition;
+
+typedef struct tra_definition_sink {
+    void (*put)(void *context, const tra_definition *definition);
+    void *context;
+} tra_definition_sink;
+
 typedef struct tra_decoding {
     tra_file *file;
     const tra_part *part;
@@ -151,6 +164,8 @@ struct tra_format {
     tra_error *(*check_forks)(tra_listing *listing, bool *has_forks);
     /* Optional. The same for launches that are matched across parts, rather than given as links. */
     tra_error *(*check_late_links)(tra_listing *listing, bool *has_late_links);
+    /* Optional. Gives the file's definitions, without decoding events. */
+    tra_error *(*list_definitions)(tra_listing *listing, tra_definition_sink sink);
     /* rocprofv3 can write one run in several formats. Of those in a folder only the one with the
      * lowest `run_choice`, which holds the most, is read. It is 0 in other formats. */
     int run_choice;

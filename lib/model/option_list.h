@@ -32,7 +32,7 @@ TRA_OPTION(boolean, percentiles, false, TRA_OPTION_PERCENTILES, TRA_GROUP_ANALYS
            TRA_CALL_SUMMARY,
            NULL, "add the median, p95 and p99")
 TRA_OPTION(choice, across, TRA_ACROSS_NOTHING, TRA_OPTION_ACROSS, TRA_GROUP_ANALYSIS,
-           TRA_CALL_SUMMARY,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE,
            "WHAT", "add the imbalance across each", TRA_CHOICES("", "process", "track", "rank"))
 TRA_OPTION(strings, sums, {0}, TRA_OPTION_SUM, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE,
@@ -42,11 +42,13 @@ TRA_OPTION(number, bins, 0, TRA_OPTION_BINS, TRA_GROUP_ANALYSIS, TRA_CALL_SUMMAR
 TRA_OPTION(boolean, mergeable, false, TRA_OPTION_MERGEABLE, TRA_GROUP_ANALYSIS,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE,
            NULL, "add the columns that merging summaries needs", .unlisted_in = TRA_CALLS_ALL)
+TRA_OPTION(boolean, findings, false, TRA_OPTION_FINDINGS, TRA_GROUP_ANALYSIS, TRA_CALL_GPU,
+           NULL, "give findings to be merged, in place of the tables", .unlisted_in = TRA_CALLS_ALL)
 TRA_OPTION(choice, measure, TRA_MEASURE_TOTAL, TRA_OPTION_MEASURE, TRA_GROUP_ANALYSIS,
-           TRA_CALL_COMPARE | TRA_CALL_SUMMARY,
+           TRA_CALL_COMPARE | TRA_CALL_SUMMARY | TRA_CALL_MERGE,
            "WHAT", "the time to compare, or the count (default: total)",
            TRA_CHOICES("total", "self", "outer", "count"),
-           TRA_WORDINGS({TRA_CALL_SUMMARY, "TIME", "the time for --across (default: total)",
+           TRA_WORDINGS({TRA_CALL_SUMMARY | TRA_CALL_MERGE, "TIME", "the time for --across (default: total)",
                          TRA_CHOICES("total", "self", "outer")}))
 TRA_OPTION(limit, fail_above, TRA_NO_LIMIT, TRA_OPTION_FAIL_ABOVE, TRA_GROUP_ANALYSIS,
            TRA_CALL_COMPARE,
@@ -87,7 +89,7 @@ TRA_OPTION(boolean, scaled, false, TRA_OPTION_SCALED, TRA_GROUP_ANALYSIS,
            TRA_CALL_TIMELINE,
            NULL, "in folded stacks, share each cycle among its stacks, as 1000")
 TRA_OPTION(boolean, gpu_stacks, false, TRA_OPTION_GPU_STACKS, TRA_GROUP_ANALYSIS,
-           TRA_CALL_SUMMARY | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
+           TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_COMPARE | TRA_CALL_TIMELINE,
            NULL, "with --by stack, hang GPU work beneath its launch",
            TRA_WORDINGS({TRA_CALL_TIMELINE, NULL,
                          "in folded stacks, hang GPU work beneath its launch"}))
@@ -176,6 +178,9 @@ TRA_OPTION(strings, stack_tracks, {0}, TRA_OPTION_STACK_TRACK, TRA_GROUP_READING
 TRA_OPTION(boolean, otf2_error_hook, true, TRA_OPTION_OTF2_ERROR_HOOK, TRA_GROUP_READING,
            TRA_CALLS_READING,
            "BOOL", "false keeps the host's own libotf2 error callback",
+           .unlisted_in = TRA_CALLS_ALL)
+TRA_OPTION(boolean, otf2_ids, false, TRA_OPTION_OTF2_IDS, TRA_GROUP_READING, TRA_CALLS_READING,
+           NULL, "give an OTF2 span's location, region and attributes by id",
            .unlisted_in = TRA_CALLS_ALL)
 TRA_OPTION(number, max_depth, 1024, TRA_OPTION_MAX_DEPTH, TRA_GROUP_READING, TRA_CALLS_READING,
            "N", "the deepest JSON nesting accepted (default: 1024)", .least = 4, .most = INT32_MAX,

@@ -165,6 +165,7 @@ PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "tra_input_list_events": _MAKES_TABLE,
     "tra_input_list_parts": _MAKES_TABLE,
     "tra_input_load": (_Error, _Input, _Options, POINTER(_Trace)),
+    "tra_input_merge_gpu_findings": (_Error, _Input, _Texts, c_size_t, _Options, POINTER(_Report)),
     "tra_input_new": (_Error, POINTER(_Input)),
     "tra_input_rank_events": _MAKES_TABLE,
     "tra_input_stream_timeline": (_Error, _Input, _Options, _File),

@@ -68,7 +68,10 @@ def _report(function: Any, inputs: list[Sources], options: Mapping[str, Any], ca
 
 @lists_keywords("events")
 def events(sources: Sources, **options: Unpack[EventOptions]) -> Table:
-    """Lists every span, nested; or by `table`, the "samples", "metadata", "tracks" or "edges"."""
+    """Lists every span, nested.
+
+    Or by `table`: the "samples", "metadata", "tracks" or "edges", or OTF2's "definitions".
+    """
     return _table(lib.tra_input_list_events, sources, options, "events")
 
 
@@ -116,8 +119,8 @@ def summary(sources: Sources, **options: Unpack[SummaryOptions]) -> Table:
 def merge_summaries(summaries: Iterable[Table | str], **options: Unpack[MergeOptions]) -> Table:
     """Merges summaries of distinct parts into exactly the summary of them all.
 
-    Each was made with mergeable=True and the same `by` and `sum`, and is a table or its
-    render("json").
+    Each was made with mergeable=True and the same `by`, `sum`, `across`, `measure` and
+    `gpu_stacks`, and is a table or its render("json"). Only ranks can be merged across.
     """
     check_options(options, "merge")
     if isinstance(summaries, (str, Table)):

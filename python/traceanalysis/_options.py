@@ -48,6 +48,7 @@ class ReadOptions(TypedDict, total=False):
     queue_track: Names | None
     stack_track: Names | None
     otf2_error_hook: bool | None
+    otf2_ids: bool | None
 
     name: Names | None
     exclude: Names | None
@@ -105,18 +106,18 @@ class MergeOptions(TypedDict, total=False):
     top: int | None
     mergeable: bool | None
     sum: Names | None
+    across: Literal["process", "track", "rank"] | None
+    measure: Literal["total", "self", "outer"] | None
+    gpu_stacks: bool | None
 
 
 class SummaryOptions(ReadOptions, MergeOptions, total=False):
     """The options of `summary`."""
 
     percentiles: bool | None
-    across: Literal["process", "track", "rank"] | None
-    measure: Literal["total", "self", "outer"] | None
     bins: int | None
     path_map: Mapping[str, StrPath] | Names | None
     class_: Mapping[str, Names] | Names | None
-    gpu_stacks: bool | None
 
 
 class DiffOptions(ReportOptions, total=False):
@@ -159,6 +160,7 @@ class GpuOptions(ReportOptions, total=False):
     shared_gpus: bool | None
     class_: Mapping[str, Names] | Names | None
     shapes: bool | None
+    findings: bool | None
     step: Names | None
 
 

@@ -1,5 +1,6 @@
 #include "analyze/events/event_table.h"
 
+#include "analyze/events/definitions.h"
 #include "analyze/events/edges.h"
 #include "model/arguments.h"
 
@@ -78,7 +79,8 @@ static const tra_column_spec track_columns[] = {{"track_id", TRA_AS_NUMBER},
 
 const char *const *tra_content_names(void)
 {
-    static const char *const names[] = {"spans", "samples", "metadata", "tracks", "edges", NULL};
+    static const char *const names[] = {"spans", "samples",     "metadata", "tracks",
+                                        "edges", "definitions", NULL};
     return names;
 }
 
@@ -98,6 +100,8 @@ tra_table *tra_event_table_new(tra_content content, bool has_value)
         return tra_table_new(span_columns, has_value ? SPAN_COLUMNS : VALUE);
     if (content == TRA_CONTENT_EDGES)
         return tra_edge_table_new();
+    if (content == TRA_CONTENT_DEFINITIONS)
+        return tra_definition_table_new();
     if (content == TRA_CONTENT_TRACKS)
         return TRA_TABLE_OF(track_columns);
     return content == TRA_CONTENT_SAMPLES ? TRA_TABLE_OF(sample_columns)
@@ -317,4 +321,10 @@ void tra_event_table_fill(tra_table *table, tra_content content, tra_numbering *
         tra_table_put_pooled(table, &trace->names, entry->value);
         tra_table_put_pooled(table, &trace->names, trace->files.items[entry->file].path);
     }
+}
+
+tra_error *tra_event_table_fill_whole(tra_table *table, tra_content content, tra_job *job)
+{
+    return content == TRA_CONTENT_EDGES ? tra_edge_table_fill(job, table)
+                                        : tra_definition_table_fill(job, table);
 }

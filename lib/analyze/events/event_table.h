@@ -3,6 +3,7 @@
 #define TRA_ANALYZE_EVENTS_EVENT_TABLE_H
 
 #include "model/filter.h"
+#include "read/job.h"
 #include "table/table.h"
 
 typedef enum tra_content {
@@ -10,7 +11,8 @@ typedef enum tra_content {
     TRA_CONTENT_SAMPLES,
     TRA_CONTENT_METADATA,
     TRA_CONTENT_TRACKS,
-    TRA_CONTENT_EDGES, /* filled by edges.h instead */
+    TRA_CONTENT_EDGES, /* from here, filled by tra_event_table_fill_whole() */
+    TRA_CONTENT_DEFINITIONS,
 } tra_content;
 
 /* Numbers spans and tracks through a whole input, and follows who is whose parent. Zero it to
@@ -51,5 +53,15 @@ void tra_event_table_add_tracks(tra_table *table, const tra_trace *trace, int64_
 /* Adds up to `limit` rows that pass the filter, starting at `position` and moving it on. */
 void tra_event_table_fill(tra_table *table, tra_content content, tra_numbering *numbering,
                           tra_filter *filter, size_t *position, size_t limit);
+
+/* Whether its rows come all at once, rather than part by part. */
+static inline bool tra_content_is_whole(tra_content content)
+{
+    return content >= TRA_CONTENT_EDGES;
+}
+
+/* Reads the job's input into the table of such a content. */
+TRA_CHECKED tra_error *tra_event_table_fill_whole(tra_table *table, tra_content content,
+                                                  tra_job *job);
 
 #endif

@@ -1,5 +1,4 @@
 /* Every event of an input, as one table. */
-#include "analyze/events/edges.h"
 #include "analyze/events/reader.h"
 #include "link/endpoints.h"
 #include "read/scan.h"
@@ -46,8 +45,9 @@ static tra_error *list(tra_job *job, listing *self)
                      .on_part = list_part,
                      .is_ordered = true,
                      .context = self};
-    TRA_TRY(self->content == TRA_CONTENT_EDGES ? tra_edge_table_fill(job, self->table)
-                                               : tra_job_scan(job, &scan));
+    TRA_TRY(tra_content_is_whole(self->content)
+                ? tra_event_table_fill_whole(self->table, self->content, job)
+                : tra_job_scan(job, &scan));
     tra_table_drop_unwanted(self->table);
     return NULL;
 }

@@ -1,4 +1,5 @@
 library_sources += files(
+  'definitions.c',
   'edges.c',
   'event.c',
   'event_table.c',

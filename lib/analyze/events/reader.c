@@ -41,7 +41,7 @@ static tra_error *start(tra_reader *self)
     self->tracks = tra_event_table_new(TRA_CONTENT_TRACKS, false);
     TRA_TRY(tra_table_status(self->tracks));
     self->rows_left = options->top ? (size_t)options->top : SIZE_MAX;
-    if (self->content == TRA_CONTENT_EDGES)
+    if (tra_content_is_whole(self->content))
         return NULL;
     if (nests && self->content == TRA_CONTENT_SPANS)
         TRA_TRY(tra_late_links_find(&self->late_links, job));
@@ -170,13 +170,13 @@ tra_table *tra_reader_empty_table(const tra_reader *reader)
 }
 
 /* An edge is known only once both of its ends are, so they all come in one table. */
-static tra_error *fill_edges(tra_reader *self, tra_table *table)
+static tra_error *fill_whole(tra_reader *self, tra_table *table)
 {
     if (self->has_ended)
         return NULL;
     self->has_ended = true;
-    TRA_TRY(tra_edge_table_fill(&self->job, table));
-    self->omitted_edges = table->omitted_rows;
+    TRA_TRY(tra_event_table_fill_whole(table, self->content, &self->job));
+    self->omitted_rows = table->omitted_rows;
     return NULL;
 }
 
@@ -190,8 +190,8 @@ static size_t text_bytes(const tra_table *table)
 
 static tra_error *fill_table(tra_reader *self, tra_table *table)
 {
-    if (self->content == TRA_CONTENT_EDGES)
-        return fill_edges(self, table);
+    if (tra_content_is_whole(self->content))
+        return fill_whole(self, table);
     size_t *positions[] = {&self->next_span, &self->next_sample, &self->next_metadata,
                            &self->next_track};
     size_t limit = self->rows_left < TABLE_ROWS ? self->rows_left : TABLE_ROWS;
@@ -227,7 +227,7 @@ tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table)
 tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows)
 {
     reader->rows_left = SIZE_MAX;
-    for (*rows = reader->omitted_edges;;) {
+    for (*rows = reader->omitted_rows;;) {
         tra_table *batch;
         TRA_TRY(tra_reader_next_table(reader, &batch));
         if (!batch)

@@ -31,7 +31,7 @@ struct tra_reader {
     size_t next_span, next_sample, next_metadata, next_track; /* in the cursor's trace */
     tra_event event;
     tra_table *tracks; /* of the parts that have ended */
-    size_t omitted_edges;
+    size_t omitted_rows;
     pthread_mutex_t export_lock; /* held while an Arrow stream reads; guards the next */
     bool is_export_cancelled;
 };

@@ -94,6 +94,7 @@ typedef struct tra_gpu_activity {
     TRA_VECTOR(tra_gpu_allocation) allocations;
     TRA_VECTOR(bool) has_operators; /* per file */
     bool has_python_frames;
+    bool may_share_gpus; /* so it has all the files that may */
 
     /* Worked out from those, as far as it is needed. */
     TRA_VECTOR(tra_gpu_device) devices;

@@ -296,6 +296,7 @@ static tra_error *reduce_batch(collector *self, batch *filled)
     if (!activity->trace.files.count)
         return NULL;
     TRA_TRY(tra_linker_settle(&filled->linker, NULL));
+    activity->may_share_gpus = filled == &self->shared;
     preparation prepared = {activity, self->needs};
     tra_gpu_run_both(activity, prepare_half, &prepared);
     if (prepared.failed[0] || prepared.failed[1])

@@ -3,7 +3,7 @@
  * The n-th collective of a group on each rank is one instance. Where a trace does not describe its
  * communication kernels, each short name stands for a group.
  */
-#include "analyze/gpu/findings.h"
+#include "analyze/gpu/transfer.h"
 #include "base/sort.h"
 #include "formats/gpu_words.h"
 
@@ -356,4 +356,21 @@ tra_table *tra_gpu_ranks_table(const tra_table_request *request)
                                                {"caused_ns", TRA_AS_DURATION}};
     return tra_gpu_list_groups(TRA_TABLE_OF(of_ranks), request->analysis, TRA_GPU_BY_RANK,
                                put_sums);
+}
+
+void tra_gpu_transfer_arrivals(tra_gpu_transfer *self)
+{
+    arrival *row;
+    TRA_TRANSFER_EACH (self->values, &self->findings->arrivals, row) {
+        TRA_TRANSFER(self->values, row->start);
+        TRA_TRANSFER(self->values, row->end);
+        TRA_TRANSFER(self->values, row->rank);
+        TRA_TRANSFER(self->values, row->bytes);
+        TRA_TRANSFER(self->values, row->group_size);
+        TRA_TRANSFER(self->values, row->is_described);
+        TRA_TRANSFER(self->values, row->is_inside);
+        tra_gpu_transfer_name(self, &row->name);
+        tra_gpu_transfer_name(self, &row->group);
+        tra_gpu_transfer_file(self, &row->file);
+    }
 }

@@ -3,11 +3,9 @@
 #include "link/clocks.h"
 #include "link/devices.h"
 
-static void keep_file(tra_gpu_findings *findings, const tra_trace *from, uint32_t index)
+void tra_gpu_keep_file(tra_gpu_findings *findings, tra_text path, const tra_trace_file *file)
 {
-    const tra_trace_file *file = &from->files.items[index];
-    if (tra_trace_push_file(&findings->trace, tra_trace_path(from, index), file->format) ==
-        TRA_NONE)
+    if (tra_trace_push_file(&findings->trace, path, file->format) == TRA_NONE)
         return;
     TRA_LAST(&findings->trace.files).origin_ns = file->origin_ns;
     TRA_LAST(&findings->trace.files).extent = file->extent;
@@ -36,7 +34,7 @@ bool tra_gpu_add_activity(tra_gpu_activity *activity, tra_gpu_findings *findings
     activity->first_file = (uint32_t)findings->trace.files.count;
     activity->kept_tracks = calloc(from->tracks.count + 1, sizeof *activity->kept_tracks);
     for (uint32_t i = 0; i < from->files.count; i++) {
-        keep_file(findings, from, i);
+        tra_gpu_keep_file(findings, tra_trace_path(from, i), &from->files.items[i]);
         findings->has_operators |= activity->has_operators.items[i];
     }
     for (uint32_t i = 0; activity->kept_tracks && !findings->trace.failed && i < from->tracks.count;
@@ -45,6 +43,7 @@ bool tra_gpu_add_activity(tra_gpu_activity *activity, tra_gpu_findings *findings
             activity->kept_tracks[i] = keep_track(findings, activity, i);
     for (size_t i = 0; i < TRA_GPU_GROUPINGS; i++)
         findings->groups[i].values.count = 0;
+    findings->may_share_gpus |= activity->may_share_gpus;
     findings->has_work |= activity->work.count > 0;
     findings->has_python_frames |= activity->has_python_frames;
     findings->has_markers |= activity->markers.count > 0;
@@ -66,14 +65,21 @@ tra_error *tra_gpu_complete(tra_gpu_findings *findings, tra_diagnostics *diagnos
     TRA_TRY(tra_link_devices(&findings->trace, findings->options->shared_gpus, diagnostics));
     bool is_ok = tra_gpu_join_devices(findings) && tra_gpu_judge_steps(findings) &&
                  tra_gpu_match_collectives(findings);
+    return is_ok && !tra_gpu_findings_failed(findings) ? NULL : tra_error_memory();
+}
+
+bool tra_gpu_findings_failed(const tra_gpu_findings *findings)
+{
+    bool failed = findings->trace.failed || findings->trace.names.failed;
     for (size_t i = 0; i < TRA_GPU_GROUPINGS; i++)
-        is_ok &= !tra_groups_failed(&findings->groups[i].all);
-    return is_ok ? NULL : tra_error_memory();
+        failed |= tra_groups_failed(&findings->groups[i].all);
+    return failed;
 }
 
 void tra_gpu_findings_release(tra_gpu_findings *findings)
 {
     tra_trace_release(&findings->trace);
+    tra_pool_free(&findings->formats);
     for (size_t i = 0; i < TRA_GPU_GROUPINGS; i++) {
         tra_groups_release(&findings->groups[i].all);
         free(findings->groups[i].values.items);

@@ -105,6 +105,8 @@ typedef struct tra_gpu_findings {
     /* The files and the tracks of GPUs, which are linked once more when all are known. Rows have
      * their names and queues here. */
     tra_trace trace;
+    tra_pool formats;    /* of the files of findings that were loaded */
+    bool may_share_gpus; /* some of the files, with others */
 
     tra_gpu_groups groups[TRA_GPU_GROUPINGS];
     TRA_VECTOR(tra_gpu_device_row) device_rows;
@@ -168,6 +170,8 @@ TRA_CHECKED bool tra_gpu_join_devices(tra_gpu_findings *findings);
 TRA_CHECKED bool tra_gpu_judge_steps(tra_gpu_findings *findings);
 TRA_CHECKED bool tra_gpu_match_collectives(tra_gpu_findings *findings);
 
+bool tra_gpu_findings_failed(const tra_gpu_findings *findings);
+
 void tra_gpu_findings_release(tra_gpu_findings *findings);
 
 tra_table *tra_gpu_devices_table(const tra_table_request *request);
@@ -192,6 +196,9 @@ tra_table *tra_gpu_kernels_table(const tra_table_request *request);
 void tra_gpu_write_digest(tra_report *report, tra_gpu_findings *findings, const tra_plan *plan);
 
 /* What the tables share */
+
+/* Adds a file with the format and times of `file`. */
+void tra_gpu_keep_file(tra_gpu_findings *findings, tra_text path, const tra_trace_file *file);
 
 /* The id among the findings' names of one of the activity's. */
 static inline uint32_t tra_gpu_keep_name(tra_gpu_findings *findings,

@@ -1,5 +1,5 @@
 /* The gaps table: the times when a GPU ran nothing, and what it was waiting for. */
-#include "analyze/gpu/findings.h"
+#include "analyze/gpu/transfer.h"
 #include "table/top.h"
 
 static const tra_column_spec columns[] = {
@@ -181,4 +181,24 @@ tra_table *tra_gpu_gaps_table(const tra_table_request *request)
         table->omitted_rows = (size_t)findings->gaps - count;
     free(rows);
     return table;
+}
+
+void tra_gpu_transfer_gaps(tra_gpu_transfer *self)
+{
+    gap_row *row;
+    TRA_TRANSFER_EACH (self->values, &self->findings->gap_rows, row) {
+        TRA_TRANSFER(self->values, row->start);
+        TRA_TRANSFER(self->values, row->end);
+        TRA_TRANSFER(self->values, row->idle_ns);
+        TRA_TRANSFER(self->values, row->late_ns);
+        TRA_TRANSFER(self->values, row->launching_ns);
+        TRA_TRANSFER(self->values, row->queued_ns);
+        TRA_TRANSFER(self->values, row->has_stages);
+        tra_gpu_transfer_queue(self, &row->queue);
+        tra_gpu_transfer_name(self, &row->host_marker);
+        tra_gpu_transfer_name(self, &row->host_call);
+        tra_gpu_transfer_name(self, &row->previous);
+        tra_gpu_transfer_name(self, &row->next);
+        tra_gpu_transfer_name(self, &row->launch);
+    }
 }

@@ -1,6 +1,7 @@
 /* The GPU report: chooses what to read, builds the tables, and says what the trace cannot tell. */
-#include "analyze/gpu/findings.h"
+#include "analyze/gpu/transfer.h"
 #include "analyze/reports.h"
+#include "read/walk.h"
 
 #include <traceanalysis/analysis.h>
 
@@ -69,6 +70,10 @@ typedef struct reporting {
     tra_gpu_findings findings;
     const tra_gpu_activity *activity; /* the one being reduced */
     bool failed[2];
+    /* If the findings were made apart. */
+    bool is_merging;
+    const char *const *saved;
+    size_t saved_count;
 } reporting;
 
 static void reduce_half(void *context, size_t half)
@@ -207,8 +212,17 @@ static tra_error *build_report(reporting *self, tra_report *report)
                           : plan->is_digest_only            ? plan->digest_rows
                                                             : job->options.top;
     bool wants_shapes = job->options.shapes && tra_plan_wants(plan, "operators");
-    TRA_TRY(tra_gpu_collect(job, plan->needs | (wants_shapes ? TRA_GPU_FACTS | TRA_GPU_SHAPES : 0),
-                            reduce, self));
+    if (self->is_merging) {
+        TRA_TRY(tra_job_find_files(job));
+        TRA_TRY(tra_gpu_load_findings(findings, self->saved, self->saved_count));
+    } else {
+        TRA_TRY(tra_gpu_collect(
+            job, plan->needs | (wants_shapes ? TRA_GPU_FACTS | TRA_GPU_SHAPES : 0), reduce, self));
+    }
+    if (job->options.findings) {
+        tra_report_add_table(report, "findings", tra_gpu_save_findings(findings));
+        return NULL;
+    }
     TRA_TRY(tra_gpu_complete(findings, plan->needs & TRA_GPU_TIMELINE ? &job->diagnostics : NULL));
     TRA_TRY(tra_job_build_tables(job, plan, findings, report));
     note_limits(job, plan, findings);
@@ -216,14 +230,29 @@ static tra_error *build_report(reporting *self, tra_report *report)
     return NULL;
 }
 
+static tra_error *run(reporting *self, tra_input *input, const tra_options *options,
+                      tra_report **report)
+{
+    tra_error *error = tra_job_begin(&self->job, input, options);
+    tra_report *made = tra_report_new();
+    if (!error)
+        error = build_report(self, made);
+    tra_gpu_findings_release(&self->findings);
+    return tra_job_end_report(&self->job, error, made, report);
+}
+
 tra_error *tra_input_analyze_gpu(tra_input *input, const tra_options *options, tra_report **report)
 {
     TRA_REQUIRE_OUTPUT(report);
-    reporting self = {0};
-    tra_error *error = tra_job_begin(&self.job, input, options);
-    tra_report *made = tra_report_new();
-    if (!error)
-        error = build_report(&self, made);
-    tra_gpu_findings_release(&self.findings);
-    return tra_job_end_report(&self.job, error, made, report);
+    return run(&(reporting){0}, input, options, report);
+}
+
+tra_error *tra_input_merge_gpu_findings(tra_input *input, const char *const *findings, size_t count,
+                                        const tra_options *options, tra_report **report)
+{
+    TRA_REQUIRE_OUTPUT(report);
+    if (count)
+        TRA_REQUIRE(findings);
+    return run(&(reporting){.is_merging = true, .saved = findings, .saved_count = count}, input,
+               options, report);
 }

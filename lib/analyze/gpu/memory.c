@@ -1,5 +1,5 @@
 /* The memory table: the most that each process's allocator held for each GPU. */
-#include "analyze/gpu/findings.h"
+#include "analyze/gpu/transfer.h"
 
 typedef struct tra_gpu_memory_row {
     tra_text host, file, operator; /* among the findings' names */
@@ -83,4 +83,19 @@ tra_table *tra_gpu_memory_table(const tra_table_request *request)
     for (size_t i = 0; i < findings->memory_rows.count; i++)
         tra_table_put_row(table, &findings->memory_rows.items[i]);
     return table;
+}
+
+void tra_gpu_transfer_memory(tra_gpu_transfer *self)
+{
+    memory_row *row;
+    TRA_TRANSFER_EACH (self->values, &self->findings->memory_rows, row) {
+        TRA_TRANSFER(self->values, row->rank);
+        TRA_TRANSFER(self->values, row->device);
+        TRA_TRANSFER(self->values, row->peak_allocated_bytes);
+        TRA_TRANSFER(self->values, row->peak_reserved_bytes);
+        TRA_TRANSFER(self->values, row->peak_at_ns);
+        tra_gpu_transfer_text(self, &row->host);
+        tra_gpu_transfer_text(self, &row->file);
+        tra_gpu_transfer_text(self, &row->operator);
+    }
 }

@@ -19,4 +19,5 @@ library_sources += files(
   'queues.c',
   'steps.c',
   'timeline.c',
+  'transfer.c',
 )

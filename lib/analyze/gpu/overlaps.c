@@ -1,5 +1,5 @@
 /* The overlaps table: work that starts before earlier work on its own queue has ended. */
-#include "analyze/gpu/findings.h"
+#include "analyze/gpu/transfer.h"
 
 static const tra_column_spec columns[] = {
     TRA_GPU_QUEUE_COLUMNS,
@@ -77,4 +77,19 @@ tra_table *tra_gpu_overlaps_table(const tra_table_request *request)
         tra_table_put_pooled(table, &findings->trace.names, row->next);
     }
     return table;
+}
+
+void tra_gpu_transfer_overlaps(tra_gpu_transfer *self)
+{
+    queue_total *row;
+    TRA_TRANSFER_EACH (self->values, &self->findings->overlap_rows, row) {
+        TRA_TRANSFER(self->values, row->overlap_ns);
+        TRA_TRANSFER(self->values, row->spans);
+        TRA_TRANSFER(self->values, row->overlaps);
+        TRA_TRANSFER(self->values, row->largest_ns);
+        TRA_TRANSFER(self->values, row->largest_start);
+        tra_gpu_transfer_queue(self, &row->queue);
+        tra_gpu_transfer_name(self, &row->previous);
+        tra_gpu_transfer_name(self, &row->next);
+    }
 }

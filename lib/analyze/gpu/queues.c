@@ -1,6 +1,6 @@
 /* The queues table: how far the host ran ahead. A queue's depth is the work whose launch has begun
  * and that has not started. */
-#include "analyze/gpu/findings.h"
+#include "analyze/gpu/transfer.h"
 #include "base/sort.h"
 
 static const tra_column_spec columns[] = {
@@ -124,4 +124,17 @@ tra_table *tra_gpu_queues_table(const tra_table_request *request)
         tra_table_put_sum(table, row->blocked_ns);
     }
     return table;
+}
+
+void tra_gpu_transfer_queues(tra_gpu_transfer *self)
+{
+    queue_row *row;
+    TRA_TRANSFER_EACH (self->values, &self->findings->queue_rows, row) {
+        TRA_TRANSFER(self->values, row->blocked_ns);
+        TRA_TRANSFER(self->values, row->launches);
+        TRA_TRANSFER(self->values, row->max_depth);
+        TRA_TRANSFER(self->values, row->median_depth);
+        TRA_TRANSFER(self->values, row->blocked);
+        tra_gpu_transfer_queue(self, &row->queue);
+    }
 }

@@ -1,4 +1,5 @@
 /* Merging summaries that were made apart and travelled as our own JSON tables. */
+#include "analyze/summary/spread.h"
 #include "analyze/summary/summary.h"
 #include "base/number.h"
 
@@ -15,8 +16,10 @@ enum field {
     MIN,
     MAX,
     PARENT,
+    KINDS,
     SQUARES,
     STACK,
+    RANK_TIMES,
     FIRST_KEY, /* and after the keys, the summed arguments */
 };
 
@@ -32,15 +35,16 @@ typedef struct merging {
     TRA_VECTOR(bool) seen; /* per field */
     int64_t numbers[SQUARES];
     tra_exact_sum squares;
+    tra_buffer rank_times;
     tra_tuple tuple;
     TRA_VECTOR(tra_exact_sum) arguments;
 } merging;
 
 static bool name_fields(merging *self)
 {
-    static const char *const names[] = {"count",     "total_ns",   "self_ns", "outer_ns",
-                                        "work_ns",   "covered_ns", "min_ns",  "max_ns",
-                                        "parent_id", "square_sum", "stack"};
+    static const char *const names[] = {
+        "count",  "total_ns",  "self_ns",   "outer_ns",   "work_ns", "covered_ns", "min_ns",
+        "max_ns", "parent_id", "kind_bits", "square_sum", "stack",   "rank_times"};
     for (size_t i = 0; i < FIRST_KEY; i++)
         tra_pool_add(&self->columns, tra_text_of(names[i]));
     for (size_t i = 0; i < self->plan.keys.count; i++)
@@ -85,6 +89,11 @@ static int on_value(merging *self, tra_text text)
     size_t first_argument = FIRST_KEY + self->plan.keys.count;
     if (self->depth != 2 || self->field == TRA_NONE || self->field == STACK)
         return self->depth == 2;
+    if (self->field == RANK_TIMES) {
+        tra_buffer_add_text(&self->rank_times, text);
+        self->grouping.failed |= self->rank_times.failed;
+        return !self->rank_times.failed;
+    }
     if (self->field == SQUARES)
         return tra_exact_sum_parse(&self->squares, text, &self->grouping.failed);
     if (self->field >= first_argument)
@@ -125,6 +134,8 @@ static void clear_row(merging *self)
     for (size_t i = 0; i < self->arguments.count; i++)
         tra_exact_sum_release(&self->arguments.items[i]);
     tra_exact_sum_release(&self->squares);
+    self->rank_times.size = 0;
+    self->numbers[KINDS] = 0;
 }
 
 static int on_row_start(void *context)
@@ -134,11 +145,27 @@ static int on_row_start(void *context)
     return ++self->depth == 2;
 }
 
+static bool is_seen_as_expected(const merging *self, size_t field)
+{
+    bool is_seen = self->seen.items[field];
+    switch (field) {
+    case PARENT:
+    case STACK:
+        return is_seen == self->plan.keys.is_tree;
+    case KINDS:
+        return is_seen || !self->plan.options->gpu_stacks;
+    case RANK_TIMES:
+        return is_seen || !self->plan.options->across;
+    default:
+        return is_seen;
+    }
+}
+
 static bool is_row_whole(const merging *self)
 {
     /* The self parts of arguments come last, and only where there are any. */
     for (size_t i = 0; i < self->seen.count - self->arguments.count / 2; i++)
-        if (self->seen.items[i] != (self->plan.keys.is_tree || (i != PARENT && i != STACK)))
+        if (!is_seen_as_expected(self, i))
             return false;
     return true;
 }
@@ -156,7 +183,8 @@ static bool add_row(merging *self, uint32_t group)
                                              .squares = (tra_uint128)self->squares.integers,
                                              .overlay = (tra_uint128)(uint64_t)numbers[SELF] -
                                                         (uint64_t)numbers[WORK],
-                                             .covered = (uint64_t)numbers[COVERED]});
+                                             .covered = (uint64_t)numbers[COVERED],
+                                             .kinds = (uint32_t)numbers[KINDS]});
     for (size_t i = 0; i < self->arguments.count; i++)
         if (!tra_exact_sum_merge(&tra_grouping_arguments(&self->grouping, group)[i],
                                  &self->arguments.items[i]))
@@ -176,7 +204,9 @@ static int on_row_end(void *context)
         parent == TRA_NULL_INT ? TRA_NONE : self->group_of_row.items[parent];
     uint32_t group = tra_grouping_find(&self->grouping, self->tuple);
     self->grouping.failed |= group == TRA_NONE || !add_row(self, group);
-    return !self->grouping.failed;
+    return !self->grouping.failed &&
+           (!self->plan.options->across ||
+            tra_spread_add_rank_times(&self->grouping, group, tra_buffer_text(&self->rank_times)));
 }
 
 static tra_error *add_summary(merging *self, const char *summary, size_t number)
@@ -210,15 +240,19 @@ static tra_error *add_summary(merging *self, const char *summary, size_t number)
 static tra_error *merge(merging *self, const char *const *summaries, size_t count,
                         const tra_options *options, tra_table **table)
 {
-    if (options->percentiles || options->across || options->bins)
-        return tra_error_new(TRA_ERROR_ARGUMENT, TRA_NOWHERE,
-                             "percentiles, across and bins cannot be merged from summaries");
+    if (options->percentiles || options->bins ||
+        (options->across && options->across != TRA_ACROSS_RANK))
+        return tra_error_new(
+            TRA_ERROR_ARGUMENT, TRA_NOWHERE,
+            "percentiles, bins and across process or track cannot be merged from summaries");
     TRA_TRY(tra_summary_plan(&self->plan, options));
     tra_grouping_init(&self->grouping, &self->plan);
     if (!name_fields(self))
         return tra_error_memory();
     for (size_t i = 0; i < count; i++)
         TRA_TRY(add_summary(self, summaries[i], i));
+    TRA_TRY(tra_grouping_status(&self->grouping));
+    TRA_TRY(tra_spread_check_ranks(&self->grouping, TRA_NOWHERE));
     return tra_summary_table(&self->grouping, options, table);
 }
 
@@ -234,6 +268,7 @@ tra_error *tra_table_merge_summaries(const char *const *summaries, size_t count,
     clear_row(&self);
     tra_grouping_release(&self.grouping);
     tra_pool_free(&self.columns);
+    tra_buffer_free(&self.rank_times);
     free(self.seen.items);
     free(self.arguments.items);
     free(self.group_of_row.items);

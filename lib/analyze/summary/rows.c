@@ -17,6 +17,7 @@ typedef struct tabulating {
     tra_buffer text;
     tra_table *table;
     tra_int128 *gpu_times; /* per group, if GPU work hangs in the tree: of that at or beneath it */
+    bool has_blank_row;
     bool failed;
 } tabulating;
 
@@ -118,6 +119,10 @@ static void add_columns(tabulating *self)
         for (size_t i = 0; i < self->sums.count; i++)
             add_column(self, name_after_argument(self, TRA_EXACT_SUM_PREFIX, self->sums.items[i]),
                        TRA_AS_TEXT, TRA_HIDDEN);
+        if (options->gpu_stacks)
+            add_column(self, "kind_bits", TRA_AS_NUMBER, TRA_HIDDEN);
+        if (tra_spread_is_mergeable(options))
+            add_column(self, "rank_times", TRA_AS_TEXT, TRA_HIDDEN);
     }
 }
 
@@ -206,6 +211,10 @@ static void put_extras(tabulating *self, uint32_t group)
     put_exactly(self, &(tra_exact_sum){.integers = (tra_int128)times->squares, .has_terms = true});
     for (size_t i = 0; i < self->sums.count; i++)
         put_exactly(self, &tra_grouping_arguments(grouping, group)[self->sums.items[i]]);
+    if (self->options->gpu_stacks)
+        tra_table_put_int(table, times->kinds);
+    if (tra_spread_is_mergeable(self->options))
+        tra_spread_put_rank_times(&self->spread, grouping, group, table);
 }
 
 static void put_tree_cells(tabulating *self, tra_text name, uint32_t parent_row)
@@ -263,6 +272,8 @@ static void put_rows(tabulating *self)
         return;
     }
     double whole = mark_rows(grouping, rows);
+    if (self->has_blank_row)
+        rows[0] = 1;
     int name_key = tra_table_find_column(table, "name");
     for (uint32_t group = 0; !table->failed && group < groups->count; group++) {
         if (!rows[group])
@@ -298,11 +309,28 @@ static bool sum_gpu_times(tabulating *self)
     return self->gpu_times != NULL;
 }
 
+/* Ranks count for the mean even if they have no spans, so they need a row to travel in. */
+static void add_blank_row(tabulating *self)
+{
+    tra_grouping *grouping = self->grouping;
+    for (uint32_t group = 0; group < grouping->groups.count; group++)
+        if (tra_grouping_lengths(grouping, group)->count)
+            return;
+    if (!tra_pool_count(&grouping->shares.values))
+        return;
+    tra_tuple nulls = {0};
+    nulls[grouping->plan->keys.count] = TRA_NONE;
+    self->has_blank_row = tra_grouping_find(grouping, nulls) != TRA_NONE;
+    self->failed |= !self->has_blank_row;
+}
+
 static tra_error *tabulate(tabulating *self)
 {
     const tra_options *options = self->options;
     const tra_keys *keys = &self->grouping->plan->keys;
     TRA_TRY(tra_grouping_status(self->grouping));
+    if (tra_spread_is_mergeable(options))
+        add_blank_row(self);
     if (options->gpu_stacks && !options->mergeable && !sum_gpu_times(self))
         return tra_error_memory();
     add_columns(self);

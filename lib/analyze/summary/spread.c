@@ -1,5 +1,7 @@
 #include "analyze/summary/spread.h"
 
+#include "base/number.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -119,12 +121,27 @@ static bool comes_first(const tra_spread *spread, const tra_groups *shares, uint
                               : tra_text_compare(label(spread, a), label(spread, b)) < 0;
 }
 
+static int64_t rank_of(const tra_groups *shares, uint32_t share)
+{
+    return tra_groups_int_of(shares, tra_groups_tuple(shares, share)[0]);
+}
+
+static inline bool share_before(const void *shares, uint32_t a, uint32_t b)
+{
+    uint32_t left = tra_groups_parent(shares, a), right = tra_groups_parent(shares, b);
+    return left != right ? left < right : rank_of(shares, a) < rank_of(shares, b);
+}
+
 bool tra_spread_init(tra_spread *spread, const tra_grouping *grouping)
 {
     const tra_groups *shares = &grouping->shares;
     *spread = (tra_spread){0};
     if (!TRA_EXTEND(&spread->imbalances, grouping->groups.count) ||
         !TRA_EXTEND(&spread->label_of, (size_t)tra_pool_count(&shares->values) + 1))
+        return false;
+    if (tra_spread_is_mergeable(grouping->plan->options) &&
+        (!(spread->order = tra_indexes_up_to(shares->count)) ||
+         !tra_sort_indexes(spread->order, shares->count, share_before, shares)))
         return false;
     if (grouping->plan->owner.value != identify)
         label_by_rank(spread, shares);
@@ -158,8 +175,66 @@ void tra_spread_put(const tra_spread *spread, uint32_t group, tra_table *table)
     tra_table_put_text(table, label(spread, each->slowest));
 }
 
+void tra_spread_put_rank_times(tra_spread *spread, const tra_grouping *grouping, uint32_t group,
+                               tra_table *table)
+{
+    const tra_groups *shares = &grouping->shares;
+    tra_buffer text = {0};
+    for (size_t at = 0; table->row_count == 0 && at < shares->count; at++) {
+        uint32_t share = spread->order[at];
+        if (tra_groups_parent(shares, share) == TRA_NONE && rank_of(shares, share) != TRA_NULL_INT)
+            tra_buffer_format(&text, "%" PRId64 " ", rank_of(shares, share));
+    }
+    for (; spread->next < shares->count; spread->next++) {
+        uint32_t share = spread->order[spread->next];
+        if (tra_groups_parent(shares, share) > group)
+            break;
+        if (tra_groups_parent(shares, share) < group)
+            continue;
+        if (rank_of(shares, share) == TRA_NULL_INT)
+            tra_buffer_add_string(&text, "none");
+        else
+            tra_print_int(&text, rank_of(shares, share));
+        tra_buffer_add_byte(&text, '=');
+        tra_print_wide_int(&text, tra_groups_sums(shares, share)->total);
+        tra_buffer_add_byte(&text, ' ');
+    }
+    text.size -= text.size > 0;
+    tra_table_put_text(table, tra_buffer_text(&text));
+    table->failed |= text.failed;
+    tra_buffer_free(&text);
+}
+
+bool tra_spread_add_rank_times(tra_grouping *grouping, uint32_t group, tra_text text)
+{
+    while (text.size) {
+        tra_text time = tra_text_take_until(&text, ' '), name = tra_text_take_until(&time, '=');
+        int64_t rank = TRA_NULL_INT, nanoseconds = 0;
+        if ((!tra_text_equals(name, TRA_TEXT("none")) && !tra_parse_int(name, &rank)) ||
+            (time.data && !tra_parse_int(time, &nanoseconds)))
+            return false;
+        tra_sum *sum = tra_groups_sums_of(
+            &grouping->shares,
+            (uint32_t[]){tra_groups_int(&grouping->shares, rank), time.data ? group : TRA_NONE});
+        if (sum && time.data)
+            tra_sum_add(sum, nanoseconds);
+    }
+    return true;
+}
+
+tra_error *tra_spread_check_ranks(const tra_grouping *grouping, tra_place place)
+{
+    /* Other parts may have ranks. */
+    if (grouping->plan->options->mergeable || tra_pool_count(&grouping->shares.values) ||
+        !tra_spread_count_unowned(grouping))
+        return NULL;
+    return tra_error_new(TRA_ERROR_NO_DATA, place,
+                         "across: no process here has a rank; try across process");
+}
+
 void tra_spread_release(tra_spread *spread)
 {
+    free(spread->order);
     free(spread->imbalances.items);
     tra_pool_free(&spread->labels);
     free(spread->label_of.items);

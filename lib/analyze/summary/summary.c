@@ -205,9 +205,7 @@ static tra_error *explain(tra_job *job, const worker *all)
                  "the files' clocks start at different times, and bins go by each file's own; to "
                  "profile them on one clock, convert them to one .json timeline first");
     int64_t unranked = tra_spread_count_unowned(&all->grouping);
-    if (unranked && tra_pool_count(&all->grouping.shares.values) == 0)
-        return tra_error_new(TRA_ERROR_NO_DATA, place,
-                             "across: no process here has a rank; try across process");
+    TRA_TRY(tra_spread_check_ranks(&all->grouping, place));
     tra_warn_times(&job->diagnostics, unranked, TRA_DIAGNOSTIC_NO_RANK, place,
                    "a span's process has no rank, so it is left out of the spread across ranks");
     return NULL;

@@ -103,6 +103,7 @@ typedef struct tra_otf2_archive {
     uint64_t resolution; /* as declared; 0 if it is not, like the next three */
     uint64_t offset, length, realtime;
 
+    uint64_t sound_definitions; /* how many can be read */
     tra_pool texts;
     tra_map strings;    /* to ids in `texts` */
     tra_map attributes; /* to the strings that name them */

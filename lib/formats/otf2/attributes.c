@@ -21,6 +21,8 @@ static tra_text describe_reference(tra_otf2_attributes *self, OTF2_Type type, ui
     const tra_otf2_archive *archive = self->archive;
     if (type == OTF2_TYPE_STRING)
         return tra_otf2_string(archive, id);
+    if (self->gives_ids)
+        return TRA_NO_TEXT;
     if (type == OTF2_TYPE_REGION) {
         const tra_otf2_region *region = TRA_OTF2_FIND(archive->regions, id);
         return region ? tra_otf2_region_name(archive, region) : TRA_NO_TEXT;
@@ -65,12 +67,13 @@ static tra_argument argument_of(tra_otf2_attributes *self, tra_text name, OTF2_T
 }
 
 static void pack(tra_otf2_attributes *self, tra_buffer *list, OTF2_AttributeRef id, OTF2_Type type,
-                 OTF2_AttributeValue value)
+                 OTF2_AttributeValue value, bool is_enter)
 {
     self->name.size = self->value.size = 0;
     tra_text name = tra_otf2_name(self->archive, tra_map_get(&self->archive->attributes, id));
-    if (!name.data) {
-        tra_buffer_format(&self->name, "attribute %" PRIu32, id);
+    if (!name.data || self->gives_ids) {
+        const char *prefix = !self->gives_ids ? "attribute " : is_enter ? "enter." : "leave.";
+        tra_buffer_format(&self->name, "%s%" PRIu32, prefix, id);
         name = tra_buffer_text(&self->name);
     }
     tra_argument argument = argument_of(self, name, type, value);
@@ -99,7 +102,8 @@ static uint32_t take_list(tra_otf2_attributes *self)
     return 0;
 }
 
-uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList *list)
+uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList *list,
+                                  bool is_enter)
 {
     uint32_t category = 0, number = 0;
     for (uint32_t left = OTF2_AttributeList_GetNumberOfElements(list); left; left--) {
@@ -108,12 +112,13 @@ uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList 
         OTF2_AttributeValue value;
         if (OTF2_AttributeList_PopAttribute(list, &id, &type, &value) != OTF2_SUCCESS)
             break;
-        if (id == self->archive->category && type == OTF2_TYPE_STRING) {
+        bool is_category = id == self->archive->category && type == OTF2_TYPE_STRING;
+        if (is_category)
             category = category_of(self, value.stringRef);
-        } else if (self->wants_arguments) {
+        if (self->wants_arguments && (!is_category || self->gives_ids)) {
             number = number ? number : take_list(self);
             if (number)
-                pack(self, &self->lists.items[number - 1], id, type, value);
+                pack(self, &self->lists.items[number - 1], id, type, value, is_enter);
         }
     }
     return tra_map_pair(category, number);

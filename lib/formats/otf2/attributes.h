@@ -4,11 +4,12 @@
 
 #include "formats/otf2/archive.h"
 
-/* Set the first three fields of a zeroed one to begin. Lack of memory is noted in the trace. */
+/* Set the first four fields of a zeroed one to begin. Lack of memory is noted in the trace. */
 typedef struct tra_otf2_attributes {
     const tra_otf2_archive *archive;
     tra_trace *trace;
     bool wants_arguments;
+    bool gives_ids; /* see TRA_OPTION_OTF2_IDS */
 
     TRA_VECTOR(tra_buffer) lists; /* of packed arguments */
     tra_indexes unused_lists;
@@ -17,7 +18,8 @@ typedef struct tra_otf2_attributes {
 } tra_otf2_attributes;
 
 /* Empties an event's list, and gives a tag that stands for it. The tag of no attributes is 0. */
-uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList *list);
+uint64_t tra_otf2_attributes_take(tra_otf2_attributes *self, OTF2_AttributeList *list,
+                                  bool is_enter);
 
 /* Adds packed arguments to those of a tag, and gives the tag that stands for them all. */
 uint64_t tra_otf2_attributes_extend(tra_otf2_attributes *self, uint64_t tag, tra_text arguments);

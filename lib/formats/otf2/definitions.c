@@ -244,12 +244,8 @@ static OTF2_CallbackCode on_instance(void *context, OTF2_MetricRef id, OTF2_Metr
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_ErrorCode register_callbacks(loader *self, OTF2_Reader *reader,
-                                         OTF2_GlobalDefReader *definitions)
+static void set_callbacks(OTF2_GlobalDefReaderCallbacks *callbacks)
 {
-    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
-    if (!callbacks)
-        return OTF2_ERROR_MEM_FAULT;
     OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(callbacks, on_clock);
     OTF2_GlobalDefReaderCallbacks_SetStringCallback(callbacks, on_string);
     OTF2_GlobalDefReaderCallbacks_SetAttributeCallback(callbacks, on_attribute);
@@ -267,29 +263,40 @@ static OTF2_ErrorCode register_callbacks(loader *self, OTF2_Reader *reader,
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_instance);
-    OTF2_ErrorCode code =
-        OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, callbacks, self);
-    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
-    return code;
 }
 
-static tra_error *load(loader *self, OTF2_Reader *reader, uint64_t count, bool *is_whole)
+static tra_error *visit(OTF2_Reader *reader, tra_otf2_definition_reading *reading)
 {
     OTF2_GlobalDefReader *definitions = OTF2_Reader_GetGlobalDefReader(reader);
     if (!definitions)
-        return tra_otf2_open_error(self->path);
-    uint64_t done = 0;
-    OTF2_ErrorCode code = register_callbacks(self, reader, definitions);
+        return tra_otf2_open_error(reading->path);
+    OTF2_GlobalDefReaderCallbacks *callbacks = OTF2_GlobalDefReaderCallbacks_New();
+    if (!callbacks)
+        return tra_error_memory();
+    reading->set_callbacks(callbacks);
+    OTF2_ErrorCode code =
+        OTF2_Reader_RegisterGlobalDefCallbacks(reader, definitions, callbacks, reading->context);
+    OTF2_GlobalDefReaderCallbacks_Delete(callbacks);
     if (code == OTF2_SUCCESS)
-        code = OTF2_Reader_ReadGlobalDefinitions(reader, definitions, count, &done);
+        code =
+            OTF2_Reader_ReadGlobalDefinitions(reader, definitions, reading->count, &reading->done);
     if (code == OTF2_ERROR_INTERRUPTED_BY_CALLBACK || tra_otf2_lacks_memory(code))
         return tra_error_memory();
-    if (code != OTF2_SUCCESS) {
-        *is_whole = false;
-        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_DAMAGED, tra_in_file(self->path),
-                 "definition %" PRIu64 " is damaged; only those before it are used", done + 1);
-    }
+    reading->is_damaged = code != OTF2_SUCCESS;
     return NULL;
+}
+
+tra_error *tra_otf2_visit_definitions(const tra_otf2_archive *archive,
+                                      tra_otf2_definition_reading *reading)
+{
+    if (!reading->count)
+        return NULL;
+    OTF2_Reader *reader = NULL;
+    tra_error *error = tra_otf2_open_reader(archive, &reader);
+    if (!error)
+        error = visit(reader, reading);
+    OTF2_Reader_Close(reader);
+    return error;
 }
 
 tra_error *tra_otf2_read_definitions(tra_otf2_archive *archive, const char *path,
@@ -300,15 +307,18 @@ tra_error *tra_otf2_read_definitions(tra_otf2_archive *archive, const char *path
     uint64_t count = file.framing.safe.records;
     bool is_whole = file.framing.state == TRA_OTF2_WHOLE;
     loader self = {.archive = archive, .path = path, .diagnostics = diagnostics};
-    OTF2_Reader *reader = NULL;
-    tra_error *error = count ? tra_otf2_open_reader(archive, &reader) : NULL;
-    if (count && !error)
-        error = load(&self, reader, count, &is_whole);
-    OTF2_Reader_Close(reader);
+    tra_otf2_definition_reading reading = {path, count, set_callbacks, &self};
+    tra_error *error = tra_otf2_visit_definitions(archive, &reading);
     tra_pool_free(&self.recordings);
     free(self.first_instances.items);
     TRA_TRY(error);
 
+    archive->sound_definitions = reading.done;
+    is_whole &= !reading.is_damaged;
+    if (reading.is_damaged)
+        tra_warn(diagnostics, TRA_DIAGNOSTIC_DAMAGED, tra_in_file(path),
+                 "definition %" PRIu64 " is damaged; only those before it are used",
+                 reading.done + 1);
     if (!is_whole && archive->locations.count == 0)
         return tra_error_new(TRA_ERROR_DAMAGED, tra_in_file(path),
                              "the definitions are %s before the first location",

@@ -11,6 +11,7 @@ library_sources += files(
   'clock.c',
   'communicators.c',
   'counters.c',
+  'definition_list.c',
   'definitions.c',
   'endpoints.c',
   'exchanges.c',

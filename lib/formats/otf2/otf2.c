@@ -1,6 +1,7 @@
 #include "formats/otf2/otf2.h"
 
 #include "base/text.h"
+#include "formats/otf2/definition_list.h"
 #include "formats/otf2/framing.h"
 #include "formats/otf2/location.h"
 #include "formats/otf2/places.h"
@@ -88,6 +89,17 @@ static tra_error *check_late_links(tra_listing *listing, bool *has_late_links)
     return error;
 }
 
+static tra_error *list_definitions(tra_listing *listing, tra_definition_sink sink)
+{
+    TRA_TRY(refuse_member(listing->file));
+    tra_otf2_archive archive;
+    tra_error *error = tra_otf2_archive_open(&archive, listing);
+    if (!error)
+        error = tra_otf2_list_definitions(&archive, sink);
+    tra_otf2_archive_release(&archive);
+    return error;
+}
+
 static void release_otf2(void *object)
 {
     shared *self = object;
@@ -114,6 +126,7 @@ const tra_format tra_otf2_format = {.name = "otf2",
                                     .is_companion = tra_otf2_is_companion,
                                     .check_forks = check_forks,
                                     .check_late_links = check_late_links,
+                                    .list_definitions = list_definitions,
                                     .list_parts = list_locations,
                                     .release = release_otf2,
                                     .open = open_location,

@@ -12,6 +12,7 @@ enum {
 
 typedef struct tra_otf2_used_region {
     const tra_otf2_region *definition;
+    int64_t id;              /* TRA_NULL_INT if it is made up */
     uint32_t name, paradigm; /* in the trace's names */
     /* What follows from the category that its latest span had, which the next most likely has. */
     uint32_t category;
@@ -42,7 +43,7 @@ void tra_otf2_spans_begin(tra_otf2_spans *self, const tra_otf2_archive *archive,
         .is_on_accelerator = location->is_accelerator,
         .reads_attributes = wants_arguments || archive->category != OTF2_UNDEFINED_ATTRIBUTE,
         .pairing.is_queue = decoding->trace->tracks.items[track].type == TRA_TRACK_QUEUE,
-        .attributes = {archive, decoding->trace, wants_arguments}};
+        .attributes = {archive, decoding->trace, wants_arguments, decoding->options->otf2_ids}};
 }
 
 static uint32_t name_region(tra_otf2_spans *self, OTF2_RegionRef id, const tra_otf2_region *region)
@@ -68,17 +69,24 @@ static void set_category(tra_otf2_spans *self, used_region *region, uint32_t cat
     region->batch = 0;
     if (!self->attributes.wants_arguments)
         return;
-    tra_arguments_add_text(&self->arguments, "category", text);
-    tra_otf2_add_region_arguments(&self->arguments, self->archive, region->definition);
+    if (!self->attributes.gives_ids) {
+        tra_arguments_add_text(&self->arguments, "category", text);
+        tra_otf2_add_region_arguments(&self->arguments, self->archive, region->definition);
+    } else if (region->id != TRA_NULL_INT) {
+        tra_arguments_add_int(&self->arguments, "location.id",
+                              trace->tracks.items[self->track].tid);
+        tra_arguments_add_int(&self->arguments, "region.id", region->id);
+    }
     region->packed =
         self->arguments.size ? tra_pool_add(&self->packed, tra_buffer_text(&self->arguments)) : 0;
     self->arguments.size = 0;
     trace->failed |= self->arguments.failed || self->packed.failed;
 }
 
-static bool push_region(tra_otf2_spans *self, const tra_otf2_region *definition, uint32_t name)
+static bool push_region(tra_otf2_spans *self, int64_t id, const tra_otf2_region *definition,
+                        uint32_t name)
 {
-    used_region region = {.definition = definition, .name = name};
+    used_region region = {.definition = definition, .id = id, .name = name};
     region.paradigm =
         tra_trace_intern(self->decoding->trace, tra_otf2_paradigm_name(definition->paradigm));
     set_category(self, &region, 0);
@@ -91,7 +99,7 @@ static bool add_region(tra_otf2_spans *self, OTF2_RegionRef id)
     if (!definition)
         definition = &undefined_region;
     uint32_t number = (uint32_t)self->regions.count;
-    if (!push_region(self, definition, name_region(self, id, definition)))
+    if (!push_region(self, id, definition, name_region(self, id, definition)))
         return false;
     if (id >= LOW_IDS)
         return tra_map_put(&self->region_numbers, id, number);
@@ -119,7 +127,8 @@ void tra_otf2_spans_add_flush(tra_otf2_spans *self, uint64_t start, uint64_t end
                                           .paradigm = OTF2_PARADIGM_MEASUREMENT_SYSTEM};
     tra_trace *trace = self->decoding->trace;
     if (!self->flush_number) {
-        if (!push_region(self, &flush, tra_trace_intern(trace, TRA_TEXT("(buffer flush)")))) {
+        if (!push_region(self, TRA_NULL_INT, &flush,
+                         tra_trace_intern(trace, TRA_TEXT("(buffer flush)")))) {
             trace->failed = true;
             return;
         }

@@ -45,7 +45,7 @@ static inline void tra_otf2_spans_add(tra_otf2_spans *self, bool is_enter, uint6
     if (TRA_UNLIKELY(event.region == TRA_NONE))
         return;
     if (self->reads_attributes && OTF2_AttributeList_GetNumberOfElements(attributes))
-        event.tag = tra_otf2_attributes_take(&self->attributes, attributes);
+        event.tag = tra_otf2_attributes_take(&self->attributes, attributes, is_enter);
     if (arguments.size)
         event.tag = tra_otf2_attributes_extend(&self->attributes, event.tag, arguments);
     if (is_enter)

@@ -135,6 +135,58 @@ START_TEST(unnumbered_gpus_are_told_apart_by_process)
 }
 END_TEST
 
+static const char *findings[3];
+
+static const char *findings_of(tra_input *input)
+{
+    tra_report *report = report_from(tra_input_analyze_gpu, input, OPTIONS("findings=1"));
+    return cell_text(table_in(report, "findings"), 0, "findings");
+}
+
+static tra_error *merge(tra_input *input, const tra_options *options, tra_report **report)
+{
+    return tra_input_merge_gpu_findings(input, findings, COUNT_OF(findings), options, report);
+}
+
+static const char *rendered(const tra_report *report, const char *format)
+{
+    char *text;
+    ASSERT_OK(tra_report_render(report, OPTIONS(format), &text));
+    const char *copy = printed("%s", text);
+    tra_text_free(text);
+    return copy;
+}
+
+START_TEST(findings_made_apart_merge_into_the_report_of_all)
+{
+    tra_trace *traces[] = {run("a", "node", 0, 0, 100), run("b", "node", 0, 5, 50),
+                           with_origin(run("50% of \xff", NULL, 0, 7, 300), 7000),
+                           with_origin(run("a", NULL, 1, 9, 70), 8000)};
+    tra_input *all = both(traces[0], traces[1]);
+    findings[0] = findings_of(all);
+    for (int i = 1; i < COUNT_OF(findings); i++) {
+        ASSERT_OK(tra_input_add_trace(all, traces[i + 1]));
+        findings[i] = findings_of(input_of_trace(traces[i + 1]));
+    }
+    tra_report *whole = report_from(tra_input_analyze_gpu, all, NULL);
+    tra_report *merged = report_from(merge, all, NULL);
+    ck_assert(strcmp(rendered(merged, "format=json"), rendered(whole, "format=json")) == 0);
+    ck_assert(strcmp(rendered(merged, "format=text"), rendered(whole, "format=text")) == 0);
+    fail_each_allocation_of_report(merge, all, NULL);
+    fail_each_allocation_of_report(tra_input_analyze_gpu, input_of_trace(traces[2]),
+                                   OPTIONS("findings=1"));
+
+    ASSERT_FAILS(merge(all, OPTIONS("shapes=1"), &merged), TRA_ERROR_ARGUMENT, "same options");
+    const char *last = findings[2];
+    for (int size = 0; last[size]; size += 7) {
+        findings[2] = printed("%.*s", size, last);
+        ASSERT_FAILS(merge(all, NULL, &merged), TRA_ERROR_ARGUMENT, "text 2 is not");
+    }
+    findings[2] = findings_of(input_of_trace(traces[1]));
+    ASSERT_FAILS(merge(all, NULL, &merged), TRA_ERROR_ARGUMENT, "may share GPUs");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, processes_on_one_host_share_a_gpu);
@@ -145,4 +197,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, each_file_has_its_own_window);
     tcase_add_test(tests, unnumbered_work_belongs_to_the_only_gpu);
     tcase_add_test(tests, unnumbered_gpus_are_told_apart_by_process);
+    tcase_add_test(tests, findings_made_apart_merge_into_the_report_of_all);
 }

@@ -296,6 +296,34 @@ START_TEST(mistakes_and_lack_of_memory_are_errors)
 }
 END_TEST
 
+START_TEST(merged_spreads_count_the_ranks_that_have_no_rows)
+{
+    const char *by = _i ? "by=stack" : "by=name";
+    const char *events[] = {"\"name\":\"f\",\"dur\":3", "\"name\":\"g\",\"dur\":9",
+                            "\"name\":\"f\",\"dur\":6"};
+    tra_input *all = new_input();
+    for (int i = 0; i < COUNT_OF(pieces); i++) {
+        const char *path = write_text(printed("%d.json", i),
+                                      printed("{\"distributedInfo\":{\"rank\":%d},\"traceEvents\":"
+                                              "[{\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":0,%s}]}",
+                                              i, events[i]));
+        ASSERT_OK(tra_input_add_path(all, path));
+        pieces[i] = as_json(table_from(tra_input_summarize, input_of_path(path),
+                                       OPTIONS(by, "across=rank", "name=f", "mergeable=1")));
+    }
+    const tra_options *options = OPTIONS(by, "across=rank", "name=f");
+    tra_table *merged = table_from(merge_pieces, all, options);
+    ck_assert_str_eq(cells(merged, "name,participants,slowest"), "f,2,rank 2");
+    ck_assert(cell_real(merged, 0, "mean_total_ns") == 3000);
+    ck_assert_str_eq(as_json(merged), as_json(table_from(tra_input_summarize, all, options)));
+    fail_each_allocation_of_table(merge_pieces, all, options);
+    fail_each_allocation_of_table(tra_input_summarize, all,
+                                  OPTIONS(by, "across=rank", "name=none", "mergeable=1"));
+    ASSERT_FAILS(merge_pieces(NULL, OPTIONS("across=process"), &merged), TRA_ERROR_ARGUMENT,
+                 "cannot be merged");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, recursion_counts_once_in_outer_time);
@@ -314,4 +342,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, times_agree_with_brute_force, 0, 8);
     tcase_add_loop_test(tests, merged_summaries_equal_the_summary_of_all, 0, 3);
     tcase_add_test(tests, mistakes_and_lack_of_memory_are_errors);
+    tcase_add_loop_test(tests, merged_spreads_count_the_ranks_that_have_no_rows, 0, 2);
 }

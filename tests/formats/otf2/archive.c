@@ -359,6 +359,45 @@ START_TEST(amds_archives_give_the_host_as_a_class)
 }
 END_TEST
 
+START_TEST(definitions_are_listed_as_the_archive_has_them)
+{
+    writer *out = begin_archive("a", NANOSECONDS);
+    define_node(out, 7, "agent 0", "MI300X", 0);
+    define_group(out, 3, "GPU", 7);
+    define_attribute(out, 5, "size", OTF2_TYPE_UINT64);
+    write_script(out, define_location(out, 9, "queue", STREAM, 3), "+A@0 -A@1");
+    tra_input *input = input_of_path(end_archive(out));
+    const tra_options *options = OPTIONS("table=definitions");
+    tra_table *table = table_from(tra_input_list_events, input, options);
+    ck_assert_str_eq(cells(table, "definition,id,name,parent_id"),
+                     "clock_properties,-,-,- system_tree_node,0,host,- location_group,0,process,0 "
+                     "system_tree_node,7,agent 0,0 location_group,3,GPU,7 attribute,5,size,- "
+                     "location,9,queue,3 region,65,A,-");
+    ck_assert_str_eq(cell_text(table, 3, "fields"), "{\"class_name\":\"MI300X\"}");
+    ck_assert_str_eq(cells(table_from(tra_input_list_events, input,
+                                      OPTIONS("table=definitions", "top=2", "column=id")),
+                           "id"),
+                     "- 0");
+    tra_reader *reader;
+    tra_table *streamed;
+    ASSERT_OK(tra_reader_open(input, options, &reader));
+    ASSERT_OK(tra_reader_next_table(reader, &streamed));
+    tra_reader_free(reader);
+    ck_assert_str_eq(cells(keep_table(streamed), "fields"), cells(table, "fields"));
+
+    input = input_of_text("[]");
+    ck_assert_int_eq(tra_table_row_count(table_from(tra_input_list_events, input, options)), 0);
+    ASSERT_CONTAINS(diagnostic_messages(input), "found no OTF2 archive");
+}
+END_TEST
+
+START_TEST(spans_can_refer_to_their_definitions)
+{
+    ck_assert_str_eq(event_cells(small_archive("a"), OPTIONS("otf2-ids=1"), "arguments"),
+                     "{\"location.id\":0,\"region.id\":65} {\"location.id\":1,\"region.id\":66}");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, threads_and_gpus_have_the_rank_of_their_process);
@@ -377,4 +416,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_anchor_and_the_clock_are_metadata);
     tcase_add_test(tests, a_host_can_keep_its_error_hook);
     tcase_add_test(tests, many_locations_need_few_descriptors_on_any_number_of_threads);
+    tcase_add_test(tests, definitions_are_listed_as_the_archive_has_them);
+    tcase_add_test(tests, spans_can_refer_to_their_definitions);
 }
