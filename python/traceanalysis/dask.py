@@ -1,4 +1,4 @@
-"""Traces beyond one machine: events and summaries computed by Dask, a group of parts to a task.
+"""Traces beyond one machine: events, summaries and GPU reports by Dask, a group of parts to a task.
 
 Every worker needs this package, and must see the files under the same absolute paths. A task only
 reads, so one that is lost with its worker is simply run again.
@@ -6,6 +6,7 @@ reads, so one that is lost with its worker is simply run again.
 
 from __future__ import annotations
 
+import ctypes
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,13 +15,21 @@ from typing import TYPE_CHECKING, Any, Union
 import dask
 
 from . import _analyses
-from ._abi import TableHandle, lib
+from ._abi import ReportHandle, TableHandle, lib
 from ._convert import StrPath
 from ._errors import TraceWarning, check, warn
 from ._job import Job
-from ._options import MergeOptions, ReadOptions, Settings, check_options, spell_options
-from ._sources import Part, Source, Sources, list_entries
-from ._table import Table
+from ._options import (
+    GpuOptions,
+    MergeOptions,
+    Names,
+    ReadOptions,
+    Settings,
+    check_options,
+    spell_options,
+)
+from ._sources import Part, Source, list_entries
+from ._table import Report, Table
 from ._trace import Trace
 
 if TYPE_CHECKING:
@@ -28,7 +37,7 @@ if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
 
-__all__ = ["events", "summary"]
+__all__ = ["events", "gpu", "summary"]
 
 Paths = Union[StrPath, Iterable[StrPath]]
 
@@ -44,21 +53,26 @@ class _EventOptions(ReadOptions, total=False):
 
 
 class _SummaryOptions(ReadOptions, MergeOptions, total=False):
-    pass
+    class_: Mapping[str, Names] | Names | None
+    path_map: Mapping[str, StrPath] | Names | None
 
 
 class _Task:
     """What a worker reads, and how. Not a tuple or a dataclass, which Dask would take apart."""
 
-    def __init__(self, sources: Sources, settings: Settings) -> None:
+    def __init__(self, sources: list[Source], settings: Settings) -> None:
         self.sources, self.settings = sources, settings
+
+    def call(self, function: Any, result: object, *arguments: object) -> list[TraceWarning]:
+        with Job([list_entries(self.sources)], self.settings) as job:
+            job.watch(None)
+            check(job.run(function, job.inputs[0], *arguments, job.options, result))
+        return job.diagnostics()
 
     def run(self, function: Any) -> tuple[Table, list[TraceWarning]]:
         table = TableHandle()
-        with Job([list_entries(self.sources)], self.settings) as job:
-            job.watch(None)
-            check(job.run(function, job.inputs[0], job.options, table))
-        return Table._of(table), job.diagnostics()
+        diagnostics = self.call(function, table)
+        return Table._of(table), diagnostics
 
 
 def _has_windows_per_file(settings: Settings) -> bool:
@@ -69,25 +83,37 @@ def _has_windows_per_file(settings: Settings) -> bool:
     )
 
 
-def _plan(paths: Paths, partition_bytes: int, options: Mapping[str, Any]) -> list[_Task]:
-    """Groups consecutive parts into tasks of about `partition_bytes`."""
-    if partition_bytes < 1:
-        raise ValueError("partition_bytes must be positive")
+def _follows_edges(settings: Settings) -> bool:
+    """Launches and forks lead from one part of a file to another, so those must stay together."""
+    keys = {key.strip() for value in settings.get("by", []) for key in value.split(b",")}
+    return bool(keys & {b"operator", b"stack"})
+
+
+def _whole(paths: Paths, options: Mapping[str, Any]) -> _Task:
+    """The task that would read everything."""
     if options.get("progress"):
         raise TypeError("Dask reports its own progress: see dask.distributed.progress")
     listed = [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
     if not all(isinstance(path, (str, os.PathLike)) for path in listed):
         raise TypeError("workers can read only paths")
-    absolute = [os.path.join(os.getcwd(), path) for path in listed]
-    settings = {"threads": [b"1"], **spell_options(options)}
-    table, diagnostics = _Task(absolute, settings).run(lib.tra_input_list_parts)
+    absolute: list[Source] = [os.path.join(os.getcwd(), path) for path in listed]
+    return _Task(absolute, {"threads": [b"1"], **spell_options(options)})
+
+
+def _split(whole: _Task, partition_bytes: int, *, keeps_files: bool = False) -> list[_Task]:
+    """Groups consecutive parts into tasks of about `partition_bytes`."""
+    if partition_bytes < 1:
+        raise ValueError("partition_bytes must be positive")
+    absolute, settings = whole.sources, whole.settings
+    keeps_files = keeps_files or _has_windows_per_file(settings) or _follows_edges(settings)
+    table, diagnostics = whole.run(lib.tra_input_list_parts)
     warn(diagnostics)
 
     named, parts, runs = set(absolute), table["part"], table["run"]
     groups: list[list[Source]] = [[]]
     size = 0
     for row, (part, part_size) in enumerate(zip(parts, table["bytes"], strict=True)):
-        may_split = part == 0 or not _has_windows_per_file(settings)
+        may_split = part == 0 or not keeps_files
         may_split &= runs[row] is None or runs[row - 1] != runs[row]
         if may_split and size and size + part_size > partition_bytes:
             groups.append([])
@@ -146,10 +172,19 @@ def _warnings_of(partials: Sequence[_Partial]) -> list[TraceWarning]:
     return [each for each in every if each.name != "no_argument"] + ([] if has_all else missing[:1])
 
 
-def _merge(by: str | None, sums: list[str] | None, *partials: _Partial) -> _Partial:
-    texts = [each.text for each in partials]
-    table = _analyses.merge_summaries(texts, by=by, sum=sums, mergeable=True)
+def _merge(grouping: dict[str, Any], *partials: _Partial) -> _Partial:
+    table = _analyses.merge_summaries([each.text for each in partials], **grouping, mergeable=True)
     return _Partial(table, _warnings_of(partials))
+
+
+class _Findings:
+    """What the GPU report keeps of some files, and the warnings met in reading them."""
+
+    def __init__(self, task: _Task) -> None:
+        report = ReportHandle()
+        self.diagnostics = task.call(lib.tra_input_analyze_gpu, report)
+        row = Report._of(report)["findings"][0]
+        self.text, self.shares_gpus = str(row["findings"]).encode(), bool(row["shares_gpus"])
 
 
 def events(
@@ -164,8 +199,8 @@ def events(
     import dask.dataframe.utils
 
     check_options(options, "events", without=("top", "column"))
-    tasks = _plan(paths, partition_bytes, options)
-    empty, _ = _Task(Trace(), tasks[0].settings).run(lib.tra_input_list_events)
+    tasks = _split(_whole(paths, options), partition_bytes)
+    empty, _ = _Task([Trace()], tasks[0].settings).run(lib.tra_input_list_events)
     frames = [dask.delayed(_read_frame)(task, number) for number, task in enumerate(tasks)]
     meta = dask.dataframe.utils.clear_known_categories(_to_frame(empty, 0).iloc[:0])
     return dask.dataframe.from_delayed(frames, meta, verify_meta=False)
@@ -176,26 +211,57 @@ def summary(
 ) -> Table:
     """Computes `traceanalysis.summary` on the current scheduler, with the very same result.
 
-    Percentiles, `across` and `bins` cannot be merged from parts, and are not offered.
+    Percentiles, `bins`, and `across` anything but "rank" cannot be merged from parts.
     """
-    check_options(options, "load,merge")
+    check_options(options, "summary", without=("percentiles", "bins"))
     # Either may be an iterator, which could be read only once.
     spelled = spell_options({"by": options.get("by"), "sum": options.get("sum")})
-    by = b"".join(spelled.get("by", [])).decode() or None
-    sums = [name.decode() for name in spelled.get("sum", [])] or None
+    grouping: dict[str, Any] = {
+        "by": b"".join(spelled.get("by", [])).decode() or None,
+        "sum": [name.decode() for name in spelled.get("sum", [])] or None,
+        **{key: options.get(key) for key in ("across", "measure", "gpu_stacks")},
+    }
     final: dict[str, Any] = {key: options.get(key) for key in MergeOptions.__annotations__}
-    final.update(by=by, sum=sums)
+    final.update(grouping)
     # Refuses a bad sort or key before any work is done.
     _analyses.merge_summaries(["[]"], **final)
 
-    each: dict[str, Any] = dict(options, by=by, sum=sums, sort=None, top=None, mergeable=True)
-    tasks = _plan(paths, partition_bytes, each)
+    each: dict[str, Any] = dict(options, **grouping, sort=None, top=None, mergeable=True)
+    tasks = _split(_whole(paths, each), partition_bytes)
     level = [dask.delayed(_summarize)(task) for task in tasks]
     while len(level) > _MERGED_AT_ONCE:
         level = [
-            dask.delayed(_merge)(by, sums, *level[at : at + _MERGED_AT_ONCE])
+            dask.delayed(_merge)(grouping, *level[at : at + _MERGED_AT_ONCE])
             for at in range(0, len(level), _MERGED_AT_ONCE)
         ]
     partials: tuple[_Partial, ...] = dask.compute(*level)
     warn(_warnings_of(partials))
     return _analyses.merge_summaries([partial.text for partial in partials], **final)
+
+
+def gpu(paths: Paths, **options: Unpack[GpuOptions]) -> Report:
+    """Computes `traceanalysis.gpu` on the current scheduler, with the very same result.
+
+    Each file, which is usually one rank's, is a task. Files that name a host but no rank may share
+    a GPU: if there are several, they are read once more, together.
+    """
+    check_options(options, "gpu", without=("findings",))
+    whole = _whole(paths, options)
+    settings = {**whole.settings, "findings": [b"true"]}
+    partition_bytes = sys.maxsize if options.get("shared_gpus") else 1
+    tasks = _split(_Task(whole.sources, settings), partition_bytes, keeps_files=True)
+    found: list[_Findings] = list(dask.compute(*map(dask.delayed(_Findings), tasks)))
+    sharing = [task for task, each in zip(tasks, found, strict=True) if each.shares_gpus]
+    if len(sharing) > 1:
+        together = _Task([source for task in sharing for source in task.sources], settings)
+        found = [each for each in found if not each.shares_gpus]
+        found.append(dask.delayed(_Findings)(together).compute())
+
+    report = ReportHandle()
+    texts = (ctypes.c_char_p * len(found))(*(each.text for each in found))
+    diagnostics = whole.call(lib.tra_input_merge_gpu_findings, report, texts, len(found))
+    # Planning has already told of the files that are skipped.
+    skipped = ("skipped_file", "unreadable_file")
+    warn([diagnostic for each in found for diagnostic in each.diagnostics])
+    warn([each for each in diagnostics if each.name not in skipped])
+    return Report._of(report)

@@ -1,6 +1,8 @@
 """Dask gives what one process gives, on a cluster of worker processes."""
 
+import json
 import os
+import random
 import signal
 import warnings
 from collections.abc import Iterator
@@ -10,7 +12,7 @@ from typing import Any
 import pytest
 
 import traceanalysis as ta
-from made_traces import CUT, SMALL, random_chrome, write_otf2
+from made_traces import CUT, SMALL, random_chrome, span, write_otf2
 
 dask = pytest.importorskip("dask", reason="Dask is not installed")
 distributed = pytest.importorskip("distributed", reason="Dask's distributed is not installed")
@@ -177,3 +179,98 @@ def test_the_files_of_a_run_stay_in_one_task(tmp_path: Path) -> None:
     assert frame.npartitions == 2
     rows = frame.compute(scheduler="synchronous")
     assert list(rows["arguments"]) == ['{"SQ_WAVES":4.0}'] * 2
+
+
+def write_rank(path: Path, rank: int | None, seed: int) -> None:
+    """A few steps of training, in PyTorch's words."""
+    chance, events = random.Random(seed), []
+
+    def add(category: str, name: str, start: int, length: int, **args: Any) -> None:
+        pid = 0 if category in ("kernel", "gpu_memcpy") else 100 + seed
+        events.append({**span(name, start, length, 7, **args), "cat": category, "pid": pid})
+
+    for step in range(6):
+        at, link = step * 10_000, step * 10
+        add("user_annotation", f"ProfilerStep#{step}", at, 9000)
+        held = {"Total Allocated": chance.randrange(99), "Total Reserved": 99, "Device Id": 0}
+        add("cpu_instant_event", "[memory]", at + 1, 0, **held, **{"Device Type": 1})
+        events[-1]["ph"] = "i"
+        for number, name in enumerate(["Memcpy HtoD", f"gemm<{chance.randrange(3)}>(int)"]):
+            call = at + 1000 * number + chance.randrange(10, 400)
+            add("cpu_op", f"aten::op{number}", call, 20, **{"Input Dims": [[seed % 2, 8]]})
+            add("cuda_runtime", "cudaLaunchKernel", call + 1, 5, correlation=link + number + 1)
+            category, length = "kernel" if number else "gpu_memcpy", chance.randrange(50, 1500)
+            add(category, name, call + 9, length, correlation=link + number + 1, bytes=64, device=0)
+        start = at + chance.randrange(4000, 6000)
+        add("cuda_runtime", "cudaLaunchKernel", start - 9, 5, correlation=link + 3)
+        group = {"Collective name": "allreduce", "Process Group Name": "0", "Group size": 18}
+        add("kernel", "ncclKernel", start, at + 8000 - start, correlation=link + 3, **group)
+    ranked = {} if rank is None else {"distributedInfo": {"rank": rank}}
+    path.write_text(json.dumps({"host_name": "node", **ranked, "traceEvents": events}))
+
+
+@pytest.fixture(scope="module")
+def ranks(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    made = tmp_path_factory.mktemp("ranks")
+    for rank in range(18):
+        write_rank(made / f"{rank:02}.json", rank, rank)
+    return made
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"across": "rank"},
+        {"across": "rank", "measure": "self", "by": "stack", "gpu_stacks": True},
+        {"across": "rank", "name": "gemm<1>*", "to": "11ms"},
+        {"by": "operator,short_name,class", "class_": {"mine": "gemm*"}, "sum": "bytes"},
+    ],
+)
+@pytest.mark.filterwarnings("ignore::traceanalysis.TraceWarning")
+def test_ranks_keys_and_sums_are_the_local_ones(client: Any, ranks: Path, options: Any) -> None:
+    merged = traceanalysis.dask.summary(ranks, partition_bytes=1, **options)
+    assert len(merged) > 0
+    assert list(merged) == list(ta.summary(ranks, **options))
+
+
+@pytest.mark.filterwarnings("ignore::traceanalysis.TraceWarning")
+def test_only_an_input_with_no_rank_at_all_is_refused(tmp_path: Path) -> None:
+    (tmp_path / "a.json").write_bytes(SMALL)
+    with dask.config.set(scheduler="synchronous"):
+        with pytest.raises(ta.Error, match="no process here has a rank"):
+            traceanalysis.dask.summary(tmp_path, across="rank")
+        write_rank(tmp_path / "b.json", 3, 0)
+        merged = traceanalysis.dask.summary(tmp_path, partition_bytes=1, across="rank")
+        with pytest.raises(ta.ArgumentError, match="cannot be merged"):
+            traceanalysis.dask.summary(tmp_path, across="process")
+    assert list(merged) == list(ta.summary(tmp_path, across="rank"))
+
+
+def assert_same_report(merged: ta.Report, local: ta.Report) -> None:
+    assert merged.render("json") == local.render("json")
+    assert merged.render("text") == local.render("text")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"top": 3, "shapes": True}, {"table": "gaps", "sort": "late_ns", "from_": "9ms"}],
+)
+@pytest.mark.filterwarnings("ignore::traceanalysis.TraceWarning")
+def test_the_gpu_report_is_the_local_one(client: Any, ranks: Path, options: Any) -> None:
+    merged = traceanalysis.dask.gpu(ranks, **options)
+    assert [name for name in merged if not len(merged[name])] == []
+    assert_same_report(merged, ta.gpu(ranks, **options))
+
+
+@pytest.mark.parametrize("shared_gpus", [False, True])
+def test_files_that_may_share_a_gpu_are_read_together(tmp_path: Path, shared_gpus: bool) -> None:
+    for seed, rank in enumerate([None, 0, None, 1]):
+        write_rank(tmp_path / f"{seed}.json", rank, seed)
+    with warnings.catch_warnings(record=True) as caught, dask.config.set(scheduler="synchronous"):
+        warnings.simplefilter("always", ta.TraceWarning)
+        merged = traceanalysis.dask.gpu(tmp_path, shared_gpus=shared_gpus)
+        count = len(caught)
+        assert_same_report(merged, ta.gpu(tmp_path, shared_gpus=shared_gpus))
+    assert max(merged["devices"]["files"]) == (4 if shared_gpus else 2)
+    messages = [str(each.message) for each in caught]
+    assert sorted(messages[:count]) == sorted(messages[count:])
