@@ -22,6 +22,15 @@ python.install_sources(
   subdir: 'traceanalysis',
 )
 
+python.install_sources(
+  'traceanalysis/compat/__init__.py',
+  'traceanalysis/compat/_otf2_definitions.py',
+  'traceanalysis/compat/_otf2_enums.py',
+  'traceanalysis/compat/otf2_reader.py',
+  'traceanalysis/compat/trace_parser.py',
+  subdir: 'traceanalysis/compat',
+)
+
 # Unversioned, since a wheel cannot hold symbolic links.
 shared_library('traceanalysis', library_sources,
   kwargs: library_settings,

@@ -117,7 +117,7 @@ def warn(diagnostics: Iterable[TraceWarning]) -> None:
     """Issues warnings, on behalf of the nearest caller outside this package."""
     level = 1
     frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and str(frame.f_globals.get("__package__")).partition(".")[0] == __package__:
         level, frame = level + 1, frame.f_back
     for diagnostic in diagnostics:
         warnings.warn(diagnostic, stacklevel=level)

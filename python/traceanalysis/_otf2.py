@@ -56,11 +56,13 @@ def _importing_pandas(progress: Progress | None) -> Progress:
     return report
 
 
-def _objects(items: list[Any]) -> Any:
+def object_array(items: list[Any]) -> Any:
+    """An array of one dimension, even if the items are lists."""
     import numpy
 
     array = numpy.empty(len(items), object)
-    array[:] = items
+    for index, item in enumerate(items):
+        array[index] = item
     return array
 
 
@@ -80,15 +82,62 @@ def _regions(names: Any, argument_codes: Any, definitions: list[tuple[Any, ...]]
         Region(texts[pair // len(distinct)], *distinct[pair % len(distinct)])
         for pair in pairs.tolist()
     ]
-    return pandas.Categorical.from_codes(codes, pandas.Index(_objects(regions)))
+    return pandas.Categorical.from_codes(codes, pandas.Index(object_array(regions)))
 
 
-def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataFrame:
+def _split_arguments(arguments: Any) -> tuple[list[dict[str, Any]], list[tuple[Any, ...]]]:
+    """The attributes and the region's definition, for each code of the column."""
+    # A null's code, -1, picks the last item.
+    attributes = json.loads(f"[{','.join([*arguments.categories, '{}'])}]")
+    return attributes, [tuple(each.pop(key, None) for key in _REGION_KEYS) for each in attributes]
+
+
+def _object_columns(names: Any, arguments: Any, pool: ThreadPoolExecutor) -> dict[str, Any]:
+    import pandas
+
+    attributes, definitions = _split_arguments(arguments)
+    regions = pool.submit(_regions, names, arguments.codes, definitions)
+    row_attributes = object_array(attributes)[arguments.codes]
+    return {
+        "region": regions.result(),
+        "attributes": pandas.Series(row_attributes, dtype=object, copy=False),
+    }
+
+
+def _plain_columns(arguments: Any) -> dict[str, Any]:
+    """What the region and the attributes hold, as columns of text and numbers."""
+    import pandas
+
+    attributes, definitions = _split_arguments(arguments)
+
+    def spread(values: list[Any], dtype: str) -> Any:
+        return pandas.array(values, dtype=dtype).take(arguments.codes)
+
+    def texts(values: list[Any]) -> Any:
+        # Of type string even if all are null, so that every archive gives the same schema.
+        return spread(values, "string")
+
+    role, paradigm, file, line = (list(values) for values in zip(*definitions, strict=True))
+    return {
+        "region_role": texts(role),
+        "region_paradigm": texts(paradigm),
+        "region_file": texts(file),
+        "region_line": spread(line, "Int64"),
+        "attributes": texts([json.dumps(each, ensure_ascii=False) for each in attributes]),
+    }
+
+
+def otf2_frame(
+    sources: Sources, *, plain: bool = False, **options: Unpack[ReadOptions]
+) -> pandas.DataFrame:
     """Reads OTF2 archives into a frame with one row for each Enter and Leave pair.
 
     The columns are system_tree_node, location_group, location, region (a `Region`), attributes
     (a dict, shared by the rows for which it is equal), depth, name, category, start_ts and
     end_ts (nanoseconds).
+
+    With `plain` no cell is an object, so that Parquet, polars and DuckDB take the frame: region
+    becomes region_role, region_paradigm, region_file and region_line, and attributes JSON text.
     """
     check_options(options, "load")
     settings: dict[str, Any] = dict(options, progress=_importing_pandas(options.get("progress")))
@@ -101,17 +150,16 @@ def otf2_frame(sources: Sources, **options: Unpack[ReadOptions]) -> pandas.DataF
         converted = pool.map(Column.to_pandas, (exported.pop(name) for name in _NEEDED))
         columns = dict(zip(_NEEDED, converted, strict=True))
         arguments = columns["arguments"]
-        # A null's code, -1, picks the last item.
-        attributes = json.loads(f"[{','.join([*arguments.categories, '{}'])}]")
-        definitions = [tuple(each.pop(key, None) for key in _REGION_KEYS) for each in attributes]
-        regions = pool.submit(_regions, columns["name"], arguments.codes, definitions)
-        row_attributes = _objects(attributes)[arguments.codes]
+        middle = (
+            _plain_columns(arguments)
+            if plain
+            else _object_columns(columns["name"], arguments, pool)
+        )
     frame = {
         "system_tree_node": columns["host"],
         "location_group": columns["process"],
         "location": columns["track"],
-        "region": regions.result(),
-        "attributes": pandas.Series(row_attributes, dtype=object, copy=False),
+        **middle,
         "depth": columns["depth"],
         "name": columns["name"],
         "category": columns["category"],

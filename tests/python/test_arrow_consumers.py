@@ -134,3 +134,16 @@ def test_pandas_agrees_with_pyarrow() -> None:
     table = ta.events(gpu_trace())
     pyarrow = need("pyarrow")
     assert pyarrow.Table.from_pandas(table.to_pandas()).to_pylist() == list(table)
+
+
+def test_the_plain_otf2_frame_is_accepted(sample_traces: Any, tmp_path: Any) -> None:
+    pandas, polars, duckdb, _ = map(need, ["pandas", "polars", "duckdb", "pyarrow"])
+    frame = ta.otf2_frame(sample_traces / "otf2", plain=True)
+    expected = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    assert len(expected) > 1
+    frame.to_parquet(tmp_path / "spans.parquet")
+    assert polars.read_parquet(tmp_path / "spans.parquet").to_dicts() == expected
+    assert len(pandas.read_parquet(tmp_path / "spans.parquet")) == len(frame)
+    assert polars.from_pandas(frame).to_dicts() == expected
+    rows = duckdb.connect().sql("select * from frame").fetchall()
+    assert [dict(zip(frame.columns, row, strict=True)) for row in rows] == expected

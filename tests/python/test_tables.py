@@ -248,3 +248,18 @@ def test_the_otf2_frame_without_rows_or_arguments(tmp_path: Path) -> None:
     archive = write_otf2(tmp_path / "archive")
     assert ta.otf2_frame(archive, name="absent").shape == (0, 10)
     assert ta.otf2_frame(archive, arguments=False)["attributes"].tolist() == [{}] * 4
+
+
+def test_the_plain_otf2_frame(tmp_path: Path) -> None:
+    archive = write_otf2(tmp_path / "archive")
+    frame, usual = ta.otf2_frame(archive, plain=True), ta.otf2_frame(archive)
+    assert [json.loads(text) for text in frame["attributes"]] == usual["attributes"].tolist()
+    assert frame.iloc[0][["region_role", "region_file", "region_line"]].tolist() == [
+        "function",
+        "app.c",
+        7,
+    ]
+    shared = usual.columns.difference(["region", "attributes"])
+    assert frame[shared].equals(usual[shared])
+    with pytest.warns(ta.TraceWarning):
+        assert ta.otf2_frame(archive, plain=True, name="absent").shape == (0, 13)

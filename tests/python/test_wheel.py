@@ -60,7 +60,8 @@ def test_from_a_wheel(repository: Path, tmp_path: Path) -> None:
     [wheel] = tmp_path.glob(f"traceanalysis-{ta.__version__}-*.whl")
     with zipfile.ZipFile(wheel) as archive:
         files = {name for name in archive.namelist() if ".dist-info/" not in name}
-    sources = {path.name for path in (repository / "python/traceanalysis").iterdir()}
+    package = repository / "python/traceanalysis"
+    sources = {str(path.relative_to(package)) for path in package.rglob("*") if path.is_file()}
     assert files == {f"traceanalysis/{name}" for name in sources | {"libtraceanalysis.so"}}
     install_and_use(wheel, tmp_path)
 
