@@ -77,7 +77,7 @@ def events(sources: Sources, **options: Unpack[EventOptions]) -> Table:
 
 @lists_keywords("reader")
 def read(sources: Sources, **options: Unpack[ReaderOptions]) -> Reader:
-    """Streams the rows of `events` in flat memory. Depth and parent need nesting=True."""
+    """Streams spans in flat memory, as read. nesting=True gives the rows of `events`."""
     check_options(options, "reader")
     return Reader._of(sources, options)
 

@@ -97,6 +97,12 @@ def test_definitions_print_as_those_of_python3_otf2(read, gpu_archive):
             assert [(str(each), repr(each)) for each in getattr(ours, kind)] == expected
 
 
+def test_a_role_newer_than_python3_otf2_prints(tmp_path):
+    region = OTF2Reader(write_otf2(tmp_path / "archive")).read()[0]["region"][0]
+    region.region_role = otf2.RegionRole(200)
+    assert "'region_role': RegionRole.200," in str(region)
+
+
 def test_each_end_keeps_its_own_attributes(read):
     frame, _ = read
     named = [{key.name: value for key, value in end.items()} for end in frame["attributes"][0]]

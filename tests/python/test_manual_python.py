@@ -10,7 +10,9 @@ import pytest
 from manual import ROOT, WIDTH, examples
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/reports.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/drop-in.md", "docs/python.md", "docs/reports.md"]
+)
 @pytest.mark.parametrize(
     ("needed", "left_out"),
     [("dask", "duckdb"), pytest.param("duckdb", "dask", marks=pytest.mark.arrow_consumers)],

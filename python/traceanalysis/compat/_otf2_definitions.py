@@ -14,6 +14,13 @@ from .._table import Table
 from ._otf2_enums import LocationGroupType, LocationType, Paradigm, RegionFlag, RegionRole, Type
 
 
+def _show(value: Any) -> str:
+    try:
+        return repr(value)
+    except KeyError:  # python3-otf2 cannot print a value that is newer than itself
+        return f"{type(value).__name__}.{value.value}"
+
+
 @dataclasses.dataclass(eq=False, repr=False)
 class Definition:
     """What the definitions have in common: an id in the archive, and how they print."""
@@ -26,7 +33,7 @@ class Definition:
 
     def __str__(self) -> str:
         names = [field.name for field in dataclasses.fields(self)[1:]]
-        fields = ", ".join(f"{name!r}: {getattr(self, name)!r}" for name in names)
+        fields = ", ".join(f"{name!r}: {_show(getattr(self, name))}" for name in names)
         return f"{type(self).__name__} [{self._ref}]: {fields}"
 
 

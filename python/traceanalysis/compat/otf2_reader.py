@@ -14,7 +14,7 @@ import pandas
 from .._analyses import events
 from .._convert import StrPath
 from .._otf2 import object_array
-from ._otf2_definitions import Attribute, Definitions, Location, Region
+from ._otf2_definitions import Attribute, Definitions, Location, Region, Registry
 from ._otf2_enums import LocationGroupType, LocationType, Paradigm, RegionFlag, RegionRole, Type
 
 __all__ = [
@@ -66,13 +66,14 @@ def _value(definitions: Definitions, attribute: Attribute, value: Any) -> Any:
         return value
     if attribute.type in (Type.UINT64, Type.INT64):
         return int(value)
-    for kind, registry in (
+    references: tuple[tuple[Any, Registry[Any]], ...] = (
         (Type.REGION, definitions.regions),
         (Type.LOCATION, definitions.locations),
         (Type.LOCATION_GROUP, definitions.location_groups),
         (Type.ATTRIBUTE, definitions.attributes),
         (Type.SOURCE_CODE_LOCATION, definitions.source_code_locations),
-    ):
+    )
+    for kind, registry in references:
         if attribute.type == kind:
             return registry.get(int(value))
     return value
