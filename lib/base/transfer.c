@@ -95,7 +95,7 @@ static void save_text(tra_buffer *out, tra_text text)
 
 static int hex_value(tra_transfer *self, tra_text word, size_t at)
 {
-    const char *digit = at < word.size ? memchr(hex_digits, word.data[at], 16) : NULL;
+    const char *digit = at < word.size && word.data[at] ? strchr(hex_digits, word.data[at]) : NULL;
     self->is_invalid |= !digit;
     return digit ? (int)(digit - hex_digits) : 0;
 }
