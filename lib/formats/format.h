@@ -12,6 +12,8 @@ enum {
     TRA_HEAD_BYTES = 4096,
     /* About how many events one step should add. */
     TRA_BATCH_EVENTS = 4096,
+    /* A step ends after this much text, however few its events. */
+    TRA_STEP_BYTES = 4 << 20,
 };
 
 /* What the consumer will look at. A decoder may leave out the rest, and should where that is

@@ -11,8 +11,6 @@
 enum {
     /* A bare array with this many elements and no event among them is something else. */
     NON_EVENTS_TOLERATED = 256,
-    /* A step ends after this much text, however few its events. */
-    STEP_BYTES = 4 << 20,
     /* Less text than this is read sooner than threads are started. */
     LEAST_SPLIT_BYTES = 2 << 20,
     USUAL_COMPRESSION = 8,
@@ -53,8 +51,8 @@ static naming naming_of(const tra_decoding *decoding)
         return AT_END;
     if (!can_reread(decoding))
         return AT_FIRST_USE;
-    return decoding->file->is_gzip || decoding->file->source->size > STEP_BYTES ? LEARNING
-                                                                                : IN_ONE_STEP;
+    return decoding->file->is_gzip || decoding->file->source->size > TRA_STEP_BYTES ? LEARNING
+                                                                                    : IN_ONE_STEP;
 }
 
 static tra_error *open_framer(chrome_decoder *self)
@@ -215,7 +213,7 @@ static tra_error *read_batch(chrome_decoder *self)
     tra_json_framer *framer = &self->framer;
     if (!self->split && is_worth_splitting(self))
         TRA_TRY(tra_chrome_split_open(framer, &self->interpreter, &self->split));
-    int64_t last_offset = framer->item_offset + STEP_BYTES;
+    int64_t last_offset = framer->item_offset + TRA_STEP_BYTES;
     for (int i = 0; i < TRA_BATCH_EVENTS && framer->item_offset < last_offset; i++) {
         int taken = self->split
                         ? tra_chrome_split_interpret(self->split, TRA_BATCH_EVENTS - i, last_offset)

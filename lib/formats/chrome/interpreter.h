@@ -235,11 +235,6 @@ void tra_chrome_adjust_flow(tra_chrome_interpreter *self, tra_endpoint *endpoint
 /* Takes in a member of the root object. */
 void tra_chrome_describe_file(tra_chrome_interpreter *self, tra_text key, tra_text value);
 
-static inline bool tra_chrome_leaves_room_for_rank(int64_t correlation)
-{
-    return tra_gpu_leaves_room_for_scope(correlation);
-}
-
 /* The link for a correlation id, which a merged file repeats in each rank. */
 int64_t tra_chrome_link_of(tra_chrome_interpreter *self, uint32_t process, int64_t correlation,
                            int64_t stated_rank);

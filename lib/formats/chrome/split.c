@@ -1,5 +1,7 @@
 #include "formats/chrome/split.h"
 
+#include "formats/gpu_words.h"
+
 enum {
     /* A piece's interpreter serves the next in its slot, unless it has more names or forms. */
     MOST_KEPT = 4096,
@@ -91,7 +93,7 @@ static uint32_t find_form(draft *self, int64_t run)
             correlation = self->interpreter.latest_correlation;
     uint64_t key = tra_map_pair(span->category, (uint32_t)span->track << 8 | span->kind << 2 |
                                                     (correlation > 0) << 1 |
-                                                    tra_chrome_leaves_room_for_rank(correlation));
+                                                    tra_gpu_leaves_room_for_scope(correlation));
     uint32_t index = tra_map_get(&self->form_keys, key);
     if (TRA_UNLIKELY(index == TRA_NONE)) {
         index = (uint32_t)self->forms.count;

@@ -36,7 +36,7 @@ static int64_t gpu_named(tra_text text, tra_text prefix)
 static tra_text take_rank_prefix(tra_text *pid)
 {
     tra_text rest = *pid;
-    if (!tra_text_take_prefix(&rest, TRA_TEXT("[")))
+    if (!rest.data || !tra_text_take_prefix(&rest, TRA_TEXT("[")))
         return TRA_NO_TEXT;
     tra_text prefix = tra_text_take_until(&rest, ']');
     if (prefix.size == 0 || tra_is_digit(prefix.data[0]) ||

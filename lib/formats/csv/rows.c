@@ -224,7 +224,7 @@ static void finish(tra_csv_rows *self)
     drop_begun_row(self, self->lines.is_partial);
     const char *damage = tra_stream_damage(self->lines.stream);
     if (damage)
-        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_TRUNCATED,
+        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_DAMAGED,
                  tra_at_line(self->lines.path, self->lines.number), "%s", damage);
 }
 

@@ -43,8 +43,8 @@ static tra_json_step finish(tra_json_walker *self, bool is_cut)
 {
     const char *damage = tra_stream_damage(self->cursor.stream);
     if (is_cut || damage)
-        tra_warn(self->diagnostics, TRA_DIAGNOSTIC_TRUNCATED, place_of(self),
-                 "%s; the records before this point were read",
+        tra_warn(self->diagnostics, damage ? TRA_DIAGNOSTIC_DAMAGED : TRA_DIAGNOSTIC_TRUNCATED,
+                 place_of(self), "%s; the records before this point were read",
                  damage ? damage : "the JSON is cut short");
     return TRA_JSON_DONE;
 }

@@ -12,8 +12,6 @@
 
 enum {
     INFLATE_BYTES = 64 * 1024,
-    /* A step ends after so many, as well as after a batch of packets. */
-    STEP_BYTES = 4 << 20,
     /* Payloads in later fields are counted with this one. */
     LAST_COUNTED_FIELD = 1000,
 };
@@ -301,7 +299,8 @@ static tra_error *step(void *decoder)
 {
     perfetto_decoder *self = decoder;
     size_t bytes = 0;
-    for (size_t i = 0; i < TRA_BATCH_EVENTS && bytes < STEP_BYTES && !self->trace->failed; i++) {
+    for (size_t i = 0; i < TRA_BATCH_EVENTS && bytes < TRA_STEP_BYTES && !self->trace->failed;
+         i++) {
         tra_text packet = self->inflated_packets.at ? next_inflated(self) : TRA_NO_TEXT;
         bool was_compressed = packet.data != NULL;
         if (!was_compressed)

@@ -115,7 +115,7 @@ tra_error *tra_records_fetch(tra_records *records, tra_text *record)
     if (left.size == 0) {
         const char *damage = tra_stream_damage(records->stream);
         if (damage)
-            tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_TRUNCATED, here(records), "%s", damage);
+            tra_warn(decoding->diagnostics, TRA_DIAGNOSTIC_DAMAGED, here(records), "%s", damage);
         *record = TRA_NO_TEXT;
         return NULL;
     }

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 
 enum {
-    /* A step ends after this much text, however few its events. */
-    STEP_BYTES = 4 << 20,
     MOST_UNUSED_KINDS = 16,
 };
 
@@ -401,7 +399,7 @@ static tra_error *step_json(void *decoder)
 {
     json_decoder *self = decoder;
     tra_decoding *decoding = self->decoding;
-    int64_t last_offset = tra_json_offset(&self->walker.cursor) + STEP_BYTES;
+    int64_t last_offset = tra_json_offset(&self->walker.cursor) + TRA_STEP_BYTES;
     for (int i = 0; i < TRA_BATCH_EVENTS && !self->has_ended &&
                     tra_json_offset(&self->walker.cursor) < last_offset;
          i++)
