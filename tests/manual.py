@@ -1,9 +1,9 @@
 """The examples in the README and docs/, and the output that is shown for them.
 
-An example is a block of sh, c or python. A block of text that directly follows it is what it prints
-at 100 columns, with a line `...` for any lines left out. Output that depends on a real compile is
-marked `text varies`: its lines must be printed in any order and with any figures, and `...` may
-stand for part of a line.
+An example is a block of sh, c, cpp or python. A block of text that directly follows it is what it
+prints at 100 columns, with a line `...` for any lines left out. Output that depends on a real
+compile is marked `text varies`: its lines must be printed in any order and with any figures, and
+`...` may stand for part of a line.
 """
 
 import re

@@ -64,7 +64,7 @@ def test_wrong_output_is_caught(shown, varies, agrees):
 def test_no_output_of_a_program_goes_unchecked():
     for page in PAGES:
         if examples(page, "sh"):
-            found = [each for kind in ("sh", "c", "python") for each in examples(page, kind)]
+            found = [each for kind in ("sh", "c", "cpp", "python") for each in examples(page, kind)]
             checked = sum(bool(example.shown) for example in found)
             assert checked == page.read_text().count("```text"), page.name
 
@@ -105,8 +105,6 @@ def test_links_lead_somewhere():
     assert not broken
     for page in PAGES[1:]:
         index = ROOT / ("docs/formats.md" if page.parent.name == "formats" else "README.md")
-        if page.name == "install.md":
-            index = ROOT / "docs/c-api.md"
         assert f"({page.relative_to(index.parent)})" in index.read_text()
 
 
