@@ -62,7 +62,7 @@ TRA_API tra_error *tra_input_list_diagnostics(const tra_input *input, tra_table 
 
 /** Loads what passes the filters into one trace, which the caller frees. The rest is gone: the time
  *  of a child that was dropped becomes its parent's own. A folder's .ninja_log is not loaded, so
- * give the folder itself to the build report. */
+ *  give the folder itself to the build report. */
 TRA_API tra_error *tra_input_load(tra_input *input, const tra_options *options, tra_trace **trace);
 
 TRA_API void tra_input_free(tra_input *input);

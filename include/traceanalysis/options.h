@@ -46,14 +46,14 @@ typedef struct tra_options tra_options;
  *  true. A host that uses libotf2 itself sets false on every call to keep its own. */
 #define TRA_OPTION_OTF2_ERROR_HOOK "otf2-error-hook"
 /** BOOL. An OTF2 span's arguments refer to the table "definitions": location.id, region.id, and
- * enter.ID and leave.ID for the attributes of each end. Since 1.1. */
+ *  enter.ID and leave.ID for the attributes of each end. Since 1.1. */
 #define TRA_OPTION_OTF2_IDS "otf2-ids"
 
 /* Filters. Nesting is worked out before they apply. */
 
 /** GLOB, repeatable. Keep spans, and samples of metrics, with a matching name. */
 #define TRA_OPTION_NAME "name"
-/** Since 1.1. GLOB, repeatable. Leave out spans, and samples of metrics, with a matching name. */
+/** GLOB, repeatable. Leave out spans, and samples of metrics, with a matching name. Since 1.1. */
 #define TRA_OPTION_EXCLUDE "exclude"
 /** BOOL. Keep Clang's template events, as if each of their names were given to "name". */
 #define TRA_OPTION_TEMPLATES "templates"
@@ -63,18 +63,18 @@ typedef struct tra_options tra_options;
 #define TRA_OPTION_CATEGORY "category"
 /** GLOB, repeatable. Keep spans on tracks with a matching name. */
 #define TRA_OPTION_TRACK "track"
-/** Since 1.1. GLOB, repeatable. Keep spans of processes with a matching name. */
+/** GLOB, repeatable. Keep spans of processes with a matching name. Since 1.1. */
 #define TRA_OPTION_PROCESS "process"
-/** Since 1.1. Numbers, comma-separated and repeatable. Keep spans of these ranks. */
+/** Numbers, comma-separated and repeatable. Keep spans of these ranks. Since 1.1. */
 #define TRA_OPTION_RANK "rank"
-/** Since 1.1. ARG=GLOB, repeatable. Keep spans whose argument matches as text: any of the globs
- *  given for one argument, and every argument named. */
+/** ARG=GLOB, repeatable. Keep spans whose argument matches as text: any of the globs given for one
+ *  argument, and every argument named. Since 1.1. */
 #define TRA_OPTION_WHERE "where"
 /** DURATION. Keep spans at least this long. */
 #define TRA_OPTION_MIN_DURATION "min-duration"
 /** DURATION on the file's own clock: the start of the time window. Since 1.1 also, of each file's
- *  events: start or end, maybe with a signed DURATION (end-2s), or a share of their extent (25%).
- */
+ *  events: start or end, maybe with a signed DURATION (end-2s), or a share of their extent
+ *  (25%). */
 #define TRA_OPTION_FROM "from"
 /** As "from": the end of the time window, itself excluded. */
 #define TRA_OPTION_TO "to"
@@ -86,8 +86,8 @@ typedef struct tra_options tra_options;
 
 /* Results */
 
-/** The one table to produce: of a report, or spans, samples, metadata, tracks, edges or
- * definitions. Of a report, "digest" asks only for what its text shows. */
+/** The one table to produce: of a report; or of events, spans, samples or metadata, and since 1.1
+ *  tracks, edges or definitions. Of a report, "digest" asks only for what its text shows. */
 #define TRA_OPTION_TABLE "table"
 /** Repeatable. The only columns that tra_input_list_events() makes, which saves time and memory. */
 #define TRA_OPTION_COLUMN "column"
@@ -97,15 +97,16 @@ typedef struct tra_options tra_options;
 /** The column to order by, with or without its "_ns": numbers falling, text rising. For ranking:
  *  duration (default), start or an argument's name. */
 #define TRA_OPTION_SORT "sort"
-/** Keys to group by, comma-separated: name (default), detail, category, kind, track, process,
- *  file, stack; and since 1.1 rank, host, device, short_name, class, operator and arg:NAME. A
- * comparison also takes one of unit, template, template_set, function, function_set, pass and
- * header. An unknown key is refused by the call that groups. */
+/** Keys to group by, comma-separated: name (default), detail, category, kind, track, process, file,
+ *  stack; and since 1.1 rank, host, device, short_name, class, operator and arg:NAME. A comparison
+ *  also takes one of unit, template, template_set, function, function_set, pass and header.
+ *  Since 1.1, a build report takes directory, target, namespace or extension. An unknown key is
+ *  refused by the call that groups. */
 #define TRA_OPTION_BY "by"
 /** BOOL. Add p50_ns, p95_ns and p99_ns to a summary. */
 #define TRA_OPTION_PERCENTILES "percentiles"
-/** process, track or, since 1.1, rank. Add to a summary how evenly each group is spread over them.
- */
+/** process, track or, since 1.1, rank. Add to a summary how evenly each group is spread over
+ *  them. */
 #define TRA_OPTION_ACROSS "across"
 /** NAME, repeatable. Add to a summary or comparison the sum of that numeric argument. Since 1.1. */
 #define TRA_OPTION_SUM "sum"
@@ -131,7 +132,7 @@ typedef struct tra_options tra_options;
 /** DIR, repeatable. A build report lists only the files beneath these folders. Since 1.1. */
 #define TRA_OPTION_PROJECT "project"
 /** OLD=NEW, repeatable. Rewrites the start of paths in a summary, a build report or a comparison.
- * Since 1.1. */
+ *  Since 1.1. */
 #define TRA_OPTION_PATH_MAP "path-map"
 
 /** BOOL. Ranks on one host that have a GPU of the same number share it. By default they do not,

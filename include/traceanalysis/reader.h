@@ -2,7 +2,7 @@
  *
  * By default a reader keeps flat memory and yields spans as they complete. With the "nesting" or
  * "track" option it holds one part, and yields each track's spans in order of their start. The
- * "table" option narrows it to spans, samples, metadata, tracks or edges, and "top" ends it early.
+ * "table" option narrows it to one table of tra_input_list_events(), and "top" ends it early.
  *
  * A track keeps one name throughout. Since Chrome JSON may name it last, a large file of that
  * format is read twice. A pipe cannot be, so its tracks keep the names that they had at their first
@@ -33,12 +33,12 @@ TRA_API tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table);
  *  reader was opened with. CSV and JSON are written batch by batch. */
 TRA_API tra_error *tra_reader_write(tra_reader *reader, FILE *stream);
 
-/** Since 1.1. As tra_reader_write(), to a file: see tra_table_save(). */
+/** As tra_reader_write(), to a file: see tra_table_save(). Since 1.1. */
 TRA_API tra_error *tra_reader_save(tra_reader *reader, const char *path);
 
 /** Lists the tracks of the parts that have been read to their end, with their final names. Columns:
- *  track_id, track, type, process, rank, host, device, pid, tid, file. The caller frees the table.
- *  Since 1.1. */
+ *  track_id, track, type, process, rank, host, device, pid, tid, file. The caller frees the table,
+ *  which may outlive the reader. Since 1.1. */
 TRA_API tra_error *tra_reader_list_tracks(const tra_reader *reader, tra_table **tracks);
 
 /** As tra_input_list_diagnostics(), for what this reader has read so far. */

@@ -17,9 +17,9 @@ TRA_API const char *tra_report_table_name(const tra_report *report, int32_t inde
 TRA_API tra_error *tra_report_get_table(const tra_report *report, const char *name,
                                         tra_table **table);
 
-/** Writes the report to `stream` and flushes it: as text or Markdown, a digest for people; as
- *  HTML, that and every table; as JSON, an object of tables; as CSV, its main table.
- *  Options: table (write only that), format, width, top. */
+/** Writes the report to `stream` and flushes it: as text, a digest for people; as JSON, an object
+ *  of tables; as CSV, its main table. Since 1.1, Markdown is the digest too, and HTML that and
+ *  every table. Options: table (write only that), format, width, top. */
 TRA_API tra_error *tra_report_write(const tra_report *report, const tra_options *options,
                                     FILE *stream);
 
@@ -27,7 +27,7 @@ TRA_API tra_error *tra_report_write(const tra_report *report, const tra_options 
 TRA_API tra_error *tra_report_render(const tra_report *report, const tra_options *options,
                                      char **text);
 
-/** Since 1.1. As tra_report_write(), to a file: see tra_table_save(). */
+/** As tra_report_write(), to a file: see tra_table_save(). Since 1.1. */
 TRA_API tra_error *tra_report_save(const tra_report *report, const tra_options *options,
                                    const char *path);
 

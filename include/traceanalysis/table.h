@@ -62,34 +62,41 @@ TRA_API tra_error *tra_table_write(const tra_table *table, const tra_options *op
 TRA_API tra_error *tra_table_render(const tra_table *table, const tra_options *options,
                                     char **text);
 
-/** Since 1.1. As tra_table_write(), to a file that appears whole or not at all. Unless the option
- *  format is set, the extension chooses it. A further .gz compresses the file. */
+/** As tra_table_write(), to a file that appears whole or not at all, and may not be one that the
+ *  table was made from. Unless the "format" option is set, the extension chooses it, as in
+ *  tra_table_format_of_path(). A further .gz compresses the file. Since 1.1. */
 TRA_API tra_error *tra_table_save(const tra_table *table, const tra_options *options,
                                   const char *path);
 
-/** Since 1.1. The value of the option format that a file's extension stands for: .txt, .csv, .json,
- *  .md or .html. The text is static. */
+/** Gives the value of the "format" option that a path's extension stands for: .txt, .csv, .json,
+ *  .md or .html, with or without a further .gz. Any other is TRA_ERROR_ARGUMENT. The text is
+ *  static. Since 1.1. */
 TRA_API tra_error *tra_table_format_of_path(const char *path, const char **format);
 
-/** Since 1.1. A cell as people read it, such as "1.25 ms", in UTF-8 that the caller frees with
- *  tra_text_free(). */
+/** Gives a cell as people read it, such as "1.25 ms", in UTF-8 that the caller frees with
+ *  tra_text_free(). Later releases may word it otherwise. Since 1.1. */
 TRA_API tra_error *tra_table_format_cell(const tra_table *table, int64_t row, const char *column,
                                          char **text);
 
-/** Since 1.1. Copies the named columns, or with NULL all of them, of `row_count` rows: `first`,
- *  `first + step` and so on. The caller frees the slice. */
+/** Copies `row_count` rows, which must all exist: `first_row`, `first_row + step` and so on. `step`
+ *  may be negative, but not 0. The slice has the `column_count` named columns, in that order, or
+ *  all of them if `columns` is NULL. The caller frees it, before or after the table. Since 1.1. */
 TRA_API tra_error *tra_table_slice(const tra_table *table, const char *const *columns,
-                                   size_t column_count, int64_t first, int64_t step,
+                                   size_t column_count, int64_t first_row, int64_t step,
                                    int64_t row_count, tra_table **slice);
 
-/** Since 1.1. The table as bytes, from which tra_table_unpack() of this or a later release makes
- *  the same table. The caller frees the bytes with tra_text_free(), and the new table. */
+/** Gives the table as `size` bytes, which may hold NULs, for tra_table_unpack() of this or a later
+ *  release. The caller frees them with tra_text_free(). Since 1.1. */
 TRA_API tra_error *tra_table_pack(const tra_table *table, char **bytes, size_t *size);
+
+/** Makes the table that tra_table_pack() was given, which the caller frees. It does not need the
+ *  bytes afterwards. Since 1.1. */
 TRA_API tra_error *tra_table_unpack(const char *bytes, size_t size, tra_table **table);
 
-/** Since 1.1. Lists the options that any of `calls` takes, or with NULL every option. `calls` is
- *  comma-separated: load, events, reader, rank, summary, merge, compare, build, gpu, correlate,
- *  timeline, compile_timeline, write. The caller frees the table, whose columns are:
+/** Lists the options that any of `calls` takes, or with NULL every option. `calls` is
+ *  comma-separated: load, events, reader, rank, summary, merge, compare, build, gpu, mpi,
+ *  correlate, timeline, compile_timeline, write. For one call, the choices of the option "table"
+ *  are the tables that it can make. The caller frees the table. Since 1.1. Its columns are:
  *    name, help
  *    group        options (the call's own), output, filters or reading
  *    type         number, duration, bool, percentage, choice, text, pair (A=B) or list (A,B)

@@ -66,8 +66,8 @@ TRA_API tra_error *tra_trace_add_argument_text(tra_trace *trace, const char *nam
 
 /** Adds an edge of a tra_edge_kind between the starts of two spans that the caller added. A span's
  *  number is what tra_trace_span_count() gave just before it was added. `name` may be NULL. A
- * launch goes from a span that is not GPU work to one that is, and gives both one link; it has no
- * name. Since 1.1. */
+ *  launch goes from a span on a track with no device to a kernel or a copy that has no other
+ *  launch. It gives both one link, and keeps no name. Since 1.1. */
 TRA_API tra_error *tra_trace_add_edge(tra_trace *trace, int32_t kind, const char *name,
                                       int64_t from_span, int64_t to_span);
 

@@ -210,16 +210,16 @@ static tra_error *check_choice(const tra_table *table, const char *const *column
 }
 
 tra_error *tra_table_slice(const tra_table *table, const char *const *columns, size_t column_count,
-                           int64_t first, int64_t step, int64_t row_count, tra_table **slice)
+                           int64_t first_row, int64_t step, int64_t row_count, tra_table **slice)
 {
     TRA_REQUIRE_OUTPUT(slice);
     TRA_REQUIRE(table);
-    TRA_TRY(check_choice(table, columns, column_count, first, step, row_count));
+    TRA_TRY(check_choice(table, columns, column_count, first_row, step, row_count));
     size_t *sources;
     tra_table *made =
         new_like(table, columns, columns ? column_count : table->column_count, &sources);
     for (int64_t i = 0; made && i < row_count; i++)
-        copy_row(made, table, (size_t)(first + step * i), sources);
+        copy_row(made, table, (size_t)(first_row + step * i), sources);
     bool has_every_row = step == 1 && (size_t)row_count == table->row_count;
     tra_table_inherit_chart(made, table, has_every_row);
     if (made) {
