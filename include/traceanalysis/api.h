@@ -15,7 +15,7 @@
 #include <stdint.h>
 
 #define TRA_VERSION_MAJOR 1
-#define TRA_VERSION_MINOR 0
+#define TRA_VERSION_MINOR 1
 #define TRA_VERSION_PATCH 0
 
 #if defined(__GNUC__)
@@ -49,10 +49,10 @@ enum tra_type {
     TRA_TYPE_JSON = 5  /**< arguments only: an array, object or outsize number, read as text */
 };
 
-/** The version of the library that is running, such as "1.0.0". The string is static. */
+/** The version of the library that is running, such as "1.1.0". The string is static. */
 TRA_API const char *tra_version_string(void);
 
-/** Frees text that a `_render` call returned. */
+/** Frees the text or bytes that a call gave as a `char *`, as the `_render` calls do. */
 TRA_API void tra_text_free(char *text);
 
 /** The one of `count` `choices` that a mistyped `name` most likely stands for, or NULL if none is

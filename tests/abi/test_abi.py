@@ -1,4 +1,4 @@
-"""The promise that programs built against release 1.0 keep working. See docs/compatibility.md."""
+"""The promise that programs built against any release keep working. See docs/compatibility.md."""
 
 import platform
 import re
@@ -11,7 +11,8 @@ import pytest
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 HEADERS = sorted((ROOT / "include/traceanalysis").glob("*.h"))
-BASELINE = HERE / "libtraceanalysis-1.0.abi"
+BASELINES = sorted(HERE.glob("libtraceanalysis-*.abi"))
+each_baseline = pytest.mark.parametrize("baseline", BASELINES, ids=lambda path: path.stem)
 
 
 def output_of(*command, **options):
@@ -89,9 +90,11 @@ def test_the_cpp_header_passes_the_linter():
     output_of("clang-tidy", "--quiet", header, "--", "-xc++", "-std=c++17", f"-I{ROOT}/include")
 
 
-def test_the_frozen_program_uses_every_function_of_its_release():
-    frozen = set(re.findall(r"<elf-symbol name='(\w+)'", BASELINE.read_text()))
-    used = set(re.findall(r"\b(tra_\w+)\(", (HERE / "whole_api_1_0.c").read_text()))
+@each_baseline
+def test_the_frozen_programs_use_every_function_of_a_release(baseline):
+    frozen = set(re.findall(r"<elf-symbol name='(\w+)'", baseline.read_text()))
+    programs = "".join(path.read_text() for path in HERE.glob("whole_api_*.c"))
+    used = set(re.findall(r"\b(tra_\w+)\(", programs))
     assert len(frozen) > 90
     assert frozen - used == set()
 
@@ -107,14 +110,15 @@ def described(build_root):
     return description
 
 
-def abidiff(description, folder):
+def abidiff(baseline, description, folder):
     (folder / "now.abi").write_text(description)
-    command = ["abidiff", "--no-added-syms", BASELINE, folder / "now.abi"]
+    command = ["abidiff", "--no-added-syms", baseline, folder / "now.abi"]
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def test_the_abi_is_that_of_the_baseline(described, tmp_path):
-    done = abidiff(described, tmp_path)
+@each_baseline
+def test_the_abi_is_that_of_the_baseline(baseline, described, tmp_path):
+    done = abidiff(baseline, described, tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -143,6 +147,6 @@ def test_the_check_catches_a_break(change, mark, tmp_path):
         "lib/libtraceanalysis.so",
         cwd=tmp_path,
     )
-    done = abidiff(output_of(HERE / "describe.sh", tmp_path), tmp_path)
+    done = abidiff(BASELINES[0], output_of(HERE / "describe.sh", tmp_path), tmp_path)
     assert done.returncode != 0
     assert re.search(rf"\[{mark}\] 'function \w+ tra_table_row_count", done.stdout)

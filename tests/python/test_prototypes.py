@@ -6,6 +6,8 @@ import subprocess
 import sys
 from typing import Any
 
+import pytest
+
 import traceanalysis as ta
 from made_traces import ROOT
 from traceanalysis import _abi, _analyses, _options, _trace
@@ -113,5 +115,6 @@ def test_a_missing_library_says_what_to_do() -> None:
     assert "ImportError: cannot load libtraceanalysis (/no/such.so" in done.stderr
 
 
-def test_a_program_written_for_1_0_still_runs() -> None:
-    subprocess.run([sys.executable, ROOT / "tests/abi/whole_api_1_0.py"], check=True)
+@pytest.mark.parametrize("release", ["1_0", "1_1"])
+def test_a_program_written_for_a_release_still_runs(release: str) -> None:
+    subprocess.run([sys.executable, ROOT / f"tests/abi/whole_api_{release}.py"], check=True)
