@@ -24,7 +24,7 @@ static inline uint32_t tra_transfer_name(tra_transfer *transfer, uint32_t id)
                                 &transfer->names);
 }
 
-uint32_t tra_transfer_new_track(tra_transfer *transfer, uint32_t track);
+uint32_t tra_transfer_new_track(tra_transfer *transfer, uint32_t index);
 
 /* The track's index in `into`, where an earlier piece with its key may have made it already.
  * TRA_NONE when out of memory, as for the next. */
@@ -35,7 +35,7 @@ static inline uint32_t tra_transfer_track(tra_transfer *transfer, uint32_t track
                : tra_transfer_new_track(transfer, track);
 }
 
-uint32_t tra_transfer_series(tra_transfer *transfer, uint32_t series);
+uint32_t tra_transfer_series(tra_transfer *transfer, uint32_t index);
 
 /* Returns the copy, which lives until the next; NULL when out of memory. */
 tra_span *tra_transfer_span(tra_transfer *transfer, size_t span);
