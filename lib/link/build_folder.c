@@ -2,7 +2,7 @@
 
 #include "base/paths.h"
 #include "base/text.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 #include <errno.h>
 

@@ -4,7 +4,7 @@
 #include "link/linker.h"
 #include "link/rank_clocks.h"
 #include "model/nesting.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 typedef struct loading {
     tra_trace *trace;

@@ -2,6 +2,7 @@ library_sources += files(
   'detect.c',
   'exports.c',
   'far_spans.c',
+  'files.c',
   'input.c',
   'job.c',
   'lost_times.c',

@@ -1,7 +1,7 @@
 #include "read/pass.h"
 
 #include "model/nesting.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "read/scan.h"
 
 #include "base/workers.h"
-#include "read/walk.h"
+#include "read/files.h"
 #include "read/windows.h"
 
 #include <pthread.h>

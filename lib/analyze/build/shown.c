@@ -5,7 +5,7 @@
 #include "link/dependencies.h"
 #include "link/load.h"
 #include "model/commands.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 typedef struct selection {
     const tra_trace *trace;

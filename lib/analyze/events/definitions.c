@@ -1,7 +1,7 @@
 #include "analyze/events/definitions.h"
 
 #include "model/arguments.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 typedef struct row {
     const char *definition, *file;

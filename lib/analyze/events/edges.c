@@ -4,7 +4,7 @@
 #include "link/compiles.h"
 #include "link/dependencies.h"
 #include "link/linker.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 typedef struct known_span {
     uint32_t name;

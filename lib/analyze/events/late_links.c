@@ -2,7 +2,7 @@
 
 #include "link/linker.h"
 #include "link/load.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 typedef struct finding {
     tra_late_links *late;

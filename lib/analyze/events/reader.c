@@ -3,8 +3,8 @@
 #include "analyze/events/edges.h"
 #include "link/endpoints.h"
 #include "link/load.h"
+#include "read/files.h"
 #include "read/scan.h"
-#include "read/walk.h"
 
 enum {
     /* A table ends at about so many rows or bytes of text, checked every FILL_ROWS. */

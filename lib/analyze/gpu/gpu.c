@@ -1,7 +1,7 @@
 /* The GPU report: chooses what to read, builds the tables, and says what the trace cannot tell. */
 #include "analyze/gpu/transfer.h"
 #include "analyze/reports.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 #include <traceanalysis/analysis.h>
 

@@ -5,7 +5,7 @@
 #include "analyze/summary/spread.h"
 #include "base/glob.h"
 #include "link/load.h"
-#include "read/walk.h"
+#include "read/files.h"
 
 #include <traceanalysis/analysis.h>
 

@@ -1,7 +1,7 @@
 /* tra_input_write_compile_timeline(): the page of a build's commands. */
 #include "analyze/build/shown.h"
 #include "base/text.h"
-#include "read/walk.h"
+#include "read/files.h"
 #include "write/html/page.h"
 
 #include <traceanalysis/timeline.h>

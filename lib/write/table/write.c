@@ -1,7 +1,7 @@
 /* The public calls that write tables, reports and a reader's rows. */
 #include "analyze/events/reader.h"
 #include "base/text.h"
-#include "read/walk.h"
+#include "read/files.h"
 #include "table/report.h"
 #include "table/top.h"
 #include "write/html/report.h"

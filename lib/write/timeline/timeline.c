@@ -4,7 +4,7 @@
 #include "link/build_tree.h"
 #include "link/clocks.h"
 #include "link/load.h"
-#include "read/walk.h"
+#include "read/files.h"
 #include "write/html/html.h"
 #include "write/timeline/writers.h"
 

@@ -53,8 +53,7 @@ static void add_rare_event(tra_buffer *out, uint64_t *seed, int64_t time, int64_
         "'ph':'e','pid':1,'tid':7,'id':1,'cat':'Source'",
         "'ph':'C','pid':1,'name':'clock','args':{'a':1,'b':2}",
         "'ph':'i','pid':1,'tid':7,'name':'[memory]','args':{'Total Allocated':8,'Device Id':0}",
-        "'ph':'X','pid':1,'tid':7,'dur':9,'name':'bound','bind_id':1,'flow_in':true,'flow_out':"
-        "true",
+        "'ph':'X','pid':1,'tid':7,'dur':9,'bind_id':1,'flow_in':true,'flow_out':true",
         "'ph':'X','pid':1,'tid':7,'dur':9,'name':'\\u00e9'",
         "'ph':'X','pid':1,'tid':7,'dur':9,'name':'InstantiateClass'",
         "'ph':'X','pid':1,'tid':7,'dur':9,'name':'own','args':{'tra.link':5,'tra.kind':'marker'}",
