@@ -81,6 +81,8 @@ static TRA_ALWAYS_INLINE bool lift_parents(nesting *self, tra_before_fn before)
     self->is_sorted = true;
     for (size_t i = self->count; i-- > 0;) {
         uint32_t span = self->order[i];
+        if (i >= TRA_SPANS_AHEAD)
+            tra_prefetch_span(&self->spans[self->order[i - TRA_SPANS_AHEAD]]);
         while (stack->count && !before(self, TRA_LAST(stack), span))
             place_latest(self, &placed, before);
         if (!TRA_PUSH(stack, span))
@@ -89,6 +91,14 @@ static TRA_ALWAYS_INLINE bool lift_parents(nesting *self, tra_before_fn before)
     while (stack->count)
         place_latest(self, &placed, before);
     return true;
+}
+
+/* For a pass in order. */
+static TRA_ALWAYS_INLINE tra_span *span_at(const nesting *self, size_t position)
+{
+    if (position + TRA_SPANS_AHEAD < self->count)
+        tra_prefetch_span(&self->spans[self->order[position + TRA_SPANS_AHEAD]]);
+    return &self->spans[self->order[position]];
 }
 
 static void flag_overlap(nesting *self, uint32_t span)
@@ -104,7 +114,7 @@ static void sweep_queue(nesting *self)
 {
     tra_sweep sweep = TRA_NEW_SWEEP;
     for (size_t i = 0; i < self->count; i++) {
-        tra_span *span = &self->spans[self->order[i]];
+        tra_span *span = span_at(self, i);
         tra_range overlap = tra_sweep_add(&sweep, span->start, span->end, 0).overlap;
         span->depth = 0;
         if (overlap.start < overlap.end)
@@ -124,7 +134,7 @@ static tra_error *sweep_stack(nesting *self)
     int32_t slack = self->track->slack_ns;
     stack->count = crossed->count = 0;
     for (size_t i = 0; i < self->count; i++) {
-        tra_span *span = &self->spans[self->order[i]];
+        tra_span *span = span_at(self, i);
         for (; stack->count; stack->count--) {
             int64_t end = self->spans[TRA_LAST(stack)].end;
             if (span->start >= end)
@@ -155,7 +165,7 @@ static void close_depth_gaps(nesting *self)
 {
     uint32_t deepest = 0;
     for (size_t i = 0; i < self->count; i++) {
-        tra_span *span = &self->spans[self->order[i]];
+        tra_span *span = span_at(self, i);
         if (span->depth > deepest)
             span->depth = deepest;
         deepest = span->depth + 1;

@@ -270,6 +270,16 @@ static inline int64_t tra_span_length(const tra_span *span)
     return span->end - span->start;
 }
 
+/* For a pass through one track's spans, which may lie far apart among those of others: how many
+ * ahead to ask for, and the asking. */
+#define TRA_SPANS_AHEAD 24
+
+static TRA_ALWAYS_INLINE void tra_prefetch_span(const tra_span *span)
+{
+    __builtin_prefetch(span);
+    __builtin_prefetch((const char *)(span + 1) - 1);
+}
+
 static inline uint32_t tra_trace_intern(tra_trace *trace, tra_text name)
 {
     return tra_pool_add(&trace->names, name);

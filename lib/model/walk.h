@@ -87,6 +87,8 @@ TRA_CHECKED static TRA_ALWAYS_INLINE bool tra_walk_track(tra_walk *walk, const t
     int64_t now = INT64_MIN;
     for (size_t at = track->first, end = at + track->count;; at++) {
         const tra_span *span = at < end ? &spans[order ? order[at] : at] : NULL;
+        if (order && at + TRA_SPANS_AHEAD < end)
+            tra_prefetch_span(&spans[order[at + TRA_SPANS_AHEAD]]);
         int64_t next = span ? span->start : INT64_MAX;
         while (running) {
             tra_walk_frame *frame = tra_walk_frame_at(walk, size, running);

@@ -199,6 +199,15 @@ static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read,
     return track;
 }
 
+/* A file has few, which mostly differ in size. */
+static inline uint32_t intern_category(tra_chrome_interpreter *self, tra_text category)
+{
+    uint32_t *recent = &self->recent_categories[category.size % TRA_COUNT(self->recent_categories)];
+    if (!tra_chrome_is_same_word(category, tra_trace_name(self->trace, *recent)))
+        *recent = tra_trace_intern(self->trace, category);
+    return *recent;
+}
+
 bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrome_span *read)
 {
     const tra_raw_event *event = self->event;
@@ -208,7 +217,7 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
     tra_span *span = &read->span;
     tra_chrome_role role = TRA_ROLE_NONE;
     if (category.size) {
-        span->category = tra_trace_intern(self->trace, category);
+        span->category = intern_category(self, category);
         role = tra_chrome_role_of(self, span->category);
     }
     tra_chrome_reading habits = {role, name, TRA_NONE, TRA_NO_TEXT};

@@ -206,10 +206,8 @@ void tra_chrome_split_take_run(tra_chrome_split *split)
 
 static void define_form(form *self, const tra_trace *trace, int64_t drafted_link)
 {
-    if (trace->failed || trace->spans.count == 0) {
-        self->track = TRA_MOST_TRACKS;
+    if (trace->failed)
         return;
-    }
     const tra_span *span = &TRA_LAST(&trace->spans);
     self->track = span->track;
     self->category = span->category;
@@ -217,19 +215,24 @@ static void define_form(form *self, const tra_trace *trace, int64_t drafted_link
     self->link_shift = tra_trace_link(trace, trace->spans.count - 1) - drafted_link;
 }
 
+/* The copy is changed in place: copying it after the changes would stall the processor. */
 static inline void copy_span(draft *from, uint32_t index, const form *known, tra_trace *trace)
 {
-    tra_span span = from->trace.spans.items[index];
-    span.track = known->track;
-    span.category = known->category;
-    span.depth = known->depth;
-    span.name = tra_pool_import_memo(&trace->names, &from->trace.names, span.name, &from->names);
-    if (span.detail)
-        span.detail = tra_pool_import(&trace->texts, &from->trace.texts, span.detail);
-    if (span.arguments)
-        span.arguments =
-            tra_pool_add_loosely(&trace->texts, tra_trace_text(&from->trace, span.arguments));
-    tra_trace_push_span(trace, span, tra_trace_link(&from->trace, index) + known->link_shift);
+    const tra_span *drafted = &from->trace.spans.items[index];
+    tra_trace_push_span(trace, *drafted, tra_trace_link(&from->trace, index) + known->link_shift);
+    if (TRA_UNLIKELY(trace->failed))
+        return;
+    tra_span *span = &TRA_LAST(&trace->spans);
+    span->track = known->track;
+    span->category = known->category;
+    span->depth = known->depth;
+    span->name =
+        tra_pool_import_memo(&trace->names, &from->trace.names, drafted->name, &from->names);
+    if (drafted->detail)
+        span->detail = tra_pool_import(&trace->texts, &from->trace.texts, drafted->detail);
+    if (drafted->arguments)
+        span->arguments =
+            tra_pool_add_loosely(&trace->texts, tra_trace_text(&from->trace, drafted->arguments));
 }
 
 int tra_chrome_split_interpret(tra_chrome_split *split, int most, int64_t last_offset)

@@ -89,28 +89,14 @@ static uint32_t add_track(tra_chrome_interpreter *self, tra_text key, tra_track 
     return tra_trace_push_keyed_track(self->trace, track, key);
 }
 
-static inline bool is_same_id(tra_text a, tra_text b)
-{
-    if (a.size != b.size)
-        return false;
-    /* Ids are a few bytes long, for which a call to memcmp costs more than it saves. */
-    if (a.size >= sizeof(uint32_t) && a.size <= 2 * sizeof(uint32_t))
-        return memcmp(a.data, b.data, sizeof(uint32_t)) == 0 &&
-               memcmp(a.data + a.size - sizeof(uint32_t), b.data + a.size - sizeof(uint32_t),
-                      sizeof(uint32_t)) == 0;
-    for (size_t i = 0; i < a.size; i++)
-        if (a.data[i] != b.data[i])
-            return false;
-    return true;
-}
-
 uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid)
 {
     tra_trace *trace = self->trace;
     tra_text pid = tra_raw_event_text(self->event, TRA_FIELD_PID);
     for (size_t i = 0; i < TRA_COUNT(self->recent); i++)
-        if (self->recent[i].track != TRA_NONE && is_same_id(tid, self->recent[i].tid) &&
-            is_same_id(pid, self->recent[i].pid))
+        if (self->recent[i].track != TRA_NONE &&
+            tra_chrome_is_same_word(tid, self->recent[i].tid) &&
+            tra_chrome_is_same_word(pid, self->recent[i].pid))
             return self->recent[i].track;
     tra_chrome_key_start(self, pid);
     size_t tid_at = self->key.size;
