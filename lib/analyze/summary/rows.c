@@ -324,6 +324,15 @@ static void add_blank_row(tabulating *self)
     self->failed |= !self->has_blank_row;
 }
 
+static const char *usual_sort(const tabulating *self, const tra_options *options)
+{
+    int spread = options->across ? options->measure : TRA_MEASURE_TOTAL;
+    return self->gpu_times               ? "gpu_ns"
+           : spread == TRA_MEASURE_SELF  ? "self_ns"
+           : spread == TRA_MEASURE_OUTER ? "outer_ns"
+                                         : "total_ns";
+}
+
 static tra_error *tabulate(tabulating *self)
 {
     const tra_options *options = self->options;
@@ -339,7 +348,7 @@ static tra_error *tabulate(tabulating *self)
         return tra_error_memory();
     tra_table *table = self->table = tra_table_new(self->specs.items, self->specs.count);
     TRA_TRY(tra_table_status(table));
-    const char *sort = options->sort ? options->sort : self->gpu_times ? "gpu_ns" : "total_ns";
+    const char *sort = options->sort ? options->sort : usual_sort(self, options);
     int column = tra_table_find_sort_column(table, sort);
     if (column < 0)
         return tra_table_check_column(table, sort);

@@ -174,6 +174,8 @@ START_TEST(the_measure_picks_the_time_that_is_spread)
                      "f,2,20.0,30,1.5,rank 0");
     ck_assert_str_eq(summary_of(input, OPTIONS("across=track", "measure=outer", "name=f"), SPREAD),
                      "f,2,40.0,40,1.0,t0");
+    input = RANKED("main[0,10] f[1,10] | main[0,10] f[1,10]", 0, 1);
+    ck_assert_str_eq(summary_of(input, OPTIONS("across=rank", "measure=self"), "name"), "f main");
 }
 END_TEST
 
