@@ -5,13 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-import otf2
 import pytest
 
 import traceanalysis as ta
 from made_traces import CUT, LATE_NS, span, write_otf2
 from traceanalysis.compat import trace_parser as parser
 from traceanalysis.compat.otf2_reader import OTF2Reader, read_trace
+
+otf2 = pytest.importorskip("otf2", reason="python3-otf2 is not installed")
 
 
 @pytest.fixture(scope="module")
