@@ -4,7 +4,8 @@
 
 # shellcheck disable=SC2034  # read by the scripts that source this
 {
-    build_packages=(gcc g++ libc6-dev meson ninja-build pkg-config libyajl-dev
+    # Without dpkg-dev, meson installs into lib64, where neither pkg-config nor the loader looks.
+    build_packages=(dpkg-dev gcc g++ libc6-dev meson ninja-build pkg-config libyajl-dev
         libopen-trace-format2-dev libsqlite3-dev zlib1g-dev libxxhash-dev libyaml-dev libisal-dev)
     sample_packages=(clang)
     test_packages=(abigail-tools check cmake git groff-base locales protobuf-compiler patchelf

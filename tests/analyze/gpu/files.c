@@ -178,7 +178,7 @@ START_TEST(findings_made_apart_merge_into_the_report_of_all)
 
     ASSERT_FAILS(merge(all, OPTIONS("shapes=1"), &merged), TRA_ERROR_ARGUMENT, "same options");
     const char *last = findings[2];
-    for (int size = 0; last[size]; size += 7) {
+    for (int size = 0; size < (int)strlen(last); size += 7) {
         findings[2] = printed("%.*s", size, last);
         ASSERT_FAILS(merge(all, NULL, &merged), TRA_ERROR_ARGUMENT, "text 2 is not");
     }
