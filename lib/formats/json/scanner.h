@@ -28,7 +28,7 @@ typedef struct tra_json_gap {
 /* Zero it to start, and do not move it. It changes only the scanner's speed. */
 typedef struct tra_json_gaps {
     tra_json_gap unlisted[5]; /* per action, for those that are too long or too many */
-    uint8_t slots[256]; /* a hash table of the listed ones, plus 1 */
+    uint8_t slots[256];       /* a hash table of the listed ones, plus 1 */
     uint8_t count;
     tra_json_gap listed[127];
 } tra_json_gaps;

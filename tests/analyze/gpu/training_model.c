@@ -124,8 +124,7 @@ static void write_events(FILE *out, const rank *self, const char *prefix)
 {
     static const char *const categories[] = {"user_annotation", "cpu_op", "cuda_runtime",
                                              "cpu_instant_event"};
-    EACH_SPAN(each, self)
-    {
+    EACH_SPAN (each, self) {
         fprintf(out,
                 "{\"ph\":\"%c\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":\"%s50\",\"tid\":%d,\"ts\":%"
                 "d,\"dur\":%d,\"args\":{",
@@ -142,8 +141,7 @@ static void write_events(FILE *out, const rank *self, const char *prefix)
                 each->value, 5000 - each->value);
         fputs("}},", out);
     }
-    EACH_WORK(each, self)
-    {
+    EACH_WORK (each, self) {
         fprintf(out,
                 "{\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s\",\"pid\":\"%s0\",\"tid\":%d,\"ts\":%d,"
                 "\"dur\":%d,\"args\":{\"device\":0,\"correlation\":%d",
@@ -213,8 +211,7 @@ static void build_work(lane on, const work *each, int64_t link)
 static tra_input *build_input(const model *self)
 {
     tra_trace *trace = new_trace("built");
-    EACH_RANK(of)
-    {
+    EACH_RANK (of) {
         int64_t number = of - self->ranks, first_link = 1 + number * SPANS;
         lane lanes[THREADS + STREAMS];
         for (int i = 0; i < THREADS + STREAMS; i++) {
@@ -227,11 +224,11 @@ static tra_input *build_input(const model *self)
         add_in_category(lanes[MAIN], "cpu_op", "forward", 0, 1);
         add_in_category(lanes[AUTOGRAD], "cpu_op", operator_names[2], 1, 2);
         ASSERT_OK(tra_trace_add_edge(trace, TRA_EDGE_FLOW, NULL, forward, forward + 1));
-        EACH_SPAN(each, of)
-        build_host_span(lanes[each->thread], each, first_link + (each - of->spans));
-        EACH_WORK(each, of)
-        build_work(lanes[THREADS + each->stream], each,
-                   each->call == NONE ? NO_LINK : first_link + each->call);
+        EACH_SPAN (each, of)
+            build_host_span(lanes[each->thread], each, first_link + (each - of->spans));
+        EACH_WORK (each, of)
+            build_work(lanes[THREADS + each->stream], each,
+                       each->call == NONE ? NO_LINK : first_link + each->call);
     }
     return input_of_trace(trace);
 }
@@ -292,12 +289,12 @@ static const span *innermost(const rank *of, int types, int thread, int time)
 {
     const span *best = NULL;
     for (int lent = 0; lent < 2; lent++)
-        EACH_SPAN(each, of)
-    if ((types >> each->type & 1) && (each->thread != thread) == lent &&
-        is_open(each, thread, time) &&
-        (!best || each->start > best->start ||
-         (each->start == best->start && each->end <= best->end)))
-        best = each;
+        EACH_SPAN (each, of)
+            if ((types >> each->type & 1) && (each->thread != thread) == lent &&
+                is_open(each, thread, time) &&
+                (!best || each->start > best->start ||
+                 (each->start == best->start && each->end <= best->end)))
+                best = each;
     return best;
 }
 
@@ -313,11 +310,9 @@ static void check_operators(const model *self)
     const char *expected = "";
     for (int row = 0; row < 8; row++) {
         int calls = 0, kernels = 0, copies = 0, time = 0;
-        EACH_RANK(of)
-        {
+        EACH_RANK (of) {
             bool has_launched[SPANS] = {0};
-            EACH_WORK(item, of)
-            {
+            EACH_WORK (item, of) {
                 const span *owner = around_launch(of, item, OPERATOR);
                 bool matches = row < 6 ? owner && owner->name == operator_names[row / 2] &&
                                              owner->value == row % 2
@@ -344,12 +339,13 @@ static void check_classes(const model *self)
     const char *expected = "";
     for (int kind = 0; kind < COPY; kind++) {
         int kernels = 0, time = 0;
-        EACH_RANK(of)
-        EACH_WORK(item, of)
-        if (strcmp(work_classes[item->kind], work_classes[kind]) == 0 && time_of(self, item)) {
-            kernels += item->kind != COPY;
-            time += time_of(self, item);
-        }
+        EACH_RANK (of)
+            EACH_WORK (item, of)
+                if (strcmp(work_classes[item->kind], work_classes[kind]) == 0 &&
+                    time_of(self, item)) {
+                    kernels += item->kind != COPY;
+                    time += time_of(self, item);
+                }
         if (time)
             APPEND(expected, "%s,%d,%d", work_classes[kind], kernels, time);
     }
@@ -358,10 +354,10 @@ static void check_classes(const model *self)
 
 static bool is_launched_in(const rank *of, const work *item, const char *name)
 {
-    EACH_SPAN(each, of)
-    if (item->call != NONE && each->name == name &&
-        is_open(each, of->spans[item->call].thread, of->spans[item->call].start))
-        return true;
+    EACH_SPAN (each, of)
+        if (item->call != NONE && each->name == name &&
+            is_open(each, of->spans[item->call].thread, of->spans[item->call].start))
+            return true;
     return false;
 }
 
@@ -370,12 +366,10 @@ static void check_markers(const model *self)
     const char *expected = "";
     for (int i = 0; i < COUNT_OF(marker_names); i++) {
         int ranges = 0, time = 0, own = 0;
-        EACH_RANK(of)
-        {
-            EACH_SPAN(each, of)
-            ranges += each->name == marker_names[i] && time_in(self, each->start, each->end);
-            EACH_WORK(item, of)
-            {
+        EACH_RANK (of) {
+            EACH_SPAN (each, of)
+                ranges += each->name == marker_names[i] && time_in(self, each->start, each->end);
+            EACH_WORK (item, of) {
                 const span *marker = around_launch(of, item, MARKER);
                 time += is_launched_in(of, item, marker_names[i]) * time_of(self, item);
                 own += (marker && marker->name == marker_names[i]) * time_of(self, item);
@@ -397,8 +391,7 @@ static usage usage_of(const model *self, const rank *of, const span *step)
 {
     usage use = {.first = TICKS};
     int running[TICKS] = {0};
-    EACH_WORK(item, of)
-    {
+    EACH_WORK (item, of) {
         int launch = item->call == NONE ? NONE : of->spans[item->call].start;
         if (!is_kept(self, item) || (step && (launch < step->start || launch >= step->end)))
             continue;
@@ -422,11 +415,9 @@ static usage usage_of(const model *self, const rank *of, const span *step)
 static void check_steps_and_devices(const model *self)
 {
     const char *steps = "", *devices = "";
-    EACH_RANK(of)
-    {
+    EACH_RANK (of) {
         int number = (int)(of - self->ranks);
-        EACH_SPAN(step, of)
-        {
+        EACH_SPAN (step, of) {
             usage use = usage_of(self, of, step);
             int host = time_in(self, step->start, step->end);
             if (step->name == marker_names[2] && (host || use.work_ns))
@@ -451,11 +442,11 @@ static void check_steps_and_devices(const model *self)
 static const char *what_the_host_did(const model *self, const rank *of, int time)
 {
     const work *next = NULL;
-    EACH_WORK(item, of)
-    if (is_kept(self, item) && item->start > time &&
-        (!next || item->start < next->start ||
-         (item->start == next->start && item->end > next->end)))
-        next = item;
+    EACH_WORK (item, of)
+        if (is_kept(self, item) && item->start > time &&
+            (!next || item->start < next->start ||
+             (item->start == next->start && item->end > next->end)))
+            next = item;
     if (!next || next->call == NONE)
         return "-,-,-";
     const span *launch = &of->spans[next->call];
@@ -474,8 +465,7 @@ static void check_idle(const model *self)
 {
     const char *keys[RANKS * TICKS], *expected = "";
     int times[RANKS * TICKS] = {0}, count = 0;
-    EACH_RANK(of)
-    {
+    EACH_RANK (of) {
         usage use = usage_of(self, of, NULL);
         for (int time = use.first; time < use.last; time++) {
             if (use.is_busy[time] || !is_watched(self, time))
@@ -495,12 +485,11 @@ static void check_idle(const model *self)
 
 static const work *collective(const rank *of, int group, int index)
 {
-    EACH_WORK(item, of)
-    {
+    EACH_WORK (item, of) {
         int before = 0;
-        EACH_WORK(other, of)
-        before += other->kind == NCCL && other->group == group &&
-                  (other->start < item->start || (other->start == item->start && other < item));
+        EACH_WORK (other, of)
+            before += other->kind == NCCL && other->group == group &&
+                      (other->start < item->start || (other->start == item->start && other < item));
         if (item->kind == NCCL && item->group == group && before == index)
             return item;
     }
@@ -558,14 +547,13 @@ static void check_queues(const model *self)
     for (int i = 0; i < RANKS * STREAMS; i++) {
         const rank *of = &self->ranks[i / STREAMS];
         int at_depth[WORK + 1] = {0}, launches = 0, most = 0, median = 0;
-        EACH_WORK(item, of)
-        {
+        EACH_WORK (item, of) {
             if (item->stream != i % STREAMS || item->call == NONE || !time_of(self, item))
                 continue;
             int time = of->spans[item->call].start, depth = 0;
-            EACH_WORK(other, of)
-            depth += other->stream == item->stream && other->call != NONE &&
-                     of->spans[other->call].start <= time && time < other->start;
+            EACH_WORK (other, of)
+                depth += other->stream == item->stream && other->call != NONE &&
+                         of->spans[other->call].start <= time && time < other->start;
             at_depth[depth]++;
             launches++;
             most = depth > most ? depth : most;
@@ -582,12 +570,10 @@ static void check_queues(const model *self)
 static void check_memory(const model *self)
 {
     const char *expected = "";
-    EACH_RANK(of)
-    {
+    EACH_RANK (of) {
         const span *peak = NULL;
         int reserved = 0;
-        EACH_SPAN(each, of)
-        {
+        EACH_SPAN (each, of) {
             if (each->type != ALLOCATION || !is_watched(self, each->start))
                 continue;
             peak = !peak || each->value > peak->value ? each : peak;
