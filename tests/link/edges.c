@@ -190,7 +190,7 @@ static tra_trace *random_trace(uint64_t seed, const char **want)
     }
     static const char *const kinds[] = {"launch", "flow", "message", "fork", "depends", "contains"};
     for (int to = 1; to < RANDOM_SPANS; to++) {
-        int from = (int)random_below(&seed, (uint64_t)to) / 4 * 4;
+        int from = (int)random_below(&seed, to) / 4 * 4;
         int kind = to % 4 == 3 ? TRA_EDGE_LAUNCH : 1 + (int)random_below(&seed, 5);
         ASSERT_OK(tra_trace_add_edge(trace, kind, NULL, from, to));
         want[to] = printed("%s,s%d,s%d ", kinds[kind], from, to);

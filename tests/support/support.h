@@ -54,11 +54,11 @@ const char *write_gzip(const char *name, const void *data, size_t size);
 /* NUL-terminated; `size` may be NULL. */
 char *read_file(const char *path, size_t *size);
 /* The names in a folder, hidden ones too, in order and with spaces between. */
-const char *entries_of(const char *folder);
+const char *entries_of(const char *directory);
 /* How many descriptors the process has open. */
 int descriptor_count(void);
 /* The summed size of the open files of a folder that have no name. */
-int64_t unnamed_bytes(const char *folder);
+int64_t unnamed_bytes(const char *directory);
 /* Dates a file an hour back, so that it seems to have no writer. Returns `path`. */
 const char *backdate(const char *path);
 /* Whether another process finds a POSIX lock on the file. */

@@ -269,7 +269,7 @@ static int watch(void *context, int64_t done, int64_t total)
 {
     (void)done, (void)total;
     watcher *self = context;
-    nanosleep(&(struct timespec){.tv_nsec = 51 * 1000 * 1000}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 51000000}, NULL);
     return ++self->calls == self->last_call;
 }
 
@@ -289,7 +289,7 @@ START_TEST(it_can_be_cancelled_between_series)
     ASSERT_OK(correlate_watched(1, &one));
     ASSERT_OK(correlate_watched(3, &three));
     /* Each further series is placed, and credited. */
-    ck_assert_int_ge(three.calls - one.calls, 2 * 2);
+    ck_assert_int_ge(three.calls - one.calls, 4);
     /* The last chances come before the two tables, and after the last series. */
     watcher midway = {.last_call = three.calls - 4};
     ASSERT_FAILS(correlate_watched(3, &midway), TRA_ERROR_CANCELLED, "cancelled");

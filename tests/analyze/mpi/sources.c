@@ -145,7 +145,7 @@ START_TEST(launches_share_a_link_with_their_kernels_in_a_list_of_events)
     /* launch, launch, other; first, third; second */
     static const size_t pairs[][2] = {{0, 3}, {1, 5}, {2, 4}};
     for (size_t i = 0; i < 3; i++) {
-        int64_t link = cell_int(tables[0], pairs[i][0], "link");
+        int64_t link = cell_int(tables[0], (int64_t)pairs[i][0], "link");
         ck_assert_int_gt(link, 0);
         ck_assert_int_eq(cell_int(tables[0], pairs[i][1], "link"), link);
         ck_assert_int_ne(cell_int(tables[0], (i + 1) % 3, "link"), link);

@@ -269,7 +269,7 @@ START_TEST(gzipped_databases_are_unpacked_one_at_a_time_and_have_no_name)
     }
     tra_reader_free(reader);
     unsetenv("TMPDIR");
-    ck_assert_int_eq(events, (8 + 3) * FILES);
+    ck_assert_int_eq(events, (int64_t)(8 + 3) * FILES);
     ck_assert_int_eq(most, 1);
     ck_assert_int_eq(count_copies(), 0);
 }
