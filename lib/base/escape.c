@@ -184,6 +184,12 @@ static bool is_control(uint32_t point)
 void tra_escape_terminal(tra_buffer *out, tra_text text)
 {
     for (size_t at = 0; at < text.size;) {
+        size_t first = at;
+        while (at < text.size && text.data[at] >= ' ' && text.data[at] <= '~')
+            at++;
+        tra_buffer_add(out, text.data + first, at - first);
+        if (at == text.size)
+            break;
         const unsigned char *bytes = (const unsigned char *)text.data + at;
         size_t size = character_size_at(text, at);
         if (size == 0)

@@ -105,7 +105,17 @@ bool tra_parse_int(tra_text text, int64_t *value)
     if (at == end)
         return false;
     int64_t magnitude = 0;
-    for (const char *safe = at + tra_min(end - at, DIGITS_THAT_FIT); at < safe; at++) {
+    const char *safe = at + tra_min(end - at, DIGITS_THAT_FIT);
+    if (safe - at >= (ptrdiff_t)sizeof(uint64_t)) {
+        /* Times are long. The digits before their last eight are read as one word, or two. */
+        uint64_t faults = 0, digits = 0;
+        for (size_t count = (size_t)(safe - at - 1) % 8 + 1; at < safe; at += count, count = 8)
+            digits = digits * 100000000 + tra_read_digits(at, count, &faults);
+        if (faults)
+            return false;
+        magnitude = (int64_t)digits;
+    }
+    for (; at < safe; at++) {
         if (!tra_is_digit(*at))
             return false;
         magnitude = magnitude * 10 + (*at - '0');

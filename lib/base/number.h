@@ -38,4 +38,25 @@ void tra_print_duration(tra_buffer *out, double nanoseconds);
 /* For people: "1.23 MiB". */
 void tra_print_bytes(tra_buffer *out, double bytes);
 
+static TRA_ALWAYS_INLINE uint64_t tra_little_endian_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    return word;
+}
+
+/* One to eight digits at once, since a loop over them would mispredict its end. Anything else among
+ * them sets bits in `faults`. Eight bytes must be readable. */
+static TRA_ALWAYS_INLINE uint64_t tra_read_digits(const char *at, size_t count, uint64_t *faults)
+{
+    uint64_t digits = (tra_little_endian_word(at) ^ TRA_EACH_BYTE('0')) << (64 - 8 * count);
+    *faults |= (digits | (digits + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
+    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+    return (fours * 10000 + (fours >> 32)) & UINT32_MAX;
+}
+
 #endif

@@ -17,6 +17,7 @@ struct tra_stream {
     int descriptor;
     int64_t position;
     bool peeks;       /* must leave a pipe as it is */
+    bool is_at_size;  /* a read stopped short at the file's known size, so no other is needed */
     bool has_started; /* the compression is known */
     bool is_gzip, in_member, has_ended;
     const char *damage;
@@ -150,8 +151,11 @@ static tra_error *read_pipe(tra_source *source, void *into, size_t capacity, siz
 static tra_error *read_stored(tra_stream *stream, void *into, size_t capacity, size_t *size)
 {
     tra_source *source = stream->source;
-    if (source->type != TRA_SOURCE_PIPE) {
+    if (stream->is_at_size) {
+        *size = 0;
+    } else if (source->type != TRA_SOURCE_PIPE) {
         TRA_TRY(tra_stream_read_at(stream, stream->position, into, capacity, size));
+        stream->is_at_size = *size < capacity && stream->position + (int64_t)*size == source->size;
     } else {
         *size = copy_from(tra_buffer_text(&source->peeked), stream->position, into, capacity);
         if (*size == 0 && !stream->peeks && source->peeked.size == CHUNK_BYTES)

@@ -18,6 +18,18 @@ typedef enum tra_source_type {
     TRA_SOURCE_PIPE,     /* a descriptor or a callback that cannot */
 } tra_source_type;
 
+/* The time tells a file from a later one that is given its inode. */
+typedef struct tra_file_identity {
+    uint64_t device, inode;
+    int64_t modified_s, modified_ns;
+} tra_file_identity;
+
+static inline tra_file_identity tra_identity_of(const struct stat *status)
+{
+    return (tra_file_identity){status->st_dev, status->st_ino, status->st_mtim.tv_sec,
+                               status->st_mtim.tv_nsec};
+}
+
 /* Reference-counted, since readers outlive the input that named the source. */
 typedef struct tra_source {
     atomic_size_t references;
@@ -35,6 +47,7 @@ typedef struct tra_source {
         int failure; /* an errno value */
         bool has_ended;
     } callback;
+    tra_file_identity identity; /* zeroed, unless whoever found its path has set it */
     bool owns_descriptor, has_peeked, is_drained;
 } tra_source;
 

@@ -125,8 +125,9 @@ static tra_error *warn_of_repeats(tra_job *job)
     for (size_t i = 0; job->folders.count > 1 && i < job->files.count; i++) {
         const tra_job_file *file = &job->files.items[i];
         uint32_t known = tra_pool_count(&seen);
-        if (file->identity[1] && file->parts.count == 0 &&
-            tra_pool_add(&seen, TRA_KEY(file->identity)) <= known && repeats++ == 0)
+        const tra_source *source = file->file.source;
+        if (source && source->identity.inode && file->parts.count == 0 &&
+            tra_pool_add(&seen, TRA_KEY(source->identity)) <= known && repeats++ == 0)
             first = file;
     }
     if (first)

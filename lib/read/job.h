@@ -17,7 +17,6 @@
 typedef struct tra_job_file {
     tra_file file;
     size_t entry;           /* of the input */
-    uint64_t identity[2];   /* device and inode, if it was found by a path */
     bool is_optional;       /* found in a folder: if unusable it is a warning, not an error */
     tra_part_numbers parts; /* those chosen; none means all */
     /* See read/windows.h. */

@@ -38,8 +38,7 @@ static tra_error *add_regular_file(tra_job *job, size_t entry, const char *path,
                                    const struct stat *status, bool is_optional)
 {
     TRA_TRY(add_file(job, entry, tra_source_from_file(path, status->st_size), is_optional));
-    TRA_LAST(&job->files).identity[0] = status->st_dev;
-    TRA_LAST(&job->files).identity[1] = status->st_ino;
+    TRA_LAST(&job->files).file.source->identity = tra_identity_of(status);
     return NULL;
 }
 

@@ -39,17 +39,13 @@ bool tra_origin_add(tra_origin *origin, const char *words, const char *path,
     return !origin->source.failed && !origin->warnings.failed;
 }
 
-static tra_file_identity identity_of(const struct stat *status)
-{
-    return (tra_file_identity){status->st_dev, status->st_ino, status->st_mtim.tv_sec,
-                               status->st_mtim.tv_nsec};
-}
-
 bool tra_origin_add_file(tra_origin *origin, const tra_source *source)
 {
+    if (source && source->identity.inode)
+        return TRA_PUSH(&origin->files, source->identity);
     struct stat status;
     return !source || !tra_source_status(source, &status) ||
-           TRA_PUSH(&origin->files, identity_of(&status));
+           TRA_PUSH(&origin->files, tra_identity_of(&status));
 }
 
 bool tra_origin_add_files(tra_origin *origin, const tra_origin *from)
@@ -65,7 +61,7 @@ tra_error *tra_origin_check_output(const tra_origin *origin, const char *path)
     struct stat status;
     if (stat(path, &status) || !S_ISREG(status.st_mode))
         return NULL;
-    tra_file_identity output = identity_of(&status);
+    tra_file_identity output = tra_identity_of(&status);
     for (size_t i = 0; i < origin->files.count; i++)
         if (memcmp(&origin->files.items[i], &output, sizeof output) == 0)
             return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),

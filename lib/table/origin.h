@@ -6,12 +6,6 @@
 #include "base/diagnostics.h"
 #include "base/source.h"
 
-/* The time tells a file from a later one that is given its inode. */
-typedef struct tra_file_identity {
-    uint64_t device, inode;
-    int64_t modified_s, modified_ns;
-} tra_file_identity;
-
 /* Zero it to start. The texts are safe for a terminal. */
 typedef struct tra_origin {
     tra_buffer source;   /* the inputs' short names */

@@ -5,17 +5,6 @@
 #include "base/number.h"
 #include "formats/json/raw_event.h"
 
-/* One to eight digits at once, since a loop over them would mispredict its end. Anything else among
- * them sets bits in `faults`. */
-static TRA_ALWAYS_INLINE uint64_t tra_chrome_digits(const char *at, size_t count, uint64_t *faults)
-{
-    uint64_t digits = (tra_little_endian_word(at) ^ TRA_EACH_BYTE('0')) << (64 - 8 * count);
-    *faults |= (digits | (digits + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
-    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (fours * 10000 + (fours >> 32)) & UINT32_MAX;
-}
-
 /* The two spellings that nearly every time has: digits, and digits with three decimals. */
 static TRA_ALWAYS_INLINE bool tra_chrome_usual_time(tra_text text, int64_t *time)
 {
@@ -29,11 +18,10 @@ static TRA_ALWAYS_INLINE bool tra_chrome_usual_time(tra_text text, int64_t *time
     if (whole - 1 >= (size_t)2 * WORD)
         return false;
     uint64_t faults = 0,
-             value = tra_chrome_digits(text.data, whole > WORD ? whole - WORD : whole, &faults);
+             value = tra_read_digits(text.data, whole > WORD ? whole - WORD : whole, &faults);
     if (whole > WORD)
-        value = value * 100000000 + tra_chrome_digits(text.data + whole - WORD, WORD, &faults);
-    value =
-        value * 1000 + (has_decimals ? tra_chrome_digits(text.data + whole + 1, 3, &faults) : 0);
+        value = value * 100000000 + tra_read_digits(text.data + whole - WORD, WORD, &faults);
+    value = value * 1000 + (has_decimals ? tra_read_digits(text.data + whole + 1, 3, &faults) : 0);
     *time = (int64_t)value;
     return !faults && value <= INT64_MAX;
 }

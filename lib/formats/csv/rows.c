@@ -47,9 +47,8 @@ static const char *unescape(tra_csv_rows *self, const char *at, const char *end,
 
 /* Reads a cell of standard CSV. Returns where it ends, or NULL if it is not one. */
 static TRA_ALWAYS_INLINE const char *take_cell(tra_csv_rows *self, const char *at, const char *end,
-                                               bool is_long, tra_text *cell)
+                                               char delimiter, bool is_long, tra_text *cell)
 {
-    char delimiter = self->header->delimiter;
     while (TRA_UNLIKELY(at < end && *at == ' '))
         at++;
     const char *first = at;
@@ -83,9 +82,20 @@ static bool split_standard(tra_csv_rows *self, tra_text line)
 {
     const char *at = line.data, *end = at + line.size;
     size_t count = 0, columns = self->header->columns;
+    size_t text_column = self->text_column;
+    char delimiter = self->header->delimiter;
+    tra_text *cells = self->room;
     for (;; at++) {
-        at = take_cell(self, at, end, count == self->text_column, &self->room[count]);
-        if (!at || (count == columns && self->room[count].size))
+        /* Most cells are numbers, which need no trimming. */
+        const char *first = at;
+        while (at < end && tra_is_digit(*at))
+            at++;
+        if (TRA_LIKELY(at < end && *at == delimiter && count < columns)) {
+            cells[count++] = (tra_text){first, (size_t)(at - first)};
+            continue;
+        }
+        at = take_cell(self, first, end, delimiter, count == text_column, &cells[count]);
+        if (!at || (count == columns && cells[count].size))
             return false;
         count += count < columns;
         if (at == end)

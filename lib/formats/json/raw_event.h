@@ -57,16 +57,6 @@ typedef struct tra_raw_event {
     TRA_VECTOR(tra_json_member) arguments;
 } tra_raw_event;
 
-static TRA_ALWAYS_INLINE uint64_t tra_little_endian_word(const char *at)
-{
-    uint64_t word;
-    memcpy(&word, at, sizeof word);
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    return word;
-}
-
 static inline tra_json_field tra_json_field_of(tra_text key)
 {
 #define TRA_NAME_(name)                                                                            \

@@ -103,6 +103,11 @@ static size_t width_at(const char *at)
 
 size_t tra_display_width(tra_text text)
 {
+    unsigned char bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        bits |= (unsigned char)text.data[i];
+    if (bits < 0x80)
+        return text.size;
     size_t width = 0;
     for (size_t i = 0; i < text.size; i++)
         width += width_at(text.data + i);
