@@ -41,8 +41,7 @@ bool tra_origin_add(tra_origin *origin, const char *words, const char *path,
 
 bool tra_origin_add_file(tra_origin *origin, const tra_source *source)
 {
-    if (source && source->identity.inode)
-        return TRA_PUSH(&origin->files, source->identity);
+    /* Not the source's own identity: a file that has grown since it was found would not match. */
     struct stat status;
     return !source || !tra_source_status(source, &status) ||
            TRA_PUSH(&origin->files, tra_identity_of(&status));
