@@ -6,6 +6,7 @@ library_sources += files(
   'diagnostics.c',
   'error.c',
   'escape.c',
+  'file_status.c',
   'glob.c',
   'lines.c',
   'map.c',

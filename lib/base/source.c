@@ -29,20 +29,21 @@ struct tra_stream {
 
 static tra_source *new_source(tra_source_type type, const char *name, int64_t size)
 {
-    tra_source *source = malloc(sizeof *source);
-    char *copy = strdup(name);
-    if (!source || !copy) {
-        free(source);
-        free(copy);
+    size_t name_bytes = strlen(name) + 1;
+    tra_source *source = malloc(sizeof *source + name_bytes);
+    if (!source)
         return NULL;
-    }
-    *source = (tra_source){.references = 1, .type = type, .name = copy, .size = size};
+    *source = (tra_source){.references = 1, .type = type, .size = size};
+    memcpy(source->name, name, name_bytes);
     return source;
 }
 
-tra_source *tra_source_from_file(const char *path, int64_t size)
+tra_source *tra_source_from_file(const char *path, const tra_file_status *status)
 {
-    return new_source(TRA_SOURCE_PATH, path, size);
+    tra_source *source = new_source(TRA_SOURCE_PATH, path, status->size);
+    if (source)
+        source->identity = status->identity;
+    return source;
 }
 
 tra_source *tra_source_from_memory(const char *name, tra_text memory)
@@ -67,8 +68,8 @@ tra_source *tra_source_from_callback(const char *name, tra_read_fn callback, voi
 tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool owned,
                                       tra_source **source)
 {
-    struct stat status;
-    tra_error *error = fstat(descriptor, &status) ? tra_error_system(name, "read", errno) : NULL;
+    tra_file_status status = tra_descriptor_status(descriptor);
+    tra_error *error = status.failure ? tra_error_system(name, "read", status.failure) : NULL;
     *source = error ? NULL : new_source(TRA_SOURCE_PIPE, name, 0);
     if (!*source) {
         if (owned)
@@ -77,11 +78,12 @@ tra_error *tra_source_from_descriptor(const char *name, int descriptor, bool own
     }
     (*source)->descriptor = descriptor;
     (*source)->owns_descriptor = owned;
-    off_t start = S_ISREG(status.st_mode) ? lseek(descriptor, 0, SEEK_CUR) : -1;
+    off_t start = status.is_regular ? lseek(descriptor, 0, SEEK_CUR) : -1;
     if (start >= 0) {
         (*source)->type = TRA_SOURCE_SEEKABLE;
         (*source)->start = start;
-        (*source)->size = tra_max(status.st_size - start, 0);
+        (*source)->size = tra_max(status.size - start, 0);
+        (*source)->identity = status.identity;
     }
     return NULL;
 }
@@ -99,7 +101,6 @@ void tra_source_release(tra_source *source)
     if (source->owns_descriptor)
         tra_descriptor_close(source->descriptor);
     tra_buffer_free(&source->peeked);
-    free(source->name);
     free(source);
 }
 

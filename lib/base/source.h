@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/file_status.h"
 #include "base/view.h"
 
 #include <traceanalysis/input.h>
@@ -18,23 +19,10 @@ typedef enum tra_source_type {
     TRA_SOURCE_PIPE,     /* a descriptor or a callback that cannot */
 } tra_source_type;
 
-/* The time tells a file from a later one that is given its inode. */
-typedef struct tra_file_identity {
-    uint64_t device, inode;
-    int64_t modified_s, modified_ns;
-} tra_file_identity;
-
-static inline tra_file_identity tra_identity_of(const struct stat *status)
-{
-    return (tra_file_identity){status->st_dev, status->st_ino, status->st_mtim.tv_sec,
-                               status->st_mtim.tv_nsec};
-}
-
 /* Reference-counted, since readers outlive the input that named the source. */
 typedef struct tra_source {
     atomic_size_t references;
     tra_source_type type;
-    char *name;        /* for messages; also the path of a TRA_SOURCE_PATH */
     int64_t size;      /* as stored; 0 if unknown */
     tra_text memory;   /* TRA_SOURCE_MEMORY */
     int descriptor;    /* TRA_SOURCE_SEEKABLE and _PIPE */
@@ -47,12 +35,13 @@ typedef struct tra_source {
         int failure; /* an errno value */
         bool has_ended;
     } callback;
-    tra_file_identity identity; /* zeroed, unless whoever found its path has set it */
+    tra_file_identity identity; /* zeroed if it is no regular file */
     bool owns_descriptor, has_peeked, is_drained;
+    char name[]; /* for messages; also the path of a TRA_SOURCE_PATH */
 } tra_source;
 
-/* `size` is that of the regular file at `path`. NULL when out of memory, like the next two. */
-tra_source *tra_source_from_file(const char *path, int64_t size);
+/* `status` is that of the regular file at `path`. NULL when out of memory, like the next two. */
+tra_source *tra_source_from_file(const char *path, const tra_file_status *status);
 tra_source *tra_source_from_memory(const char *name, tra_text memory);
 tra_source *tra_source_from_callback(const char *name, tra_read_fn callback, void *context);
 

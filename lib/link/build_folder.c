@@ -8,19 +8,12 @@
 
 #define MANIFEST "build.ninja"
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool holds(tra_buffer *scratch, tra_text folder, const char *name)
 {
-    struct stat status;
     scratch->size = 0;
     tra_buffer_add_text(scratch, folder);
     tra_buffer_format(scratch, "/%s", name);
-    return stat(tra_buffer_string(scratch), &status) == 0;
+    return !tra_path_status(tra_buffer_string(scratch)).failure;
 }
 
 static bool has_build_tool(tra_buffer *scratch, tra_text folder)
@@ -37,7 +30,7 @@ static tra_text folder_of(tra_text path)
 {
     if (tra_text_equals(tra_path_base(path), TRA_TEXT(TRA_BUILD_LOG_NAME)))
         path = tra_path_folder(path).size ? tra_path_folder(path) : TRA_TEXT(".");
-    else if (!is_folder(path.data))
+    else if (!tra_path_status(path.data).is_folder)
         return TRA_NO_TEXT;
     while (path.size > 1 && tra_text_take_suffix(&path, TRA_TEXT("/")))
         continue;

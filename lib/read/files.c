@@ -125,9 +125,8 @@ static tra_error *warn_of_repeats(tra_job *job)
     for (size_t i = 0; job->folders.count > 1 && i < job->files.count; i++) {
         const tra_job_file *file = &job->files.items[i];
         uint32_t known = tra_pool_count(&seen);
-        const tra_source *source = file->file.source;
-        if (source && source->identity.inode && file->parts.count == 0 &&
-            tra_pool_add(&seen, TRA_KEY(source->identity)) <= known && repeats++ == 0)
+        if (is_path(&file->file) && file->parts.count == 0 &&
+            tra_pool_add(&seen, TRA_KEY(file->file.source->identity)) <= known && repeats++ == 0)
             first = file;
     }
     if (first)

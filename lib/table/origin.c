@@ -41,10 +41,7 @@ bool tra_origin_add(tra_origin *origin, const char *words, const char *path,
 
 bool tra_origin_add_file(tra_origin *origin, const tra_source *source)
 {
-    /* Not the source's own identity: a file that has grown since it was found would not match. */
-    struct stat status;
-    return !source || !tra_source_status(source, &status) ||
-           TRA_PUSH(&origin->files, tra_identity_of(&status));
+    return !source || !source->identity.inode || TRA_PUSH(&origin->files, source->identity);
 }
 
 bool tra_origin_add_files(tra_origin *origin, const tra_origin *from)
@@ -57,12 +54,9 @@ bool tra_origin_add_files(tra_origin *origin, const tra_origin *from)
 
 tra_error *tra_origin_check_output(const tra_origin *origin, const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode))
-        return NULL;
-    tra_file_identity output = tra_identity_of(&status);
-    for (size_t i = 0; i < origin->files.count; i++)
-        if (memcmp(&origin->files.items[i], &output, sizeof output) == 0)
+    tra_file_status output = tra_path_status(path);
+    for (size_t i = 0; output.is_regular && i < origin->files.count; i++)
+        if (tra_text_equals(TRA_KEY(origin->files.items[i]), TRA_KEY(output.identity)))
             return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
                                  "the output is also an input; write it somewhere else");
     return NULL;

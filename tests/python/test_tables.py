@@ -6,6 +6,7 @@ import gc
 import html
 import io
 import json
+import os
 import pickle
 import re
 from pathlib import Path
@@ -139,6 +140,17 @@ def test_saving_never_replaces_an_input(tmp_path) -> None:
         with pytest.raises(ta.ArgumentError, match="also an input"):
             result.save(path)
     assert path.read_bytes() == SMALL
+
+
+def test_saving_never_replaces_an_input_that_has_grown(tmp_path) -> None:
+    path = tmp_path / "a.json"
+    path.write_bytes(SMALL)
+    table = ta.summary(path)
+    with path.open("ab") as file:
+        file.write(b"\n")
+    os.utime(path, (0, 0))
+    with pytest.raises(ta.ArgumentError, match="also an input"):
+        table.save(path)
 
 
 def test_help_names_keywords_and_columns() -> None:

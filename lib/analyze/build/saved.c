@@ -51,11 +51,12 @@ tra_error *tra_saved_report_open(tra_input *input, tra_source **source)
 {
     *source = NULL;
     const tra_input_entry *entry = input->entries.count == 1 ? input->entries.items : NULL;
-    struct stat status;
-    bool is_file = entry && entry->path && !stat(entry->path, &status) && S_ISREG(status.st_mode);
+    tra_file_status status =
+        entry && entry->path ? tra_path_status(entry->path) : (tra_file_status){0};
+    bool is_file = status.is_regular;
     if (!is_file && !(entry && entry->source))
         return NULL;
-    peek self = {is_file ? tra_source_from_file(entry->path, status.st_size)
+    peek self = {is_file ? tra_source_from_file(entry->path, &status)
                          : tra_source_share(entry->source)};
     if (!self.source)
         return tra_error_memory();

@@ -38,9 +38,8 @@ static size_t common_folder(const tra_column *paths, size_t rows)
 /* The folder that is all of a side; absent if it is something else. */
 static tra_text folder_of(const tra_input *input)
 {
-    struct stat status;
     const char *path = input->entries.count == 1 ? input->entries.items[0].path : NULL;
-    return tra_text_of(path && stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? path : NULL);
+    return tra_text_of(path && tra_path_status(path).is_folder ? path : NULL);
 }
 
 /* Names a side's files from its folder down. Gives whether it is a single file instead. A build

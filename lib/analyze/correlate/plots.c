@@ -95,8 +95,7 @@ static tra_error *read_stream(const char *path, tra_stream *stream, tra_buffer *
 
 static tra_error *read_whole(const char *path, tra_buffer *text)
 {
-    struct stat status;
-    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    bool is_file = tra_path_status(path).is_regular;
     int descriptor = is_file ? tra_descriptor_open(path) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return tra_error_system(path, "open the plots file", errno);

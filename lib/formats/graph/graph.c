@@ -66,12 +66,10 @@ tra_error *tra_graph_open(const tra_graph_reading *reading, tra_text path, tra_s
                                                                                           : "/");
     tra_buffer_add_text(&whole, path);
     const char *name = tra_buffer_string(&whole);
-    struct stat status;
-    bool failed = whole.failed;
-    if (stat(name, &status))
-        failed |= tra_errno_is_shortage(errno);
-    else if (S_ISREG(status.st_mode))
-        failed = !(*source = tra_source_from_file(name, status.st_size));
+    tra_file_status status = tra_path_status(name);
+    bool failed = whole.failed || tra_errno_is_shortage(status.failure);
+    if (status.is_regular)
+        failed = !(*source = tra_source_from_file(name, &status));
     tra_buffer_free(&whole);
     return failed ? tra_error_memory() : NULL;
 }

@@ -57,9 +57,8 @@ static tra_error *read_rule(rule *self, tra_lines *lines)
 
 static bool exists(tra_graph *graph, tra_text folder, tra_text path)
 {
-    struct stat status;
     tra_path_resolve(&graph->scratch, &graph->joined, folder, path);
-    return stat(tra_buffer_string(&graph->scratch), &status) == 0;
+    return !tra_path_status(tra_buffer_string(&graph->scratch)).failure;
 }
 
 /* A .d file does not say where its compile ran. That is the nearest folder at or above it from

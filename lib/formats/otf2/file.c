@@ -1,9 +1,9 @@
 #include "formats/otf2/file.h"
 
 #include "base/descriptor.h"
+#include "base/file_status.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 tra_error *tra_otf2_open_unlocked(const char *path, int *descriptor)
@@ -23,16 +23,16 @@ tra_error *tra_otf2_file_open(tra_otf2_file *self, const char *path, tra_otf2_co
                               const tra_otf2_anchor *anchor)
 {
     *self = (tra_otf2_file){.path = path};
-    struct stat status;
-    if (stat(path, &status))
-        return tra_error_system(path, "open", errno);
-    if (!S_ISREG(status.st_mode))
+    tra_file_status status = tra_path_status(path);
+    if (status.failure)
+        return tra_error_system(path, "open", status.failure);
+    if (!status.is_regular)
         return tra_error_new(TRA_ERROR_IO, tra_in_file(path), "not a regular file");
     int64_t chunk_size = (int64_t)(content == TRA_OTF2_EVENTS ? anchor->event_chunk_size
                                                               : anchor->definition_chunk_size);
-    self->framing = (tra_otf2_framing){content, status.st_size, chunk_size, anchor->is_newer};
+    self->framing = (tra_otf2_framing){content, status.size, chunk_size, anchor->is_newer};
     TRA_TRY(tra_otf2_open_unlocked(path, &self->descriptor));
-    self->chunk = malloc((size_t)tra_min(status.st_size, chunk_size) + 1);
+    self->chunk = malloc((size_t)tra_min(status.size, chunk_size) + 1);
     if (self->chunk)
         return NULL;
     tra_descriptor_close(self->descriptor);

@@ -7,8 +7,6 @@
 #include "formats/otf2/places.h"
 #include "formats/otf2/recognize.h"
 
-#include <sys/stat.h>
-
 typedef struct shared {
     tra_otf2_archive archive;
     tra_pool labels;
@@ -27,21 +25,17 @@ static tra_error *refuse_member(const tra_file *file)
                          ".otf2 file, or the folder that holds that");
 }
 
-static int64_t size_of(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) ? 0 : status.st_size;
-}
-
 static tra_part describe_part(shared *self, size_t index, tra_buffer *text)
 {
     tra_otf2_archive *archive = &self->archive;
     const tra_otf2_location *location = &archive->locations.items[index];
-    tra_part part = {.bytes = size_of(tra_otf2_location_path(archive, location->id, ".evt", text)),
-                     .key = {(int64_t)index}};
+    tra_part part = {
+        .bytes = tra_path_status(tra_otf2_location_path(archive, location->id, ".evt", text)).size,
+        .key = {(int64_t)index}};
     if (!archive->maps_ids)
-        archive->maps_ids = size_of(tra_otf2_location_path(archive, location->id, ".def", text)) >
-                            TRA_OTF2_EMPTY_FILE_BYTES;
+        archive->maps_ids =
+            tra_path_status(tra_otf2_location_path(archive, location->id, ".def", text)).size >
+            TRA_OTF2_EMPTY_FILE_BYTES;
     text->size = 0;
     tra_buffer_add_text(text, tra_otf2_process_name(archive, location));
     if (text->size)

@@ -1,12 +1,12 @@
 #include "formats/otf2/recognize.h"
 
+#include "base/file_status.h"
 #include "base/text.h"
 #include "formats/otf2/bytes.h"
 #include "formats/otf2/framing.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 bool tra_otf2_is_anchor(tra_text head)
 {
@@ -42,6 +42,5 @@ bool tra_otf2_is_companion(const char *path, bool is_folder)
     char anchor[PATH_MAX];
     int size =
         snprintf(anchor, sizeof anchor, "%.*s" TRA_OTF2_ANCHOR_SUFFIX, (int)stem.size, stem.data);
-    struct stat status;
-    return (size_t)size < sizeof anchor && stat(anchor, &status) == 0 && S_ISREG(status.st_mode);
+    return (size_t)size < sizeof anchor && tra_path_status(anchor).is_regular;
 }

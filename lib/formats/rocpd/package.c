@@ -107,7 +107,7 @@ static tra_error *parse(const char *path, tra_text text, tra_pool *paths)
 
 tra_error *tra_rocpd_read_index(const char *path, tra_pool *paths)
 {
-    tra_source *source = tra_source_from_file(path, 0);
+    tra_source *source = tra_source_from_file(path, &(tra_file_status){0});
     char *bytes = malloc(LARGEST_INDEX + 1);
     size_t size = 0;
     bool is_gzip;

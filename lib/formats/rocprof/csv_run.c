@@ -146,10 +146,10 @@ static tra_error *learn_from_agents_beside(rocprof_run *run, const tra_listing *
     tra_buffer path = {0};
     tra_buffer_add_text(&path, prefix);
     tra_buffer_add_string(&path, ending);
-    struct stat status;
-    bool is_there = stat(tra_buffer_string(&path), &status) == 0 && S_ISREG(status.st_mode);
-    tra_file file = {.source = is_there ? tra_source_from_file(path.data, status.st_size) : NULL};
-    tra_error *error = path.failed || (is_there && !file.source) ? tra_error_memory() : NULL;
+    tra_file_status status = tra_path_status(tra_buffer_string(&path));
+    tra_file file = {.source = status.is_regular ? tra_source_from_file(path.data, &status) : NULL};
+    tra_error *error =
+        path.failed || (status.is_regular && !file.source) ? tra_error_memory() : NULL;
     if (file.source) {
         file.name = file.source->name;
         error = tra_csv_find_header(&file);
