@@ -17,6 +17,9 @@
 /* A word with this value in each of its bytes. */
 #define TRA_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
+/* What one thread writes slows another that uses memory nearer to it than this. */
+#define TRA_APART_BYTES 128
+
 /* No index: of a parent, a track, a group. */
 #define TRA_NONE UINT32_MAX
 

@@ -23,7 +23,9 @@ static bool grow(tra_map *map)
 
 bool tra_map_put(tra_map *map, uint64_t key, uint32_t value)
 {
-    if (map->count * 3 >= map->slot_count * 2 && !grow(map))
+    bool is_full = map->count * 3 >= map->slot_count * 2 ||
+                   tra_small_table_is_full(map->count, map->slot_count);
+    if (is_full && !grow(map))
         return false;
     tra_map_slot *slot = tra_map_slot_of(map, key);
     map->count += !slot->used;

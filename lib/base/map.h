@@ -15,6 +15,13 @@ typedef struct tra_map {
     size_t slot_count, count;
 } tra_map;
 
+/* Whether a small hash table is to grow. It is kept mostly empty, since there a collision costs
+ * more than memory does. */
+static inline bool tra_small_table_is_full(size_t count, size_t slot_count)
+{
+    return slot_count <= 8192 && count * 8 >= slot_count;
+}
+
 /* The slot that holds `key`, or the empty one where it belongs. The map must have slots. */
 static inline tra_map_slot *tra_map_slot_of(const tra_map *map, uint64_t key)
 {

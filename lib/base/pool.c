@@ -1,10 +1,13 @@
 #include "base/pool.h"
 
+#include "base/map.h"
+#include "base/text.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum {
-    FIRST_SLOTS = 16,
+    FIRST_SLOTS = 64,
     FIRST_BLOCK_BYTES = 256,
     LARGEST_BLOCK_BYTES = 1 << 20,
     /* Past this many slots per string, a new table is cheaper than wiping the old one. */
@@ -37,7 +40,8 @@ static inline uint32_t *slot_of(const tra_pool *pool, tra_text text, uint32_t ha
         if (*slot == 0)
             return slot;
         const tra_pool_entry *entry = &pool->entries.items[*slot - 1];
-        if (entry->hash == hash && tra_text_equals(text, (tra_text){entry->data, entry->size}))
+        if (entry->hash == hash &&
+            tra_text_equals_inline(text, (tra_text){entry->data, entry->size}))
             return slot;
     }
 }
@@ -103,13 +107,20 @@ static uint32_t append(tra_pool *pool, tra_text text, uint32_t hash)
     return tra_pool_count(pool);
 }
 
-static inline uint32_t add_hashed(tra_pool *pool, tra_text text, uint32_t hash)
+static __attribute__((noinline)) uint32_t add_new(tra_pool *pool, tra_text text, uint32_t hash)
 {
-    if (TRA_UNLIKELY((pool->entries.count - pool->unlisted) * 2 >= pool->slot_count) &&
+    size_t listed = pool->entries.count - pool->unlisted;
+    if ((listed * 2 >= pool->slot_count || tra_small_table_is_full(listed, pool->slot_count)) &&
         !grow_slots(pool))
         return fail(pool);
     uint32_t *slot = slot_of(pool, text, hash);
-    return *slot ? *slot : (*slot = append(pool, text, hash));
+    return *slot = append(pool, text, hash);
+}
+
+static inline uint32_t add_hashed(tra_pool *pool, tra_text text, uint32_t hash)
+{
+    uint32_t id = pool->slots ? *slot_of(pool, text, hash) : 0;
+    return id ? id : add_new(pool, text, hash);
 }
 
 uint32_t tra_pool_add(tra_pool *pool, tra_text text)

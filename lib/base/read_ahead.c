@@ -9,10 +9,11 @@ typedef struct slot {
     char *bytes;
     tra_block block;
     tra_error *error;
-    bool is_ready;
+    bool is_in_use, is_ready;
 } slot;
 
-/* Blocks are numbered in the order of the stream, and take the slots in turn. */
+/* Blocks are numbered in the order of the stream. Each thread reads into slots of its own, whose
+ * memory then stays in its cache. */
 struct tra_read_ahead {
     tra_read_ahead_plan plan;
     tra_stream *stream;
@@ -20,9 +21,11 @@ struct tra_read_ahead {
     bool is_gzip;
     tra_workers workers;
 
-    pthread_mutex_t lock; /* guards what follows, and each slot's `is_ready` */
+    pthread_mutex_t lock; /* guards what follows, and each slot's flags */
     pthread_cond_t changed;
-    size_t claimed, handed_over, given_back;
+    size_t claimed, handed_over;
+    slot **by_number; /* the blocks in use, modulo `slot_count` */
+    slot *held;       /* by the caller */
     bool is_inflating, has_last, is_closing;
 
     size_t slot_count;
@@ -48,22 +51,31 @@ static tra_error *read_block(tra_read_ahead *self, slot *into)
     return NULL;
 }
 
-/* Called with the lock held, which it lets go of meanwhile. It waits if there is nothing to do. */
-static void work_or_wait(tra_read_ahead *self)
+static slot *free_slot(tra_read_ahead *self, size_t worker)
 {
-    if (self->has_last || self->is_inflating ||
-        self->claimed == self->given_back + self->slot_count) {
+    for (size_t i = 0; i < TRA_SLOTS_PER_THREAD; i++)
+        if (!self->slots[worker * TRA_SLOTS_PER_THREAD + i].is_in_use)
+            return &self->slots[worker * TRA_SLOTS_PER_THREAD + i];
+    return NULL;
+}
+
+/* Called with the lock held, which it lets go of meanwhile. It waits if there is nothing to do. */
+static void work_or_wait(tra_read_ahead *self, size_t worker)
+{
+    slot *own = free_slot(self, worker);
+    if (self->has_last || self->is_inflating || !own) {
         pthread_cond_wait(&self->changed, &self->lock);
         return;
     }
     size_t number = self->claimed++;
-    slot *own = &self->slots[number % self->slot_count];
+    self->by_number[number % self->slot_count] = own;
+    own->is_in_use = true;
     self->is_inflating = self->is_gzip;
     pthread_mutex_unlock(&self->lock);
 
     own->block =
         (tra_block){.offset = self->first_offset + (int64_t)(number * self->plan.block_bytes),
-                    .slot = number % self->slot_count,
+                    .slot = (size_t)(own - self->slots),
                     .is_last = true};
     own->error = read_block(self, own);
     if (self->is_gzip || own->block.is_last) {
@@ -83,11 +95,10 @@ static void work_or_wait(tra_read_ahead *self)
 
 static void work_until_closed(void *context, size_t worker)
 {
-    (void)worker;
     tra_read_ahead *self = context;
     pthread_mutex_lock(&self->lock);
     while (!self->is_closing && !self->has_last)
-        work_or_wait(self);
+        work_or_wait(self, worker);
     pthread_mutex_unlock(&self->lock);
 }
 
@@ -95,7 +106,8 @@ tra_error *tra_read_ahead_open(tra_stream *stream, int64_t offset, tra_read_ahea
                                tra_read_ahead **ahead)
 {
     size_t slot_count = tra_read_ahead_slots(plan.threads);
-    tra_read_ahead *self = *ahead = calloc(1, sizeof *self + slot_count * sizeof(slot));
+    tra_read_ahead *self = *ahead =
+        calloc(1, sizeof *self + slot_count * (sizeof(slot) + sizeof(slot *)));
     if (!self)
         return tra_error_memory();
     *self = (tra_read_ahead){.plan = plan,
@@ -104,6 +116,7 @@ tra_error *tra_read_ahead_open(tra_stream *stream, int64_t offset, tra_read_ahea
                              .is_gzip = tra_stream_is_gzip(stream),
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .changed = PTHREAD_COND_INITIALIZER,
+                             .by_number = (slot **)(self->slots + slot_count),
                              .slot_count = slot_count};
     tra_workers_start(&self->workers, plan.threads - 1, work_until_closed, self);
     return NULL;
@@ -112,12 +125,13 @@ tra_error *tra_read_ahead_open(tra_stream *stream, int64_t offset, tra_read_ahea
 tra_error *tra_read_ahead_next(tra_read_ahead *ahead, tra_block *block)
 {
     pthread_mutex_lock(&ahead->lock);
-    ahead->given_back = ahead->handed_over;
-    pthread_cond_signal(&ahead->changed);
-    slot *next = &ahead->slots[ahead->handed_over++ % ahead->slot_count];
-    while (!next->is_ready)
-        work_or_wait(ahead);
-    next->is_ready = false;
+    if (ahead->held)
+        ahead->held->is_in_use = ahead->held->is_ready = false;
+    pthread_cond_broadcast(&ahead->changed);
+    size_t number = ahead->handed_over++;
+    while (number == ahead->claimed || !ahead->by_number[number % ahead->slot_count]->is_ready)
+        work_or_wait(ahead, 0);
+    slot *next = ahead->held = ahead->by_number[number % ahead->slot_count];
     pthread_mutex_unlock(&ahead->lock);
     *block = next->block;
     tra_error *error = next->error;

@@ -26,10 +26,14 @@ typedef struct tra_read_ahead_plan {
 
 typedef struct tra_read_ahead tra_read_ahead;
 
-/* Enough that no thread waits while another is briefly held up. */
+enum {
+    /* Enough that no thread waits while another is briefly held up. */
+    TRA_SLOTS_PER_THREAD = 4
+};
+
 static inline size_t tra_read_ahead_slots(size_t threads)
 {
-    return 4 * threads;
+    return TRA_SLOTS_PER_THREAD * threads;
 }
 
 /* Takes over the reading of `stream`, which has given `offset` bytes, until it is closed. The

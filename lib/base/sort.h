@@ -74,6 +74,23 @@ static inline uint32_t *tra_indexes_up_to(size_t count)
 /* The bucket of an item. */
 typedef uint32_t (*tra_bucket_fn)(const void *context, uint32_t item);
 
+/* The two passes of a counting sort, over the items from `first` up to `end`. Between them, each
+ * bucket's count is to be replaced by its first place in `order`. */
+static TRA_ALWAYS_INLINE void tra_count_buckets(uint32_t *counts, size_t first, size_t end,
+                                                tra_bucket_fn bucket_of, const void *context)
+{
+    for (size_t i = first; i < end; i++)
+        counts[bucket_of(context, (uint32_t)i)]++;
+}
+
+static TRA_ALWAYS_INLINE void tra_fill_buckets(uint32_t *order, uint32_t *places, size_t first,
+                                               size_t end, tra_bucket_fn bucket_of,
+                                               const void *context)
+{
+    for (size_t i = first; i < end; i++)
+        order[places[bucket_of(context, (uint32_t)i)]++] = (uint32_t)i;
+}
+
 /* A stable counting sort: fills `order` with the indexes 0 to count - 1, by bucket. `starts` has
  * room for buckets + 1 values; bucket b is then order[starts[b]] up to order[starts[b + 1]]. */
 static TRA_ALWAYS_INLINE void tra_sort_into_buckets(uint32_t *order, size_t count, uint32_t *starts,
@@ -82,15 +99,13 @@ static TRA_ALWAYS_INLINE void tra_sort_into_buckets(uint32_t *order, size_t coun
 {
     memset(starts, 0, (buckets + 1) * sizeof *starts);
     uint32_t *next = starts + 1; /* filling a bucket moves this on to where the next one starts */
-    for (uint32_t i = 0; i < count; i++)
-        next[bucket_of(context, i)]++;
+    tra_count_buckets(next, 0, count, bucket_of, context);
     for (uint32_t bucket = 0, first = 0; bucket < buckets; bucket++) {
         uint32_t size = next[bucket];
         next[bucket] = first;
         first += size;
     }
-    for (uint32_t i = 0; i < count; i++)
-        order[next[bucket_of(context, i)]++] = i;
+    tra_fill_buckets(order, next, 0, count, bucket_of, context);
 }
 
 /* Binary search: sets the size_t variable `at` to the first index in [low, high) for which the

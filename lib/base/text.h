@@ -41,6 +41,27 @@ static inline bool tra_continues_character(char byte)
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
+static TRA_ALWAYS_INLINE bool tra_have_same_ends(tra_text a, tra_text b, size_t size)
+{
+    return memcmp(a.data, b.data, size) == 0 &&
+           memcmp(a.data + a.size - size, b.data + a.size - size, size) == 0;
+}
+
+/* tra_text_equals() for texts that are often so short that a call costs more. */
+static inline bool tra_text_equals_inline(tra_text a, tra_text b)
+{
+    if (a.size != b.size)
+        return false;
+    if (a.size >= sizeof(uint32_t))
+        return a.size <= 2 * sizeof(uint32_t)   ? tra_have_same_ends(a, b, sizeof(uint32_t))
+               : a.size <= 2 * sizeof(uint64_t) ? tra_have_same_ends(a, b, sizeof(uint64_t))
+                                                : tra_text_equals(a, b);
+    for (size_t i = 0; i < a.size; i++)
+        if (a.data[i] != b.data[i])
+            return false;
+    return true;
+}
+
 /* What follows the first `size` bytes, which the text must have. */
 static inline tra_text tra_text_after(tra_text text, size_t size)
 {

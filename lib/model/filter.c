@@ -37,6 +37,14 @@ void tra_filter_reset(tra_filter *filter, const tra_options *options, const tra_
     filter->tracks.count = filter->processes.count = 0;
 }
 
+tra_filter tra_filter_twin(const tra_filter *filter)
+{
+    tra_filter twin = {0};
+    tra_filter_reset(&twin, filter->options, filter->trace, filter->window);
+    twin.has_dropped_arguments = filter->has_dropped_arguments;
+    return twin;
+}
+
 /* Whether a name matches `wanted`, unless that is empty, and not `unwanted`, which may be NULL. */
 static bool keeps(const tra_filter *filter, tra_verdicts *verdicts, const tra_pool *wanted,
                   const tra_pool *unwanted, uint32_t id)

@@ -55,6 +55,9 @@ typedef struct tra_filter {
 void tra_filter_reset(tra_filter *filter, const tra_options *options, const tra_trace *trace,
                       const tra_window *window);
 
+/* Another that judges as `filter` does, for another thread. Its tally is empty. Release it. */
+tra_filter tra_filter_twin(const tra_filter *filter);
+
 /* Whether the options test what is certain only at the end of a part: a track's name, process or
  * rank. Such a part must be held whole. */
 bool tra_filters_test_tracks(const tra_options *options);

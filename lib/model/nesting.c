@@ -7,10 +7,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum {
-    SPANS_WORTH_A_THREAD = 50000
-};
-
 typedef struct nesting {
     tra_span *spans;
     const tra_track *track;
@@ -22,23 +18,63 @@ typedef struct nesting {
     bool is_sorted; /* `order`, after lift_parents() */
 } nesting;
 
+/* A counting sort by track, in which each thread takes one share of the spans. */
+typedef struct track_sort {
+    tra_trace *trace;
+    size_t shares;
+    uint32_t *places; /* a row per share, with a count and then a place for each track */
+    size_t row_size;
+} track_sort;
+
 static inline uint32_t track_of(const void *spans, uint32_t span)
 {
     return ((const tra_span *)spans)[span].track;
 }
 
-static bool group_by_track(tra_trace *trace)
+static size_t share_start(const track_sort *self, size_t share)
+{
+    return self->trace->spans.count * share / self->shares;
+}
+
+static void count_share(void *context, size_t share)
+{
+    const track_sort *self = context;
+    tra_count_buckets(self->places + share * self->row_size, share_start(self, share),
+                      share_start(self, share + 1), track_of, self->trace->spans.items);
+}
+
+static void place_share(void *context, size_t share)
+{
+    const track_sort *self = context;
+    tra_fill_buckets(self->trace->order.items, self->places + share * self->row_size,
+                     share_start(self, share), share_start(self, share + 1), track_of,
+                     self->trace->spans.items);
+}
+
+static bool group_by_track(tra_trace *trace, size_t threads)
 {
     size_t count = trace->spans.count, tracks = trace->tracks.count;
-    if (!TRA_RESERVE(&trace->order, count + tracks + 1))
+    track_sort self = {.trace = trace,
+                       .shares = tracks * threads <= count ? threads : 1,
+                       .row_size = tracks + TRA_APART_BYTES / sizeof(uint32_t)};
+    if (!TRA_RESERVE(&trace->order, count + self.shares * self.row_size))
         return false;
     trace->order.count = count;
-    uint32_t *starts = trace->order.items + count;
-    tra_sort_into_buckets(trace->order.items, count, starts, tracks, track_of, trace->spans.items);
+    self.places =
+        memset(trace->order.items + count, 0, self.shares * self.row_size * sizeof *self.places);
+    tra_workers_share(self.shares, self.shares, count_share, &self);
+    uint32_t next = 0;
     for (size_t i = 0; i < tracks; i++) {
-        trace->tracks.items[i].first = starts[i];
-        trace->tracks.items[i].count = starts[i + 1] - starts[i];
+        tra_track *track = &trace->tracks.items[i];
+        track->first = next;
+        for (size_t share = 0; share < self.shares; share++) {
+            uint32_t *place = &self.places[share * self.row_size + i], size = *place;
+            *place = next;
+            next += size;
+        }
+        track->count = next - track->first;
     }
+    tra_workers_share(self.shares, self.shares, place_share, &self);
     return true;
 }
 
@@ -104,10 +140,8 @@ static TRA_ALWAYS_INLINE tra_span *span_at(const nesting *self, size_t position)
 static void flag_overlap(nesting *self, uint32_t span)
 {
     self->spans[span].flags |= TRA_FLAG_OVERLAPS;
-    if (!self->track->is_parallel && self->overlaps.spans++ == 0) {
+    if (!self->track->is_parallel && self->overlaps.spans++ == 0)
         self->overlaps.first = span;
-        self->overlaps.track = self->spans[span].track;
-    }
 }
 
 static void sweep_queue(nesting *self)
@@ -223,10 +257,9 @@ static void nest_tracks(void *context, size_t worker)
     pthread_mutex_lock(&all->lock);
     all->error = tra_error_first(all->error, error);
     if (self.overlaps.spans &&
-        (!all->overlaps->spans || self.overlaps.track < all->overlaps->track)) {
+        (!all->overlaps->spans ||
+         track_of(self.spans, self.overlaps.first) < track_of(self.spans, all->overlaps->first)))
         all->overlaps->first = self.overlaps.first;
-        all->overlaps->track = self.overlaps.track;
-    }
     all->overlaps->spans += self.overlaps.spans;
     pthread_mutex_unlock(&all->lock);
 }
@@ -235,13 +268,12 @@ tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, size_t threads,
                           tra_overlap_count *overlaps)
 {
     *overlaps = (tra_overlap_count){0};
-    if (!group_by_track(trace))
+    if (!group_by_track(trace, threads))
         return tra_error_memory();
     shared_nesting all = {trace, skip_queues, .lock = PTHREAD_MUTEX_INITIALIZER,
                           .overlaps = overlaps};
-    int64_t useful =
-        tra_min((int64_t)trace->tracks.count, (int64_t)trace->spans.count / SPANS_WORTH_A_THREAD);
-    tra_workers_run((size_t)tra_min((int64_t)threads, useful), nest_tracks, &all);
+    tra_workers_run(threads < trace->tracks.count ? threads : trace->tracks.count, nest_tracks,
+                    &all);
     pthread_mutex_destroy(&all.lock);
     return all.error;
 }

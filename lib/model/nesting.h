@@ -11,7 +11,7 @@
 
 typedef struct tra_overlap_count {
     int64_t spans;
-    uint32_t first, track; /* the first such span of the first such track */
+    uint32_t first; /* the first such span of the first such track */
 } tra_overlap_count;
 
 /* Fills `order`, each track's `first` and `count`, and each span's depth and overlaps flag. With

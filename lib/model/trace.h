@@ -305,9 +305,14 @@ static inline const tra_process *tra_track_process(const tra_trace *trace, const
     return &trace->processes.items[track->process];
 }
 
+static inline bool tra_kind_is_gpu_work(uint32_t kind)
+{
+    return (TRA_KIND_BIT(kind) & TRA_GPU_KINDS) != 0;
+}
+
 static inline bool tra_span_is_gpu_work(const tra_span *span)
 {
-    return (TRA_KIND_BIT(span->kind) & TRA_GPU_KINDS) != 0;
+    return tra_kind_is_gpu_work(span->kind);
 }
 
 static inline uint32_t tra_span_file(const tra_trace *trace, size_t span)
@@ -352,14 +357,27 @@ static inline bool tra_trace_has_forks(const tra_trace *trace)
 
 void tra_trace_set_link(tra_trace *trace, size_t span, int64_t link);
 
-/* A span whose track is TRA_NONE, as after a failed tra_trace_push_track(), is dropped. */
+/* Gives a new span for the caller to fill. NULL if memory has run out, or if its track is TRA_NONE,
+ * as after a failed tra_trace_push_track(). */
+static inline tra_span *tra_trace_append_span(tra_trace *trace, uint32_t track, int64_t link)
+{
+    size_t index = trace->spans.count;
+    if (TRA_UNLIKELY(track >= TRA_MOST_TRACKS || index == TRA_NONE - 1 ||
+                     !TRA_RESERVE(&trace->spans, index + 1))) {
+        trace->failed = true;
+        return NULL;
+    }
+    trace->spans.count++;
+    if (link)
+        tra_trace_set_link(trace, index, link);
+    return &trace->spans.items[index];
+}
+
 static inline void tra_trace_push_span(tra_trace *trace, tra_span span, int64_t link)
 {
-    if (TRA_UNLIKELY(span.track == TRA_MOST_TRACKS || trace->spans.count == TRA_NONE - 1 ||
-                     !TRA_PUSH(&trace->spans, span)))
-        trace->failed = true;
-    else if (link)
-        tra_trace_set_link(trace, trace->spans.count - 1, link);
+    tra_span *added = tra_trace_append_span(trace, span.track, link);
+    if (added)
+        *added = span;
 }
 
 static inline void tra_trace_push_sample(tra_trace *trace, tra_sample sample)

@@ -4,10 +4,9 @@
 #define FAR_LATER_NS INT64_C(600000000000)
 
 /* A marker on a GPU's track takes its start from the work that it covers. */
-static bool is_gpu_work_at_zero(const tra_trace *trace, const tra_span *span)
+static bool is_on_gpu(const tra_trace *trace, const tra_span *span)
 {
-    return span->start == 0 && ((TRA_KIND_BIT(span->kind) & TRA_GPU_KINDS) ||
-                                trace->tracks.items[span->track].device != TRA_NULL_INT);
+    return tra_span_is_gpu_work(span) || trace->tracks.items[span->track].device != TRA_NULL_INT;
 }
 
 static tra_error *remove_work_at_zero(tra_decoding *decoding)
@@ -32,20 +31,30 @@ static tra_error *remove_work_at_zero(tra_decoding *decoding)
     return tra_trace_status(trace);
 }
 
-tra_error *tra_skip_lost_times(tra_lost_times *seen, tra_decoding *decoding)
+void tra_note_start_times(tra_lost_times *seen, const tra_trace *trace, size_t first)
 {
-    const tra_trace *trace = decoding->trace;
-    bool has_work_at_zero = false;
-    for (size_t i = 0; i < trace->spans.count && !seen->has_early_span; i++) {
-        const tra_span *span = &trace->spans.items[i];
-        if (TRA_LIKELY(span->start >= FAR_LATER_NS))
-            seen->has_late_span = true;
-        else if (is_gpu_work_at_zero(trace, span))
-            has_work_at_zero = true;
+    bool has_late_span = false;
+    for (size_t i = first; i < trace->spans.count && !seen->has_early_span; i++) {
+        int64_t start = trace->spans.items[i].start;
+        if (TRA_LIKELY(start >= FAR_LATER_NS))
+            has_late_span = true;
+        else if (start == 0)
+            seen->has_span_at_zero = true;
         else
             seen->has_early_span = true;
     }
-    return has_work_at_zero && seen->has_late_span && !seen->has_early_span
-               ? remove_work_at_zero(decoding)
-               : NULL;
+    seen->has_late_span |= has_late_span;
+}
+
+tra_error *tra_skip_lost_times(tra_lost_times *seen, tra_decoding *decoding)
+{
+    if (!seen->has_span_at_zero)
+        return NULL;
+    seen->has_span_at_zero = false;
+    const tra_trace *trace = decoding->trace;
+    for (size_t i = 0; i < trace->spans.count && !seen->has_early_span; i++) {
+        const tra_span *span = &trace->spans.items[i];
+        seen->has_early_span = span->start == 0 && !is_on_gpu(trace, span);
+    }
+    return seen->has_late_span && !seen->has_early_span ? remove_work_at_zero(decoding) : NULL;
 }

@@ -5,6 +5,10 @@
 
 #include <inttypes.h>
 
+enum {
+    SPANS_WORTH_A_THREAD = 50000
+};
+
 static tra_error *list_file(tra_listing *listing)
 {
     const tra_file *file = listing->file;
@@ -197,12 +201,20 @@ static void count_bytes(tra_cursor *cursor, tra_job *job, int64_t bytes)
     }
 }
 
+size_t tra_cursor_span_threads(const tra_cursor *cursor)
+{
+    const tra_decoding *decoding = &cursor->decoding;
+    size_t useful =
+        cursor->trace.spans.count / (decoding->options->piece_bytes ? 1 : SPANS_WORTH_A_THREAD);
+    return (size_t)tra_max(tra_min((int64_t)useful, (int64_t)decoding->threads), 1);
+}
+
 static tra_error *nest(tra_cursor *cursor, const tra_pass *pass)
 {
     tra_trace *trace = &cursor->trace;
     tra_overlap_count overlaps;
     TRA_TRY(tra_trace_nest(trace, cursor->part->part.is_slice || pass->needs.ignores_queues,
-                           cursor->decoding.threads, &overlaps));
+                           tra_cursor_span_threads(cursor), &overlaps));
     if (overlaps.spans) {
         const tra_span *span = &trace->spans.items[overlaps.first];
         const char *track = tra_trace_name(trace, trace->tracks.items[span->track].name).data;
@@ -243,13 +255,14 @@ static void spare_far_spans(tra_cursor *cursor)
 tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
 {
     tra_decoding *decoding = &cursor->decoding;
-    size_t first = pass->is_held ? 0 : cursor->trace.spans.count;
+    size_t first = cursor->trace.spans.count;
     TRA_TRY(decoding->file->format->step(cursor->decoder));
     TRA_TRY(tra_trace_status(&cursor->trace));
+    tra_note_start_times(&cursor->lost_times, &cursor->trace, first);
     if (cursor->far.window)
         spare_far_spans(cursor);
     if (decoding->is_done || !pass->is_held)
-        prepare_filter(cursor, pass, first);
+        prepare_filter(cursor, pass, pass->is_held ? 0 : first);
     TRA_TRY(tra_trace_status(&cursor->trace));
     /* A caller's trace is taken at its word. */
     if (!decoding->file->trace && (decoding->is_done || !pass->is_held))

@@ -69,6 +69,9 @@ TRA_CHECKED tra_error *tra_cursor_open(tra_cursor *cursor, tra_pass *pass, size_
 /* Decodes a batch. The step that sets `decoding.is_done` also nests, if that is needed. */
 TRA_CHECKED tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass);
 
+/* How many threads may go through the spans that it holds. */
+size_t tra_cursor_span_threads(const tra_cursor *cursor);
+
 /* Ends the part, and returns `error` unless the file may be passed over. The caller then absorbs
  * the cursor's diagnostics. */
 TRA_CHECKED tra_error *tra_cursor_close(tra_cursor *cursor, tra_pass *pass, tra_error *error);

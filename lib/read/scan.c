@@ -96,6 +96,7 @@ static void scan_part(scanning *self, tra_cursor *cursor, size_t worker, size_t 
     }
     bool is_whole = !unreadable && cursor->decoding.is_done;
     error = tra_error_first(error, tra_cursor_close(cursor, &self->pass, unreadable));
+    visit.threads = tra_cursor_span_threads(cursor);
     if (scan->is_ordered && !error)
         wait_for(self, worker, part);
     if (is_whole && !error && !is_given_up(self, part))

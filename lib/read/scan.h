@@ -12,6 +12,7 @@ typedef struct tra_visit {
     size_t worker;                /* below the job's `threads`; one visit at a time has it */
     size_t file;                  /* in the job's files */
     size_t part;                  /* rises through the input, whatever the threads */
+    size_t threads;               /* that on_part() may use, with its own; 0 is taken as 1 */
     bool is_slice;                /* see tra_needs */
     bool has_enough; /* set by the visitor of an ordered scan, to leave the later parts unread */
 } tra_visit;

@@ -4,10 +4,17 @@
 #include "analyze/summary/bins.h"
 #include "analyze/summary/spread.h"
 #include "base/glob.h"
+#include "base/workers.h"
 #include "link/load.h"
 #include "read/files.h"
 
 #include <traceanalysis/analysis.h>
+
+#include <pthread.h>
+
+enum {
+    SPANS_PER_MERGED_GROUP = 8
+};
 
 typedef struct worker {
     tra_grouping grouping;
@@ -57,10 +64,10 @@ tra_error *tra_summary_plan(tra_grouping_plan *plan, const tra_options *options)
 
 /* Whether the track's owner counts though none of its spans may be kept: a rank for the mean, and
  * any other for telling which names are unique. */
-static bool is_owner(const tra_options *options, const tra_visit *visit, const tra_track *track)
+static bool is_owner(const tra_options *options, tra_filter *filter, const tra_track *track)
 {
     return options->across == TRA_ACROSS_RANK
-               ? tra_filter_process(visit->filter, tra_track_process(visit->trace, track))
+               ? tra_filter_process(filter, tra_track_process(filter->trace, track))
                : options->across && track->count;
 }
 
@@ -74,6 +81,17 @@ static bool is_left_out(const summarizing *self, const tra_trace *trace, const t
     return tra_is_unasked_repeat(&self->job.options, trace, &trace->spans.items[first]);
 }
 
+static void fold_track(const summarizing *self, tra_grouping *grouping, tra_filter *filter,
+                       size_t index, tra_span_choice choice)
+{
+    const tra_track *track = &filter->trace->tracks.items[index];
+    if (is_left_out(self, filter->trace, track))
+        return;
+    if (is_owner(&self->job.options, filter, track))
+        tra_grouping_add_owner(grouping, track);
+    tra_grouping_add_track(grouping, track, filter->window, choice);
+}
+
 static tra_error *fold(summarizing *self, tra_visit *visit, tra_span_choice choice)
 {
     const tra_options *options = &self->job.options;
@@ -81,21 +99,65 @@ static tra_error *fold(summarizing *self, tra_visit *visit, tra_span_choice choi
     tra_grouping_set_trace(&own->grouping, visit->trace, visit->file, visit->part);
     if (options->bins)
         tra_bins_begin_part(&own->bins, visit);
-    for (size_t i = 0; i < visit->trace->tracks.count; i++) {
-        const tra_track *track = &visit->trace->tracks.items[i];
-        if (is_left_out(self, visit->trace, track))
-            continue;
-        if (is_owner(options, visit, track))
-            tra_grouping_add_owner(&own->grouping, track);
-        tra_grouping_add_track(&own->grouping, track, visit->filter->window, choice);
-    }
+    for (size_t i = 0; i < visit->trace->tracks.count; i++)
+        fold_track(self, &own->grouping, visit->filter, i, choice);
     TRA_TRY(tra_grouping_status(&own->grouping));
     return options->bins ? tra_bins_end_part(&own->bins) : NULL;
 }
 
+/* A part whose tracks several threads take in turn. */
+typedef struct shared_part {
+    const summarizing *summarizing;
+    const tra_visit *visit;
+    atomic_size_t next_track;
+    pthread_mutex_t lock; /* guards the grouping, and the tally of the visit's filter */
+    tra_grouping *grouping;
+} shared_part;
+
+static void fold_some_tracks(void *context, size_t helper)
+{
+    (void)helper;
+    shared_part *all = context;
+    const tra_visit *visit = all->visit;
+    tra_filter filter = tra_filter_twin(visit->filter);
+    tra_grouping grouping;
+    tra_grouping_init(&grouping, &all->summarizing->plan);
+    tra_grouping_set_trace(&grouping, visit->trace, visit->file, visit->part);
+    for (size_t i; (i = atomic_fetch_add(&all->next_track, 1)) < visit->trace->tracks.count;)
+        fold_track(all->summarizing, &grouping, &filter, i, (tra_span_choice){.filter = &filter});
+    pthread_mutex_lock(&all->lock);
+    free(tra_grouping_merge(all->grouping, &grouping));
+    tra_filter_tally_merge(&visit->filter->tally, &filter.tally);
+    pthread_mutex_unlock(&all->lock);
+    tra_grouping_release(&grouping);
+    tra_filter_release(&filter);
+}
+
+/* Merging is done by one thread at a time, so it must be of far fewer groups than spans. */
+static size_t folding_threads(const summarizing *self, const tra_visit *visit)
+{
+    const tra_trace *trace = visit->trace;
+    size_t values = (size_t)tra_pool_count(&trace->names) + tra_pool_count(&trace->texts);
+    if (self->job.options.bins || self->plan.keys.is_tree)
+        return 1;
+    size_t useful = self->job.options.piece_bytes
+                        ? SIZE_MAX
+                        : trace->spans.count / (values * SPANS_PER_MERGED_GROUP);
+    useful = useful < trace->tracks.count ? useful : trace->tracks.count;
+    return useful < visit->threads ? useful : visit->threads;
+}
+
 static tra_error *fold_part(void *context, tra_visit *visit)
 {
-    return fold(context, visit, (tra_span_choice){.filter = visit->filter});
+    summarizing *self = context;
+    size_t threads = folding_threads(self, visit);
+    if (threads <= 1)
+        return fold(self, visit, (tra_span_choice){.filter = visit->filter});
+    shared_part all = {self, visit, .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .grouping = &self->workers[visit->worker].grouping};
+    tra_workers_run(threads, fold_some_tracks, &all);
+    pthread_mutex_destroy(&all.lock);
+    return tra_grouping_status(all.grouping);
 }
 
 static tra_error *fold_file(void *context, tra_trace *trace)

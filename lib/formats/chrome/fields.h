@@ -3,6 +3,7 @@
 #define TRA_FORMATS_CHROME_FIELDS_H
 
 #include "base/number.h"
+#include "base/text.h"
 #include "formats/json/raw_event.h"
 
 /* The two spellings that nearly every time has: digits, and digits with three decimals. */
@@ -33,27 +34,6 @@ static inline bool tra_chrome_time(const tra_raw_event *event, tra_json_field fi
     return tra_chrome_usual_time(text, time) || tra_parse_scaled(text, 3, time);
 }
 
-static TRA_ALWAYS_INLINE bool tra_chrome_have_same_ends(tra_text a, tra_text b, size_t size)
-{
-    return memcmp(a.data, b.data, size) == 0 &&
-           memcmp(a.data + a.size - size, b.data + a.size - size, size) == 0;
-}
-
-/* tra_text_equals() for ids and categories, which are so short that a call costs more. */
-static inline bool tra_chrome_is_same_word(tra_text a, tra_text b)
-{
-    if (a.size != b.size)
-        return false;
-    if (a.size >= sizeof(uint32_t))
-        return a.size <= 2 * sizeof(uint32_t)   ? tra_chrome_have_same_ends(a, b, sizeof(uint32_t))
-               : a.size <= 2 * sizeof(uint64_t) ? tra_chrome_have_same_ends(a, b, sizeof(uint64_t))
-                                                : tra_text_equals(a, b);
-    for (size_t i = 0; i < a.size; i++)
-        if (a.data[i] != b.data[i])
-            return false;
-    return true;
-}
-
 /* The letter in "ph", or '?'. */
 static inline char tra_chrome_phase(const tra_raw_event *event)
 {
@@ -66,6 +46,14 @@ static inline int64_t tra_chrome_number(tra_text text)
 {
     int64_t number;
     return tra_json_parse_id(text, &number) ? number : TRA_NULL_INT;
+}
+
+/* The same, but faster, for a raw event's value. */
+static inline int64_t tra_chrome_value_number(const tra_json_value *value)
+{
+    uint64_t faults = value->text.size - 1 >= sizeof(uint64_t);
+    uint64_t number = faults ? 0 : tra_read_digits(value->text.data, value->text.size, &faults);
+    return faults ? tra_chrome_number(value->text) : (int64_t)number;
 }
 
 /* The event's argument; absent text, TRA_NULL_INT or false if it has none. */

@@ -79,7 +79,8 @@ void tra_chrome_add_flow_event(tra_chrome_interpreter *self, int64_t time, char 
                  scoped_id.data ? scoped_id : tra_raw_event_text(event, TRA_FIELD_ID));
 }
 
-void tra_chrome_bind_flow(tra_chrome_interpreter *self, const tra_span *read, uint32_t span)
+void tra_chrome_bind_flow(tra_chrome_interpreter *self, int64_t start, uint32_t track,
+                          uint32_t span)
 {
     const tra_raw_event *event = self->event;
     bool receives = tra_text_equals(tra_raw_event_text(event, TRA_FIELD_FLOW_IN), TRA_TEXT("true"));
@@ -88,8 +89,8 @@ void tra_chrome_bind_flow(tra_chrome_interpreter *self, const tra_span *read, ui
         return;
     tra_chrome_key_start(self, TRA_NO_TEXT);
     add_endpoint(self,
-                 (tra_endpoint){.time = read->start,
-                                .track = read->track,
+                 (tra_endpoint){.time = start,
+                                .track = track,
                                 .span = span,
                                 .kind = TRA_EDGE_FLOW,
                                 .side = !receives ? TRA_SIDE_FROM

@@ -9,43 +9,7 @@ void tra_chrome_interpreter_init(tra_chrome_interpreter *self, tra_decoding *dec
                                      .wants = decoding->wants,
                                      .rank = TRA_NULL_INT,
                                      .latest_time = INT64_MIN,
-                                     .recent = {{.track = TRA_NONE}, {.track = TRA_NONE}},
                                      .first_free = TRA_NONE};
-}
-
-static inline void add_whole_span(tra_chrome_interpreter *self, tra_chrome_span *read)
-{
-    tra_chrome_add_span(self, read);
-    if (TRA_UNLIKELY(self->event->present & 1U << TRA_FIELD_BIND_ID) && !self->trace->failed)
-        tra_chrome_bind_flow(self, &read->span, (uint32_t)self->trace->spans.count - 1);
-}
-
-static void add_complete(tra_chrome_interpreter *self, int64_t start)
-{
-    int64_t length, end;
-    if (!tra_chrome_time(self->event, TRA_FIELD_DUR, &length) || length < 0 ||
-        __builtin_add_overflow(start, length, &end)) {
-        TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
-                        "skipped an event whose \"dur\" is missing, negative or out of range");
-        return;
-    }
-    if (TRA_UNLIKELY(self->has_habits))
-        tra_chrome_take_exact_times(self, &start, &end);
-    self->latest_time = tra_max(self->latest_time, end);
-    tra_chrome_span read;
-    if (tra_chrome_read_span(self, start, &read)) {
-        read.span.end = end;
-        add_whole_span(self, &read);
-    }
-}
-
-static void add_instant(tra_chrome_interpreter *self, int64_t time)
-{
-    tra_chrome_span read;
-    if (tra_chrome_read_span(self, time, &read)) {
-        read.span.flags |= TRA_FLAG_INSTANT;
-        add_whole_span(self, &read);
-    }
 }
 
 static void add_metadata(tra_chrome_interpreter *self)
@@ -74,7 +38,7 @@ static void add_timed(tra_chrome_interpreter *self, char phase)
     else if (!(self->wants & TRA_WANT_SPANS))
         return;
     else if (phase == 'X')
-        add_complete(self, time);
+        tra_chrome_add_complete(self, time);
     else if (phase == 'B' || phase == 'b' || phase == 'S')
         tra_chrome_begin_span(self, time, phase != 'B');
     else if (phase == 'E' || phase == 'e' || phase == 'F')
@@ -82,7 +46,7 @@ static void add_timed(tra_chrome_interpreter *self, char phase)
     else if (phase == 's' || phase == 't' || phase == 'f')
         tra_chrome_add_flow_event(self, time, phase);
     else
-        add_instant(self, time);
+        tra_chrome_add_instant(self, time);
 }
 
 void tra_chrome_interpret(tra_chrome_interpreter *self, const tra_raw_event *event, int64_t offset)

@@ -90,10 +90,21 @@ typedef struct tra_chrome_track {
     bool is_settled;
 } tra_chrome_track;
 
+typedef struct tra_chrome_recent_thread {
+    tra_text pid, tid; /* in the trace's track keys; absent if this is unused */
+    uint32_t track;
+} tra_chrome_recent_thread;
+
+/* A tra_span without texts, and without bit fields, which are slow to set one by one. */
+typedef struct tra_chrome_fields {
+    int64_t start, end;
+    uint32_t name, category, track, flags, depth, kind, role;
+} tra_chrome_fields;
+
 /* A span that has begun, or an end that waits for one. Its texts are held here, as the trace's may
  * be cleared meanwhile. */
 typedef struct tra_chrome_open_span {
-    tra_span span;
+    tra_chrome_fields span;
     int64_t link;
     tra_buffer detail, arguments;
     int64_t offset;    /* of its event */
@@ -124,11 +135,7 @@ typedef struct tra_chrome_interpreter {
     tra_pool process_keys;
     TRA_VECTOR(tra_chrome_process) processes;
     TRA_VECTOR(tra_chrome_track) tracks;
-    /* The latest two threads, as events often alternate between a host's and a GPU's. */
-    struct {
-        tra_text pid, tid; /* in the trace's track keys */
-        uint32_t track;
-    } recent[2];
+    tra_chrome_recent_thread recent_threads[32];
 
     TRA_VECTOR(tra_chrome_open_span) open_spans;
     uint32_t first_free;
@@ -148,7 +155,7 @@ typedef struct tra_chrome_interpreter {
 
 /* A span as an event describes it, before it has its end. Its arguments are in `arguments`. */
 typedef struct tra_chrome_span {
-    tra_span span;
+    tra_chrome_fields span;
     tra_text detail;
     int64_t link;
     int64_t correlation, rank; /* its arguments of these names, or TRA_NULL_INT */
@@ -196,7 +203,25 @@ static inline tra_chrome_role tra_chrome_role_of(tra_chrome_interpreter *self, u
 /* tracks.c: these give TRA_NONE when out of memory. */
 
 uint32_t tra_chrome_find_process(tra_chrome_interpreter *self);
-uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid);
+
+/* The slow path of the next. */
+uint32_t tra_chrome_look_up_thread(tra_chrome_interpreter *self, tra_text pid, tra_text tid,
+                                   tra_chrome_recent_thread *recent);
+
+static inline uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid)
+{
+    tra_text pid = tra_raw_event_text(self->event, TRA_FIELD_PID);
+    /* Ids mostly differ in their last digits. */
+    size_t mixed = (pid.size ? (uint8_t)pid.data[pid.size - 1] * 13U : 0) +
+                   (tid.size ? (uint8_t)tid.data[tid.size - 1] : 0) +
+                   (tid.size > 1 ? (uint8_t)tid.data[tid.size - 2] * 10U : 0);
+    tra_chrome_recent_thread *recent =
+        &self->recent_threads[mixed % TRA_COUNT(self->recent_threads)];
+    return TRA_LIKELY(recent->tid.data && tra_text_equals_inline(tid, recent->tid) &&
+                      tra_text_equals_inline(pid, recent->pid))
+               ? recent->track
+               : tra_chrome_look_up_thread(self, pid, tid, recent);
+}
 
 /* The track for a category that covers a thread's work, or with TRA_NONE a whole process's. */
 uint32_t tra_chrome_find_overlay(tra_chrome_interpreter *self, uint32_t thread, uint32_t category);
@@ -253,7 +278,8 @@ void tra_chrome_warn_of_mixed_ranks(tra_chrome_interpreter *self);
 void tra_chrome_add_flow_event(tra_chrome_interpreter *self, int64_t time, char phase);
 
 /* For the event of a span that has a "bind_id". `span` is TRA_NONE if it is not stored yet. */
-void tra_chrome_bind_flow(tra_chrome_interpreter *self, const tra_span *read, uint32_t span);
+void tra_chrome_bind_flow(tra_chrome_interpreter *self, int64_t start, uint32_t track,
+                          uint32_t span);
 
 /* spans.c */
 
@@ -262,7 +288,9 @@ tra_argument tra_chrome_typed(const tra_json_member *member);
 bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrome_span *read);
 /* Packs the event's arguments, if wanted, and takes out those that are fields of the span. */
 void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *read);
-void tra_chrome_add_span(tra_chrome_interpreter *self, tra_chrome_span *read);
+void tra_chrome_add_span(tra_chrome_interpreter *self, const tra_chrome_span *read);
+void tra_chrome_add_complete(tra_chrome_interpreter *self, int64_t start);
+void tra_chrome_add_instant(tra_chrome_interpreter *self, int64_t time);
 
 /* pairs.c */
 

@@ -128,7 +128,7 @@ void tra_chrome_begin_span(tra_chrome_interpreter *self, int64_t time, bool is_a
     if (TRA_LIKELY(!(self->event->present & 1U << TRA_FIELD_BIND_ID)) || self->trace->failed)
         return;
     size_t endpoints = self->trace->endpoints.count;
-    tra_chrome_bind_flow(self, &read.span, TRA_NONE);
+    tra_chrome_bind_flow(self, time, read.span.track, TRA_NONE);
     if (self->trace->endpoints.count > endpoints)
         self->open_spans.items[on.stack->innermost].endpoint = (uint32_t)endpoints + 1;
 }

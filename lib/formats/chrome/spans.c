@@ -52,7 +52,7 @@ static bool read_reserved(const tra_json_member *member, tra_chrome_span *read)
 }
 
 /* See TRA_WANT_FEW_ARGUMENTS. */
-static bool wants_all_arguments(const tra_chrome_interpreter *self, const tra_span *span)
+static bool wants_all_arguments(const tra_chrome_interpreter *self, const tra_chrome_fields *span)
 {
     if (!(self->wants & TRA_WANT_FEW_ARGUMENTS) || self->has_declarations)
         return self->wants & TRA_WANT_ARGUMENTS;
@@ -90,9 +90,9 @@ void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *re
             read_reserved(member, read))
             continue;
         if (tra_text_equals(member->name, TRA_TEXT("correlation")))
-            read->correlation = tra_chrome_number(member->value.text);
+            read->correlation = tra_chrome_value_number(&member->value);
         else if (tra_text_equals(member->name, TRA_TEXT("rank")))
-            read->rank = tra_chrome_number(member->value.text);
+            read->rank = tra_chrome_value_number(&member->value);
         if (wants_all || is_wanted_argument(wants, member->name)) {
             tra_argument argument = tra_chrome_typed(member);
             tra_arguments_add(&self->arguments, &argument);
@@ -142,7 +142,7 @@ static uint32_t kind_on_rpd_gpu(const tra_raw_event *event)
                : TRA_KIND_KERNEL;
 }
 
-static void place_gpu_work(tra_chrome_interpreter *self, const tra_span *span)
+static void place_gpu_work(tra_chrome_interpreter *self, const tra_chrome_fields *span)
 {
     tra_track *track = &self->trace->tracks.items[span->track];
     if (track->type != TRA_TRACK_QUEUE) {
@@ -156,9 +156,9 @@ static void place_gpu_work(tra_chrome_interpreter *self, const tra_span *span)
                                tra_gpu_copy_direction(tra_trace_name(self->trace, span->name)));
 }
 
-static tra_chrome_place place_of(const tra_span *span, tra_chrome_role category)
+static tra_chrome_place place_of(const tra_chrome_fields *span, tra_chrome_role category)
 {
-    if (tra_span_is_gpu_work(span) || category == TRA_ROLE_GPU_MARKER ||
+    if (tra_kind_is_gpu_work(span->kind) || category == TRA_ROLE_GPU_MARKER ||
         category == TRA_ROLE_GPU_WAIT)
         return TRA_PLACE_GPU;
     return category == TRA_ROLE_HOST || category == TRA_ROLE_OPERATOR ? TRA_PLACE_HOST
@@ -169,7 +169,7 @@ static tra_chrome_place place_of(const tra_span *span, tra_chrome_role category)
 static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read, uint32_t track,
                             tra_chrome_role category)
 {
-    tra_span *span = &read->span;
+    tra_chrome_fields *span = &read->span;
     uint32_t owner = self->tracks.items[track].process;
     tra_chrome_process *process = &self->processes.items[owner];
     process->has_spans = true;
@@ -192,7 +192,7 @@ static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read,
         track = tra_chrome_place_event(self, track, place);
     if (track == TRA_NONE || place == TRA_PLACE_HOST)
         return track;
-    if (!tra_span_is_gpu_work(span))
+    if (!tra_kind_is_gpu_work(span->kind))
         return tra_chrome_find_overlay(self, track, span->category);
     span->track = track;
     place_gpu_work(self, span);
@@ -203,7 +203,7 @@ static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read,
 static inline uint32_t intern_category(tra_chrome_interpreter *self, tra_text category)
 {
     uint32_t *recent = &self->recent_categories[category.size % TRA_COUNT(self->recent_categories)];
-    if (!tra_chrome_is_same_word(category, tra_trace_name(self->trace, *recent)))
+    if (!tra_text_equals_inline(category, tra_trace_name(self->trace, *recent)))
         *recent = tra_trace_intern(self->trace, category);
     return *recent;
 }
@@ -214,7 +214,7 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
     tra_text name = tra_raw_event_text(event, TRA_FIELD_NAME);
     tra_text category = tra_raw_event_text(event, TRA_FIELD_CAT);
     *read = (tra_chrome_span){.span = {.start = start, .end = start}};
-    tra_span *span = &read->span;
+    tra_chrome_fields *span = &read->span;
     tra_chrome_role role = TRA_ROLE_NONE;
     if (category.size) {
         span->category = intern_category(self, category);
@@ -244,8 +244,10 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
 
     span->name = tra_trace_intern(self->trace, name.data ? name : TRA_TEXT(""));
     tra_chrome_role name_role = tra_chrome_role_of(self, span->name);
-    self->is_clang |= name_role == TRA_ROLE_CLANG || name_role == TRA_ROLE_COMPILE;
-    span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE : span->role;
+    if (name_role == TRA_ROLE_CLANG || name_role == TRA_ROLE_COMPILE) {
+        self->is_clang = true;
+        span->role = name_role == TRA_ROLE_COMPILE ? TRA_SPAN_COMPILE : span->role;
+    }
     uint32_t track = TRA_UNLIKELY(habits.track != TRA_NONE)
                          ? habits.track
                          : tra_chrome_find_thread(self, tra_raw_event_text(event, TRA_FIELD_TID));
@@ -267,15 +269,62 @@ static inline uint32_t add_detail(tra_trace *trace, tra_text detail)
                : tra_pool_add(&trace->texts, detail);
 }
 
-void tra_chrome_add_span(tra_chrome_interpreter *self, tra_chrome_span *read)
+void tra_chrome_add_span(tra_chrome_interpreter *self, const tra_chrome_span *read)
 {
-    if (read->span.start != read->span.end)
-        read->span.flags &= ~(uint32_t)TRA_FLAG_INSTANT;
-    uint32_t detail = read->detail.size ? add_detail(self->trace, read->detail) : 0;
-    if (self->arguments.size || self->arguments.failed)
-        read->span.arguments = tra_arguments_store(self->trace, &self->arguments);
-    tra_trace_push_span(self->trace, read->span, read->link);
-    /* Set just before the span is copied, it would stall the copy. */
-    if (detail && !self->trace->failed)
-        TRA_LAST(&self->trace->spans).detail = detail;
+    tra_trace *trace = self->trace;
+    const tra_chrome_fields *span = &read->span;
+    uint32_t detail = read->detail.size ? add_detail(trace, read->detail) : 0;
+    uint32_t arguments = self->arguments.size || self->arguments.failed
+                             ? tra_arguments_store(trace, &self->arguments)
+                             : 0;
+    tra_span *added = tra_trace_append_span(trace, span->track, read->link);
+    if (added)
+        *added = (tra_span){.start = span->start,
+                            .end = span->end,
+                            .name = span->name,
+                            .category = span->category,
+                            .detail = detail,
+                            .arguments = arguments,
+                            .track = span->track,
+                            .flags = span->start == span->end
+                                         ? span->flags
+                                         : span->flags & ~(uint32_t)TRA_FLAG_INSTANT,
+                            .depth = span->depth,
+                            .kind = span->kind,
+                            .role = span->role};
+}
+
+/* Most events take this path. With all of it inlined, the span is made in registers. */
+static __attribute__((flatten)) void add_whole_span(tra_chrome_interpreter *self, int64_t start,
+                                                    int64_t end, uint32_t flags)
+{
+    tra_chrome_span read;
+    if (!tra_chrome_read_span(self, start, &read))
+        return;
+    read.span.end = end;
+    read.span.flags |= flags;
+    tra_chrome_add_span(self, &read);
+    tra_trace *trace = self->trace;
+    if (TRA_UNLIKELY(self->event->present & 1U << TRA_FIELD_BIND_ID) && !trace->failed)
+        tra_chrome_bind_flow(self, start, read.span.track, (uint32_t)trace->spans.count - 1);
+}
+
+void tra_chrome_add_complete(tra_chrome_interpreter *self, int64_t start)
+{
+    int64_t length, end;
+    if (!tra_chrome_time(self->event, TRA_FIELD_DUR, &length) || length < 0 ||
+        __builtin_add_overflow(start, length, &end)) {
+        TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
+                        "skipped an event whose \"dur\" is missing, negative or out of range");
+        return;
+    }
+    if (TRA_UNLIKELY(self->has_habits))
+        tra_chrome_take_exact_times(self, &start, &end);
+    self->latest_time = tra_max(self->latest_time, end);
+    add_whole_span(self, start, end, 0);
+}
+
+void tra_chrome_add_instant(tra_chrome_interpreter *self, int64_t time)
+{
+    add_whole_span(self, time, time, TRA_FLAG_INSTANT);
 }

@@ -39,6 +39,7 @@ typedef struct draft {
     TRA_VECTOR(form) forms;
     TRA_VECTOR(run_summary) runs;
     tra_indexes names; /* in the file's trace */
+    char apart[TRA_APART_BYTES];
 } draft;
 
 struct tra_chrome_split {
@@ -51,6 +52,7 @@ struct tra_chrome_split {
     tra_json_run rest; /* of the run that was taken */
     uint32_t next_span;
     size_t draft_count;
+    char apart[TRA_APART_BYTES];
     draft drafts[]; /* per slot */
 };
 
@@ -219,10 +221,13 @@ static void define_form(form *self, const tra_trace *trace, int64_t drafted_link
 static inline void copy_span(draft *from, uint32_t index, const form *known, tra_trace *trace)
 {
     const tra_span *drafted = &from->trace.spans.items[index];
-    tra_trace_push_span(trace, *drafted, tra_trace_link(&from->trace, index) + known->link_shift);
-    if (TRA_UNLIKELY(trace->failed))
+    if (index + TRA_SPANS_AHEAD < from->trace.spans.count)
+        tra_prefetch_span(drafted + TRA_SPANS_AHEAD);
+    tra_span *span = tra_trace_append_span(trace, known->track,
+                                           tra_trace_link(&from->trace, index) + known->link_shift);
+    if (TRA_UNLIKELY(!span))
         return;
-    tra_span *span = &TRA_LAST(&trace->spans);
+    *span = *drafted;
     span->track = known->track;
     span->category = known->category;
     span->depth = known->depth;

@@ -89,15 +89,10 @@ static uint32_t add_track(tra_chrome_interpreter *self, tra_text key, tra_track 
     return tra_trace_push_keyed_track(self->trace, track, key);
 }
 
-uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid)
+uint32_t tra_chrome_look_up_thread(tra_chrome_interpreter *self, tra_text pid, tra_text tid,
+                                   tra_chrome_recent_thread *recent)
 {
     tra_trace *trace = self->trace;
-    tra_text pid = tra_raw_event_text(self->event, TRA_FIELD_PID);
-    for (size_t i = 0; i < TRA_COUNT(self->recent); i++)
-        if (self->recent[i].track != TRA_NONE &&
-            tra_chrome_is_same_word(tid, self->recent[i].tid) &&
-            tra_chrome_is_same_word(pid, self->recent[i].pid))
-            return self->recent[i].track;
     tra_chrome_key_start(self, pid);
     size_t tid_at = self->key.size;
     tra_chrome_key_add(self, tid);
@@ -114,10 +109,7 @@ uint32_t tra_chrome_find_thread(tra_chrome_interpreter *self, tra_text tid)
     }
     if (found != TRA_NONE) {
         const char *key = tra_pool_text(&trace->track_keys, trace->tracks.items[found].key).data;
-        self->recent[1] = self->recent[0];
-        self->recent[0].track = found;
-        self->recent[0].pid = (tra_text){key, pid.size};
-        self->recent[0].tid = (tra_text){key + tid_at, tid.size};
+        *recent = (tra_chrome_recent_thread){{key, pid.size}, {key + tid_at, tid.size}, found};
     }
     return found;
 }

@@ -54,11 +54,10 @@ tra_json_scanned *tra_json_piece_next_event(tra_json_piece *piece)
     const char *brace = next_object(piece->at), *stopped_at;
     if (!brace)
         return NULL;
-    const tra_json_pieces *all = piece->pieces;
-    const char *end = all->scanner(brace, piece->scratch + piece->scratch_used, &piece->gaps,
-                                   &piece->event, &stopped_at);
+    const char *end = piece->scanner(brace, piece->scratch + piece->scratch_used, &piece->gaps,
+                                     &piece->event, &stopped_at);
     /* The framer would leave it to yajl, which judges what follows it too. */
-    if (!end || end - brace > all->longest_scanned || end == end_of(piece) || *end == '"' ||
+    if (!end || end - brace > piece->longest_scanned || end == end_of(piece) || *end == '"' ||
         !(piece->event.present & 1U << TRA_FIELD_PH)) {
         /* Searching on from there keeps this linear. */
         piece->at = brace + tra_min(tra_max(stopped_at - brace - 1, 1), end_of(piece) - brace);
@@ -111,7 +110,8 @@ static void scan_piece(void *context, const tra_block *block)
     const tra_json_pieces *self = context;
     tra_json_piece *piece = &self->slots[block->slot];
     piece->block = *block;
-    piece->pieces = self;
+    piece->scanner = self->scanner;
+    piece->longest_scanned = self->longest_scanned;
     piece->at = block->text.data;
     piece->runs.count = piece->events.count = piece->values.count = piece->arguments.count = 0;
     piece->scratch_used = 0;

@@ -37,10 +37,12 @@ typedef struct tra_json_piece {
     /* While it is scanned. */
     tra_raw_event event;
     tra_json_gaps gaps;
-    const struct tra_json_pieces *pieces;
+    tra_scanner_fn *scanner;
+    int64_t longest_scanned;
     const char *at; /* after the latest event */
     char *scratch;
     size_t scratch_used;
+    char apart[TRA_APART_BYTES];
 } tra_json_piece;
 
 typedef struct tra_json_pieces {

@@ -9,6 +9,15 @@
 #include <arm_neon.h>
 #endif
 
+/* Makes the compiler forget what it knows of a variable's value. */
+#define HIDE(variable) __asm__("" : "+r"(variable))
+
+enum {
+    /* A value's size is no longer expected once it has changed more often than this. */
+    FREE_CHANGES = 16,
+    EVENTS_PER_CHANGE = 32,
+};
+
 /* Finds the first quote, backslash or control character. */
 typedef const char *find_fn(const char *at);
 
@@ -46,14 +55,50 @@ static inline bool starts_portable(const char *at, const tra_json_gap *gap)
 }
 
 #if defined(__x86_64__)
+/* Each fills a vector. Flipping one bit turns a quote into a space and leaves control characters
+ * below it, and only those bytes then leave the high bit of LOW_BOUND set when taken from it. */
+enum {
+    QUOTE_TO_SPACE,
+    LOW_BOUND,
+    BACKSLASH,
+    ZERO_DIGIT,
+    PAST_NINE,
+};
+
+typedef struct constant {
+    _Alignas(__m256i) uint64_t words[4];
+} constant;
+
+/* If GCC knew their values, it would build each again wherever it is used. */
+static TRA_ALWAYS_INLINE const constant *hidden_constants(void)
+{
+#define FILLED(byte)                                                                               \
+    {                                                                                              \
+        {                                                                                          \
+            TRA_EACH_BYTE(byte), TRA_EACH_BYTE(byte), TRA_EACH_BYTE(byte), TRA_EACH_BYTE(byte)     \
+        }                                                                                          \
+    }
+    static const constant constants[] = {FILLED('"' ^ ' '), FILLED(0x80 + ' '), FILLED('\\'),
+                                         FILLED('0'), FILLED(0x80 - 10)};
+#undef FILLED
+    const constant *address = constants;
+    HIDE(address);
+    return address;
+}
+
+static TRA_ALWAYS_INLINE __m128i short_constant(size_t index)
+{
+    return _mm_load_si128((const __m128i *)(const void *)&hidden_constants()[index]);
+}
+
 static inline const char *find_sse2(const char *at)
 {
     for (;; at += sizeof(__m128i)) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
-        __m128i control = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ' - 1)), bytes);
-        unsigned found = (unsigned)_mm_movemask_epi8(
-            _mm_or_si128(control, _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                               _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')))));
+        __m128i low =
+            _mm_subs_epu8(short_constant(LOW_BOUND), bytes ^ short_constant(QUOTE_TO_SPACE));
+        unsigned found =
+            (unsigned)_mm_movemask_epi8(low | _mm_cmpeq_epi8(bytes, short_constant(BACKSLASH)));
         if (found)
             return at + __builtin_ctz(found);
     }
@@ -61,25 +106,24 @@ static inline const char *find_sse2(const char *at)
 
 __attribute__((target("avx2"))) static inline const char *find_avx2(const char *at)
 {
+    const __m256i *constants = (const __m256i *)(const void *)hidden_constants();
     for (;; at += sizeof(__m256i)) {
         __m256i bytes = _mm256_loadu_si256((const __m256i *)(const void *)at);
-        __m256i control =
-            _mm256_cmpeq_epi8(_mm256_min_epu8(bytes, _mm256_set1_epi8(' ' - 1)), bytes);
-        unsigned found = (unsigned)_mm256_movemask_epi8(_mm256_or_si256(
-            control, _mm256_or_si256(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('"')),
-                                     _mm256_cmpeq_epi8(bytes, _mm256_set1_epi8('\\')))));
-        if (found)
-            return at + __builtin_ctz(found);
+        __m256i low = _mm256_subs_epu8(constants[LOW_BOUND], bytes ^ constants[QUOTE_TO_SPACE]);
+        unsigned found =
+            (unsigned)_mm256_movemask_epi8(low | _mm256_cmpeq_epi8(bytes, constants[BACKSLASH]));
+        if (TRA_LIKELY(found))
+            return at + (unsigned)__builtin_ctz(found);
     }
 }
 
 __attribute__((target("avx2"))) static inline bool starts_avx2(const char *at,
                                                                const tra_json_gap *gap)
 {
-    uint64_t alike = (uint32_t)_mm256_movemask_epi8(
+    uint32_t alike = (uint32_t)_mm256_movemask_epi8(
         _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(const void *)at),
                           _mm256_loadu_si256((const __m256i *)(const void *)gap->text)));
-    return __builtin_ctzll(~alike) >= gap->size;
+    return (~alike & gap->text_bits) == 0;
 }
 #define find_baseline find_sse2
 #elif defined(__AARCH64EL__)
@@ -161,11 +205,9 @@ static __attribute__((noinline)) scan unescape(scan self, const char *first, tra
     return self;
 }
 
-/* Starts just after the opening quote. */
-static TRA_ALWAYS_INLINE bool scan_string(scan *self, find_fn *find, tra_text *text)
+/* Starts where a find_fn stopped. */
+static TRA_ALWAYS_INLINE bool finish_string(scan *self, const char *first, tra_text *text)
 {
-    const char *first = self->at;
-    self->at = find(first);
     if (TRA_UNLIKELY(*self->at != '"')) {
         *self = unescape(*self, first, text);
         return text->data != NULL;
@@ -174,15 +216,22 @@ static TRA_ALWAYS_INLINE bool scan_string(scan *self, find_fn *find, tra_text *t
     return true;
 }
 
+/* Starts just after the opening quote. */
+static TRA_ALWAYS_INLINE bool scan_string(scan *self, find_fn *find, tra_text *text)
+{
+    const char *first = self->at;
+    self->at = find(first);
+    return finish_string(self, first, text);
+}
+
 static TRA_ALWAYS_INLINE const char *end_of_digits(const char *at)
 {
 #if defined(__x86_64__)
     for (;; at += sizeof(__m128i)) {
-        /* The digits become the ten lowest signed bytes. */
-        __m128i shifted = _mm_add_epi8(_mm_loadu_si128((const __m128i *)(const void *)at),
-                                       _mm_set1_epi8(0x80 - '0'));
+        __m128i values =
+            _mm_loadu_si128((const __m128i *)(const void *)at) ^ short_constant(ZERO_DIGIT);
         unsigned others =
-            (unsigned)_mm_movemask_epi8(_mm_cmpgt_epi8(shifted, _mm_set1_epi8(INT8_MIN + 9)));
+            (unsigned)_mm_movemask_epi8(_mm_adds_epu8(values, short_constant(PAST_NINE)));
         if (TRA_LIKELY(others))
             return at + (unsigned)__builtin_ctz(others);
     }
@@ -320,13 +369,35 @@ static __attribute__((noinline)) scan scan_rare_value(scan self, tra_json_value 
     return self;
 }
 
-static TRA_ALWAYS_INLINE bool scan_value(scan *self, find_fn *find, tra_json_value *value)
+static __attribute__((noinline)) void note_change(tra_json_gap *gap, size_t size, size_t events)
+{
+    gap->value_size = (uint32_t)size;
+    gap->varies = ++gap->changes > FREE_CHANGES + events / EVENTS_PER_CHANGE;
+}
+
+/* Gives `end`. Finding it takes the processor longer than all else about a value, and the next
+ * search would have to wait. From a size that is expected it can go on meanwhile. */
+static TRA_ALWAYS_INLINE const char *expect_end(const char *first, const char *end,
+                                                tra_json_gap *gap, const tra_json_gaps *gaps)
+{
+    if (gap->varies)
+        return end;
+    const char *expected = first + gap->value_size, *same = expected;
+    HIDE(same);
+    if (TRA_LIKELY(end == same))
+        return expected;
+    note_change(gap, (size_t)(end - first), gaps->events);
+    return end;
+}
+
+static TRA_ALWAYS_INLINE bool scan_value(scan *self, find_fn *find, tra_json_gap *gap,
+                                         const tra_json_gaps *gaps, tra_json_value *value)
 {
     const char *first = self->at;
     if (*first == '"') {
-        self->at++;
         value->type = TRA_JSON_STRING;
-        return scan_string(self, find, &value->text);
+        self->at = expect_end(first, find(first + 1), gap, gaps);
+        return finish_string(self, first + 1, &value->text);
     }
     /* Nearly every number is digits, maybe with a point, before a comma, white space or a brace. */
     const char *end = end_of_digits(first);
@@ -334,8 +405,8 @@ static TRA_ALWAYS_INLINE bool scan_value(scan *self, find_fn *find, tra_json_val
         if (*end == '.' && tra_is_digit(end[1]))
             end = end_of_digits(end + 1);
         if (TRA_LIKELY(*end <= ',' || *end == '}')) {
-            *value = (tra_json_value){{first, (size_t)(end - first)}, TRA_JSON_NUMBER};
-            self->at = end;
+            self->at = expect_end(first, end, gap, gaps);
+            *value = (tra_json_value){{first, (size_t)(self->at - first)}, TRA_JSON_NUMBER};
             return true;
         }
     }
@@ -368,10 +439,12 @@ static bool parse_gap(scan *self, enum action before, tra_json_gap *gap)
         skip_space(self);
         gap->name_at = (uint16_t)(name.data - first);
         gap->name_size = (uint16_t)name.size;
-        gap->field = is_inner ? TRA_FIELD_OTHER : tra_json_field_of(name);
-        gap->action = is_inner                                          ? ARGUMENT
-                      : gap->field == TRA_FIELD_ARGS && take(self, '{') ? OPEN_ARGUMENTS
-                                                                        : FIELD;
+        tra_json_field field = is_inner ? TRA_FIELD_OTHER : tra_json_field_of(name);
+        gap->field_bit = (uint16_t)(1U << field);
+        gap->field_at = (uint16_t)(field * sizeof(tra_json_value));
+        gap->action = is_inner                                     ? ARGUMENT
+                      : field == TRA_FIELD_ARGS && take(self, '{') ? OPEN_ARGUMENTS
+                                                                   : FIELD;
     }
     gap->size = (uint16_t)(self->at - first);
     return self->at - first <= UINT16_MAX;
@@ -381,7 +454,8 @@ static bool parse_gap(scan *self, enum action before, tra_json_gap *gap)
 static tra_json_gap *list_gap(tra_json_gaps *gaps, const tra_json_gap *gap, const char *text)
 {
     /* "args" with another value would also match one with an object. */
-    if (gap->size > sizeof gap->text || (gap->action == FIELD && gap->field == TRA_FIELD_ARGS))
+    if (gap->size > sizeof gap->text ||
+        (gap->action == FIELD && gap->field_bit == 1U << TRA_FIELD_ARGS))
         return NULL;
     size_t name_end = (size_t)gap->name_at + gap->name_size;
     uint8_t slot =
@@ -398,6 +472,7 @@ static tra_json_gap *list_gap(tra_json_gaps *gaps, const tra_json_gap *gap, cons
     gaps->slots[slot] = ++gaps->count;
     *added = *gap;
     memcpy(added->text, text, gap->size);
+    added->text_bits = (uint32_t)((UINT64_C(1) << gap->size) - 1);
     return added;
 }
 
@@ -419,6 +494,7 @@ learn_gap(const char *at, tra_json_gaps *gaps, tra_json_gap *before, const char 
     gap = &gaps->unlisted[parsed.action];
     memcpy(parsed.next, gap->next, sizeof parsed.next);
     *gap = parsed;
+    gap->varies = true;
     return gap;
 }
 
@@ -436,9 +512,11 @@ static TRA_ALWAYS_INLINE const char *scan_event(scan self, find_fn *find, starts
                                                 const char **stopped_at)
 {
     gaps->unlisted[END].action = END;
+    gaps->events++;
     tra_raw_event_clear(event);
+    uint32_t present = 0;
     for (tra_json_gap *before = &gaps->unlisted[END], *gap;; before = gap) {
-        if (!((gap = before->next[0]) && starts(self.at, gap)) &&
+        if (TRA_UNLIKELY(!((gap = before->next[0]) && starts(self.at, gap))) &&
             !((gap = before->next[1]) && starts(self.at, gap)) &&
             !((gap = before->next[2]) && starts(self.at, gap)) &&
             !(gap = learn_gap(self.at, gaps, before, stopped_at)))
@@ -446,19 +524,22 @@ static TRA_ALWAYS_INLINE const char *scan_event(scan self, find_fn *find, starts
         const char *first = self.at;
         self.at += gap->size;
         if (gap->action == FIELD) {
-            if (!scan_value(&self, find, tra_raw_event_set(event, gap->field)))
+            present |= gap->field_bit;
+            if (!scan_value(&self, find, gap, gaps,
+                            (void *)((char *)event->fields + gap->field_at)))
                 break;
         } else if (gap->action == ARGUMENT) {
             tra_json_member *member = add_argument(event);
             if (!member)
                 break;
             member->name = (tra_text){first + gap->name_at, gap->name_size};
-            if (!scan_value(&self, find, &member->value))
+            if (!scan_value(&self, find, gap, gaps, &member->value))
                 break;
         } else if (gap->action == OPEN_ARGUMENTS) {
-            *tra_raw_event_set(event, TRA_FIELD_ARGS) =
-                (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
+            present |= 1U << TRA_FIELD_ARGS;
+            event->fields[TRA_FIELD_ARGS] = (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
         } else if (gap->action == END) {
+            event->present = present;
             return *stopped_at = self.at;
         }
     }

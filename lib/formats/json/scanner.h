@@ -20,9 +20,15 @@ enum {
  */
 typedef struct tra_json_gap {
     char text[32];
-    uint16_t size, name_at, name_size;
-    uint8_t action, field;
     struct tra_json_gap *next[3];
+    uint32_t text_bits; /* one for each byte of `text` in use */
+    uint16_t size, name_at;
+    uint16_t name_size;
+    uint16_t field_bit, field_at; /* in a raw event: for `present`, and in bytes into `fields` */
+    uint8_t action;
+    /* The value after it mostly has the same size as before, unless it `varies`. */
+    bool varies;
+    uint32_t value_size, changes;
 } tra_json_gap;
 
 /* Zero it to start, and do not move it. It changes only the scanner's speed. */
@@ -30,6 +36,7 @@ typedef struct tra_json_gaps {
     tra_json_gap unlisted[5]; /* per action, for those that are too long or too many */
     uint8_t slots[256];       /* a hash table of the listed ones, plus 1 */
     uint8_t count;
+    size_t events;
     tra_json_gap listed[127];
 } tra_json_gaps;
 
