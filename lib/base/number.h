@@ -54,9 +54,10 @@ static TRA_ALWAYS_INLINE uint64_t tra_read_digits(const char *at, size_t count, 
 {
     uint64_t digits = (tra_little_endian_word(at) ^ TRA_EACH_BYTE('0')) << (64 - 8 * count);
     *faults |= (digits | (digits + TRA_EACH_BYTE(0x80 - 10))) & TRA_EACH_BYTE(0x80);
-    uint64_t pairs = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-    uint64_t fours = (pairs * 100 + (pairs >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-    return (fours * 10000 + (fours >> 32)) & UINT32_MAX;
+    /* Each product adds a multiple of every group of digits to its neighbour. */
+    uint64_t pairs = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
+    return fours * (UINT64_C(10000) << 32 | 1) >> 32;
 }
 
 #endif

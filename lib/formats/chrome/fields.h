@@ -28,10 +28,16 @@ static TRA_ALWAYS_INLINE bool tra_chrome_usual_time(tra_text text, int64_t *time
 }
 
 /* Microseconds as nanoseconds. False if the field is missing or unusable. */
-static inline bool tra_chrome_time(const tra_raw_event *event, tra_json_field field, int64_t *time)
+static TRA_ALWAYS_INLINE bool tra_chrome_time(const tra_raw_event *event, tra_json_field field,
+                                              int64_t *time)
 {
     tra_text text = tra_raw_event_text(event, field);
-    return tra_chrome_usual_time(text, time) || tra_parse_scaled(text, 3, time);
+    if (TRA_LIKELY(tra_chrome_usual_time(text, time)))
+        return true;
+    int64_t parsed = 0; /* apart from `time`, which can then be a register */
+    bool is_time = tra_parse_scaled(text, 3, &parsed);
+    *time = parsed;
+    return is_time;
 }
 
 /* The letter in "ph", or '?'. */
@@ -60,7 +66,7 @@ static inline int64_t tra_chrome_value_number(const tra_json_value *value)
 static inline tra_text tra_chrome_text_argument(const tra_raw_event *event, const char *name)
 {
     const tra_json_value *value = tra_raw_event_argument(event, tra_text_of(name));
-    return value && value->type != TRA_JSON_NULL ? value->text : TRA_NO_TEXT;
+    return value ? tra_json_text_unless_null(*value) : TRA_NO_TEXT;
 }
 
 static inline int64_t tra_chrome_int_argument(const tra_raw_event *event, const char *name)

@@ -24,21 +24,14 @@ static void add_metadata(tra_chrome_interpreter *self)
 static void add_timed(tra_chrome_interpreter *self, char phase)
 {
     int64_t time;
-    if (!tra_chrome_time(self->event, TRA_FIELD_TS, &time)) {
-        TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
-                        "skipped an event whose \"ts\" is missing, not a number or out of range");
+    if (!tra_chrome_take_time(self, &time))
         return;
-    }
-    self->latest_time = tra_max(self->latest_time, time);
-    self->decoding->has_events = true;
     if (phase == 'i' || phase == 'I')
         tra_chrome_add_memory_samples(self, time);
     if (phase == 'C')
         tra_chrome_add_samples(self, time);
     else if (!(self->wants & TRA_WANT_SPANS))
         return;
-    else if (phase == 'X')
-        tra_chrome_add_complete(self, time);
     else if (phase == 'B' || phase == 'b' || phase == 'S')
         tra_chrome_begin_span(self, time, phase != 'B');
     else if (phase == 'E' || phase == 'e' || phase == 'F')
@@ -49,19 +42,16 @@ static void add_timed(tra_chrome_interpreter *self, char phase)
         tra_chrome_add_instant(self, time);
 }
 
-void tra_chrome_interpret(tra_chrome_interpreter *self, const tra_raw_event *event, int64_t offset)
+void tra_chrome_add_other(tra_chrome_interpreter *self, char phase)
 {
-    self->event = event;
-    self->offset = offset;
-    char letter = tra_chrome_phase(event);
-    if (TRA_LIKELY(letter == 'X') || strchr("beBEiInRCstfSF", letter))
-        add_timed(self, letter);
-    else if (letter == 'M')
+    if (strchr("beBEiInRCstfSF", phase))
+        add_timed(self, phase);
+    else if (phase == 'M')
         add_metadata(self);
-    else if (strchr("TpPNODVvc()=", letter))
+    else if (strchr("TpPNODVvc()=", phase))
         TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_UNAVAILABLE,
                         "passed over an event of phase '%c', which is neither a span nor a counter",
-                        letter);
+                        phase);
     else
         TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT, "skipped an event whose \"ph\" is unknown");
 }

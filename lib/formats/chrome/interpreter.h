@@ -115,14 +115,20 @@ typedef struct tra_chrome_open_span {
     uint32_t next; /* the open span around it, or the next free one; or TRA_NONE */
 } tra_chrome_open_span;
 
+/* All that decides where a span goes, and what its link is. */
+typedef struct tra_chrome_placing {
+    int64_t correlation, rank;
+    uint32_t category, track, kind;
+} tra_chrome_placing;
+
 typedef struct tra_chrome_interpreter {
     tra_decoding *decoding;
     tra_trace *trace;
     uint32_t wants; /* the decoding's, but in a pass that only learns names */
     const tra_raw_event *event;
-    int64_t offset;                          /* of the event, for warnings */
-    int64_t latest_time;                     /* where spans that never end are ended */
-    int64_t latest_correlation, latest_rank; /* of the latest span that was read */
+    int64_t offset;            /* of the event, for warnings */
+    int64_t latest_time;       /* where spans that never end are ended */
+    tra_chrome_placing latest; /* of the latest complete event or instant that gave a span */
     bool is_clang, has_declarations, has_correlations, has_rpd_gpu;
     bool has_late_gpu; /* a process's name proved to matter only after it had spans */
     tra_buffer key, arguments;
@@ -165,6 +171,19 @@ typedef struct tra_chrome_span {
 #define TRA_CHROME_WARN(self, code, ...)                                                           \
     tra_warn((self)->decoding->diagnostics, code,                                                  \
              tra_at_offset((self)->decoding->file->name, (self)->offset), __VA_ARGS__)
+
+/* The event's "ts". False, after a warning, if it has none to use. */
+static TRA_ALWAYS_INLINE bool tra_chrome_take_time(tra_chrome_interpreter *self, int64_t *time)
+{
+    if (TRA_UNLIKELY(!tra_chrome_time(self->event, TRA_FIELD_TS, time))) {
+        TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,
+                        "skipped an event whose \"ts\" is missing, not a number or out of range");
+        return false;
+    }
+    self->latest_time = tra_max(self->latest_time, *time);
+    self->decoding->has_events = true;
+    return true;
+}
 
 /* Add to `key`, or start it anew, so that different parts never give the same bytes. */
 static inline void tra_chrome_key_add(tra_chrome_interpreter *self, tra_text part)
@@ -289,7 +308,7 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
 /* Packs the event's arguments, if wanted, and takes out those that are fields of the span. */
 void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *read);
 void tra_chrome_add_span(tra_chrome_interpreter *self, const tra_chrome_span *read);
-void tra_chrome_add_complete(tra_chrome_interpreter *self, int64_t start);
+void tra_chrome_add_complete(tra_chrome_interpreter *self);
 void tra_chrome_add_instant(tra_chrome_interpreter *self, int64_t time);
 
 /* pairs.c */
@@ -308,7 +327,21 @@ void tra_chrome_add_memory_samples(tra_chrome_interpreter *self, int64_t time);
 /* interpreter.c */
 
 void tra_chrome_interpreter_init(tra_chrome_interpreter *self, tra_decoding *decoding);
-void tra_chrome_interpret(tra_chrome_interpreter *self, const tra_raw_event *event, int64_t offset);
+
+/* The slow path of the next. */
+void tra_chrome_add_other(tra_chrome_interpreter *self, char phase);
+
+static inline void tra_chrome_interpret(tra_chrome_interpreter *self, const tra_raw_event *event,
+                                        int64_t offset)
+{
+    char phase = tra_chrome_phase(event);
+    self->event = event;
+    self->offset = offset;
+    if (TRA_LIKELY(phase == 'X'))
+        tra_chrome_add_complete(self);
+    else
+        tra_chrome_add_other(self, phase);
+}
 
 /* Forgets the events, but not what they told of tracks, to read the file again. */
 void tra_chrome_interpreter_restart(tra_chrome_interpreter *self);

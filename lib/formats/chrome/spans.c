@@ -231,8 +231,6 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
         tra_text_equals(name, TRA_TEXT(TRA_PYTORCH_ALLOCATION)))
         span->role = tra_pytorch_role(category, name);
     tra_chrome_read_arguments(self, read);
-    self->latest_correlation = read->correlation;
-    self->latest_rank = read->rank;
     if (TRA_UNLIKELY(habits.direction.data) && (self->wants & TRA_WANT_ARGUMENTS))
         tra_chrome_state_direction(self, habits.direction);
     /* Clang gives each of its many summary rows a thread, so they are dropped before one is made.
@@ -278,25 +276,19 @@ void tra_chrome_add_span(tra_chrome_interpreter *self, const tra_chrome_span *re
                              ? tra_arguments_store(trace, &self->arguments)
                              : 0;
     tra_span *added = tra_trace_append_span(trace, span->track, read->link);
-    if (added)
-        *added = (tra_span){.start = span->start,
-                            .end = span->end,
-                            .name = span->name,
-                            .category = span->category,
-                            .detail = detail,
-                            .arguments = arguments,
-                            .track = span->track,
-                            .flags = span->start == span->end
-                                         ? span->flags
-                                         : span->flags & ~(uint32_t)TRA_FLAG_INSTANT,
-                            .depth = span->depth,
-                            .kind = span->kind,
-                            .role = span->role};
+    if (!added)
+        return;
+    /* Bit fields are set last, or GCC would first read what the memory held. */
+    *added = (tra_span){span->start, span->end, span->name, span->category, detail, arguments};
+    added->track = span->track;
+    added->flags = span->flags & ~(span->start == span->end ? 0U : TRA_FLAG_INSTANT);
+    added->depth = span->depth;
+    added->kind = span->kind;
+    added->role = span->role;
 }
 
-/* Most events take this path. With all of it inlined, the span is made in registers. */
-static __attribute__((flatten)) void add_whole_span(tra_chrome_interpreter *self, int64_t start,
-                                                    int64_t end, uint32_t flags)
+static TRA_ALWAYS_INLINE void add_whole_span(tra_chrome_interpreter *self, int64_t start,
+                                             int64_t end, uint32_t flags)
 {
     tra_chrome_span read;
     if (!tra_chrome_read_span(self, start, &read))
@@ -304,14 +296,19 @@ static __attribute__((flatten)) void add_whole_span(tra_chrome_interpreter *self
     read.span.end = end;
     read.span.flags |= flags;
     tra_chrome_add_span(self, &read);
+    self->latest = (tra_chrome_placing){read.correlation, read.rank, read.span.category,
+                                        read.span.track, read.span.kind};
     tra_trace *trace = self->trace;
     if (TRA_UNLIKELY(self->event->present & 1U << TRA_FIELD_BIND_ID) && !trace->failed)
         tra_chrome_bind_flow(self, start, read.span.track, (uint32_t)trace->spans.count - 1);
 }
 
-void tra_chrome_add_complete(tra_chrome_interpreter *self, int64_t start)
+/* Most events take this path. With all of it inlined, the span is made in registers. */
+__attribute__((flatten)) void tra_chrome_add_complete(tra_chrome_interpreter *self)
 {
-    int64_t length, end;
+    int64_t start, length, end;
+    if (!tra_chrome_take_time(self, &start) || !(self->wants & TRA_WANT_SPANS))
+        return;
     if (!tra_chrome_time(self->event, TRA_FIELD_DUR, &length) || length < 0 ||
         __builtin_add_overflow(start, length, &end)) {
         TRA_CHROME_WARN(self, TRA_DIAGNOSTIC_BAD_EVENT,

@@ -51,6 +51,7 @@ struct tra_chrome_split {
 
     tra_json_run rest; /* of the run that was taken */
     uint32_t next_span;
+    tra_raw_event event;
     size_t draft_count;
     char apart[TRA_APART_BYTES];
     draft drafts[]; /* per slot */
@@ -90,12 +91,11 @@ static void begin_draft(draft *self, const tra_decoding *decoding)
 /* The note for the span that was just added. */
 static uint32_t find_form(draft *self, int64_t run)
 {
-    const tra_span *span = &TRA_LAST(&self->trace.spans);
-    int64_t rank = self->interpreter.latest_rank,
-            correlation = self->interpreter.latest_correlation;
-    uint64_t key = tra_map_pair(span->category, (uint32_t)span->track << 8 | span->kind << 2 |
-                                                    (correlation > 0) << 1 |
-                                                    tra_gpu_leaves_room_for_scope(correlation));
+    const tra_chrome_placing *span = &self->interpreter.latest;
+    int64_t rank = span->rank;
+    uint64_t key = tra_map_pair(span->category,
+                                span->track << 8 | span->kind << 2 | (span->correlation > 0) << 1 |
+                                    tra_gpu_leaves_room_for_scope(span->correlation));
     uint32_t index = tra_map_get(&self->form_keys, key);
     if (TRA_UNLIKELY(index == TRA_NONE)) {
         index = (uint32_t)self->forms.count;
@@ -139,11 +139,12 @@ static void draft_run(draft *self, tra_json_piece *piece, bool is_interpreting)
     int64_t run = TRA_LAST(&piece->runs).start;
     for (tra_json_scanned *scanned; (scanned = tra_json_piece_next_event(piece));) {
         char phase = tra_chrome_phase(&piece->event);
-        /* These can change what later events of a form mean. */
-        is_interpreting &= phase != 'M' && phase != 'B' && phase != 'E';
-        if (is_interpreting && !(piece->event.present & 1U << TRA_FIELD_BIND_ID) &&
-            (phase == 'X' || phase == 's' || phase == 't' || phase == 'f'))
-            scanned->note = draft_event(self, &piece->event, phase, run);
+        if (TRA_LIKELY(phase == 'X') || phase == 's' || phase == 't' || phase == 'f') {
+            if (is_interpreting && !(piece->event.present & 1U << TRA_FIELD_BIND_ID))
+                scanned->note = draft_event(self, &piece->event, phase, run);
+        } else if (phase == 'M' || phase == 'B' || phase == 'E') {
+            is_interpreting = false; /* these can change what later events of a form mean */
+        }
         enum action action = scanned->note % (1 << ACTION_BITS);
         if (action == INTERPRET || action == DEFINE_FORM)
             tra_json_piece_keep(piece);
@@ -249,26 +250,27 @@ int tra_chrome_split_interpret(tra_chrome_split *split, int most, int64_t last_o
     draft *from = &split->drafts[piece->block.slot];
     tra_trace *trace = split->interpreter->trace;
     int64_t offset = split->framer->item_offset;
-    int count = 0;
-    for (; count < most && offset < last_offset && rest->first_event < rest->end_event;
-         count++, rest->first_event++) {
-        const tra_json_scanned *scanned = &piece->events.items[rest->first_event];
+    uint32_t next_span = split->next_span;
+    const tra_json_scanned *first = &piece->events.items[rest->first_event], *scanned = first,
+                           *end = first + tra_min(most, rest->end_event - rest->first_event);
+    for (; scanned < end && offset < last_offset; scanned++) {
         enum action action = scanned->note % (1 << ACTION_BITS);
         uint32_t index = scanned->note >> ACTION_BITS;
         offset = piece->block.offset + scanned->offset;
         if (TRA_LIKELY(action == COPY_SPAN)) {
-            copy_span(from, split->next_span++, &from->forms.items[index], trace);
+            copy_span(from, next_span++, &from->forms.items[index], trace);
         } else if (action != PASS_OVER) {
-            tra_raw_event event;
-            tra_json_piece_restore(piece, rest, &event);
-            tra_chrome_interpret(split->interpreter, &event, offset);
+            tra_json_piece_restore(piece, scanned, rest, &split->event);
+            tra_chrome_interpret(split->interpreter, &split->event, offset);
             if (action == DEFINE_FORM)
                 define_form(&from->forms.items[index], trace,
-                            tra_trace_link(&from->trace, split->next_span++));
+                            tra_trace_link(&from->trace, next_span++));
         }
     }
+    split->next_span = next_span;
     split->framer->item_offset = offset;
-    return count;
+    rest->first_event += (uint32_t)(scanned - first);
+    return (int)(scanned - first);
 }
 
 void tra_chrome_split_close(tra_chrome_split *split)

@@ -34,7 +34,7 @@ static int deliver(tra_json_parser *self, tra_json_type type, tra_text text)
         self->failed |=
             !TRA_PUSH(&self->event->arguments, (tra_json_member){self->argument_name, value});
     } else {
-        *tra_raw_event_set(self->event, self->field) = value;
+        tra_raw_event_set(self->event, self->field, tra_json_text_unless_null(value));
     }
     return !self->failed;
 }
@@ -153,8 +153,7 @@ static int on_object_start(void *context)
     if (self->depth == 0 && self->event) {
         self->filled_event = true;
     } else if (self->depth == 1 && !self->nested_depth && self->field == TRA_FIELD_ARGS) {
-        *tra_raw_event_set(self->event, TRA_FIELD_ARGS) =
-            (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
+        tra_raw_event_set(self->event, TRA_FIELD_ARGS, TRA_NO_TEXT);
         self->in_arguments = true;
     } else {
         return open_nested(self, TRA_TEXT("{"));

@@ -49,28 +49,35 @@ bool tra_json_piece_next_run(tra_json_piece *piece)
     return !piece->failed;
 }
 
+/* The search for the next run goes on from `next`. */
+static tra_json_scanned *end_run(tra_json_piece *piece, const char *next)
+{
+    TRA_LAST(&piece->runs).end = offset_of(piece, piece->at);
+    TRA_LAST(&piece->runs).end_event = (uint32_t)piece->events.count;
+    piece->at = next;
+    return NULL;
+}
+
 tra_json_scanned *tra_json_piece_next_event(tra_json_piece *piece)
 {
     const char *brace = next_object(piece->at), *stopped_at;
     if (!brace)
-        return NULL;
+        return end_run(piece, piece->at);
     const char *end = piece->scanner(brace, piece->scratch + piece->scratch_used, &piece->gaps,
                                      &piece->event, &stopped_at);
-    /* The framer would leave it to yajl, which judges what follows it too. */
-    if (!end || end - brace > piece->longest_scanned || end == end_of(piece) || *end == '"' ||
-        !(piece->event.present & 1U << TRA_FIELD_PH)) {
-        /* Searching on from there keeps this linear. */
-        piece->at = brace + tra_min(tra_max(stopped_at - brace - 1, 1), end_of(piece) - brace);
-        return NULL;
-    }
+    /* The framer would leave it to yajl, which judges what follows it too. Searching on from where
+     * the scanner stopped keeps this linear. */
+    if (!end || end - brace > piece->longest_scanned ||
+        (TRA_UNLIKELY(*end != ',') && (end == end_of(piece) || *end == '"')) ||
+        !(piece->event.present & 1U << TRA_FIELD_PH))
+        return end_run(piece,
+                       brace + tra_min(tra_max(stopped_at - brace - 1, 1), end_of(piece) - brace));
     tra_json_scanned scanned = {.offset = (uint32_t)(brace - piece->block.text.data)};
     if (!TRA_PUSH(&piece->events, scanned)) {
         piece->failed = true;
-        return NULL;
+        return end_run(piece, piece->at);
     }
     piece->at = end;
-    TRA_LAST(&piece->runs).end = offset_of(piece, end);
-    TRA_LAST(&piece->runs).end_event++;
     return &TRA_LAST(&piece->events);
 }
 
@@ -94,10 +101,10 @@ void tra_json_piece_keep(tra_json_piece *piece)
     piece->scratch_used += (size_t)(piece->at - piece->block.text.data) - scanned->offset;
 }
 
-void tra_json_piece_restore(const tra_json_piece *piece, tra_json_run *rest, tra_raw_event *event)
+void tra_json_piece_restore(const tra_json_piece *piece, const tra_json_scanned *scanned,
+                            tra_json_run *rest, tra_raw_event *event)
 {
-    const tra_json_scanned *scanned = &piece->events.items[rest->first_event];
-    event->present = scanned->present;
+    tra_raw_event_keep_fields(event, scanned->present);
     for (uint32_t fields = scanned->present; fields; fields &= fields - 1)
         event->fields[__builtin_ctz(fields)] = piece->values.items[rest->first_value++];
     event->arguments.items = piece->arguments.items + rest->first_argument;

@@ -30,7 +30,7 @@ typedef struct tra_json_piece {
     tra_block block;
     TRA_VECTOR(tra_json_run) runs;
     TRA_VECTOR(tra_json_scanned) events;
-    TRA_VECTOR(tra_json_value) values; /* of the events that were kept, like the next */
+    TRA_VECTOR(tra_text) values; /* of the events that were kept, like the next */
     TRA_VECTOR(tra_json_member) arguments;
     bool failed; /* out of memory, here or in the dialect */
 
@@ -70,9 +70,10 @@ tra_json_scanned *tra_json_piece_next_event(tra_json_piece *piece);
 /* Keeps the latest event whole, for tra_json_piece_restore(). */
 void tra_json_piece_keep(tra_json_piece *piece);
 
-/* Gives the first event of `rest`, which was kept, and moves `rest` past its texts. The event's
+/* Gives the next event of `rest` that was kept, and moves `rest` past its texts. The event's
  * arguments are borrowed. */
-void tra_json_piece_restore(const tra_json_piece *piece, tra_json_run *rest, tra_raw_event *event);
+void tra_json_piece_restore(const tra_json_piece *piece, const tra_json_scanned *scanned,
+                            tra_json_run *rest, tra_raw_event *event);
 
 /* Goes on from `offset`, which is how much `stream` has given. Close them even if this fails. */
 TRA_CHECKED tra_error *tra_json_pieces_open(tra_json_pieces *pieces, tra_stream *stream,

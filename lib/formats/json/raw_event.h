@@ -51,9 +51,10 @@ typedef struct tra_json_member {
     tra_json_value value;
 } tra_json_member;
 
+/* Zero it to start. */
 typedef struct tra_raw_event {
-    uint32_t present; /* a bit per field; none for `{}` */
-    tra_json_value fields[TRA_FIELD_COUNT];
+    uint32_t present;                 /* a bit per field; none for `{}` */
+    tra_text fields[TRA_FIELD_COUNT]; /* absent where one is missing or null */
     TRA_VECTOR(tra_json_member) arguments;
 } tra_raw_event;
 
@@ -77,25 +78,35 @@ static inline tra_json_field tra_json_field_of(tra_text key)
     return field;
 }
 
+/* After the fields that are `present` have been filled: empties the others. */
+static inline void tra_raw_event_keep_fields(tra_raw_event *event, uint32_t present)
+{
+    for (uint32_t stale = event->present & ~present; stale; stale &= stale - 1)
+        event->fields[__builtin_ctz(stale)] = TRA_NO_TEXT;
+    event->present = present;
+}
+
 static inline void tra_raw_event_clear(tra_raw_event *event)
 {
-    event->present = 0;
+    tra_raw_event_keep_fields(event, 0);
     event->arguments.count = 0;
 }
 
-/* Marks a field as present and gives its value to be filled. Of repeated keys the last wins. */
-static inline tra_json_value *tra_raw_event_set(tra_raw_event *event, tra_json_field field)
+static inline tra_text tra_json_text_unless_null(tra_json_value value)
 {
-    event->present |= 1U << field;
-    return &event->fields[field];
+    return value.type == TRA_JSON_NULL ? TRA_NO_TEXT : value.text;
 }
 
-/* Absent text for a field that is missing or null. */
+/* Of repeated keys the last wins. */
+static inline void tra_raw_event_set(tra_raw_event *event, tra_json_field field, tra_text text)
+{
+    event->present |= 1U << field;
+    event->fields[field] = text;
+}
+
 static inline tra_text tra_raw_event_text(const tra_raw_event *event, tra_json_field field)
 {
-    return (event->present & 1U << field) && event->fields[field].type != TRA_JSON_NULL
-               ? event->fields[field].text
-               : TRA_NO_TEXT;
+    return event->fields[field];
 }
 
 /* An id, also in the spelling "7.0" that a trace gets by passing through a data frame. */

@@ -209,8 +209,10 @@ static __attribute__((noinline)) scan unescape(scan self, const char *first, tra
 static TRA_ALWAYS_INLINE bool finish_string(scan *self, const char *first, tra_text *text)
 {
     if (TRA_UNLIKELY(*self->at != '"')) {
-        *self = unescape(*self, first, text);
-        return text->data != NULL;
+        tra_text unescaped;
+        *self = unescape(*self, first, &unescaped);
+        *text = unescaped;
+        return unescaped.data != NULL;
     }
     *text = (tra_text){first, (size_t)(self->at++ - first)};
     return true;
@@ -410,8 +412,10 @@ static TRA_ALWAYS_INLINE bool scan_value(scan *self, find_fn *find, tra_json_gap
             return true;
         }
     }
-    *self = scan_rare_value(*self, value);
-    return value->text.data != NULL;
+    tra_json_value rare;
+    *self = scan_rare_value(*self, &rare);
+    *value = rare;
+    return rare.text.data != NULL;
 }
 
 /* What follows a gap. It also tells what the next may be. */
@@ -441,7 +445,7 @@ static bool parse_gap(scan *self, enum action before, tra_json_gap *gap)
         gap->name_size = (uint16_t)name.size;
         tra_json_field field = is_inner ? TRA_FIELD_OTHER : tra_json_field_of(name);
         gap->field_bit = (uint16_t)(1U << field);
-        gap->field_at = (uint16_t)(field * sizeof(tra_json_value));
+        gap->field_at = (uint16_t)(field * sizeof(tra_text));
         gap->action = is_inner                                     ? ARGUMENT
                       : field == TRA_FIELD_ARGS && take(self, '{') ? OPEN_ARGUMENTS
                                                                    : FIELD;
@@ -513,21 +517,25 @@ static TRA_ALWAYS_INLINE const char *scan_event(scan self, find_fn *find, starts
 {
     gaps->unlisted[END].action = END;
     gaps->events++;
-    tra_raw_event_clear(event);
+    event->arguments.count = 0;
     uint32_t present = 0;
     for (tra_json_gap *before = &gaps->unlisted[END], *gap;; before = gap) {
         if (TRA_UNLIKELY(!((gap = before->next[0]) && starts(self.at, gap))) &&
             !((gap = before->next[1]) && starts(self.at, gap)) &&
             !((gap = before->next[2]) && starts(self.at, gap)) &&
-            !(gap = learn_gap(self.at, gaps, before, stopped_at)))
+            !(gap = learn_gap(self.at, gaps, before, stopped_at))) {
+            event->present |= present;
             return NULL;
+        }
         const char *first = self.at;
         self.at += gap->size;
         if (gap->action == FIELD) {
-            present |= gap->field_bit;
-            if (!scan_value(&self, find, gap, gaps,
-                            (void *)((char *)event->fields + gap->field_at)))
+            tra_json_value value;
+            if (!scan_value(&self, find, gap, gaps, &value))
                 break;
+            present |= gap->field_bit;
+            *(tra_text *)(void *)((char *)event->fields + gap->field_at) =
+                tra_json_text_unless_null(value);
         } else if (gap->action == ARGUMENT) {
             tra_json_member *member = add_argument(event);
             if (!member)
@@ -537,12 +545,13 @@ static TRA_ALWAYS_INLINE const char *scan_event(scan self, find_fn *find, starts
                 break;
         } else if (gap->action == OPEN_ARGUMENTS) {
             present |= 1U << TRA_FIELD_ARGS;
-            event->fields[TRA_FIELD_ARGS] = (tra_json_value){TRA_NO_TEXT, TRA_JSON_NULL};
+            event->fields[TRA_FIELD_ARGS] = TRA_NO_TEXT;
         } else if (gap->action == END) {
-            event->present = present;
+            tra_raw_event_keep_fields(event, present);
             return *stopped_at = self.at;
         }
     }
+    event->present |= present;
     *stopped_at = self.at;
     return NULL;
 }

@@ -74,8 +74,8 @@ TRA_CHECKED bool tra_scan_tree(const char **at, char *scratch, tra_json_tree *tr
 
 static inline bool tra_is_json_space(char byte)
 {
-    return (unsigned char)byte <= ' ' &&
-           (byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r');
+    const uint64_t spaces = 1ULL << ' ' | 1ULL << '\n' | 1ULL << '\t' | 1ULL << '\r';
+    return (unsigned char)byte <= ' ' && (spaces >> byte & 1);
 }
 
 static inline const char *tra_skip_json_space(const char *at, const char *end)

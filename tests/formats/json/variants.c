@@ -9,7 +9,7 @@ bool is_same_event(const tra_raw_event *a, const tra_raw_event *b)
 {
     bool same = a->present == b->present && a->arguments.count == b->arguments.count;
     for (int field = 0; same && field < TRA_FIELD_COUNT; field++)
-        same = !(a->present & 1U << field) || is_same_value(a->fields[field], b->fields[field]);
+        same = tra_text_compare(a->fields[field], b->fields[field]) == 0;
     for (size_t i = 0; same && i < a->arguments.count; i++)
         same = tra_text_equals(a->arguments.items[i].name, b->arguments.items[i].name) &&
                is_same_value(a->arguments.items[i].value, b->arguments.items[i].value);
