@@ -24,7 +24,7 @@ static bool grow(tra_map *map)
 bool tra_map_put(tra_map *map, uint64_t key, uint32_t value)
 {
     bool is_full = map->count * 3 >= map->slot_count * 2 ||
-                   tra_small_table_is_full(map->count, map->slot_count);
+                   tra_small_table_is_full(map->count, map->slot_count, sizeof *map->slots);
     if (is_full && !grow(map))
         return false;
     tra_map_slot *slot = tra_map_slot_of(map, key);

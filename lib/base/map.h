@@ -17,9 +17,9 @@ typedef struct tra_map {
 
 /* Whether a small hash table is to grow. It is kept mostly empty, since there a collision costs
  * more than memory does. */
-static inline bool tra_small_table_is_full(size_t count, size_t slot_count)
+static inline bool tra_small_table_is_full(size_t count, size_t slot_count, size_t slot_bytes)
 {
-    return slot_count <= 8192 && count * 8 >= slot_count;
+    return slot_count * slot_bytes <= 8192 && count * 8 >= slot_count;
 }
 
 /* The slot that holds `key`, or the empty one where it belongs. The map must have slots. */

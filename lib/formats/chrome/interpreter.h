@@ -132,7 +132,7 @@ typedef struct tra_chrome_interpreter {
     bool is_clang, has_declarations, has_correlations, has_rpd_gpu;
     bool has_late_gpu; /* a process's name proved to matter only after it had spans */
     tra_buffer key, arguments;
-    uint32_t recent_categories[16];
+    uint32_t recent_categories[64];
     TRA_VECTOR(uint8_t) roles; /* per name of the trace, plus 1; 0 if not yet known */
 
     uint32_t host; /* of the whole file, like `rank` */

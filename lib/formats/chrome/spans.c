@@ -78,8 +78,9 @@ void tra_chrome_read_arguments(tra_chrome_interpreter *self, tra_chrome_span *re
     bool wants_all = wants_all_arguments(self, &read->span);
     read->correlation = read->rank = TRA_NULL_INT;
     self->arguments.size = 0;
-    for (size_t i = 0; i < self->event->arguments.count; i++) {
-        const tra_json_member *member = &self->event->arguments.items[i];
+    const tra_json_member *members = self->event->arguments.items;
+    for (size_t i = 0, count = self->event->arguments.count; i < count; i++) {
+        const tra_json_member *member = &members[i];
         if (tra_text_equals(member->name, TRA_TEXT("detail")) &&
             member->value.type == TRA_JSON_STRING) {
             if (wants & TRA_WANT_DETAILS)
@@ -199,10 +200,11 @@ static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read,
     return track;
 }
 
-/* A file has few, which mostly differ in size. */
+/* A file has few, which mostly differ in size or in their first letter. */
 static inline uint32_t intern_category(tra_chrome_interpreter *self, tra_text category)
 {
-    uint32_t *recent = &self->recent_categories[category.size % TRA_COUNT(self->recent_categories)];
+    size_t mixed = category.size * 5 + (uint8_t)category.data[0];
+    uint32_t *recent = &self->recent_categories[mixed % TRA_COUNT(self->recent_categories)];
     if (!tra_text_equals_inline(category, tra_trace_name(self->trace, *recent)))
         *recent = tra_trace_intern(self->trace, category);
     return *recent;

@@ -304,25 +304,35 @@ static bool copy_byte(scan *self, char byte)
     return take(self, byte) && (*self->scratch++ = byte);
 }
 
-/* Copies an array such as [512, 1, 1], as shapes and grids are. Otherwise it changes nothing. */
-static bool copy_whole_numbers(scan *self)
+/* Copies an array such as [[64, 512], []], as shapes and grids are. Otherwise it changes nothing.
+ */
+static TRA_ALWAYS_INLINE bool copy_whole_numbers(scan *self, int depth_left)
 {
     const char *at = self->at;
     char *out = self->scratch;
-    do {
-        *out++ = *at++;
-        at += *at == ' ';
-        if (!tra_is_digit(*at) || (*at == '0' && tra_is_digit(at[1])))
-            return false;
-        while (tra_is_digit(*at))
+    for (int depth = 0;; at += *at == ' ') {
+        for (; *at == '['; *out++ = *at++)
+            if (++depth > depth_left)
+                return false;
+        if (*at != ']' || at[-1] != '[') {
+            size_t size = (size_t)(end_of_digits(at) - at);
+            if (size - 1 >= sizeof(uint64_t) || (*at == '0' && size > 1))
+                return false;
+            memcpy(out, at, sizeof(uint64_t));
+            out += size;
+            at += size;
+        }
+        while (*at == ']') {
             *out++ = *at++;
-    } while (*at == ',');
-    if (*at != ']')
-        return false;
-    *out++ = *at++;
-    self->at = at;
-    self->scratch = out;
-    return true;
+            if (--depth == 0) {
+                *self = (scan){at, out};
+                return true;
+            }
+        }
+        if (*at != ',')
+            return false;
+        *out++ = *at++;
+    }
 }
 
 static bool copy_value(scan *self, int depth_left)
@@ -331,8 +341,6 @@ static bool copy_value(scan *self, int depth_left)
     if (*self->at != '[' && *self->at != '{')
         return copy_scalar(self);
     char closer = *self->at == '[' ? ']' : '}';
-    if (depth_left && closer == ']' && copy_whole_numbers(self))
-        return true;
     if (depth_left == 0 || !copy_byte(self, *self->at))
         return false;
     if (copy_byte(self, closer))
@@ -368,6 +376,15 @@ static __attribute__((noinline)) scan scan_rare_value(scan self, tra_json_value 
                                                                  : TRA_JSON_BOOL};
     }
     value->text.data = is_valid ? value->text.data : NULL;
+    return self;
+}
+
+static __attribute__((noinline)) scan scan_array(scan self, tra_json_value *value)
+{
+    const char *start = self.scratch;
+    if (!copy_whole_numbers(&self, TRA_SCANNER_DEPTH - 2))
+        return scan_rare_value(self, value);
+    *value = (tra_json_value){{start, (size_t)(self.scratch - start)}, TRA_JSON_NESTED};
     return self;
 }
 
@@ -413,7 +430,7 @@ static TRA_ALWAYS_INLINE bool scan_value(scan *self, find_fn *find, tra_json_gap
         }
     }
     tra_json_value rare;
-    *self = scan_rare_value(*self, &rare);
+    *self = *first == '[' ? scan_array(*self, &rare) : scan_rare_value(*self, &rare);
     *value = rare;
     return rare.text.data != NULL;
 }
