@@ -1,6 +1,6 @@
 #include "base/map.h"
 
-#include <stdlib.h>
+#include "base/vector.h"
 
 enum {
     FIRST_SLOTS = 16
@@ -13,6 +13,7 @@ static bool grow(tra_map *map)
     grown.slots = calloc(grown.slot_count, sizeof *grown.slots);
     if (!grown.slots)
         return false;
+    tra_favor_huge_pages(grown.slots, grown.slot_count * sizeof *grown.slots);
     for (size_t i = 0; map->slots && i < map->slot_count; i++)
         if (map->slots[i].used)
             *tra_map_slot_of(&grown, map->slots[i].key) = map->slots[i];

@@ -52,6 +52,7 @@ static bool grow_slots(tra_pool *pool)
     uint32_t *slots = calloc(count, sizeof *slots);
     if (!slots)
         return false;
+    tra_favor_huge_pages(slots, count * sizeof *slots);
     for (size_t i = 0; i < pool->entries.count; i++) {
         if (pool->entries.items[i].hash == UNLISTED)
             continue;

@@ -22,10 +22,10 @@ typedef struct tra_walk_frame {
     uint32_t interrupted; /* the frame that was running when this one began */
 } tra_walk_frame;
 
-/* The frames. Zero it to start; it can be reused, with frames of one size. */
+/* The frames. Zero it to start; it can be reused. */
 typedef struct tra_walk {
-    void *frames;
-    size_t capacity;
+    char *frames;
+    size_t capacity; /* in bytes */
 } tra_walk;
 
 /* A stretch of self time. Only `length` is cut to the window, and it is never 0. */
@@ -33,7 +33,7 @@ typedef struct tra_self_time {
     int64_t from, to, length;
 } tra_self_time;
 
-/* Frames move when the walk goes on, so keep their indexes rather than their addresses. */
+/* Frames move when the walk goes on, so keep their offsets rather than their addresses. */
 typedef struct tra_walker {
     size_t frame_size;
     /* Fills the rest of `frame`. False ends the walk. */
@@ -45,11 +45,11 @@ typedef struct tra_walker {
     void (*spend)(void *context, void *frame, tra_self_time time);
 } tra_walker;
 
-/* A frame, and those of its ancestors, stay at their indexes until its last callback. The root's is
+/* A frame, and those of its ancestors, stay at their offsets until its last callback. The root's is
  * 0. */
-static inline void *tra_walk_frame_at(const tra_walk *walk, size_t frame_size, uint32_t index)
+static inline void *tra_walk_frame_at(const tra_walk *walk, size_t offset)
 {
-    return (char *)walk->frames + frame_size * index;
+    return walk->frames + offset;
 }
 
 static TRA_ALWAYS_INLINE void tra_walk_spend(tra_walker walker, void *context,
@@ -61,10 +61,10 @@ static TRA_ALWAYS_INLINE void tra_walk_spend(tra_walker walker, void *context,
         walker.spend(context, frame, (tra_self_time){from, to, length});
 }
 
-static inline bool tra_walk_reserve(tra_walk *walk, size_t frame_size, size_t count)
+static inline bool tra_walk_reserve(tra_walk *walk, size_t bytes)
 {
-    return TRA_LIKELY(count <= walk->capacity) ||
-           tra_vector_grow(&walk->frames, &walk->capacity, count, frame_size);
+    return TRA_LIKELY(bytes <= walk->capacity) ||
+           (bytes <= UINT32_MAX && tra_vector_grow(&walk->frames, &walk->capacity, bytes, 1));
 }
 
 /* Walks a track of a nested part, or of a trace that has no `order` as its spans lie in that order.
@@ -75,7 +75,7 @@ TRA_CHECKED static TRA_ALWAYS_INLINE bool tra_walk_track(tra_walk *walk, const t
                                                          tra_walker walker, void *context)
 {
     size_t size = walker.frame_size;
-    if (!tra_walk_reserve(walk, size, 1))
+    if (!tra_walk_reserve(walk, size))
         return false;
     memcpy(walk->frames, root, size);
     const tra_span *spans = trace->spans.items;
@@ -83,15 +83,16 @@ TRA_CHECKED static TRA_ALWAYS_INLINE bool tra_walk_track(tra_walk *walk, const t
     bool is_queue = track->type == TRA_TRACK_QUEUE;
     /* Two chains run down the frames: the ancestors, and the spans that may still be open. They
      * differ only where spans do not nest by time. */
-    uint32_t parent = 0, running = 0, depth = 0;
+    size_t parent = 0, running = 0, depth = 0;
     int64_t now = INT64_MIN;
+    static const tra_span past_last = {.start = INT64_MAX};
     for (size_t at = track->first, end = at + track->count;; at++) {
-        const tra_span *span = at < end ? &spans[order ? order[at] : at] : NULL;
+        const tra_span *span = at < end ? &spans[order ? order[at] : at] : &past_last;
         if (order && at + TRA_SPANS_AHEAD < end)
             tra_prefetch_span(&spans[order[at + TRA_SPANS_AHEAD]]);
-        int64_t next = span ? span->start : INT64_MAX;
+        int64_t next = span->start;
         while (running) {
-            tra_walk_frame *frame = tra_walk_frame_at(walk, size, running);
+            tra_walk_frame *frame = tra_walk_frame_at(walk, running);
             int64_t until = tra_min(frame->end, next);
             if (now < until) {
                 tra_walk_spend(walker, context, window, frame, now, until);
@@ -102,27 +103,27 @@ TRA_CHECKED static TRA_ALWAYS_INLINE bool tra_walk_track(tra_walk *walk, const t
             running = frame->interrupted;
         }
         now = tra_max(now, next);
-        for (uint32_t wanted = span ? span->depth : 0; depth > wanted; depth--) {
-            tra_walk_frame *frame = tra_walk_frame_at(walk, size, parent);
+        for (size_t wanted = span->depth; depth > wanted; depth--) {
+            tra_walk_frame *frame = tra_walk_frame_at(walk, parent);
             walker.leave(context, frame);
             parent = frame->parent;
         }
-        if (!span)
+        if (at == end)
             return true;
 
-        uint32_t index = (parent > running ? parent : running) + 1;
-        if (!tra_walk_reserve(walk, size, (size_t)index + 1))
+        size_t offset = (parent > running ? parent : running) + size;
+        if (!tra_walk_reserve(walk, offset + size))
             return false;
-        tra_walk_frame *frame = tra_walk_frame_at(walk, size, index);
-        *frame = (tra_walk_frame){span, span->end, parent, running};
-        if (!walker.enter(context, frame, tra_walk_frame_at(walk, size, parent)))
+        tra_walk_frame *frame = tra_walk_frame_at(walk, offset);
+        *frame = (tra_walk_frame){span, span->end, (uint32_t)parent, (uint32_t)running};
+        if (!walker.enter(context, frame, tra_walk_frame_at(walk, parent)))
             return false;
-        parent = index;
+        parent = offset;
         depth++;
         if (is_queue)
             tra_walk_spend(walker, context, window, frame, span->start, span->end);
         else
-            running = index;
+            running = offset;
     }
 }
 

@@ -25,9 +25,9 @@ typedef struct frame {
     tra_charge *charges[2];
 } frame;
 
-static inline frame *frame_at(const tra_unit_scan *scan, uint32_t index)
+static inline frame *frame_at(const tra_unit_scan *scan, uint32_t offset)
 {
-    return tra_walk_frame_at(&scan->walk, sizeof(frame), index);
+    return tra_walk_frame_at(&scan->walk, offset);
 }
 
 static inline tra_charge *open_charge(frame *self, size_t slot, tra_unit_costs *costs,
@@ -51,15 +51,15 @@ static inline void leave(void *context, void *left)
 
 /* A header gives up time only to headers, so that Clang 19's separate track changes nothing. What
  * rounding puts after its end goes to the header that included it. */
-static void spend_in_headers(const tra_unit_scan *scan, uint32_t index, tra_self_time time)
+static void spend_in_headers(const tra_unit_scan *scan, uint32_t offset, tra_self_time time)
 {
-    while (index && time.from < time.to) {
-        const frame *header = frame_at(scan, index);
+    while (offset && time.from < time.to) {
+        const frame *header = frame_at(scan, offset);
         int64_t until = tra_max(time.from, tra_min(time.to, header->walk.end));
         tra_add_time(&header->charges[0]->cost.self,
                      (uint64_t)tra_filter_length(scan->visit->filter, time.from, until));
         time.from = until;
-        index = frame_at(scan, header->walk.parent)->inside.header_frame;
+        offset = frame_at(scan, header->walk.parent)->inside.header_frame;
     }
 }
 
@@ -164,7 +164,7 @@ static bool enter_header(tra_unit_scan *scan, frame *self, bool is_kept)
                           above ? scan->chain.items[above - 1] : TRA_TOP_LEVEL,
                           (uint64_t)self->length};
     self->is_header = true;
-    inside->header_frame = (uint32_t)(self - frame_at(scan, 0));
+    inside->header_frame = (uint32_t)((char *)self - scan->walk.frames);
     scan->chain.count = inside->chain_size++;
     if (!TRA_PUSH(&scan->chain, edge.child))
         return false;

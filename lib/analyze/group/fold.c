@@ -22,6 +22,7 @@ typedef struct folding {
     uint32_t depth_limit;
     uint32_t owner; /* in the shares; TRA_NONE until a span is kept */
     bool is_work;   /* the track is no overlay */
+    bool has_lone_key;
     bool is_self_only, splits_self;
     bool hangs;       /* some spans beneath the tail of an edge */
     bool counts_more; /* than lengths and times */
@@ -45,10 +46,18 @@ static uint32_t find_owner(tra_grouping *grouping)
     return ask(grouping, &grouping->plan->owner, NULL, &grouping->shares);
 }
 
+/* Such a key's value tells the group, which its memo then holds in the value's place. */
+static bool has_lone_key(const tra_grouping_plan *plan)
+{
+    return plan->keys.count == 1 && !plan->keys.is_tree;
+}
+
 static uint32_t work_out_value(tra_grouping *grouping, size_t index, const tra_span *span,
                                uint32_t slot)
 {
     uint32_t value = ask(grouping, &grouping->plan->keys.items[index], span, &grouping->groups);
+    if (has_lone_key(grouping->plan))
+        value = tra_grouping_find(grouping, &value);
     /* Without memory for the memo, the value is merely worked out again. */
     if (slot != TRA_NONE && TRA_EXTEND_AHEAD(&grouping->memos[index], (size_t)slot + 1))
         grouping->memos[index].items[slot] = value + 1;
@@ -76,9 +85,12 @@ static TRA_ALWAYS_INLINE uint32_t value_of(const folding *self, size_t index, co
 static TRA_ALWAYS_INLINE uint32_t group_of(const folding *self, const tra_span *span,
                                            uint32_t parent)
 {
+    uint32_t first = value_of(self, 0, span);
+    if (self->has_lone_key)
+        return first;
     size_t count = self->plan->keys.count;
     tra_tuple tuple;
-    tuple[0] = value_of(self, 0, span);
+    tuple[0] = first;
     for (size_t i = 1; i < count; i++)
         tuple[i] = value_of(self, i, span);
     tuple[count] = parent;
@@ -309,6 +321,7 @@ void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
                     .depth_limit = plan->depth_limit ? plan->depth_limit : UINT32_MAX,
                     .owner = TRA_NONE,
                     .is_work = !track->is_overlay,
+                    .has_lone_key = has_lone_key(plan),
                     .is_self_only = plan->is_self_only,
                     .hangs = plan->hanging_kinds != 0,
                     .splits_self = plan->owner.value && plan->measure == TRA_MEASURE_SELF,
@@ -325,6 +338,7 @@ void tra_grouping_add_track(tra_grouping *grouping, const tra_track *track,
                          .plan = plan,
                          .kinds = filter ? filter->kinds : self.kinds,
                          .depth_limit = self.depth_limit,
+                         .has_lone_key = self.has_lone_key,
                          .is_work = true},
                track);
 }

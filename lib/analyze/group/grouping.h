@@ -67,7 +67,7 @@ typedef struct tra_grouping {
 
     /* About the trace at hand. */
     tra_key_query query;
-    tra_indexes memos[TRA_MOST_KEYS]; /* per key, by its basis: the id of the value plus 1 */
+    tra_indexes memos[TRA_MOST_KEYS]; /* per key, by its basis: what it came to, plus 1 */
     uint32_t *operators;
     tra_caller *callers;
     uint32_t *caller_groups; /* per span: its group plus 1, once something hangs beneath it */

@@ -12,9 +12,7 @@ static TRA_ALWAYS_INLINE bool tra_chrome_usual_time(tra_text text, int64_t *time
     enum {
         WORD = 8
     };
-    if (text.size == 0)
-        return false;
-    bool has_decimals = text.data[text.size > 4 ? text.size - 4 : 0] == '.';
+    bool has_decimals = text.size > 4 && text.data[text.size - 4] == '.';
     size_t whole = has_decimals ? text.size - 4 : text.size;
     if (whole - 1 >= (size_t)2 * WORD)
         return false;
@@ -22,7 +20,16 @@ static TRA_ALWAYS_INLINE bool tra_chrome_usual_time(tra_text text, int64_t *time
              value = tra_read_digits(text.data, whole > WORD ? whole - WORD : whole, &faults);
     if (whole > WORD)
         value = value * 100000000 + tra_read_digits(text.data + whole - WORD, WORD, &faults);
-    value = value * 1000 + (has_decimals ? tra_read_digits(text.data + whole + 1, 3, &faults) : 0);
+    if (!has_decimals) {
+        value *= 1000;
+    } else {
+        for (size_t i = 1; i <= 3; i++) {
+            uint64_t digit = (uint8_t)text.data[whole + i] ^ (uint8_t)'0';
+            if (digit > 9)
+                return false;
+            value = value * 10 + digit;
+        }
+    }
     *time = (int64_t)value;
     return !faults && value <= INT64_MAX;
 }

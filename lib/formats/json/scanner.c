@@ -104,7 +104,7 @@ static inline const char *find_sse2(const char *at)
     }
 }
 
-__attribute__((target("avx2"))) static inline const char *find_avx2(const char *at)
+__attribute__((target("avx2,bmi"))) static inline const char *find_avx2(const char *at)
 {
     const __m256i *constants = (const __m256i *)(const void *)hidden_constants();
     for (;; at += sizeof(__m256i)) {
@@ -113,12 +113,12 @@ __attribute__((target("avx2"))) static inline const char *find_avx2(const char *
         unsigned found =
             (unsigned)_mm256_movemask_epi8(low | _mm256_cmpeq_epi8(bytes, constants[BACKSLASH]));
         if (TRA_LIKELY(found))
-            return at + (unsigned)__builtin_ctz(found);
+            return at + _tzcnt_u32(found);
     }
 }
 
-__attribute__((target("avx2"))) static inline bool starts_avx2(const char *at,
-                                                               const tra_json_gap *gap)
+__attribute__((target("avx2,bmi"))) static inline bool starts_avx2(const char *at,
+                                                                   const tra_json_gap *gap)
 {
     uint32_t alike = (uint32_t)_mm256_movemask_epi8(
         _mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(const void *)at),
@@ -310,17 +310,18 @@ static TRA_ALWAYS_INLINE bool copy_whole_numbers(scan *self, int depth_left)
 {
     const char *at = self->at;
     char *out = self->scratch;
-    for (int depth = 0;; at += *at == ' ') {
+    for (int depth = 0;;) {
+        while (*at == ' ')
+            at++;
         for (; *at == '['; *out++ = *at++)
             if (++depth > depth_left)
                 return false;
         if (*at != ']' || at[-1] != '[') {
-            size_t size = (size_t)(end_of_digits(at) - at);
-            if (size - 1 >= sizeof(uint64_t) || (*at == '0' && size > 1))
+            if (!tra_is_digit(*at) || (*at == '0' && tra_is_digit(at[1])))
                 return false;
-            memcpy(out, at, sizeof(uint64_t));
-            out += size;
-            at += size;
+            do
+                *out++ = *at++;
+            while (tra_is_digit(*at));
         }
         while (*at == ']') {
             *out++ = *at++;
@@ -646,10 +647,10 @@ DEFINE_SCANNER(scan_portable, find_portable, starts_portable)
 
 #if defined(__x86_64__)
 DEFINE_SCANNER(scan_sse2, find_sse2, starts_portable)
-__attribute__((target("avx2"))) DEFINE_SCANNER(scan_avx2, find_avx2, starts_avx2)
+__attribute__((target("avx2,bmi"))) DEFINE_SCANNER(scan_avx2, find_avx2, starts_avx2)
 
     static tra_scanner_fn *const variants[] = {scan_portable, scan_sse2, scan_avx2};
-#define RUNNABLE_VARIANTS (__builtin_cpu_supports("avx2") ? 3 : 2)
+#define RUNNABLE_VARIANTS (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") ? 3 : 2)
 #elif defined(__AARCH64EL__)
 DEFINE_SCANNER(scan_neon, find_neon, starts_portable)
 static tra_scanner_fn *const variants[] = {scan_portable, scan_neon};

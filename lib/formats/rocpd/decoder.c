@@ -160,7 +160,7 @@ bool tra_rocpd_add_direction(rocpd_decoder *self, tra_text name)
     return direction.data != NULL;
 }
 
-void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link)
+void tra_rocpd_push_span(rocpd_decoder *self, tra_span *span, int64_t link)
 {
     for (size_t i = 0; i < self->counters_used.count; i++) {
         uint32_t name = self->counters_used.items[i];
@@ -171,10 +171,10 @@ void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link)
     }
     self->counters_used.count = 0;
     if (self->arguments.size || self->arguments.failed)
-        span.arguments = tra_arguments_store(self->trace, &self->arguments);
-    if (TRA_UNLIKELY(!span.name))
-        span.name = tra_trace_intern(self->trace, TRA_TEXT("(unknown)"));
-    tra_trace_push_span(self->trace, span, link > 0 ? link : 0);
+        span->arguments = tra_arguments_store(self->trace, &self->arguments);
+    if (TRA_UNLIKELY(!span->name))
+        span->name = tra_trace_intern(self->trace, TRA_TEXT("(unknown)"));
+    tra_trace_push_span(self->trace, *span, link > 0 ? link : 0);
 }
 
 static void add_metadata(rocpd_decoder *self)

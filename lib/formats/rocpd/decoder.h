@@ -160,6 +160,6 @@ void tra_rocpd_count(rocpd_decoder *self, uint32_t name, double value);
 bool tra_rocpd_add_direction(rocpd_decoder *self, tra_text name);
 
 /* Adds the span, with the arguments and counters gathered since the last. */
-void tra_rocpd_push_span(rocpd_decoder *self, tra_span span, int64_t link);
+void tra_rocpd_push_span(rocpd_decoder *self, tra_span *span, int64_t link);
 
 #endif

@@ -117,21 +117,21 @@ static void add_copy_arguments(rocpd_decoder *self, const tra_span *span, int64_
                         tra_db_index_arguments(tra_rocpd_index(self, RPD_COPIES), copy));
 }
 
-static void finish_op(rocpd_decoder *self, tra_span span, int64_t op)
+static void finish_op(rocpd_decoder *self, tra_span *span, int64_t op)
 {
     bool wants_arguments = tra_rocpd_wants(self, TRA_WANT_ARGUMENTS);
     bool wants_link = tra_rocpd_wants(self, TRA_WANT_LINKS);
-    bool is_nameless = !span.name && span.kind == TRA_KIND_KERNEL;
+    bool is_nameless = !span->name && span->kind == TRA_KIND_KERNEL;
     int64_t call = wants_arguments || wants_link || is_nameless ? call_of(self, op) : TRA_NULL_INT;
     const int64_t *launch = is_nameless ? find_launch(self, call) : NULL;
     if (launch)
-        span.name = tra_rocpd_name(self, launch[1]);
-    if (!span.name)
-        span.name = span.category;
-    if (wants_arguments && span.kind == TRA_KIND_KERNEL)
+        span->name = tra_rocpd_name(self, launch[1]);
+    if (!span->name)
+        span->name = span->category;
+    if (wants_arguments && span->kind == TRA_KIND_KERNEL)
         add_kernel_arguments(self, op, call);
-    else if (wants_arguments && span.kind == TRA_KIND_COPY)
-        add_copy_arguments(self, &span, call);
+    else if (wants_arguments && span->kind == TRA_KIND_COPY)
+        add_copy_arguments(self, span, call);
     tra_rocpd_push_span(self, span, wants_link ? call : 0);
 }
 
@@ -152,7 +152,7 @@ static void read_op(void *decoder, sqlite3_value **cells)
     span.kind = gpu < 0 ? TRA_KIND_MARKER : kind_of(self, &span);
     span.flags = gpu < 0 && span.start == span.end ? TRA_FLAG_INSTANT : 0;
     span.track = find_queue(self, gpu, tra_db_int(cells[OP_QUEUE]));
-    finish_op(self, span, tra_db_int(cells[OP_ID]));
+    finish_op(self, &span, tra_db_int(cells[OP_ID]));
 }
 
 static const rocpd_table ops = {

@@ -102,7 +102,7 @@ static void read_call(void *decoder, sqlite3_value **cells)
     int64_t id = tra_db_int(cells[CALL_ID]);
     bool is_launch =
         tra_rocpd_wants(self, TRA_WANT_LINKS) && tra_rocpd_find(self, RPD_OPS_OF_CALL, id);
-    tra_rocpd_push_span(self, span, is_launch ? id : 0);
+    tra_rocpd_push_span(self, &span, is_launch ? id : 0);
 }
 
 static const rocpd_table calls = {

@@ -145,7 +145,7 @@ static void read_kernel(void *decoder, sqlite3_value **cells)
                                       tra_rocpd_name(self, tra_db_int(cells[KERNEL_REGION])));
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
         add_kernel_arguments(self, cells);
-    tra_rocpd_push_span(self, span, link_of(self, cells[KERNEL_EVENT]));
+    tra_rocpd_push_span(self, &span, link_of(self, cells[KERNEL_EVENT]));
 }
 
 static const rocpd_table kernels = {
@@ -204,7 +204,7 @@ static void read_copy(void *decoder, sqlite3_value **cells)
         tra_rocpd_add_direction(self, name);
         tra_db_pack_arguments(&self->arguments, copy_arguments, cells + COPY_ARGUMENTS);
     }
-    tra_rocpd_push_span(self, span, link_of(self, cells[COPY_EVENT]));
+    tra_rocpd_push_span(self, &span, link_of(self, cells[COPY_EVENT]));
 }
 
 static const rocpd_table copies = {
@@ -237,7 +237,7 @@ static void read_wait(void *decoder, sqlite3_value **cells)
     span.category = tra_trace_intern(self->trace, TRA_TEXT("HIP_EVENT"));
     if (tra_rocpd_wants(self, TRA_WANT_ARGUMENTS))
         tra_db_pack_arguments(&self->arguments, wait_arguments, cells + WAIT_ARGUMENTS);
-    tra_rocpd_push_span(self, span, link_of(self, cells[WAIT_EVENT]));
+    tra_rocpd_push_span(self, &span, link_of(self, cells[WAIT_EVENT]));
 }
 
 static const rocpd_table waits = {

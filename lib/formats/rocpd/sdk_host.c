@@ -122,7 +122,7 @@ static void add_call(rocpd_decoder *self, tra_span span, int64_t process, int64_
     }
     /* Where calls were not traced, GPU work has the stack id of its marker. */
     bool may_launch = which == TRA_THREAD_CALLS && tra_rocpd_wants(self, TRA_WANT_LINKS);
-    tra_rocpd_push_span(self, span, may_launch ? link_of_call(self, event) : 0);
+    tra_rocpd_push_span(self, &span, may_launch ? link_of_call(self, event) : 0);
 }
 
 static void read_region(void *decoder, sqlite3_value **cells)
@@ -168,7 +168,7 @@ static void add_request(rocpd_decoder *self, tra_span span, sqlite3_value **cell
         if (gpu != TRA_NULL_INT)
             tra_arguments_add_int(&self->arguments, "device", gpu);
     }
-    tra_rocpd_push_span(self, span, 0);
+    tra_rocpd_push_span(self, &span, 0);
 }
 
 static void read_allocation(void *decoder, sqlite3_value **cells)

@@ -26,8 +26,7 @@ verdict compare_variants(tra_text text,
         gaps = (tra_json_gaps){0};
     /* Sized exactly, so that a sanitizer sees any step outside them. */
     char *padded = calloc(text.size + TRA_SCANNER_PADDING, 1);
-    char *first_scratch = malloc(text.size + sizeof(uint64_t)),
-         *scratch = malloc(text.size + sizeof(uint64_t));
+    char *first_scratch = malloc(text.size), *scratch = malloc(text.size);
     if (!padded || !first_scratch || !scratch)
         abort();
     memcpy(padded, text.data, text.size);
