@@ -26,9 +26,20 @@ typedef struct track_sort {
     size_t row_size;
 } track_sort;
 
-static inline uint32_t track_of(const void *spans, uint32_t span)
+void tra_trace_note_tracks(tra_trace *trace)
 {
-    return ((const tra_span *)spans)[span].track;
+    tra_indexes *noted = &trace->span_tracks;
+    size_t count = trace->spans.count;
+    if (!TRA_RESERVE(noted, count))
+        return;
+    for (size_t i = noted->count; i < count; i++)
+        noted->items[i] = trace->spans.items[i].track;
+    noted->count = count;
+}
+
+static inline uint32_t track_of(const void *span_tracks, uint32_t span)
+{
+    return ((const uint32_t *)span_tracks)[span];
 }
 
 static size_t share_start(const track_sort *self, size_t share)
@@ -40,7 +51,7 @@ static void count_share(void *context, size_t share)
 {
     const track_sort *self = context;
     tra_count_buckets(self->places + share * self->row_size, share_start(self, share),
-                      share_start(self, share + 1), track_of, self->trace->spans.items);
+                      share_start(self, share + 1), track_of, self->trace->span_tracks.items);
 }
 
 static void place_share(void *context, size_t share)
@@ -48,7 +59,7 @@ static void place_share(void *context, size_t share)
     const track_sort *self = context;
     tra_fill_buckets(self->trace->order.items, self->places + share * self->row_size,
                      share_start(self, share), share_start(self, share + 1), track_of,
-                     self->trace->spans.items);
+                     self->trace->span_tracks.items);
 }
 
 static bool group_by_track(tra_trace *trace, size_t threads)
@@ -57,7 +68,9 @@ static bool group_by_track(tra_trace *trace, size_t threads)
     track_sort self = {.trace = trace,
                        .shares = tracks * threads <= count ? threads : 1,
                        .row_size = tracks + TRA_APART_BYTES / sizeof(uint32_t)};
-    if (!TRA_RESERVE(&trace->order, count + self.shares * self.row_size))
+    tra_trace_note_tracks(trace);
+    if (trace->span_tracks.count < count ||
+        !TRA_RESERVE(&trace->order, count + self.shares * self.row_size))
         return false;
     trace->order.count = count;
     self.places =
@@ -75,6 +88,7 @@ static bool group_by_track(tra_trace *trace, size_t threads)
         track->count = next - track->first;
     }
     tra_workers_share(self.shares, self.shares, place_share, &self);
+    TRA_VECTOR_FREE(&trace->span_tracks);
     return true;
 }
 
@@ -258,7 +272,7 @@ static void nest_tracks(void *context, size_t worker)
     all->error = tra_error_first(all->error, error);
     if (self.overlaps.spans &&
         (!all->overlaps->spans ||
-         track_of(self.spans, self.overlaps.first) < track_of(self.spans, all->overlaps->first)))
+         self.spans[self.overlaps.first].track < self.spans[all->overlaps->first].track))
         all->overlaps->first = self.overlaps.first;
     all->overlaps->spans += self.overlaps.spans;
     pthread_mutex_unlock(&all->lock);

@@ -14,6 +14,10 @@ typedef struct tra_overlap_count {
     uint32_t first; /* the first such span of the first such track */
 } tra_overlap_count;
 
+/* Optional, while spans are being added: notes the tracks of the new ones, which must not change.
+ * Nesting then need not fetch every span from memory twice for them. */
+void tra_trace_note_tracks(tra_trace *trace);
+
 /* Fills `order`, each track's `first` and `count`, and each span's depth and overlaps flag. With
  * `skip_queues`, a queue's spans stay as stored and unflagged. Call it once per trace. */
 TRA_CHECKED tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, size_t threads,

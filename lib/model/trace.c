@@ -150,7 +150,8 @@ void tra_trace_clear_events(tra_trace *trace)
     trace->failed |= trace->texts.failed;
     tra_pool_clear(&trace->texts);
     trace->spans.count = trace->links.count = trace->samples.count = trace->order.count = 0;
-    trace->endpoints.count = trace->exchanges.count = trace->edges.count = 0;
+    trace->endpoints.count = trace->exchanges.count = trace->edges.count =
+        trace->span_tracks.count = 0;
 }
 
 void tra_trace_move_edges(tra_trace *trace, const uint32_t *places)
@@ -208,7 +209,7 @@ void tra_trace_keep_spans(tra_trace *trace, const uint32_t *spans, size_t count)
     trace->texts = texts;
     trace->spans.count = count;
     trace->links.count = linked;
-    trace->order.count = 0;
+    trace->order.count = trace->span_tracks.count = 0;
 }
 
 void tra_trace_clear(tra_trace *trace)
@@ -247,6 +248,7 @@ void tra_trace_release(tra_trace *trace)
     free(trace->metadata.items);
     free(trace->stacks.items);
     free(trace->order.items);
+    free(trace->span_tracks.items);
     *trace = (tra_trace){0};
 }
 

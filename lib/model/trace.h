@@ -241,7 +241,8 @@ struct tra_trace {
     TRA_VECTOR(tra_sample) samples;
     TRA_VECTOR(tra_metadata) metadata;
     TRA_VECTOR(tra_sampled_stack) stacks;
-    tra_indexes order; /* after nesting: spans by track, each parent before its descendants */
+    tra_indexes order;       /* after nesting: spans by track, each parent before its descendants */
+    tra_indexes span_tracks; /* before nesting: see tra_trace_note_tracks() */
     tra_pool series_keys, process_keys, track_keys;
     tra_indexes keyed_tracks; /* per key */
     uint32_t latest_key;      /* the one asked for last */

@@ -270,6 +270,8 @@ tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
     TRA_TRY(check_strictly(pass->job, &cursor->diagnostics));
     decoding->has_events |= cursor->trace.spans.count || cursor->trace.samples.count;
     count_bytes(cursor, pass->job, decoding->bytes_done);
+    if (pass->is_held && pass->needs.nests)
+        tra_trace_note_tracks(&cursor->trace);
     return decoding->is_done && pass->needs.nests ? nest(cursor, pass) : NULL;
 }
 
