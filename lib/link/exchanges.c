@@ -182,10 +182,8 @@ static TRA_ALWAYS_INLINE void prefetch_ahead(const packing *self, const uint32_t
     __builtin_prefetch(&self->items[items[ITEMS_AHEAD]]);
     __builtin_prefetch(&self->items[items[ITEMS_AHEAD]].kind);
     uint32_t call = self->items[items[CALLS_AHEAD]].completing;
-    if (call != TRA_NONE) {
-        __builtin_prefetch(&self->transfer->from->spans.items[call]);
-        __builtin_prefetch(&self->transfer->from->spans.items[call].name);
-    }
+    if (call != TRA_NONE)
+        tra_prefetch_span(&self->transfer->from->spans.items[call]);
 }
 
 static void pack_run(packing *self, run *into, const uint32_t *items, uint32_t count)

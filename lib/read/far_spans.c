@@ -20,17 +20,17 @@ static tra_far_extremes *extremes_of(tra_far_spans *self, const tra_span *span)
                : NULL;
 }
 
-static bool pack(tra_far_spans *self, const tra_span *span, int64_t link)
+static bool pack(tra_far_spans *self, tra_buffer *out, const tra_span *span, int64_t link)
 {
     tra_far_extremes *extremes = extremes_of(self, span);
-    if (!extremes || !tra_buffer_reserve(&self->packed, (size_t)PACKED_FIELDS * TRA_LONGEST_VARINT))
+    if (!extremes || !tra_buffer_reserve(out, (size_t)PACKED_FIELDS * TRA_LONGEST_VARINT))
         return false;
     if (span->start)
         extremes->first_start = tra_min(extremes->first_start, span->start);
     extremes->last_start = tra_max(extremes->last_start, span->start);
     extremes->last_end = tra_max(extremes->last_end, span->end);
 
-    char *at = self->packed.data + self->packed.size;
+    char *at = out->data + out->size;
     at = tra_varint_put(at, tra_zigzag((uint64_t)span->start - (uint64_t)self->latest_start));
     at = tra_varint_put(at, (uint64_t)tra_span_length(span));
     at = tra_varint_put(at, span->name);
@@ -40,7 +40,7 @@ static bool pack(tra_far_spans *self, const tra_span *span, int64_t link)
                                 (uint64_t)span->role << 4 | span->kind);
     if (link)
         at = tra_varint_put(at, tra_zigzag((uint64_t)link - (uint64_t)self->latest_link));
-    self->packed.size = (size_t)(at - self->packed.data);
+    out->size = (size_t)(at - out->data);
     self->latest_start = span->start;
     self->latest_link = link ? link : self->latest_link;
     return true;
@@ -88,6 +88,15 @@ static bool *mark_near_spans(const tra_far_spans *self, const tra_trace *trace)
     return is_near;
 }
 
+static bool keep_packed(tra_far_spans *self, tra_text bytes)
+{
+    char *copy = TRA_RESERVE(&self->packed, self->packed.count + 1) ? malloc(bytes.size) : NULL;
+    if (copy)
+        self->packed.items[self->packed.count++] =
+            (tra_text){memcpy(copy, bytes.data, bytes.size), bytes.size};
+    return copy != NULL;
+}
+
 void tra_far_spans_pack(tra_far_spans *far, tra_trace *trace)
 {
     /* Each time, it goes through all of these again. */
@@ -97,15 +106,17 @@ void tra_far_spans_pack(tra_far_spans *far, tra_trace *trace)
         return;
     bool *is_near = mark_near_spans(far, trace);
     tra_indexes near = {0};
+    tra_buffer batch = {0};
     bool is_ok = is_near && TRA_RESERVE(&near, count);
     for (uint32_t i = 0; is_ok && i < count; i++) {
         if (is_near[i])
             near.items[near.count++] = i;
         else
-            is_ok = pack(far, &trace->spans.items[i], tra_trace_link(trace, i));
+            is_ok = pack(far, &batch, &trace->spans.items[i], tra_trace_link(trace, i));
     }
-    if (is_ok && near.count < count)
+    if (is_ok && near.count < count && (is_ok = keep_packed(far, tra_buffer_text(&batch))))
         tra_trace_keep_spans(trace, near.items, near.count);
+    tra_buffer_free(&batch);
     trace->failed |= !is_ok;
     far->near_count = near.count;
     free(near.items);
@@ -147,24 +158,30 @@ static bool is_extreme(tra_far_spans *self, const tra_span *span)
            span->start == extremes->last_start || span->end == extremes->last_end;
 }
 
+static void restore_claimed(tra_far_spans *self, tra_text packed, const claims *made,
+                            tra_trace *trace)
+{
+    const tra_points *times = &made->times;
+    size_t next = 0;
+    for (const char *at = packed.data; at < packed.data + packed.size && !trace->failed;) {
+        int64_t link;
+        tra_span span = unpack(self, &at, &link);
+        next = tra_points_seek(times, next, span.track, span.start);
+        bool holds_time = next < times->count && times->items[next].line == span.track &&
+                          times->items[next].time <= span.end;
+        if (made->wants_all || holds_time || is_extreme(self, &span) ||
+            (link && tra_map_get(&made->links, (uint64_t)link) != TRA_NONE))
+            tra_trace_push_span(trace, span, link);
+    }
+}
+
 void tra_far_spans_restore(tra_far_spans *far, tra_trace *trace)
 {
     claims made = {0};
-    trace->failed |= far->packed.size && !gather_claims(&made, trace, far->window);
+    trace->failed |= far->packed.count && !gather_claims(&made, trace, far->window);
     far->latest_start = far->latest_link = 0;
-    size_t next = 0;
-    for (size_t done = 0; done < far->packed.size && !trace->failed;) {
-        const char *at = far->packed.data + done;
-        int64_t link;
-        tra_span span = unpack(far, &at, &link);
-        done = (size_t)(at - far->packed.data);
-        next = tra_points_seek(&made.times, next, span.track, span.start);
-        bool holds_time = next < made.times.count && made.times.items[next].line == span.track &&
-                          made.times.items[next].time <= span.end;
-        if (made.wants_all || holds_time || is_extreme(far, &span) ||
-            (link && tra_map_get(&made.links, (uint64_t)link) != TRA_NONE))
-            tra_trace_push_span(trace, span, link);
-    }
+    for (size_t i = 0; i < far->packed.count; i++)
+        restore_claimed(far, far->packed.items[i], &made, trace);
     free(made.times.items);
     tra_map_free(&made.links);
     tra_far_spans_free(far);
@@ -172,7 +189,9 @@ void tra_far_spans_restore(tra_far_spans *far, tra_trace *trace)
 
 void tra_far_spans_free(tra_far_spans *far)
 {
-    tra_buffer_free(&far->packed);
+    for (size_t i = 0; i < far->packed.count; i++)
+        free((char *)far->packed.items[i].data);
+    free(far->packed.items);
     tra_map_free(&far->extremes_by_kind);
     free(far->extremes.items);
     *far = (tra_far_spans){far->window, far->kept_names};

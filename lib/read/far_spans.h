@@ -25,7 +25,8 @@ typedef struct tra_far_spans {
     const tra_window *window;
     const tra_pool *kept_names; /* globs for spans that count as in the window; or NULL */
 
-    tra_buffer packed;
+    /* One for each packing. A single buffer would leave its outgrown copies in the heap. */
+    TRA_VECTOR(tra_text) packed;
     int64_t latest_start, latest_link; /* each is packed as a difference from the one before */
     tra_map extremes_by_kind;
     TRA_VECTOR(tra_far_extremes) extremes;

@@ -94,7 +94,8 @@ typedef struct tra_column {
 struct tra_table {
     atomic_size_t references;
     size_t row_count, row_capacity;
-    size_t omitted_rows; /* cut off by "top" */
+    size_t omitted_rows;  /* cut off by "top" */
+    bool has_unread_rest; /* so those were not counted */
     size_t next_column;
     size_t overflows; /* cells left null because a sum did not fit */
     int depth_column; /* indents the column "name" to draw a tree; or -1 */

@@ -89,6 +89,7 @@ class ReaderOptions(TableOptions, total=False):
     """The options of `read`."""
 
     nesting: bool | None
+    count_rest: bool | None
 
 
 class RankOptions(ReadOptions, total=False):

@@ -87,6 +87,19 @@ def test_text_shows_twenty_rows_and_data_shows_all(tra, program):
     assert len(json.loads(tra(program, "t.json", "--format", "json", "--top", 2).stdout)) == 2
 
 
+@pytest.mark.parametrize("flags", [[], ["--stream"], ["--format", "markdown"]])
+def test_a_short_list_leaves_later_files_unread(tra, tmp_path, flags):
+    (tmp_path / "cut.json").write_text(trace(1, 2, 3)[:-9])
+    short = tra("events", "t.json", "cut.json", "--top", 1, *flags)
+    assert "... the rest was not read" in short.stdout
+    assert short.stderr == ""
+    assert "... and 29 more" in tra("events", "t.json", "--top", 1, *flags).stdout
+    for asked, left_out in (["--top", 1, "--count-rest", "true"], 31), ([], 12):
+        whole = tra("events", "t.json", "cut.json", *asked, *flags)
+        assert f"... and {left_out} more" in whole.stdout
+        assert "cut.json" in whole.stderr
+
+
 def test_top_zero_shows_every_row_of_a_digest(tra, tmp_path):
     kernels = [
         {"ph": "X", "cat": "kernel", "name": f"k{i}", "pid": 0, "ts": i * i * 2, "dur": 1}

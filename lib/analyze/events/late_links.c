@@ -6,7 +6,6 @@
 
 typedef struct finding {
     tra_late_links *late;
-    bool *has_late_links; /* per file */
     tra_linker linker;
     tra_trace linked;
     tra_indexes numbers;
@@ -28,7 +27,7 @@ static tra_error *take_part(void *context, tra_visit *visit)
 {
     finding *self = context;
     size_t count = visit->trace->spans.count;
-    bool is_numbered = self->has_late_links[visit->file] && count < TRA_NONE - self->next_number;
+    bool is_numbered = self->late->is_in_file[visit->file] && count < TRA_NONE - self->next_number;
     tra_indexes *ends = &self->late->part_ends;
     /* A part that could not be read was not visited. */
     while (ends->count < visit->part)
@@ -44,10 +43,29 @@ static tra_error *take_part(void *context, tra_visit *visit)
     return tra_linker_end_part(&self->linker, self->numbers.items);
 }
 
-static tra_error *scan_launches(finding *self, tra_job *job)
+tra_error *tra_late_links_check(tra_late_links *late, tra_job *job, bool *has_any)
+{
+    *has_any = false;
+    TRA_TRY(tra_job_find_files(job));
+    late->is_in_file = calloc(job->files.count + 1, sizeof *late->is_in_file);
+    if (!late->is_in_file)
+        return tra_error_memory();
+    for (size_t i = 0; i < job->files.count; i++) {
+        tra_job_file *file = &job->files.items[i];
+        /* Among chosen parts, the n-th launch need not be that of the n-th kernel. */
+        if (file->parts.count == 0)
+            TRA_TRY(tra_job_ask_format(job, &file->file, file->file.format->check_late_links,
+                                       &late->is_in_file[i]));
+        *has_any |= late->is_in_file[i];
+    }
+    return NULL;
+}
+
+tra_error *tra_late_links_find(tra_late_links *late, tra_job *job)
 {
     TRA_TRY(tra_job_keep_pipes(job));
-    tra_linker_init(&self->linker, job, &self->linked, (tra_edge_sink){take_edge, self});
+    finding self = {late};
+    tra_linker_init(&self.linker, job, &self.linked, (tra_edge_sink){take_edge, &self});
     tra_scan scan = {.needs = {.wants = TRA_WANT_SPANS | TRA_WANT_LINKS,
                                .kinds = TRA_ALL_KINDS,
                                .nests = true,
@@ -55,35 +73,13 @@ static tra_error *scan_launches(finding *self, tra_job *job)
                      .on_part = take_part,
                      .is_ordered = true,
                      .is_preliminary = true,
-                     .context = self};
+                     .context = &self};
     tra_error *error = tra_job_scan(job, &scan);
     if (!error)
-        error = tra_linker_settle(&self->linker, NULL);
-    tra_linker_release(&self->linker);
-    tra_trace_release(&self->linked);
-    free(self->numbers.items);
-    return error;
-}
-
-tra_error *tra_late_links_find(tra_late_links *late, tra_job *job)
-{
-    TRA_TRY(tra_job_find_files(job));
-    finding self = {late, calloc(job->files.count + 1, sizeof(bool))};
-    if (!self.has_late_links)
-        return tra_error_memory();
-    tra_error *error = NULL;
-    bool has_any = false;
-    for (size_t i = 0; !error && i < job->files.count; i++) {
-        tra_job_file *file = &job->files.items[i];
-        /* Among chosen parts, the n-th launch need not be that of the n-th kernel. */
-        if (file->parts.count == 0)
-            error = tra_job_ask_format(job, &file->file, file->file.format->check_late_links,
-                                       &self.has_late_links[i]);
-        has_any |= self.has_late_links[i];
-    }
-    if (!error && has_any)
-        error = scan_launches(&self, job);
-    free(self.has_late_links);
+        error = tra_linker_settle(&self.linker, NULL);
+    tra_linker_release(&self.linker);
+    tra_trace_release(&self.linked);
+    free(self.numbers.items);
     return error;
 }
 
@@ -103,6 +99,7 @@ tra_error *tra_late_links_apply(const tra_late_links *late, size_t part, tra_tra
 
 void tra_late_links_release(tra_late_links *late)
 {
+    free(late->is_in_file);
     TRA_VECTOR_FREE(&late->part_ends);
     tra_map_free(&late->links);
 }

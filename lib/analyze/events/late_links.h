@@ -8,11 +8,15 @@
 
 /* Zero it to start. The spans of such files are numbered through their parts, as stored. */
 typedef struct tra_late_links {
+    bool *is_in_file;      /* per file of the job: whether it may have such launches */
     tra_indexes part_ends; /* per part of the job: the number after its last span's */
     tra_map links;         /* by a span's number */
 } tra_late_links;
 
-/* Reads no events unless some file may have such launches. */
+/* Says whether any file may have such launches. It reads no events. */
+TRA_CHECKED tra_error *tra_late_links_check(tra_late_links *late, tra_job *job, bool *has_any);
+
+/* After a check that said so. */
 TRA_CHECKED tra_error *tra_late_links_find(tra_late_links *late, tra_job *job);
 
 /* Sets the links in a whole part of a later pass. */

@@ -37,7 +37,10 @@ static tra_error *list(tra_job *job, listing *self)
     self->most_rows = job->options.top ? (size_t)job->options.top : SIZE_MAX;
     self->is_strict = job->options.strict;
     self->numbering.is_nested = self->content == TRA_CONTENT_SPANS;
+    bool has_late_links = false;
     if (self->content == TRA_CONTENT_SPANS)
+        TRA_TRY(tra_late_links_check(&self->late_links, job, &has_late_links));
+    if (has_late_links)
         TRA_TRY(tra_late_links_find(&self->late_links, job));
     tra_scan scan = {.needs = {.wants = tra_content_wants(job, self->content),
                                .nests = self->numbering.is_nested,

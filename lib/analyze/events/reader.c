@@ -31,12 +31,12 @@ static tra_error *start(tra_reader *self)
         TRA_TRY(tra_edge_table_find_files(job));
     TRA_TRY(tra_job_find_windows(job));
     bool nests = options->nesting || tra_filters_test_tracks(options);
-    tra_needs needs = {.wants = options->table ? tra_content_wants(job, self->content)
-                                               : tra_job_wants(job),
-                       .nests = nests,
-                       .warns_if_all_dropped = true};
+    self->needs = (tra_needs){.wants = options->table ? tra_content_wants(job, self->content)
+                                                      : tra_job_wants(job),
+                              .nests = nests,
+                              .warns_if_all_dropped = true};
     if (!nests && self->content <= TRA_CONTENT_SAMPLES)
-        needs.wants |= TRA_WANT_STEADY_NAMES;
+        self->needs.wants |= TRA_WANT_STEADY_NAMES;
     self->numbering.is_nested = nests;
     self->tracks = tra_event_table_new(TRA_CONTENT_TRACKS, false);
     TRA_TRY(tra_table_status(self->tracks));
@@ -44,8 +44,16 @@ static tra_error *start(tra_reader *self)
     if (tra_content_is_whole(self->content))
         return NULL;
     if (nests && self->content == TRA_CONTENT_SPANS)
-        TRA_TRY(tra_late_links_find(&self->late_links, job));
-    return tra_pass_begin(&self->pass, job, needs, nests);
+        TRA_TRY(tra_late_links_check(&self->late_links, job, &self->waits_for_links));
+    return self->waits_for_links ? NULL : tra_pass_begin(&self->pass, job, self->needs, nests);
+}
+
+static tra_error *begin_after_links(tra_reader *self)
+{
+    self->waits_for_links = false;
+    if (!self->spares_links)
+        TRA_TRY(tra_late_links_find(&self->late_links, &self->job));
+    return tra_pass_begin(&self->pass, &self->job, self->needs, true);
 }
 
 tra_error *tra_reader_open(tra_input *input, const tra_options *options, tra_reader **reader)
@@ -82,6 +90,8 @@ static tra_error *decode_more(tra_reader *self)
 {
     tra_cursor *cursor = &self->cursor;
     tra_trace *trace = &cursor->trace;
+    if (self->waits_for_links)
+        TRA_TRY(begin_after_links(self));
     self->numbering.first_span += (int64_t)trace->spans.count;
     self->next_span = self->next_sample = 0;
     tra_trace_clear_events(trace);
@@ -224,10 +234,37 @@ tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table)
     return error;
 }
 
+void tra_reader_spare_hidden_columns(tra_reader *reader)
+{
+    reader->spares_links = true;
+    if (reader->next_part == 0) {
+        reader->needs.wants &= ~(uint32_t)TRA_WANT_ARGUMENTS;
+        reader->pass.needs.wants &= ~(uint32_t)TRA_WANT_ARGUMENTS;
+    }
+}
+
+bool tra_reader_has_unread_input(const tra_reader *reader)
+{
+    return reader->cursor.part || reader->next_part < reader->pass.parts.count;
+}
+
+/* Faster than making their rows. */
+static tra_error *count_spans(tra_reader *self, size_t *count)
+{
+    for (const tra_event *event;; *count += !event->sample) {
+        TRA_TRY(tra_reader_next_event(self, &event));
+        if (!event)
+            return NULL;
+    }
+}
+
 tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows)
 {
     reader->rows_left = SIZE_MAX;
-    for (*rows = reader->omitted_rows;;) {
+    *rows = reader->omitted_rows;
+    if (reader->content == TRA_CONTENT_SPANS)
+        return count_spans(reader, rows);
+    for (;;) {
         tra_table *batch;
         TRA_TRY(tra_reader_next_table(reader, &batch));
         if (!batch)

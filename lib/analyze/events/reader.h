@@ -20,7 +20,10 @@ struct tra_event {
 struct tra_reader {
     atomic_size_t references;
     tra_job job;
+    tra_needs needs;
     tra_pass pass;
+    bool waits_for_links; /* the pass has not begun, as late links would have to be found first */
+    bool spares_links;
     tra_cursor cursor;
     size_t next_part;
     tra_content content;
@@ -41,6 +44,11 @@ tra_reader *tra_reader_share(tra_reader *reader);
 
 /* A table with the columns of tra_reader_next_table() and no rows; NULL when out of memory. */
 tra_table *tra_reader_empty_table(const tra_reader *reader);
+
+/* For a writer that shows neither arguments nor links, which then need not be decoded. */
+void tra_reader_spare_hidden_columns(tra_reader *reader);
+
+bool tra_reader_has_unread_input(const tra_reader *reader);
 
 /* Reads to the end, counting the rows that the "top" option left out. */
 TRA_CHECKED tra_error *tra_reader_count_rest(tra_reader *reader, size_t *rows);

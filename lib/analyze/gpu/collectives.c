@@ -361,14 +361,15 @@ tra_table *tra_gpu_ranks_table(const tra_table_request *request)
 void tra_gpu_transfer_arrivals(tra_gpu_transfer *self)
 {
     arrival *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->arrivals, row) {
-        TRA_TRANSFER(self->values, row->start);
-        TRA_TRANSFER(self->values, row->end);
-        TRA_TRANSFER(self->values, row->rank);
-        TRA_TRANSFER(self->values, row->bytes);
-        TRA_TRANSFER(self->values, row->group_size);
-        TRA_TRANSFER(self->values, row->is_described);
-        TRA_TRANSFER(self->values, row->is_inside);
+    TRA_SERIAL_EACH(self->values, &self->findings->arrivals, row)
+    {
+        TRA_SERIAL(self->values, row->start);
+        TRA_SERIAL(self->values, row->end);
+        TRA_SERIAL(self->values, row->rank);
+        TRA_SERIAL(self->values, row->bytes);
+        TRA_SERIAL(self->values, row->group_size);
+        TRA_SERIAL(self->values, row->is_described);
+        TRA_SERIAL(self->values, row->is_inside);
         tra_gpu_transfer_name(self, &row->name);
         tra_gpu_transfer_name(self, &row->group);
         tra_gpu_transfer_file(self, &row->file);

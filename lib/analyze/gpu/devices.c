@@ -190,17 +190,18 @@ tra_table *tra_gpu_devices_table(const tra_table_request *request)
 void tra_gpu_transfer_devices(tra_gpu_transfer *self)
 {
     tra_gpu_device_row *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->device_rows, row) {
-        TRA_TRANSFER(self->values, row->use.kernels);
-        TRA_TRANSFER(self->values, row->use.copies);
-        TRA_TRANSFER(self->values, row->use.extent.start);
-        TRA_TRANSFER(self->values, row->use.extent.end);
-        TRA_TRANSFER(self->values, row->use.work_ns);
-        TRA_TRANSFER(self->values, row->use.span_ns);
-        TRA_TRANSFER(self->values, row->shift_ns);
-        TRA_TRANSFER(self->values, row->files);
+    TRA_SERIAL_EACH(self->values, &self->findings->device_rows, row)
+    {
+        TRA_SERIAL(self->values, row->use.kernels);
+        TRA_SERIAL(self->values, row->use.copies);
+        TRA_SERIAL(self->values, row->use.extent.start);
+        TRA_SERIAL(self->values, row->use.extent.end);
+        TRA_SERIAL(self->values, row->use.work_ns);
+        TRA_SERIAL(self->values, row->use.span_ns);
+        TRA_SERIAL(self->values, row->shift_ns);
+        TRA_SERIAL(self->values, row->files);
         tra_gpu_transfer_queue(self, &row->queue);
         for (size_t set = 0; set < TRA_GPU_UNIONS; set++)
-            TRA_TRANSFER(self->values, row->use.busy_ns[set]);
+            TRA_SERIAL(self->values, row->use.busy_ns[set]);
     }
 }

@@ -186,14 +186,15 @@ tra_table *tra_gpu_gaps_table(const tra_table_request *request)
 void tra_gpu_transfer_gaps(tra_gpu_transfer *self)
 {
     gap_row *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->gap_rows, row) {
-        TRA_TRANSFER(self->values, row->start);
-        TRA_TRANSFER(self->values, row->end);
-        TRA_TRANSFER(self->values, row->idle_ns);
-        TRA_TRANSFER(self->values, row->late_ns);
-        TRA_TRANSFER(self->values, row->launching_ns);
-        TRA_TRANSFER(self->values, row->queued_ns);
-        TRA_TRANSFER(self->values, row->has_stages);
+    TRA_SERIAL_EACH(self->values, &self->findings->gap_rows, row)
+    {
+        TRA_SERIAL(self->values, row->start);
+        TRA_SERIAL(self->values, row->end);
+        TRA_SERIAL(self->values, row->idle_ns);
+        TRA_SERIAL(self->values, row->late_ns);
+        TRA_SERIAL(self->values, row->launching_ns);
+        TRA_SERIAL(self->values, row->queued_ns);
+        TRA_SERIAL(self->values, row->has_stages);
         tra_gpu_transfer_queue(self, &row->queue);
         tra_gpu_transfer_name(self, &row->host_marker);
         tra_gpu_transfer_name(self, &row->host_call);

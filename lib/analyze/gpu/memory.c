@@ -88,12 +88,13 @@ tra_table *tra_gpu_memory_table(const tra_table_request *request)
 void tra_gpu_transfer_memory(tra_gpu_transfer *self)
 {
     memory_row *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->memory_rows, row) {
-        TRA_TRANSFER(self->values, row->rank);
-        TRA_TRANSFER(self->values, row->device);
-        TRA_TRANSFER(self->values, row->peak_allocated_bytes);
-        TRA_TRANSFER(self->values, row->peak_reserved_bytes);
-        TRA_TRANSFER(self->values, row->peak_at_ns);
+    TRA_SERIAL_EACH(self->values, &self->findings->memory_rows, row)
+    {
+        TRA_SERIAL(self->values, row->rank);
+        TRA_SERIAL(self->values, row->device);
+        TRA_SERIAL(self->values, row->peak_allocated_bytes);
+        TRA_SERIAL(self->values, row->peak_reserved_bytes);
+        TRA_SERIAL(self->values, row->peak_at_ns);
         tra_gpu_transfer_text(self, &row->host);
         tra_gpu_transfer_text(self, &row->file);
         tra_gpu_transfer_text(self, &row->operator);

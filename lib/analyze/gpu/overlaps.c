@@ -82,12 +82,13 @@ tra_table *tra_gpu_overlaps_table(const tra_table_request *request)
 void tra_gpu_transfer_overlaps(tra_gpu_transfer *self)
 {
     queue_total *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->overlap_rows, row) {
-        TRA_TRANSFER(self->values, row->overlap_ns);
-        TRA_TRANSFER(self->values, row->spans);
-        TRA_TRANSFER(self->values, row->overlaps);
-        TRA_TRANSFER(self->values, row->largest_ns);
-        TRA_TRANSFER(self->values, row->largest_start);
+    TRA_SERIAL_EACH(self->values, &self->findings->overlap_rows, row)
+    {
+        TRA_SERIAL(self->values, row->overlap_ns);
+        TRA_SERIAL(self->values, row->spans);
+        TRA_SERIAL(self->values, row->overlaps);
+        TRA_SERIAL(self->values, row->largest_ns);
+        TRA_SERIAL(self->values, row->largest_start);
         tra_gpu_transfer_queue(self, &row->queue);
         tra_gpu_transfer_name(self, &row->previous);
         tra_gpu_transfer_name(self, &row->next);

@@ -129,12 +129,13 @@ tra_table *tra_gpu_queues_table(const tra_table_request *request)
 void tra_gpu_transfer_queues(tra_gpu_transfer *self)
 {
     queue_row *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->queue_rows, row) {
-        TRA_TRANSFER(self->values, row->blocked_ns);
-        TRA_TRANSFER(self->values, row->launches);
-        TRA_TRANSFER(self->values, row->max_depth);
-        TRA_TRANSFER(self->values, row->median_depth);
-        TRA_TRANSFER(self->values, row->blocked);
+    TRA_SERIAL_EACH(self->values, &self->findings->queue_rows, row)
+    {
+        TRA_SERIAL(self->values, row->blocked_ns);
+        TRA_SERIAL(self->values, row->launches);
+        TRA_SERIAL(self->values, row->max_depth);
+        TRA_SERIAL(self->values, row->median_depth);
+        TRA_SERIAL(self->values, row->blocked);
         tra_gpu_transfer_queue(self, &row->queue);
     }
 }

@@ -253,23 +253,24 @@ tra_table *tra_gpu_steps_table(const tra_table_request *request)
 void tra_gpu_transfer_steps(tra_gpu_transfer *self)
 {
     step_row *row;
-    TRA_TRANSFER_EACH (self->values, &self->findings->step_rows, row) {
-        TRA_TRANSFER(self->values, row->rank);
-        TRA_TRANSFER(self->values, row->start_ns);
-        TRA_TRANSFER(self->values, row->host_ns);
-        TRA_TRANSFER(self->values, row->kernels);
-        TRA_TRANSFER(self->values, row->copies);
-        TRA_TRANSFER(self->values, row->gpu_ns);
-        TRA_TRANSFER(self->values, row->span_ns);
-        TRA_TRANSFER(self->values, row->busy_ns);
-        TRA_TRANSFER(self->values, row->idle_ns);
-        TRA_TRANSFER(self->values, row->exposed_communication_ns);
-        TRA_TRANSFER(self->values, row->process);
-        TRA_TRANSFER(self->values, row->length);
+    TRA_SERIAL_EACH(self->values, &self->findings->step_rows, row)
+    {
+        TRA_SERIAL(self->values, row->rank);
+        TRA_SERIAL(self->values, row->start_ns);
+        TRA_SERIAL(self->values, row->host_ns);
+        TRA_SERIAL(self->values, row->kernels);
+        TRA_SERIAL(self->values, row->copies);
+        TRA_SERIAL(self->values, row->gpu_ns);
+        TRA_SERIAL(self->values, row->span_ns);
+        TRA_SERIAL(self->values, row->busy_ns);
+        TRA_SERIAL(self->values, row->idle_ns);
+        TRA_SERIAL(self->values, row->exposed_communication_ns);
+        TRA_SERIAL(self->values, row->process);
+        TRA_SERIAL(self->values, row->length);
         tra_gpu_transfer_text(self, &row->file);
         tra_gpu_transfer_text(self, &row->step);
         tra_gpu_transfer_file(self, &row->file_index);
         /* The other notes come from judging, which is later. */
-        row->note = tra_transfer_number(self->values, row->note != NULL) ? "cut" : NULL;
+        row->note = tra_serial_number(self->values, row->note != NULL) ? "cut" : NULL;
     }
 }

@@ -4,13 +4,13 @@
 
 void tra_gpu_transfer_name(tra_gpu_transfer *self, uint32_t *name)
 {
-    *name = tra_transfer_id(self->values, *name, &self->names);
+    *name = tra_serial_id(self->values, *name, &self->names);
 }
 
 void tra_gpu_transfer_text(tra_gpu_transfer *self, tra_text *name)
 {
     tra_trace *trace = &self->findings->trace;
-    tra_text text = tra_transfer_text(self->values, *name);
+    tra_text text = tra_serial_text(self->values, *name);
     if (self->values->is_loading)
         *name = tra_trace_name(trace, tra_trace_intern(trace, text));
 }
@@ -18,27 +18,27 @@ void tra_gpu_transfer_text(tra_gpu_transfer *self, tra_text *name)
 void tra_gpu_transfer_file(tra_gpu_transfer *self, uint32_t *file)
 {
     size_t count = self->findings->trace.files.count - self->first_file;
-    *file = self->first_file + tra_transfer_index(self->values, *file, count);
+    *file = self->first_file + tra_serial_index(self->values, *file, count);
 }
 
 void tra_gpu_transfer_queue(tra_gpu_transfer *self, uint32_t *queue)
 {
     size_t count = self->findings->trace.tracks.count - self->first_track;
-    *queue = self->first_track + tra_transfer_index(self->values, *queue, count);
+    *queue = self->first_track + tra_serial_index(self->values, *queue, count);
 }
 
-static void expect_text(tra_transfer *values, tra_text text)
+static void expect_text(tra_serial *values, tra_text text)
 {
-    values->is_invalid |= !tra_text_equals(tra_transfer_text(values, text), text);
+    values->is_invalid |= !tra_text_equals(tra_serial_text(values, text), text);
 }
 
-static void expect_number(tra_transfer *values, int64_t number)
+static void expect_number(tra_serial *values, int64_t number)
 {
-    values->is_invalid |= tra_transfer_number(values, number) != number;
+    values->is_invalid |= tra_serial_number(values, number) != number;
 }
 
 /* What decides which findings are made, and their shape. Gives whether they may share GPUs. */
-static bool transfer_header(tra_transfer *values, const tra_gpu_findings *findings)
+static bool transfer_header(tra_serial *values, const tra_gpu_findings *findings)
 {
     const tra_options *options = findings->options;
     expect_text(values, TRA_TEXT("gpu-findings"));
@@ -47,28 +47,28 @@ static bool transfer_header(tra_transfer *values, const tra_gpu_findings *findin
     expect_number(values, findings->most_gaps);
     expect_number(values, options->shapes);
     expect_number(values, options->shared_gpus);
-    return tra_transfer_number(values, findings->may_share_gpus) != 0;
+    return tra_serial_number(values, findings->may_share_gpus) != 0;
 }
 
 static void transfer_files(tra_gpu_transfer *self)
 {
-    tra_transfer *values = self->values;
+    tra_serial *values = self->values;
     tra_gpu_findings *findings = self->findings;
     tra_trace *trace = &findings->trace;
-    size_t count = tra_transfer_count(values, trace->files.count);
-    for (size_t i = 0; tra_transfer_is_ok(values) && i < count; i++) {
+    size_t count = tra_serial_count(values, trace->files.count);
+    for (size_t i = 0; tra_serial_is_ok(values) && i < count; i++) {
         tra_trace_file file = values->is_loading ? (tra_trace_file){0} : trace->files.items[i];
         tra_gpu_transfer_name(self, &file.path);
-        TRA_TRANSFER(values, file.origin_ns);
-        TRA_TRANSFER(values, file.extent.start);
-        TRA_TRANSFER(values, file.extent.end);
-        tra_text format = tra_transfer_text(values, tra_text_of(file.format));
+        TRA_SERIAL(values, file.origin_ns);
+        TRA_SERIAL(values, file.extent.start);
+        TRA_SERIAL(values, file.extent.end);
+        tra_text format = tra_serial_text(values, tra_text_of(file.format));
         if (!values->is_loading)
             continue;
         file.format =
             tra_pool_text(&findings->formats, tra_pool_add(&findings->formats, format)).data;
         values->failed |= findings->formats.failed;
-        if (tra_transfer_is_ok(values))
+        if (tra_serial_is_ok(values))
             tra_gpu_keep_file(findings, tra_trace_name(trace, file.path), &file);
         values->failed |= trace->failed;
     }
@@ -76,23 +76,23 @@ static void transfer_files(tra_gpu_transfer *self)
 
 static void transfer_tracks(tra_gpu_transfer *self)
 {
-    tra_transfer *values = self->values;
+    tra_serial *values = self->values;
     tra_trace *trace = &self->findings->trace;
-    size_t count = tra_transfer_count(values, trace->tracks.count);
-    for (size_t i = 0; tra_transfer_is_ok(values) && i < count; i++) {
+    size_t count = tra_serial_count(values, trace->tracks.count);
+    for (size_t i = 0; tra_serial_is_ok(values) && i < count; i++) {
         tra_track track = values->is_loading ? tra_track_blank() : trace->tracks.items[i];
         tra_process process =
             values->is_loading ? tra_process_blank() : *tra_track_process(trace, &track);
         tra_gpu_transfer_name(self, &process.name);
         tra_gpu_transfer_name(self, &process.host);
         tra_gpu_transfer_file(self, &process.file);
-        TRA_TRANSFER(values, process.pid);
-        TRA_TRANSFER(values, process.rank);
+        TRA_SERIAL(values, process.pid);
+        TRA_SERIAL(values, process.rank);
         tra_gpu_transfer_name(self, &track.name);
         tra_gpu_transfer_file(self, &track.file);
-        TRA_TRANSFER(values, track.device);
-        TRA_TRANSFER(values, track.has_gpu_work);
-        if (!values->is_loading || !tra_transfer_is_ok(values))
+        TRA_SERIAL(values, track.device);
+        TRA_SERIAL(values, track.has_gpu_work);
+        if (!values->is_loading || !tra_serial_is_ok(values))
             continue;
         track.process = tra_trace_find_process(trace, process);
         tra_trace_push_track(trace, track);
@@ -100,22 +100,22 @@ static void transfer_tracks(tra_gpu_transfer *self)
     }
 }
 
-static void transfer_group(tra_transfer *values, tra_groups *groups, uint32_t group,
+static void transfer_group(tra_serial *values, tra_groups *groups, uint32_t group,
                            const tra_indexes *ids)
 {
     tra_tuple tuple = {0};
     for (size_t key = 0; key < groups->key_count; key++)
-        tuple[key] = tra_transfer_id(
+        tuple[key] = tra_serial_id(
             values, values->is_loading ? 0 : tra_groups_tuple(groups, group)[key], ids);
     tra_sum *sums =
         values->is_loading ? tra_groups_sums_of(groups, tuple) : tra_groups_sums(groups, group);
     values->failed |= !sums;
     for (size_t i = 0; sums && i < groups->sum_count; i++) {
         tra_sum sum = sums[i];
-        TRA_TRANSFER(values, sum.total);
-        TRA_TRANSFER(values, sum.count);
-        TRA_TRANSFER(values, sum.min);
-        TRA_TRANSFER(values, sum.max);
+        TRA_SERIAL(values, sum.total);
+        TRA_SERIAL(values, sum.count);
+        TRA_SERIAL(values, sum.min);
+        TRA_SERIAL(values, sum.max);
         if (values->is_loading && sum.count)
             tra_sum_merge(&sums[i], &sum);
         else if (values->is_loading) /* some are used for their total alone */
@@ -125,23 +125,23 @@ static void transfer_group(tra_transfer *values, tra_groups *groups, uint32_t gr
 
 static void transfer_groups(tra_gpu_transfer *self, tra_gpu_grouping which)
 {
-    tra_transfer *values = self->values;
+    tra_serial *values = self->values;
     tra_groups *groups = &self->findings->groups[which].all;
-    size_t keys = tra_transfer_index(values, (uint32_t)groups->key_count, TRA_MOST_KEYS);
-    size_t sums = tra_transfer_index(values, (uint32_t)groups->sum_count, UINT8_MAX);
-    if (!keys || !tra_transfer_is_ok(values))
+    size_t keys = tra_serial_index(values, (uint32_t)groups->key_count, TRA_MOST_KEYS);
+    size_t sums = tra_serial_index(values, (uint32_t)groups->sum_count, UINT8_MAX);
+    if (!keys || !tra_serial_is_ok(values))
         return;
     tra_gpu_groups_for(self->findings, which, keys, sums);
     tra_indexes ids = {0};
-    tra_transfer_pool(values, &groups->values, &ids);
-    size_t count = tra_transfer_count(values, groups->count);
-    for (uint32_t group = 0; tra_transfer_is_ok(values) && group < count; group++)
+    tra_serial_pool(values, &groups->values, &ids);
+    size_t count = tra_serial_count(values, groups->count);
+    for (uint32_t group = 0; tra_serial_is_ok(values) && group < count; group++)
         transfer_group(values, groups, group, &ids);
     free(ids.items);
 }
 
 /* Those that activities add to. The others come from tra_gpu_complete(). */
-static void transfer_totals(tra_transfer *values, tra_gpu_findings *findings)
+static void transfer_totals(tra_serial *values, tra_gpu_findings *findings)
 {
     bool *facts[] = {&findings->has_work, &findings->has_markers, &findings->has_operators,
                      &findings->has_shapes, &findings->has_python_frames};
@@ -155,17 +155,17 @@ static void transfer_totals(tra_transfer *values, tra_gpu_findings *findings)
         &findings->late_ns,        &findings->launching_ns,       &findings->queued_ns,
         &findings->unexplained_ns, &findings->attributed_idle_ns, &findings->marked_ns};
     for (size_t i = 0; i < TRA_COUNT(facts); i++)
-        TRA_TRANSFER_MAX(values, *facts[i]);
+        TRA_SERIAL_MAX(values, *facts[i]);
     for (size_t i = 0; i < TRA_COUNT(counts); i++)
-        TRA_TRANSFER_SUM(values, *counts[i]);
+        TRA_SERIAL_SUM(values, *counts[i]);
     for (size_t i = 0; i < TRA_COUNT(times); i++)
-        TRA_TRANSFER_SUM(values, *times[i]);
-    TRA_TRANSFER_MAX(values, findings->longest_gap_ns);
-    TRA_TRANSFER_MAX(values, findings->largest_overlap_ns);
-    TRA_TRANSFER_MAX(values, findings->peak_bytes);
+        TRA_SERIAL_SUM(values, *times[i]);
+    TRA_SERIAL_MAX(values, findings->longest_gap_ns);
+    TRA_SERIAL_MAX(values, findings->largest_overlap_ns);
+    TRA_SERIAL_MAX(values, findings->peak_bytes);
 }
 
-static void transfer_body(tra_transfer *values, tra_gpu_findings *findings)
+static void transfer_body(tra_serial *values, tra_gpu_findings *findings)
 {
     tra_trace *trace = &findings->trace;
     tra_gpu_transfer self = {values, findings};
@@ -173,7 +173,7 @@ static void transfer_body(tra_transfer *values, tra_gpu_findings *findings)
         self.first_file = (uint32_t)trace->files.count;
         self.first_track = (uint32_t)trace->tracks.count;
     }
-    tra_transfer_pool(values, &trace->names, &self.names);
+    tra_serial_pool(values, &trace->names, &self.names);
     transfer_files(&self);
     transfer_tracks(&self);
     for (int which = 0; which < TRA_GPU_GROUPINGS; which++)
@@ -195,29 +195,29 @@ tra_table *tra_gpu_save_findings(tra_gpu_findings *findings)
                                               {"findings", TRA_AS_TEXT}};
     if (tra_gpu_findings_failed(findings))
         return NULL;
-    tra_transfer values = {0};
+    tra_serial values = {0};
     transfer_header(&values, findings);
     transfer_body(&values, findings);
-    tra_transfer_seal(&values);
-    tra_table *table = tra_transfer_is_ok(&values) ? TRA_TABLE_OF(columns) : NULL;
+    tra_serial_seal(&values);
+    tra_table *table = tra_serial_is_ok(&values) ? TRA_TABLE_OF(columns) : NULL;
     tra_table_put_int(table, findings->may_share_gpus);
     tra_table_put_text(table, tra_buffer_text(&values.bytes));
-    tra_transfer_release(&values);
+    tra_serial_release(&values);
     return table;
 }
 
 /* Passes over the text unless it is in this `turn`: those that may share GPUs come last. */
 static tra_error *load(tra_gpu_findings *findings, const char *text, size_t number, bool turn)
 {
-    tra_transfer values = tra_transfer_loading(tra_text_of(text));
+    tra_serial values = tra_serial_loading(tra_text_of(text));
     bool may_share = transfer_header(&values, findings);
     bool is_second = turn && may_share && findings->may_share_gpus;
-    if (may_share == turn && !is_second && tra_transfer_is_ok(&values)) {
+    if (may_share == turn && !is_second && tra_serial_is_ok(&values)) {
         transfer_body(&values, findings);
         findings->may_share_gpus = may_share;
     }
     bool lacks_memory = values.failed || values.bytes.failed || tra_gpu_findings_failed(findings);
-    tra_transfer_release(&values);
+    tra_serial_release(&values);
     if (lacks_memory)
         return tra_error_memory();
     if (values.is_invalid)

@@ -4,7 +4,7 @@
 #define TRA_ANALYZE_GPU_TRANSFER_H
 
 #include "analyze/gpu/findings.h"
-#include "base/transfer.h"
+#include "base/serial.h"
 
 /* The table "findings", of findings that are not yet complete. NULL when out of memory. */
 tra_table *tra_gpu_save_findings(tra_gpu_findings *findings);
@@ -16,7 +16,7 @@ TRA_CHECKED tra_error *tra_gpu_load_findings(tra_gpu_findings *findings, const c
 /* The rest is for the files that own the rows. */
 
 typedef struct tra_gpu_transfer {
-    tra_transfer *values;
+    tra_serial *values;
     tra_gpu_findings *findings;
     tra_indexes names;
     uint32_t first_file, first_track; /* of those being transferred */

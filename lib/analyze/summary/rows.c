@@ -21,6 +21,11 @@ typedef struct tabulating {
     bool failed;
 } tabulating;
 
+static int spread_measure(const tra_options *options)
+{
+    return options->across ? options->measure : TRA_MEASURE_TOTAL;
+}
+
 static void add_column(tabulating *self, const char *name, tra_style style,
                        tra_visibility visibility)
 {
@@ -70,7 +75,7 @@ static void add_columns(tabulating *self)
     choose_sums(self);
     tra_visibility usual = options->across ? TRA_HIDDEN : TRA_SHOWN;
     tra_visibility minor = options->across ? TRA_HIDDEN : TRA_SPARE;
-    int spread = options->across ? options->measure : TRA_MEASURE_TOTAL;
+    int spread = spread_measure(options);
     for (size_t i = 0; i < keys->count; i++)
         add_column(self, keys->items[i].name, keys->items[i].style, TRA_SHOWN);
     if (keys->is_tree) {
@@ -326,7 +331,7 @@ static void add_blank_row(tabulating *self)
 
 static const char *usual_sort(const tabulating *self, const tra_options *options)
 {
-    int spread = options->across ? options->measure : TRA_MEASURE_TOTAL;
+    int spread = spread_measure(options);
     return self->gpu_times               ? "gpu_ns"
            : spread == TRA_MEASURE_SELF  ? "self_ns"
            : spread == TRA_MEASURE_OUTER ? "outer_ns"

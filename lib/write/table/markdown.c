@@ -136,7 +136,9 @@ static void add_table(writer *self, const tra_table *table)
         tra_buffer_add_string(&self->out, "|\n");
     }
     size_t omitted = table->omitted_rows + table->row_count - rows;
-    if (omitted)
+    if (table->has_unread_rest)
+        tra_buffer_add_string(&self->out, "\n*... the rest was not read*\n");
+    else if (omitted)
         tra_buffer_format(&self->out, "\n*... and %zu more*\n", omitted);
     else if (rows == 0)
         tra_buffer_add_string(&self->out, "\n*No rows.*\n");

@@ -259,6 +259,9 @@ static tra_error *stream_rows(tra_output *output, tra_reader *reader, const tra_
 static tra_error *gather_rows(tra_output *output, tra_reader *reader, tra_table *all,
                               const tra_options *options)
 {
+    bool is_page = options->format == TRA_FORMAT_HTML;
+    if (!is_page)
+        tra_reader_spare_hidden_columns(reader);
     while (options->format == TRA_FORMAT_TEXT || all->row_count < TRA_DOCUMENT_ROWS) {
         tra_table *batch;
         TRA_TRY(tra_reader_next_table(reader, &batch));
@@ -267,7 +270,9 @@ static tra_error *gather_rows(tra_output *output, tra_reader *reader, tra_table 
         tra_table_append(all, batch);
         tra_table_free(batch);
     }
-    TRA_TRY(tra_reader_count_rest(reader, &all->omitted_rows));
+    all->has_unread_rest = !options->count_rest && !is_page && tra_reader_has_unread_input(reader);
+    if (!all->has_unread_rest)
+        TRA_TRY(tra_reader_count_rest(reader, &all->omitted_rows));
     all->failed |= !tra_reader_tell_origin(reader, &all->origin);
     TRA_TRY(tra_table_status(all));
     return write_table(output, all, options);
