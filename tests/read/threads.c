@@ -48,6 +48,22 @@ START_TEST(results_and_warnings_do_not_depend_on_threads)
 }
 END_TEST
 
+START_TEST(a_large_folder_is_listed_alike_on_any_threads)
+{
+    for (int i = 0; i < 600; i++)
+        if (i % 100 == 7)
+            ck_assert_int_eq(symlink("absent", scratch_path(printed("%03d.json", i))), 0);
+        else
+            write_text(printed("%03d.json", i),
+                       json(printed("[{'ph':'X','name':'f','ts':0,'dur':%d}]", i % 2 + 1)));
+    tra_input *input = input_of_path(scratch_path(""));
+    tra_table *table =
+        table_from(tra_input_summarize, input, OPTIONS(_i ? "threads=4" : "threads=1"));
+    ck_assert_str_eq(cells(table, "count,total_ns"), "594,888000");
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_SKIPPED_FILE), 6);
+}
+END_TEST
+
 START_TEST(a_list_stops_at_the_file_that_fills_it)
 {
     const char *folder = write_folder();
@@ -166,6 +182,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, results_and_warnings_do_not_depend_on_threads, 0, 3);
+    tcase_add_loop_test(tests, a_large_folder_is_listed_alike_on_any_threads, 0, 2);
     tcase_add_test(tests, a_list_stops_at_the_file_that_fills_it);
     tcase_add_test(tests, a_late_failure_does_not_upset_the_order_of_earlier_parts);
     tcase_add_test(tests, progress_comes_on_the_callers_thread_and_can_cancel);

@@ -37,9 +37,20 @@ static void add_container(tra_buffer *out, uint64_t *seed, bool is_object, int d
 
 static void add_value(tra_buffer *out, uint64_t *seed, int depth)
 {
-    static const char *const words[] = {"0",        "-0",   "7",      "123456789012345678901",
-                                        "-1.25",    "1e9",  "2.5E-3", "0.0e+0",
-                                        "12345678", "true", "false",  "null"};
+    static const char *const words[] = {"0",
+                                        "-0",
+                                        "7",
+                                        "123456789012345678901",
+                                        "-1.25",
+                                        "1e9",
+                                        "2.5E-3",
+                                        "0.0e+0",
+                                        "12345678",
+                                        "true",
+                                        "false",
+                                        "null",
+                                        "[[64, 512], [], [0]]",
+                                        "[1,[ 20],[[]]]"};
     int64_t choice = random_below(seed, depth < 4 ? 8 : 6);
     if (choice < 4)
         tra_buffer_add_string(out, PICK(seed, words));

@@ -133,6 +133,12 @@ START_TEST(results_and_warnings_are_those_of_one_thread)
     for (int i = 0; i < COUNT_OF(tables); i++)
         assert_split_changes_nothing(tra_input_list_events, file, printed("table=%s", tables[i]),
                                      &seed);
+    static const char *const summaries[] = {
+        "by=track,category", "percentiles=1",  "across=track", "across=rank", "sum=correlation",
+        "sum=absent",        "where=device=0", "name=absent",  "from=3ms",    "by=detail"};
+    assert_split_changes_nothing(tra_input_summarize, file, summaries[_i % COUNT_OF(summaries)],
+                                 &seed);
+    assert_split_changes_nothing(tra_input_summarize, file, "by=name", &seed);
     assert_split_changes_nothing(tra_input_summarize, file, "by=stack", &seed);
     assert_split_changes_nothing(tra_input_summarize, file, "strict=1", &seed);
     assert_split_changes_nothing(tra_input_rank_events, file, "top=40", &seed);
@@ -165,8 +171,8 @@ START_TEST(running_out_of_memory_is_an_error)
     tra_options *options = OPTIONS("threads=2");
     options->piece_bytes = 2000;
     forbid_system_call(SYS_clone3);
-    fail_each_allocation_of_table(tra_input_list_events, input_of_bytes(file.data, file.size),
-                                  options);
+    fail_each_allocation_of_table(_i ? tra_input_summarize : tra_input_list_events,
+                                  input_of_bytes(file.data, file.size), options);
 }
 END_TEST
 
@@ -175,5 +181,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, results_and_warnings_are_those_of_one_thread, 0, 60);
     tcase_add_loop_test(tests, a_limit_is_met_at_the_same_place, 0, 4);
     tcase_add_test(tests, pieces_of_the_usual_size_lose_nothing);
-    tcase_add_test(tests, running_out_of_memory_is_an_error);
+    tcase_add_loop_test(tests, running_out_of_memory_is_an_error, 0, 2);
 }

@@ -22,6 +22,7 @@ verdict compare_variants(tra_text text,
     /* What it has learnt from other objects must change nothing. It starts afresh once it is full.
      */
     static tra_json_gaps gaps;
+    static tra_raw_event event; /* nor must the fields of the one before */
     if (gaps.count == TRA_COUNT(gaps.listed) && text.size % 64 == 0)
         gaps = (tra_json_gaps){0};
     /* Sized exactly, so that a sanitizer sees any step outside them. */
@@ -30,7 +31,7 @@ verdict compare_variants(tra_text text,
     if (!padded || !first_scratch || !scratch)
         abort();
     memcpy(padded, text.data, text.size);
-    tra_raw_event first = {0}, event = {0};
+    tra_raw_event first = {0};
     const char *stopped_at, *end = tra_scanner_variant(0)(padded, first_scratch,
                                                           &(tra_json_gaps){0}, &first, &stopped_at);
     bool agrees = !end || !confirms || confirms((tra_text){padded, (size_t)(end - padded)}, &first);
@@ -39,7 +40,6 @@ verdict compare_variants(tra_text text,
                   stopped_at <= padded + text.size && (!end || is_same_event(&first, &event));
     verdict result = !agrees ? DISAGREED : end ? AGREED : DECLINED;
     free(first.arguments.items);
-    free(event.arguments.items);
     free(first_scratch);
     free(scratch);
     free(padded);
