@@ -107,8 +107,10 @@ typedef struct tra_decoding {
     /* The trace keeps every event until the part ends. Otherwise its spans, samples and texts may
      * be cleared between steps, so a decoder holds no ids of texts across them. */
     bool is_held;
-    size_t threads;   /* that the part may use, with the caller's: its share of the job's */
-    tra_trace *trace; /* holds file 0 already; a file's metadata goes in its first part */
+    size_t threads; /* that the part may use, with the caller's: its share of the job's */
+    /* It holds file 0 already; a file's metadata goes in its first part. A later step must not move
+     * a span, nor change its track or start. */
+    tra_trace *trace;
     tra_diagnostics *diagnostics;
 
     /* Set by the decoder. */

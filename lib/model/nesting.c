@@ -32,8 +32,13 @@ void tra_trace_note_tracks(tra_trace *trace)
     size_t count = trace->spans.count;
     if (!TRA_RESERVE(noted, count))
         return;
-    for (size_t i = noted->count; i < count; i++)
-        noted->items[i] = trace->spans.items[i].track;
+    const tra_span *spans = trace->spans.items;
+    tra_track *tracks = trace->tracks.items;
+    for (size_t i = noted->count; i < count; i++) {
+        tra_track *track = &tracks[noted->items[i] = spans[i].track];
+        track->may_be_unsorted |= spans[i].start <= track->latest_start;
+        track->latest_start = spans[i].start;
+    }
     noted->count = count;
 }
 
@@ -158,13 +163,20 @@ static void flag_overlap(nesting *self, uint32_t span)
         self->overlaps.first = span;
 }
 
+/* It mostly is 0, and a write would slow the thread that has the span beside it. */
+static inline void clear_depth(tra_span *span)
+{
+    if (span->depth)
+        span->depth = 0;
+}
+
 static void sweep_queue(nesting *self)
 {
     tra_sweep sweep = TRA_NEW_SWEEP;
     for (size_t i = 0; i < self->count; i++) {
         tra_span *span = span_at(self, i);
         tra_range overlap = tra_sweep_add(&sweep, span->start, span->end, 0).overlap;
-        span->depth = 0;
+        clear_depth(span);
         if (overlap.start < overlap.end)
             flag_overlap(self, self->order[i]);
     }
@@ -225,7 +237,7 @@ static tra_error *nest_track(nesting *self, bool skip_queues)
     bool is_queue = self->track->type == TRA_TRACK_QUEUE;
     if (is_queue && skip_queues) {
         for (size_t i = 0; i < self->count; i++)
-            self->spans[self->order[i]].depth = 0;
+            clear_depth(span_at(self, i));
         return NULL;
     }
     if (!is_queue && (self->track->order == TRA_POSTORDER || self->track->order == TRA_PREORDER)) {
@@ -234,8 +246,9 @@ static tra_error *nest_track(nesting *self, bool skip_queues)
         close_depth_gaps(self);
         return NULL;
     }
-    if (!lift_parents(self, before_in_time) ||
-        (!self->is_sorted && !tra_sort_indexes(self->order, self->count, before_in_time, self)))
+    if (self->track->may_be_unsorted &&
+        (!lift_parents(self, before_in_time) ||
+         (!self->is_sorted && !tra_sort_indexes(self->order, self->count, before_in_time, self))))
         return tra_error_memory();
     if (!is_queue)
         return sweep_stack(self);

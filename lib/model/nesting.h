@@ -14,8 +14,9 @@ typedef struct tra_overlap_count {
     uint32_t first; /* the first such span of the first such track */
 } tra_overlap_count;
 
-/* Optional, while spans are being added: notes the tracks of the new ones, which must not change.
- * Nesting then need not fetch every span from memory twice for them. */
+/* Optional, while spans are being added: notes the tracks of the new ones, and whether each starts
+ * after the one before on its track. Their tracks and starts must not change afterwards. Nesting
+ * then need not fetch every span from memory for that. */
 void tra_trace_note_tracks(tra_trace *trace);
 
 /* Fills `order`, each track's `first` and `count`, and each span's depth and overlaps flag. With

@@ -85,8 +85,10 @@ typedef struct tra_track {
     int64_t device;   /* the GPU's number as its file has it, or TRA_NULL_INT */
     enum tra_track_type type;
     tra_span_order order;
-    bool is_overlay;     /* covers the work of other tracks, so it is no part of the whole */
-    bool is_parallel;    /* a queue on which overlap is ordinary, and not worth a note */
+    bool is_overlay;      /* covers the work of other tracks, so it is no part of the whole */
+    bool is_parallel;     /* a queue on which overlap is ordinary, and not worth a note */
+    bool may_be_unsorted; /* see tra_trace_note_tracks(), as for the next */
+    int64_t latest_start;
     size_t first, count; /* after nesting: its stretch of `order` */
 
     /* Set by linking. */

@@ -47,6 +47,16 @@ START_TEST(in_a_trace_that_starts_at_zero_it_is_kept)
 }
 END_TEST
 
+START_TEST(spans_of_much_later_steps_count_too)
+{
+    const char *late = event("kernel", "late", LATE),
+               *last = _i ? event("kernel", "soon", "5") : late;
+    tra_input *input = after_kernel_at_zero(repeated("", printed("%s,", late), 10000, last));
+    table_from(tra_input_summarize, input, NULL);
+    ck_assert_int_eq(diagnostic_count(input, TRA_DIAGNOSTIC_NO_TIME), !_i);
+}
+END_TEST
+
 START_TEST(a_callers_trace_is_believed)
 {
     tra_trace *trace;
@@ -61,5 +71,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, among_late_times_it_is_skipped);
     tcase_add_test(tests, in_a_trace_that_starts_at_zero_it_is_kept);
+    tcase_add_loop_test(tests, spans_of_much_later_steps_count_too, 0, 2);
     tcase_add_test(tests, a_callers_trace_is_believed);
 }
