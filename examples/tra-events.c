@@ -46,7 +46,7 @@ int main(int argc, char **argv)
     if (longest || cli_value(&self, "sort"))
         return cli_print_table(&self, tra_input_rank_events);
     cli_set(&self, TRA_OPTION_NESTING, cli_value(&self, "stream") ? "0" : "1");
-    if (cli_value(&self, TRA_OPTION_TOP) && !cli_value(&self, TRA_OPTION_COUNT_REST))
+    if (cli_value(&self, TRA_OPTION_TOP))
         cli_set(&self, TRA_OPTION_COUNT_REST, "0");
     return print_every_event(&self);
 }

@@ -95,7 +95,7 @@ typedef struct tra_options tra_options;
  *  a few of each. */
 #define TRA_OPTION_TOP "top"
 /** BOOL. A reader that writes text or Markdown reads on past "top", to say how many rows it left
- *  out. Default true. Since 1.1. */
+ *  out. Default true; "strict" also reads on. Since 1.1. */
 #define TRA_OPTION_COUNT_REST "count-rest"
 /** The column to order by, with or without its "_ns": numbers falling, text rising. For ranking:
  *  duration (default), start or an argument's name. */

@@ -29,8 +29,8 @@ TRA_API tra_error *tra_reader_next_event(tra_reader *reader, const tra_event **e
  *  frees the table, which may outlive the reader. */
 TRA_API tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table);
 
-/** Writes all remaining rows to `stream` as one table, by the options format and width that the
- *  reader was opened with. CSV and JSON are written batch by batch. */
+/** Writes all remaining rows to `stream` as one table, by the options format, width and count-rest
+ * that the reader was opened with. CSV and JSON are written batch by batch. */
 TRA_API tra_error *tra_reader_write(tra_reader *reader, FILE *stream);
 
 /** As tra_reader_write(), to a file: see tra_table_save(). Since 1.1. */

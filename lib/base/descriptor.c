@@ -2,6 +2,7 @@
  * and would take two tables' descriptors for one. */
 #include "base/descriptor.h"
 
+#include "base/file_status.h"
 #include "base/vector.h"
 #include "base/workers.h"
 
@@ -12,7 +13,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -24,24 +24,17 @@ enum {
 
 typedef struct kept_descriptor {
     int descriptor;
-    dev_t device;
-    ino_t inode;
+    tra_file_identity identity;
 } kept_descriptor;
 
 static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
 static TRA_VECTOR(kept_descriptor) kept;
 static atomic_bool has_kept; /* spares the usual case the lock */
 
-static bool is_file_of(const kept_descriptor *entry, const struct stat *status)
-{
-    return status->st_dev == entry->device && status->st_ino == entry->inode;
-}
-
 /* A host that closes every descriptor may since have used the number for another file. */
 static bool is_still_open(const kept_descriptor *entry)
 {
-    struct stat status;
-    return fstat(entry->descriptor, &status) == 0 && is_file_of(entry, &status);
+    return tra_is_same_file(tra_descriptor_status(entry->descriptor).identity, entry->identity);
 }
 
 static void forget_kept(size_t index)
@@ -54,14 +47,14 @@ static void forget_kept(size_t index)
 
 static int take_kept(const char *path)
 {
-    struct stat status;
-    if (stat(path, &status))
+    tra_file_status status = tra_path_status(path);
+    if (status.failure)
         return -1;
     int descriptor = -1;
     pthread_mutex_lock(&kept_lock);
     for (size_t i = 0; i < kept.count && descriptor < 0; i++) {
         const kept_descriptor *entry = &kept.items[i];
-        if (is_file_of(entry, &status) && is_still_open(entry) &&
+        if (tra_is_same_file(status.identity, entry->identity) && is_still_open(entry) &&
             (fcntl(entry->descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY &&
             lseek(entry->descriptor, 0, SEEK_SET) == 0) {
             descriptor = entry->descriptor;
@@ -111,13 +104,13 @@ static bool close_if_unlocked(int descriptor)
 
 void tra_descriptor_close(int descriptor)
 {
-    struct stat status;
     if (tra_workers_is_isolated()) {
         syscall(SYS_close, descriptor);
-    } else if (!close_if_unlocked(descriptor) && fstat(descriptor, &status) == 0) {
+    } else if (!close_if_unlocked(descriptor)) {
+        tra_file_status status = tra_descriptor_status(descriptor);
         pthread_mutex_lock(&kept_lock);
         /* Short of memory it stays open for good, which does less harm than closing it. */
-        if (TRA_PUSH(&kept, (kept_descriptor){descriptor, status.st_dev, status.st_ino}))
+        if (!status.failure && TRA_PUSH(&kept, (kept_descriptor){descriptor, status.identity}))
             has_kept = true;
         pthread_mutex_unlock(&kept_lock);
     }

@@ -10,6 +10,11 @@ typedef struct tra_file_identity {
     uint64_t device, inode, born_ns;
 } tra_file_identity;
 
+static inline bool tra_is_same_file(tra_file_identity a, tra_file_identity b)
+{
+    return a.device == b.device && a.inode == b.inode && a.born_ns == b.born_ns;
+}
+
 typedef struct tra_file_status {
     tra_file_identity identity;
     int64_t size;

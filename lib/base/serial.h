@@ -42,7 +42,7 @@ tra_text tra_serial_text(tra_serial *self, tra_text text);
 /* Every string of a pool. Loading adds them, and `ids` then maps each saved id to the new one. */
 void tra_serial_pool(tra_serial *self, tra_pool *pool, tra_indexes *ids);
 
-/* An id of a pool that has been transferred. */
+/* An id of a pool that has been saved or loaded. */
 uint32_t tra_serial_id(tra_serial *self, uint32_t id, const tra_indexes *ids);
 
 void tra_serial_release(tra_serial *self);

@@ -9,6 +9,13 @@ typedef void (*tra_worker_fn)(void *context, size_t worker);
 /* The cores this process may use; at least 1. */
 size_t tra_core_count(void);
 
+/* How many of `threads` to use for so many items, of which a thread is worth `least_each`. */
+static inline size_t tra_threads_worth(size_t threads, size_t items, size_t least_each)
+{
+    size_t useful = items / least_each;
+    return useful < 1 ? 1 : useful < threads ? useful : threads;
+}
+
 /* Runs `work` as workers 0 to count - 1 and waits for them. Worker 0 is the calling thread. Threads
  * that cannot be started are done without, so workers must take their work from a shared queue. */
 void tra_workers_run(size_t count, tra_worker_fn work, void *context);

@@ -26,7 +26,7 @@ typedef struct track_sort {
     size_t row_size;
 } track_sort;
 
-void tra_trace_note_tracks(tra_trace *trace)
+void tra_trace_prepare_nesting(tra_trace *trace)
 {
     tra_indexes *noted = &trace->span_tracks;
     size_t count = trace->spans.count;
@@ -73,7 +73,7 @@ static bool group_by_track(tra_trace *trace, size_t threads)
     track_sort self = {.trace = trace,
                        .shares = tracks * threads <= count ? threads : 1,
                        .row_size = tracks + TRA_APART_BYTES / sizeof(uint32_t)};
-    tra_trace_note_tracks(trace);
+    tra_trace_prepare_nesting(trace);
     if (trace->span_tracks.count < count ||
         !TRA_RESERVE(&trace->order, count + self.shares * self.row_size))
         return false;

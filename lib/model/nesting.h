@@ -17,7 +17,7 @@ typedef struct tra_overlap_count {
 /* Optional, while spans are being added: notes the tracks of the new ones, and whether each starts
  * after the one before on its track. Their tracks and starts must not change afterwards. Nesting
  * then need not fetch every span from memory for that. */
-void tra_trace_note_tracks(tra_trace *trace);
+void tra_trace_prepare_nesting(tra_trace *trace);
 
 /* Fills `order`, each track's `first` and `count`, and each span's depth and overlaps flag. With
  * `skip_queues`, a queue's spans stay as stored and unflagged. Call it once per trace. */

@@ -120,7 +120,8 @@ struct tra_options {
     bool is_given[TRA_OPTION_COUNT];
     tra_progress_fn progress;
     void *progress_context;
-    size_t piece_bytes; /* 0, but in tests, which split small JSON files with it */
+    size_t piece_bytes; /* 0, but in tests, where it splits small JSON files and spreads their spans
+                           over threads */
 };
 
 /* The public calls that take options, a bit each. analyze/option_table.c names them. */

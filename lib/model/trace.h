@@ -87,7 +87,7 @@ typedef struct tra_track {
     tra_span_order order;
     bool is_overlay;      /* covers the work of other tracks, so it is no part of the whole */
     bool is_parallel;     /* a queue on which overlap is ordinary, and not worth a note */
-    bool may_be_unsorted; /* see tra_trace_note_tracks(), as for the next */
+    bool may_be_unsorted; /* see tra_trace_prepare_nesting(), as for the next */
     int64_t latest_start;
     size_t first, count; /* after nesting: its stretch of `order` */
 
@@ -244,7 +244,7 @@ struct tra_trace {
     TRA_VECTOR(tra_metadata) metadata;
     TRA_VECTOR(tra_sampled_stack) stacks;
     tra_indexes order;       /* after nesting: spans by track, each parent before its descendants */
-    tra_indexes span_tracks; /* before nesting: see tra_trace_note_tracks() */
+    tra_indexes span_tracks; /* before nesting: see tra_trace_prepare_nesting() */
     tra_pool series_keys, process_keys, track_keys;
     tra_indexes keyed_tracks; /* per key */
     uint32_t latest_key;      /* the one asked for last */

@@ -18,7 +18,7 @@
 typedef struct tra_walk_frame {
     const tra_span *span; /* NULL in the root, the parent of the spans at depth 0 */
     int64_t end;
-    uint32_t parent;      /* see tra_walk_frame_at() */
+    uint32_t parent;      /* an offset, like the next: see tra_walk_frame_at() */
     uint32_t interrupted; /* the frame that was running when this one began */
 } tra_walk_frame;
 

@@ -9,7 +9,7 @@
 enum {
     /* Files are recognised in rounds of this many, with a chance to cancel between them. */
     ROUND_FILES = 512,
-    FILES_WORTH_A_THREAD = 32,
+    FILES_WORTH_A_THREAD = 16,
 };
 
 typedef struct detection {
@@ -41,7 +41,7 @@ static void detect_one(void *context, size_t number)
 
 static void detect_round(const tra_job *job, detection *round, size_t count)
 {
-    size_t threads = count < FILES_WORTH_A_THREAD ? 1 : job->threads;
+    size_t threads = tra_threads_worth(job->threads, count, FILES_WORTH_A_THREAD);
     bool has_paths = false;
     for (size_t i = 0; i < count; i++) {
         round->files[i].file.is_one_of_few = job->files.count <= job->threads;
@@ -170,6 +170,11 @@ tra_error *tra_job_keep_pipes(tra_job *job)
 tra_error *tra_job_check_output(tra_job *job, const char *path)
 {
     TRA_TRY(tra_job_find_files(job));
+    /* An input may have been replaced since a reader was opened. */
+    for (size_t i = 0, count; i < job->files.count; i++)
+        for (tra_file *file = tra_file_members(&job->files.items[i].file, &count); count--; file++)
+            if (is_path(file))
+                file->source->identity = tra_path_status(file->name).identity;
     tra_origin origin = {0};
     tra_error *error = tra_job_tell_files(job, &origin) ? tra_origin_check_output(&origin, path)
                                                         : tra_error_memory();

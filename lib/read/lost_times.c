@@ -50,11 +50,12 @@ tra_error *tra_skip_lost_times(tra_lost_times *seen, tra_decoding *decoding)
 {
     if (!seen->has_span_at_zero)
         return NULL;
-    seen->has_span_at_zero = false;
     const tra_trace *trace = decoding->trace;
     for (size_t i = 0; i < trace->spans.count && !seen->has_early_span; i++) {
         const tra_span *span = &trace->spans.items[i];
         seen->has_early_span = span->start == 0 && !is_on_gpu(trace, span);
     }
+    /* Without a later span there is no verdict yet, and the consumer may keep them. */
+    seen->has_span_at_zero = !seen->has_late_span && !seen->has_early_span;
     return seen->has_late_span && !seen->has_early_span ? remove_work_at_zero(decoding) : NULL;
 }

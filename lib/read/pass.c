@@ -1,5 +1,6 @@
 #include "read/pass.h"
 
+#include "base/workers.h"
 #include "model/nesting.h"
 #include "read/files.h"
 
@@ -204,9 +205,8 @@ static void count_bytes(tra_cursor *cursor, tra_job *job, int64_t bytes)
 size_t tra_cursor_span_threads(const tra_cursor *cursor)
 {
     const tra_decoding *decoding = &cursor->decoding;
-    size_t useful =
-        cursor->trace.spans.count / (decoding->options->piece_bytes ? 1 : SPANS_WORTH_A_THREAD);
-    return (size_t)tra_max(tra_min((int64_t)useful, (int64_t)decoding->threads), 1);
+    return tra_threads_worth(decoding->threads, cursor->trace.spans.count,
+                             decoding->options->piece_bytes ? 1 : SPANS_WORTH_A_THREAD);
 }
 
 static tra_error *nest(tra_cursor *cursor, const tra_pass *pass)
@@ -271,7 +271,7 @@ tra_error *tra_cursor_step(tra_cursor *cursor, tra_pass *pass)
     decoding->has_events |= cursor->trace.spans.count || cursor->trace.samples.count;
     count_bytes(cursor, pass->job, decoding->bytes_done);
     if (pass->is_held && pass->needs.nests)
-        tra_trace_note_tracks(&cursor->trace);
+        tra_trace_prepare_nesting(&cursor->trace);
     return decoding->is_done && pass->needs.nests ? nest(cursor, pass) : NULL;
 }
 

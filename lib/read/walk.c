@@ -102,7 +102,7 @@ static tra_error *read_statuses(folder_listing *listing, tra_job *job)
         return tra_error_memory();
     for (; listing->round_start < total; listing->round_start += ROUND_ENTRIES) {
         int64_t count = tra_min((int64_t)(total - listing->round_start), ROUND_ENTRIES);
-        tra_workers_share((size_t)tra_min((int64_t)job->threads, count / ENTRIES_WORTH_A_THREAD),
+        tra_workers_share(tra_threads_worth(job->threads, (size_t)count, ENTRIES_WORTH_A_THREAD),
                           (size_t)count, read_status, listing);
         TRA_TRY(tra_job_poll(job));
     }

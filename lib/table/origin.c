@@ -56,7 +56,7 @@ tra_error *tra_origin_check_output(const tra_origin *origin, const char *path)
 {
     tra_file_status output = tra_path_status(path);
     for (size_t i = 0; output.is_regular && i < origin->files.count; i++)
-        if (tra_text_equals(TRA_KEY(origin->files.items[i]), TRA_KEY(output.identity)))
+        if (tra_is_same_file(origin->files.items[i], output.identity))
             return tra_error_new(TRA_ERROR_ARGUMENT, tra_in_file(path),
                                  "the output is also an input; write it somewhere else");
     return NULL;

@@ -89,7 +89,6 @@ class ReaderOptions(TableOptions, total=False):
     """The options of `read`."""
 
     nesting: bool | None
-    count_rest: bool | None
 
 
 class RankOptions(ReadOptions, total=False):

@@ -94,10 +94,11 @@ def test_a_short_list_leaves_later_files_unread(tra, tmp_path, flags):
     assert "... the rest was not read" in short.stdout
     assert short.stderr == ""
     assert "... and 29 more" in tra("events", "t.json", "--top", 1, *flags).stdout
-    for asked, left_out in (["--top", 1, "--count-rest", "true"], 31), ([], 12):
-        whole = tra("events", "t.json", "cut.json", *asked, *flags)
-        assert f"... and {left_out} more" in whole.stdout
-        assert "cut.json" in whole.stderr
+    whole = tra("events", "t.json", "cut.json", *flags)
+    assert "... and 12 more" in whole.stdout
+    assert "cut.json" in whole.stderr
+    strict = tra("events", "t.json", "cut.json", "--top", 1, "--strict", *flags, status=1)
+    assert "cut.json" in strict.stderr
 
 
 def test_top_zero_shows_every_row_of_a_digest(tra, tmp_path):

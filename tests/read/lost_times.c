@@ -57,6 +57,15 @@ START_TEST(spans_of_much_later_steps_count_too)
 }
 END_TEST
 
+START_TEST(a_ranking_drops_it_once_a_late_span_comes)
+{
+    tra_input *input =
+        after_kernel_at_zero(repeated("", "{},", 10000, event("kernel", "late", LATE)));
+    ck_assert_str_eq(cells(table_from(tra_input_rank_events, input, OPTIONS("top=5")), "name"),
+                     "late");
+}
+END_TEST
+
 START_TEST(a_callers_trace_is_believed)
 {
     tra_trace *trace;
@@ -72,5 +81,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, among_late_times_it_is_skipped);
     tcase_add_test(tests, in_a_trace_that_starts_at_zero_it_is_kept);
     tcase_add_loop_test(tests, spans_of_much_later_steps_count_too, 0, 2);
+    tcase_add_test(tests, a_ranking_drops_it_once_a_late_span_comes);
     tcase_add_test(tests, a_callers_trace_is_believed);
 }

@@ -31,12 +31,12 @@ static tra_error *start(tra_reader *self)
         TRA_TRY(tra_edge_table_find_files(job));
     TRA_TRY(tra_job_find_windows(job));
     bool nests = options->nesting || tra_filters_test_tracks(options);
-    self->needs = (tra_needs){.wants = options->table ? tra_content_wants(job, self->content)
-                                                      : tra_job_wants(job),
-                              .nests = nests,
-                              .warns_if_all_dropped = true};
+    self->pass.needs = (tra_needs){.wants = options->table ? tra_content_wants(job, self->content)
+                                                           : tra_job_wants(job),
+                                   .nests = nests,
+                                   .warns_if_all_dropped = true};
     if (!nests && self->content <= TRA_CONTENT_SAMPLES)
-        self->needs.wants |= TRA_WANT_STEADY_NAMES;
+        self->pass.needs.wants |= TRA_WANT_STEADY_NAMES;
     self->numbering.is_nested = nests;
     self->tracks = tra_event_table_new(TRA_CONTENT_TRACKS, false);
     TRA_TRY(tra_table_status(self->tracks));
@@ -45,7 +45,7 @@ static tra_error *start(tra_reader *self)
         return NULL;
     if (nests && self->content == TRA_CONTENT_SPANS)
         TRA_TRY(tra_late_links_check(&self->late_links, job, &self->waits_for_links));
-    return self->waits_for_links ? NULL : tra_pass_begin(&self->pass, job, self->needs, nests);
+    return self->waits_for_links ? NULL : tra_pass_begin(&self->pass, job, self->pass.needs, nests);
 }
 
 static tra_error *begin_after_links(tra_reader *self)
@@ -53,7 +53,7 @@ static tra_error *begin_after_links(tra_reader *self)
     self->waits_for_links = false;
     if (!self->spares_links)
         TRA_TRY(tra_late_links_find(&self->late_links, &self->job));
-    return tra_pass_begin(&self->pass, &self->job, self->needs, true);
+    return tra_pass_begin(&self->pass, &self->job, self->pass.needs, true);
 }
 
 tra_error *tra_reader_open(tra_input *input, const tra_options *options, tra_reader **reader)
@@ -237,15 +237,14 @@ tra_error *tra_reader_next_table(tra_reader *reader, tra_table **table)
 void tra_reader_spare_hidden_columns(tra_reader *reader)
 {
     reader->spares_links = true;
-    if (reader->next_part == 0) {
-        reader->needs.wants &= ~(uint32_t)TRA_WANT_ARGUMENTS;
+    if (reader->next_part == 0)
         reader->pass.needs.wants &= ~(uint32_t)TRA_WANT_ARGUMENTS;
-    }
 }
 
 bool tra_reader_has_unread_input(const tra_reader *reader)
 {
-    return reader->cursor.part || reader->next_part < reader->pass.parts.count;
+    return reader->waits_for_links || reader->cursor.part ||
+           reader->next_part < reader->pass.parts.count;
 }
 
 /* Faster than making their rows. */

@@ -20,9 +20,8 @@ struct tra_event {
 struct tra_reader {
     atomic_size_t references;
     tra_job job;
-    tra_needs needs;
     tra_pass pass;
-    bool waits_for_links; /* the pass has not begun, as late links would have to be found first */
+    bool waits_for_links; /* the pass has only its needs, as late links must be found first */
     bool spares_links;
     tra_cursor cursor;
     size_t next_part;
@@ -48,6 +47,7 @@ tra_table *tra_reader_empty_table(const tra_reader *reader);
 /* For a writer that shows neither arguments nor links, which then need not be decoded. */
 void tra_reader_spare_hidden_columns(tra_reader *reader);
 
+/* Whether some part is not yet decoded to its end. */
 bool tra_reader_has_unread_input(const tra_reader *reader);
 
 /* Reads to the end, counting the rows that the "top" option left out. */

@@ -52,8 +52,8 @@ static bool has_lone_key(const tra_grouping_plan *plan)
     return plan->keys.count == 1 && !plan->keys.is_tree;
 }
 
-static uint32_t work_out_value(tra_grouping *grouping, size_t index, const tra_span *span,
-                               uint32_t slot)
+static uint32_t work_out_id(tra_grouping *grouping, size_t index, const tra_span *span,
+                            uint32_t slot)
 {
     uint32_t value = ask(grouping, &grouping->plan->keys.items[index], span, &grouping->groups);
     if (has_lone_key(grouping->plan))
@@ -64,7 +64,8 @@ static uint32_t work_out_value(tra_grouping *grouping, size_t index, const tra_s
     return value;
 }
 
-static TRA_ALWAYS_INLINE uint32_t value_of(const folding *self, size_t index, const tra_span *span)
+/* Of the key's value; for a lone key, of the group. */
+static TRA_ALWAYS_INLINE uint32_t id_of(const folding *self, size_t index, const tra_span *span)
 {
     tra_key_basis basis = self->plan->keys.items[index].basis;
     uint32_t slot = basis == TRA_OF_NAME        ? span->name
@@ -79,20 +80,20 @@ static TRA_ALWAYS_INLINE uint32_t value_of(const folding *self, size_t index, co
     const tra_indexes *memo = &self->grouping->memos[index];
     return TRA_LIKELY(slot < memo->count && memo->items[slot])
                ? memo->items[slot] - 1
-               : work_out_value(self->grouping, index, span, slot);
+               : work_out_id(self->grouping, index, span, slot);
 }
 
 static TRA_ALWAYS_INLINE uint32_t group_of(const folding *self, const tra_span *span,
                                            uint32_t parent)
 {
-    uint32_t first = value_of(self, 0, span);
+    uint32_t first = id_of(self, 0, span);
     if (self->has_lone_key)
         return first;
     size_t count = self->plan->keys.count;
     tra_tuple tuple;
     tuple[0] = first;
     for (size_t i = 1; i < count; i++)
-        tuple[i] = value_of(self, i, span);
+        tuple[i] = id_of(self, i, span);
     tuple[count] = parent;
     return tra_grouping_find(self->grouping, tuple);
 }

@@ -140,11 +140,9 @@ static size_t folding_threads(const summarizing *self, const tra_visit *visit)
     size_t values = (size_t)tra_pool_count(&trace->names) + tra_pool_count(&trace->texts);
     if (self->job.options.bins || self->plan.keys.is_tree)
         return 1;
-    size_t useful = self->job.options.piece_bytes
-                        ? SIZE_MAX
-                        : trace->spans.count / (values * SPANS_PER_MERGED_GROUP);
-    useful = useful < trace->tracks.count ? useful : trace->tracks.count;
-    return useful < visit->threads ? useful : visit->threads;
+    return tra_threads_worth(tra_threads_worth(visit->threads, trace->tracks.count, 1),
+                             trace->spans.count,
+                             self->job.options.piece_bytes ? 1 : values * SPANS_PER_MERGED_GROUP);
 }
 
 static tra_error *fold_part(void *context, tra_visit *visit)

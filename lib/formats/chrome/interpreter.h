@@ -96,15 +96,15 @@ typedef struct tra_chrome_recent_thread {
 } tra_chrome_recent_thread;
 
 /* A tra_span without texts, and without bit fields, which are slow to set one by one. */
-typedef struct tra_chrome_fields {
+typedef struct tra_chrome_bare_span {
     int64_t start, end;
     uint32_t name, category, track, flags, depth, kind, role;
-} tra_chrome_fields;
+} tra_chrome_bare_span;
 
 /* A span that has begun, or an end that waits for one. Its texts are held here, as the trace's may
  * be cleared meanwhile. */
 typedef struct tra_chrome_open_span {
-    tra_chrome_fields span;
+    tra_chrome_bare_span span;
     int64_t link;
     tra_buffer detail, arguments;
     int64_t offset;    /* of its event */
@@ -161,7 +161,7 @@ typedef struct tra_chrome_interpreter {
 
 /* A span as an event describes it, before it has its end. Its arguments are in `arguments`. */
 typedef struct tra_chrome_span {
-    tra_chrome_fields span;
+    tra_chrome_bare_span span;
     tra_text detail;
     int64_t link;
     int64_t correlation, rank; /* its arguments of these names, or TRA_NULL_INT */

@@ -52,7 +52,8 @@ static bool read_reserved(const tra_json_member *member, tra_chrome_span *read)
 }
 
 /* See TRA_WANT_FEW_ARGUMENTS. */
-static bool wants_all_arguments(const tra_chrome_interpreter *self, const tra_chrome_fields *span)
+static bool wants_all_arguments(const tra_chrome_interpreter *self,
+                                const tra_chrome_bare_span *span)
 {
     if (!(self->wants & TRA_WANT_FEW_ARGUMENTS) || self->has_declarations)
         return self->wants & TRA_WANT_ARGUMENTS;
@@ -143,7 +144,7 @@ static uint32_t kind_on_rpd_gpu(const tra_raw_event *event)
                : TRA_KIND_KERNEL;
 }
 
-static void place_gpu_work(tra_chrome_interpreter *self, const tra_chrome_fields *span)
+static void place_gpu_work(tra_chrome_interpreter *self, const tra_chrome_bare_span *span)
 {
     tra_track *track = &self->trace->tracks.items[span->track];
     if (track->type != TRA_TRACK_QUEUE) {
@@ -157,7 +158,7 @@ static void place_gpu_work(tra_chrome_interpreter *self, const tra_chrome_fields
                                tra_gpu_copy_direction(tra_trace_name(self->trace, span->name)));
 }
 
-static tra_chrome_place place_of(const tra_chrome_fields *span, tra_chrome_role category)
+static tra_chrome_place place_of(const tra_chrome_bare_span *span, tra_chrome_role category)
 {
     if (tra_kind_is_gpu_work(span->kind) || category == TRA_ROLE_GPU_MARKER ||
         category == TRA_ROLE_GPU_WAIT)
@@ -170,7 +171,7 @@ static tra_chrome_place place_of(const tra_chrome_fields *span, tra_chrome_role 
 static uint32_t infer_track(tra_chrome_interpreter *self, tra_chrome_span *read, uint32_t track,
                             tra_chrome_role category)
 {
-    tra_chrome_fields *span = &read->span;
+    tra_chrome_bare_span *span = &read->span;
     uint32_t owner = self->tracks.items[track].process;
     tra_chrome_process *process = &self->processes.items[owner];
     process->has_spans = true;
@@ -216,7 +217,7 @@ bool tra_chrome_read_span(tra_chrome_interpreter *self, int64_t start, tra_chrom
     tra_text name = tra_raw_event_text(event, TRA_FIELD_NAME);
     tra_text category = tra_raw_event_text(event, TRA_FIELD_CAT);
     *read = (tra_chrome_span){.span = {.start = start, .end = start}};
-    tra_chrome_fields *span = &read->span;
+    tra_chrome_bare_span *span = &read->span;
     tra_chrome_role role = TRA_ROLE_NONE;
     if (category.size) {
         span->category = intern_category(self, category);
@@ -272,7 +273,7 @@ static inline uint32_t add_detail(tra_trace *trace, tra_text detail)
 void tra_chrome_add_span(tra_chrome_interpreter *self, const tra_chrome_span *read)
 {
     tra_trace *trace = self->trace;
-    const tra_chrome_fields *span = &read->span;
+    const tra_chrome_bare_span *span = &read->span;
     uint32_t detail = read->detail.size ? add_detail(trace, read->detail) : 0;
     uint32_t arguments = self->arguments.size || self->arguments.failed
                              ? tra_arguments_store(trace, &self->arguments)

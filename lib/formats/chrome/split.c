@@ -91,11 +91,12 @@ static void begin_draft(draft *self, const tra_decoding *decoding)
 /* The note for the span that was just added. */
 static uint32_t find_form(draft *self, int64_t run)
 {
-    const tra_chrome_placing *span = &self->interpreter.latest;
-    int64_t rank = span->rank;
-    uint64_t key = tra_map_pair(span->category,
-                                span->track << 8 | span->kind << 2 | (span->correlation > 0) << 1 |
-                                    tra_gpu_leaves_room_for_scope(span->correlation));
+    const tra_chrome_placing *placing = &self->interpreter.latest;
+    int64_t rank = placing->rank;
+    uint64_t key =
+        tra_map_pair(placing->category, placing->track << 8 | placing->kind << 2 |
+                                            (placing->correlation > 0) << 1 |
+                                            tra_gpu_leaves_room_for_scope(placing->correlation));
     uint32_t index = tra_map_get(&self->form_keys, key);
     if (TRA_UNLIKELY(index == TRA_NONE)) {
         index = (uint32_t)self->forms.count;

@@ -86,7 +86,7 @@ static inline const tra_json_node *tra_json_find(const tra_json_node *node, tra_
 /* Absent text unless it is a string, a number or a boolean. */
 static inline tra_text tra_json_text(const tra_json_node *node)
 {
-    return node && node->type != TRA_JSON_NULL ? node->text : TRA_NO_TEXT;
+    return node ? tra_json_text_unless_null((tra_json_value){node->text, node->type}) : TRA_NO_TEXT;
 }
 
 /* TRA_NULL_INT unless it is an integer, or a string that spells one. */

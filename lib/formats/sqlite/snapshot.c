@@ -5,6 +5,7 @@
 #include "formats/sqlite/snapshot.h"
 
 #include "base/descriptor.h"
+#include "base/file_status.h"
 #include "formats/sqlite/vfs.h"
 
 #include <errno.h>
@@ -70,8 +71,7 @@ static tra_error *open_beside(const snapshot *self, const char *suffix, tra_byte
 {
     char path[PATH_MAX + sizeof "-journal"];
     snprintf(path, sizeof path, "%s%s", self->path, suffix);
-    struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode))
+    if (!tra_path_status(path).is_regular)
         return NULL;
     int failure = tra_view_open(view, path, lock);
     /* Without a lock, a writer is still noticed by the time of change. */

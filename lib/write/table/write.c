@@ -255,7 +255,7 @@ static tra_error *stream_rows(tra_output *output, tra_reader *reader, const tra_
 }
 
 /* Text needs every row before it can size its columns. Those past "top", or past what a document
- * holds, are only counted. */
+ * holds, are at most counted. */
 static tra_error *gather_rows(tra_output *output, tra_reader *reader, tra_table *all,
                               const tra_options *options)
 {
@@ -270,7 +270,8 @@ static tra_error *gather_rows(tra_output *output, tra_reader *reader, tra_table 
         tra_table_append(all, batch);
         tra_table_free(batch);
     }
-    all->has_unread_rest = !options->count_rest && !is_page && tra_reader_has_unread_input(reader);
+    bool may_stop = options->top && !options->count_rest && !options->strict && !is_page;
+    all->has_unread_rest = may_stop && tra_reader_has_unread_input(reader);
     if (!all->has_unread_rest)
         TRA_TRY(tra_reader_count_rest(reader, &all->omitted_rows));
     all->failed |= !tra_reader_tell_origin(reader, &all->origin);
