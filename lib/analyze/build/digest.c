@@ -56,13 +56,13 @@ static int64_t most_jobs_used(const tra_build_log *log)
  * is likely to have that many, so that the critical path is what holds it back. */
 static bool say_useful_jobs(digest *self)
 {
-    tra_table *table = tra_doubling_jobs_table(self->build);
+    int64_t likely = tra_max(LARGE_MACHINE_JOBS, 2 * most_jobs_used(self->build->logs.items));
+    tra_table *table = tra_doubling_jobs_table(self->build, likely);
     self->prose.text.failed |= !table || table->failed;
     bool is_capped = false;
     if (table && !self->prose.text.failed) {
         const int64_t *jobs = table->columns[0].integers, *walls = table->columns[1].integers;
         int64_t least = walls[table->row_count - 1];
-        int64_t likely = tra_max(LARGE_MACHINE_JOBS, 2 * most_jobs_used(self->build->logs.items));
         size_t row = 0;
         while (walls[row] - least > least / 20 && jobs[row] < likely)
             row++;

@@ -43,87 +43,121 @@ typedef struct pool {
     tra_heap waiting;
 } pool;
 
+/* All that is used of a node, side by side, since a large graph is mostly out of the cache. */
+typedef struct task {
+    int64_t priority; /* the lowest starts first */
+    int64_t duration;
+    uint32_t first_user, end_user;
+    uint32_t pool;    /* TRA_NONE if it is phony */
+    uint32_t missing; /* how many of its needs have not finished */
+} task;
+
 /* A build run as ninja would, with each command taking the time that it took. */
 typedef struct simulation {
     const tra_dependencies *all;
-    TRA_VECTOR(int64_t) priorities; /* per node: the lowest starts first */
-    tra_indexes missing;            /* per node: how many of its needs have not finished */
+    TRA_VECTOR(task) tasks; /* per node */
     TRA_VECTOR(pool) pools;
+    /* Most commands are ready from the start, on any number of jobs, so those are sorted once. */
+    TRA_VECTOR(tra_heap_item) first_ready;
+    size_t next_first;
     tra_heap ready, running;
     int64_t now;
 } simulation;
 
 /* Ninja starts commands in the order of its file. From 1.12, which writes version 6 of the log, it
  * starts those with the most commands still to follow. */
-static bool set_priorities(simulation *self, bool by_chain)
+static bool make_tasks(simulation *self, bool by_chain)
 {
     const tra_dependencies *all = self->all;
-    if (!TRA_EXTEND(&self->priorities, all->count))
+    if (!TRA_EXTEND(&self->tasks, all->count))
         return false;
-    int64_t *priorities = self->priorities.items;
-    for (uint32_t i = all->count; by_chain && i-- > 0;) {
+    task *tasks = self->tasks.items;
+    for (uint32_t i = all->count; i-- > 0;) {
         const tra_node *node = &all->nodes.items[i];
-        for (uint32_t at = node->first_user; at < node[1].first_user; at++)
-            priorities[i] = tra_min(priorities[i], priorities[all->users.items[at].node]);
-        priorities[i] -= !tra_node_step(all, i)->is_phony;
+        const tra_step *step = tra_node_step(all, i);
+        int64_t chain = 0;
+        for (uint32_t at = node->first_user; by_chain && at < node[1].first_user; at++)
+            chain = tra_min(chain, tasks[all->users.items[at].node].priority);
+        tasks[i] = (task){chain - (by_chain && !step->is_phony), node->duration, node->first_user,
+                          node[1].first_user, step->is_phony ? TRA_NONE : step->pool};
     }
     for (uint32_t i = 0; i < all->count; i++)
-        priorities[i] = priorities[i] * TRA_NONE + all->nodes.items[i].step;
+        tasks[i].priority = tasks[i].priority * TRA_NONE + all->nodes.items[i].step;
     return true;
 }
 
 static bool make_ready(simulation *self, uint32_t node)
 {
-    const tra_step *step = tra_node_step(self->all, node);
+    const task *made = &self->tasks.items[node];
     /* Finishing at once, it passes on what it needs without taking a job for any time. */
-    if (step->is_phony)
+    if (made->pool == TRA_NONE)
         return tra_heap_push(&self->running, self->now, node);
-    pool *own = &self->pools.items[step->pool];
-    int64_t depth = self->all->folder->graph.pool_depths.items[step->pool];
+    pool *own = &self->pools.items[made->pool];
+    int64_t depth = self->all->folder->graph.pool_depths.items[made->pool];
     bool must_wait = depth && own->running == depth;
     own->running += !must_wait;
-    return tra_heap_push(must_wait ? &own->waiting : &self->ready, self->priorities.items[node],
-                         node);
+    return tra_heap_push(must_wait ? &own->waiting : &self->ready, made->priority, node);
 }
 
-static bool finish(simulation *self, uint32_t index)
+static bool finish(simulation *self, uint32_t node)
 {
-    const tra_node *node = &self->all->nodes.items[index];
-    const tra_step *step = tra_node_step(self->all, index);
-    pool *own = &self->pools.items[step->pool];
+    const task *done = &self->tasks.items[node];
     bool ok = true;
-    if (!step->is_phony) {
+    if (done->pool != TRA_NONE) {
+        pool *own = &self->pools.items[done->pool];
         own->running--;
         ok = !own->waiting.count || make_ready(self, tra_heap_pop(&own->waiting).value);
     }
-    for (uint32_t i = node->first_user; ok && i < node[1].first_user; i++) {
+    for (uint32_t i = done->first_user; ok && i < done->end_user; i++) {
         uint32_t user = self->all->users.items[i].node;
-        ok = --self->missing.items[user] || make_ready(self, user);
+        ok = --self->tasks.items[user].missing || make_ready(self, user);
     }
     return ok;
+}
+
+static bool start(simulation *self)
+{
+    const tra_node *nodes = self->all->nodes.items;
+    bool ok = true, is_sorted = self->first_ready.count > 0;
+    self->now = 0;
+    self->next_first = 0;
+    for (uint32_t i = 0; ok && i < self->all->count; i++) {
+        self->tasks.items[i].missing = nodes[i + 1].first_need - nodes[i].first_need;
+        ok = self->tasks.items[i].missing || make_ready(self, i);
+    }
+    while (ok && !is_sorted && self->ready.count)
+        ok = TRA_PUSH(&self->first_ready, tra_heap_pop(&self->ready));
+    self->ready.count = 0;
+    return ok;
+}
+
+/* TRA_NONE if none is ready. */
+static uint32_t take_ready(simulation *self)
+{
+    if (self->next_first < self->first_ready.count &&
+        (!self->ready.count ||
+         tra_heap_less(self->first_ready.items[self->next_first], self->ready.items[0])))
+        return self->first_ready.items[self->next_first++].value;
+    return self->ready.count ? tra_heap_pop(&self->ready).value : TRA_NONE;
 }
 
 /* TRA_NULL_INT when out of memory. */
 static int64_t wall_time_on(simulation *self, int64_t jobs)
 {
-    const tra_node *nodes = self->all->nodes.items;
-    bool ok = true;
-    self->now = 0;
-    for (uint32_t i = 0; ok && i < self->all->count; i++) {
-        self->missing.items[i] = nodes[i + 1].first_need - nodes[i].first_need;
-        ok = self->missing.items[i] || make_ready(self, i);
-    }
-    while (ok && (self->ready.count || self->running.count)) {
+    for (bool ok = start(self); ok;) {
         bool ends_now = self->running.count && self->running.items[0].key == self->now;
-        if (!ends_now && self->ready.count && (int64_t)self->running.count < jobs) {
-            uint32_t node = tra_heap_pop(&self->ready).value;
-            ok = tra_heap_push(&self->running, self->now + nodes[node].duration, node);
-        } else {
+        uint32_t node =
+            !ends_now && (int64_t)self->running.count < jobs ? take_ready(self) : TRA_NONE;
+        if (node != TRA_NONE) {
+            ok = tra_heap_push(&self->running, self->now + self->tasks.items[node].duration, node);
+        } else if (self->running.count) {
             self->now = self->running.items[0].key;
             ok = finish(self, tra_heap_pop(&self->running).value);
+        } else {
+            return self->now;
         }
     }
-    return ok ? self->now : TRA_NULL_INT;
+    return TRA_NULL_INT;
 }
 
 typedef struct jobs_row {
@@ -131,30 +165,38 @@ typedef struct jobs_row {
     double speedup;
 } jobs_row;
 
-static int64_t put_jobs(tra_table *table, simulation *self, int64_t jobs)
+static int64_t put_jobs(tra_table *table, const simulation *self, int64_t jobs, int64_t wall)
 {
-    int64_t wall = table->failed ? TRA_NULL_INT : wall_time_on(self, jobs);
     table->failed |= wall == TRA_NULL_INT;
     tra_table_put_row(table, &(jobs_row){jobs, wall, (double)self->all->work / (double)wall});
     return wall;
 }
 
-static void put_simulations(tra_table *table, simulation *self, const tra_pool *chosen)
+static void put_chosen_jobs(tra_table *table, simulation *self, const tra_pool *chosen)
 {
-    for (uint32_t id = 1; id <= tra_pool_count(chosen); id++) {
+    for (uint32_t id = 1; !table->failed && id <= tra_pool_count(chosen); id++) {
         int64_t jobs;
         memcpy(&jobs, tra_pool_text(chosen, id).data, sizeof jobs);
-        put_jobs(table, self, jobs);
+        put_jobs(table, self, jobs, wall_time_on(self, jobs));
     }
-    if (tra_pool_count(chosen))
-        return;
-    int64_t least = wall_time_on(self, INT64_MAX);
-    table->failed |= least == TRA_NULL_INT;
-    for (int64_t jobs = 1; put_jobs(table, self, jobs) > least && jobs < self->all->count;)
-        jobs *= 2;
 }
 
-static tra_table *jobs_table(const tra_build *build, const tra_pool *chosen)
+static void put_doubling_jobs(tra_table *table, simulation *self, int64_t enough_jobs)
+{
+    int64_t least = wall_time_on(self, INT64_MAX);
+    table->failed |= least == TRA_NULL_INT;
+    for (int64_t jobs = 1; !table->failed; jobs *= 2) {
+        if (put_jobs(table, self, jobs, wall_time_on(self, jobs)) <= least ||
+            jobs >= self->all->count)
+            return;
+        if (jobs >= enough_jobs) {
+            put_jobs(table, self, self->all->count, least);
+            return;
+        }
+    }
+}
+
+static tra_table *jobs_table(const tra_build *build, const tra_pool *chosen, int64_t enough_jobs)
 {
     static const tra_column_spec columns[] = {
         TRA_COLUMN(jobs_row, jobs, TRA_AS_COUNT),
@@ -165,16 +207,17 @@ static tra_table *jobs_table(const tra_build *build, const tra_pool *chosen)
     if (!table || !tra_has_schedule(build))
         return table;
     simulation self = {.all = &build->dependencies};
-    table->failed = !set_priorities(&self, build->logs.items[0].version >= 6) ||
-                    !TRA_EXTEND(&self.missing, self.all->count) ||
+    table->failed = !make_tasks(&self, build->logs.items[0].version >= 6) ||
                     !TRA_EXTEND(&self.pools, build->folder.graph.pool_depths.count);
-    if (!table->failed)
-        put_simulations(table, &self, chosen);
+    if (!table->failed && tra_pool_count(chosen))
+        put_chosen_jobs(table, &self, chosen);
+    else if (!table->failed)
+        put_doubling_jobs(table, &self, enough_jobs);
     for (size_t i = 0; i < self.pools.count; i++)
         free(self.pools.items[i].waiting.items);
     free(self.pools.items);
-    free(self.priorities.items);
-    free(self.missing.items);
+    free(self.tasks.items);
+    free(self.first_ready.items);
     free(self.ready.items);
     free(self.running.items);
     return table;
@@ -183,10 +226,10 @@ static tra_table *jobs_table(const tra_build *build, const tra_pool *chosen)
 tra_table *tra_jobs_table(const tra_table_request *request)
 {
     const tra_build *build = request->analysis;
-    return jobs_table(build, &build->job->options.jobs);
+    return jobs_table(build, &build->job->options.jobs, INT64_MAX);
 }
 
-tra_table *tra_doubling_jobs_table(const tra_build *build)
+tra_table *tra_doubling_jobs_table(const tra_build *build, int64_t enough_jobs)
 {
-    return jobs_table(build, &(tra_pool){0});
+    return jobs_table(build, &(tra_pool){0}, enough_jobs);
 }

@@ -71,8 +71,9 @@ tra_table *tra_includes_table(const tra_table_request *request);
 tra_text tra_node_output(const tra_build *build, uint32_t node, tra_buffer *scratch);
 tra_table *tra_critical_path_table(const tra_table_request *request);
 tra_table *tra_jobs_table(const tra_table_request *request);
-/* On 1, 2, 4... jobs until more do not help, whatever the options say. */
-tra_table *tra_doubling_jobs_table(const tra_build *build);
+/* On 1, 2, 4... jobs until more do not help, whatever the options say. After `enough_jobs`, it
+ * skips to one job for each command. */
+tra_table *tra_doubling_jobs_table(const tra_build *build, int64_t enough_jobs);
 
 /* touch.c. For the digest alone, it leaves out the system's headers. */
 tra_table *tra_touch_table(const tra_table_request *request);

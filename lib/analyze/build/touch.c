@@ -98,10 +98,19 @@ static inline void rerun(propagation *self, uint32_t index)
     }
 }
 
+static TRA_ALWAYS_INLINE void prefetch_pending(const propagation *self, uint32_t word)
+{
+    for (uint64_t bits = word < self->pending.count ? self->pending.items[word] : 0; bits;
+         bits &= bits - 1)
+        __builtin_prefetch(
+            &self->all->nodes.items[word * BITS + (uint32_t)__builtin_ctzll(bits)].is_command);
+}
+
 /* Fills `results` for the changes made since the last call. */
 static void propagate(propagation *self)
 {
     for (uint32_t word = 0; word < self->pending.count; word++) {
+        prefetch_pending(self, word + 2);
         for (uint64_t *pending = &self->pending.items[word]; *pending;) {
             uint32_t bit = (uint32_t)__builtin_ctzll(*pending);
             *pending &= *pending - 1;
