@@ -115,8 +115,9 @@ TRA_OPTION(number, top, 0, TRA_OPTION_TOP, TRA_GROUP_OUTPUT,
            TRA_CALL_SUMMARY | TRA_CALL_MERGE | TRA_CALL_EVENTS | TRA_CALL_READER | TRA_CALL_RANK |
            TRA_CALLS_REPORTING | TRA_CALL_WRITE,
            "N", "the most rows of a table; 0 for all (the default but for text and Markdown)")
-TRA_OPTION(boolean, count_rest, true, TRA_OPTION_COUNT_REST, TRA_GROUP_OUTPUT, TRA_CALL_READER,
-           "BOOL", "false: text does not read on to count the rows past top", .unlisted_in = TRA_CALLS_ALL)
+TRA_OPTION(boolean, count_rest, true, TRA_OPTION_COUNT_REST, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
+           "BOOL", "false: a reader that writes text does not count the rows past top",
+           .unlisted_in = TRA_CALLS_ALL)
 TRA_OPTION(number, width, 0, TRA_OPTION_WIDTH, TRA_GROUP_OUTPUT, TRA_CALL_WRITE,
            "N", "fit text to N columns; 0 shortens nothing", .most = INT32_MAX)
 
