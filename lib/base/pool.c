@@ -111,9 +111,9 @@ static uint32_t append(tra_pool *pool, tra_text text, uint32_t hash)
 static __attribute__((noinline)) uint32_t add_new(tra_pool *pool, tra_text text, uint32_t hash)
 {
     size_t listed = pool->entries.count - pool->unlisted;
-    if ((listed * 2 >= pool->slot_count ||
-         tra_small_table_is_full(listed, pool->slot_count, sizeof *pool->slots)) &&
-        !grow_slots(pool))
+    bool is_full = !pool->slots || listed * 2 >= pool->slot_count ||
+                   tra_small_table_is_full(listed, pool->slot_count, sizeof *pool->slots);
+    if (is_full && !grow_slots(pool))
         return fail(pool);
     uint32_t *slot = slot_of(pool, text, hash);
     return *slot = append(pool, text, hash);

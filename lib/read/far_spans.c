@@ -114,7 +114,7 @@ void tra_far_spans_pack(tra_far_spans *far, tra_trace *trace)
         else
             is_ok = pack(far, &batch, &trace->spans.items[i], tra_trace_link(trace, i));
     }
-    if (is_ok && near.count < count && (is_ok = keep_packed(far, tra_buffer_text(&batch))))
+    if (is_ok && batch.size && (is_ok = keep_packed(far, tra_buffer_text(&batch))))
         tra_trace_keep_spans(trace, near.items, near.count);
     tra_buffer_free(&batch);
     trace->failed |= !is_ok;
