@@ -299,8 +299,7 @@ tra_error *tra_trace_nest(tra_trace *trace, bool skip_queues, size_t threads,
         return tra_error_memory();
     shared_nesting all = {trace, skip_queues, .lock = PTHREAD_MUTEX_INITIALIZER,
                           .overlaps = overlaps};
-    tra_workers_run(threads < trace->tracks.count ? threads : trace->tracks.count, nest_tracks,
-                    &all);
+    tra_workers_run(tra_threads_worth(threads, trace->tracks.count, 1), nest_tracks, &all);
     pthread_mutex_destroy(&all.lock);
     return all.error;
 }

@@ -170,6 +170,8 @@ tra_error *tra_job_keep_pipes(tra_job *job)
 tra_error *tra_job_check_output(tra_job *job, const char *path)
 {
     TRA_TRY(tra_job_find_files(job));
+    if (!tra_path_status(path).is_regular)
+        return NULL;
     /* An input may have been replaced since a reader was opened. */
     for (size_t i = 0, count; i < job->files.count; i++)
         for (tra_file *file = tra_file_members(&job->files.items[i].file, &count); count--; file++)

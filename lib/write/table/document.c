@@ -21,6 +21,17 @@ bool tra_column_is_shown(const tra_column *column, size_t rows)
     return rows == 0 && column->spec.visibility == TRA_SHOWN;
 }
 
+bool tra_say_rest(tra_buffer *out, const tra_table *table, size_t rows, const char *before,
+                  const char *after)
+{
+    size_t omitted = table->omitted_rows + table->row_count - rows;
+    if (table->has_unread_rest)
+        tra_buffer_format(out, "%s... the rest was not read%s", before, after);
+    else if (omitted)
+        tra_buffer_format(out, "%s... and %zu more%s", before, omitted, after);
+    return table->has_unread_rest || omitted;
+}
+
 bool tra_labels_make(tra_labels *labels, const tra_column *column, size_t rows, size_t width)
 {
     for (size_t row = 0; row < rows; row++)

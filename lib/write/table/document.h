@@ -35,6 +35,10 @@ bool tra_section_next_run(const tra_section *section, tra_run *run);
 /* Whether people are shown the column: it is not hidden, and one of these rows has a value. */
 bool tra_column_is_shown(const tra_column *column, size_t rows);
 
+/* If the table has more than these rows, adds words that say so, between `before` and `after`. */
+bool tra_say_rest(tra_buffer *out, const tra_table *table, size_t rows, const char *before,
+                  const char *after);
+
 /* Labels no wider than `width` for the first rows of a text column. False when out of memory. */
 TRA_CHECKED bool tra_labels_make(tra_labels *labels, const tra_column *column, size_t rows,
                                  size_t width);

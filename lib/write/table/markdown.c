@@ -135,12 +135,7 @@ static void add_table(writer *self, const tra_table *table)
             add_cell(self, table, &shown[i], row);
         tra_buffer_add_string(&self->out, "|\n");
     }
-    size_t omitted = table->omitted_rows + table->row_count - rows;
-    if (table->has_unread_rest)
-        tra_buffer_add_string(&self->out, "\n*... the rest was not read*\n");
-    else if (omitted)
-        tra_buffer_format(&self->out, "\n*... and %zu more*\n", omitted);
-    else if (rows == 0)
+    if (!tra_say_rest(&self->out, table, rows, "\n*", "*\n") && rows == 0)
         tra_buffer_add_string(&self->out, "\n*No rows.*\n");
     tra_buffer_add_byte(&self->out, '\n');
     for (size_t i = 0; i < count; i++)

@@ -217,12 +217,7 @@ void tra_write_text_table(tra_output *output, const tra_table *table, size_t row
     write_line(&self, out, SIZE_MAX);
     for (size_t row = 0; row < rows && !out->failed && tra_output_flush(output); row++)
         write_line(&self, out, row);
-    size_t omitted = table->omitted_rows + table->row_count - rows;
-    if (table->has_unread_rest)
-        tra_buffer_add_string(out, "... the rest was not read\n");
-    else if (omitted)
-        tra_buffer_format(out, "... and %zu more\n", omitted);
-    else if (rows == 0)
+    if (!tra_say_rest(out, table, rows, "", "\n") && rows == 0)
         tra_buffer_add_string(out, "(no rows)\n");
     out->failed |= self.cell.failed || self.demangled.failed;
     tra_buffer_free(&self.demangled);
